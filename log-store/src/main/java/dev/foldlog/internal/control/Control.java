@@ -1,0 +1,188 @@
+package dev.foldlog.internal.control;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.Mappings;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.segment.SegmentEnd;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.MappedByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The control file. It is shared memory more than a file: it is never synced, and it is believed only within the
+ * <em>epoch</em> that wrote it, which ends when the machine restarts or the file is copied. Outside it, only the synced
+ * mark is used, as a lower bound.
+ */
+public final class Control {
+    private static final int FILE_BYTES = 4096;
+    private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, LITTLE_ENDIAN);
+    private static final int EPOCH_AT = 0;
+    private static final int END_AT = 512;
+    private static final int CHECK_BITS = 16;
+
+    /** A seq that is stored with check bits, so that a damaged one is never believed. */
+    public enum Mark {
+        /** The last transaction appended. */
+        HEAD(8),
+        /** The last transaction known to be on disk. */
+        SYNCED(16),
+        /** The last transaction acknowledged without an fsync. */
+        UNSYNCED_ACK(24);
+
+        private final int offset;
+
+        Mark(int offset) {
+            this.offset = offset;
+        }
+    }
+
+    /** A plain number. */
+    public enum Field {
+        /** Of the newest segment. Readers list the log again when it changes. */
+        GENERATION(32),
+        /** How often appended transactions were dropped, and their seqs given out again. */
+        CUTS(40),
+        /** Not zero while a writer changes the log. Found set, it says that the writer died. */
+        CHANGING(48),
+        /** Not zero while an fsync runs. Found set, it says that nobody saw that fsync succeed. */
+        SYNCING(56),
+        /** Not zero from a failed fsync until what it covered has been rewritten. */
+        SYNC_FAILED(64),
+        /** The token in {@code append.lock}, or zero if there is none. */
+        BURST_TOKEN(72),
+        BURST_START_NANOS(80);
+
+        private final int offset;
+
+        Field(int offset) {
+            this.offset = offset;
+        }
+    }
+
+    private final MappedByteBuffer map;
+    private final String identity;
+    private final long epoch;
+
+    private Control(Path file, Disk disk, boolean writable) throws IOException {
+        this.identity = Disk.identity(file);
+        this.map = Mappings.map(file, writable, 0, FILE_BYTES);
+
+        String origin = disk.bootId() + identity;
+        this.epoch = ByteSource.longAt(Digests.sha256().digest(origin.getBytes(UTF_8)), 0) | 1;
+    }
+
+    /** Maps the file for writing, and creates it if need be. The caller holds the append guard. */
+    public static Control openForWriting(StoreDirectory directory, Disk disk) throws IOException {
+        Path file = directory.control();
+        if (!Files.exists(file)) {
+            directory.access().createFile(file);
+        }
+        try (RandomAccessFile descriptor = new RandomAccessFile(file.toFile(), "rw")) {
+            // Real zeros, so that a store to the map cannot meet a full disk.
+            int length = (int) Math.min(FILE_BYTES, descriptor.length());
+            descriptor.seek(length);
+            disk.write(file, descriptor, new byte[FILE_BYTES], length, FILE_BYTES - length);
+        }
+        return new Control(file, disk, true);
+    }
+
+    /** Maps the file for reading, or returns null if there is none to speak of. */
+    public static @Nullable Control openForReading(StoreDirectory directory, Disk disk) throws IOException {
+        try {
+            return Files.size(directory.control()) < FILE_BYTES ? null : new Control(directory.control(), disk, false);
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    public String identity() {
+        return identity;
+    }
+
+    /** Returns whether the file was written in this epoch, and its marks are intact. */
+    public boolean current() {
+        return load(EPOCH_AT) == epoch && get(Mark.SYNCED) >= 0 && get(Mark.HEAD) >= 0 && get(Mark.UNSYNCED_ACK) >= 0;
+    }
+
+    /** Returns the mark, or -1 if it is damaged. */
+    public long get(Mark mark) {
+        long stored = load(mark.offset);
+        long seq = stored >>> CHECK_BITS;
+        return stored == checked(seq) ? seq : -1;
+    }
+
+    public void set(Mark mark, long seq) {
+        store(mark.offset, checked(seq));
+    }
+
+    public long get(Field field) {
+        return load(field.offset);
+    }
+
+    public void set(Field field, long value) {
+        store(field.offset, value);
+    }
+
+    /** Returns where the log ends, or null if that record is damaged. The caller holds the append guard. */
+    public @Nullable SegmentEnd end() {
+        byte[] bytes = new byte[SegmentEnd.BYTES + Integer.BYTES];
+        map.get(END_AT, bytes);
+        boolean intact = ByteSource.intAt(bytes, SegmentEnd.BYTES) == Digests.crc(bytes, 0, SegmentEnd.BYTES);
+        return intact ? SegmentEnd.read(new ByteSource(bytes)) : null;
+    }
+
+    public void setEnd(SegmentEnd end) {
+        ByteSink bytes = end.writeTo(new ByteSink(SegmentEnd.BYTES + Integer.BYTES));
+        map.put(
+                END_AT,
+                bytes.putInt(Digests.crc(bytes.array(), 0, bytes.size())).array());
+        set(Field.GENERATION, end.last().segment().generation());
+        set(Mark.HEAD, end.last().seq());
+    }
+
+    /** Starts afresh from a log that is on disk up to {@code end}. The caller holds the append and sync guards. */
+    public void reset(SegmentEnd end) {
+        setEnd(end);
+        set(Mark.UNSYNCED_ACK, 0);
+        set(Mark.SYNCED, end.last().seq());
+        set(Field.SYNCING, 0);
+        set(Field.SYNC_FAILED, 0);
+        set(Field.CHANGING, 0);
+        store(EPOCH_AT, epoch);
+    }
+
+    /** Returns where the holder of the append guard leaves its name. */
+    public NamePlate appendHolder() {
+        return new NamePlate(map.slice(1024, NamePlate.BYTES));
+    }
+
+    /** Returns where the holder of the sync guard leaves its name. */
+    public NamePlate syncHolder() {
+        return new NamePlate(map.slice(1536, NamePlate.BYTES));
+    }
+
+    /** Every bit of the seq changes one check bit, so any one flipped bit shows. Zeros are a valid zero. */
+    private static long checked(long seq) {
+        return seq << CHECK_BITS | ((seq ^ seq >>> CHECK_BITS ^ seq >>> (2 * CHECK_BITS)) & 0xffff);
+    }
+
+    private long load(int offset) {
+        return (long) LONGS.getVolatile(map, offset);
+    }
+
+    private void store(int offset, long value) {
+        LONGS.setVolatile(map, offset, value);
+    }
+}

@@ -1,0 +1,81 @@
+package dev.foldlog.internal.disk;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+
+/** What this machine says about itself and its processes. */
+public final class Machine {
+    private static final Path PROC = Path.of("/proc");
+    private static final boolean LINUX = Files.exists(PROC.resolve("self/stat"));
+    private static final String HOST_NAME = readHostName();
+
+    private Machine() {}
+
+    public static String hostName() {
+        return HOST_NAME;
+    }
+
+    /** Returns what changes with each start of the machine. Off Linux that is the start time of its first process. */
+    public static String bootId() {
+        return LINUX
+                ? readProc("sys/kernel/random/boot_id").orElse("")
+                : ProcessHandle.allProcesses()
+                        .flatMap(process -> process.info().startInstant().stream())
+                        .min(Comparator.naturalOrder())
+                        .map(Instant::toString)
+                        .orElse("");
+    }
+
+    /** Names the space in which our pids mean something: this boot and this pid namespace. */
+    public static String pidSpace() {
+        try {
+            return LINUX ? bootId() + "/" + Files.readSymbolicLink(PROC.resolve("self/ns/pid")) : HOST_NAME;
+        } catch (IOException e) {
+            return bootId();
+        }
+    }
+
+    /** Returns what tells a live process from a later one with its pid, or nothing if it is gone or a zombie. */
+    public static Optional<String> startOf(long pid) {
+        if (!LINUX) {
+            return ProcessHandle.of(pid)
+                    .map(process ->
+                            process.info().startInstant().map(Instant::toString).orElse(""));
+        }
+        // In a pid namespace without its own /proc, only "self" is sure to be us.
+        String entry = pid == ProcessHandle.current().pid() ? "self" : Long.toString(pid);
+        return readProc(entry + "/stat").flatMap(stat -> {
+            // Fields are counted from after the command's name, which may hold anything.
+            String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+            return fields[0].equals("Z") || fields[0].equals("X") ? Optional.empty() : Optional.of(fields[19]);
+        });
+    }
+
+    private static String readHostName() {
+        try {
+            return LINUX
+                    ? readProc("sys/kernel/hostname").orElse("localhost")
+                    : InetAddress.getLocalHost().getHostName();
+        } catch (UnknownHostException e) {
+            return "localhost";
+        }
+    }
+
+    private static Optional<String> readProc(String entry) {
+        try (InputStream in = new FileInputStream(PROC.resolve(entry).toFile())) {
+            return Optional.of(new String(in.readAllBytes(), ISO_8859_1).strip());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package dev.foldlog.internal.disk;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.StoreIoException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The directory {@code FILE.foldlog}: where each of its parts is, and which format they are in. */
+public record StoreDirectory(Path path) {
+    public static final String SUFFIX = ".foldlog";
+    public static final int FORMAT_VERSION = 1;
+
+    private static final Pattern FORMAT_LINE = Pattern.compile("foldlog (\\d{1,9})\\s*");
+    private static final Set<String> NETWORK_FILESYSTEMS = Set.of(
+            "nfs",
+            "nfs4",
+            "cifs",
+            "smb3",
+            "smbfs",
+            "afpfs",
+            "webdav",
+            "9p",
+            "afs",
+            "ceph",
+            "fuse.sshfs",
+            "fuse.glusterfs");
+    private static final DateTimeFormatter KEPT_TIME =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmssSSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    public static StoreDirectory beside(Path file) {
+        return new StoreDirectory(file.resolveSibling(file.getFileName() + SUFFIX));
+    }
+
+    /** Returns the canonical file. */
+    public Path file() {
+        String name = path.getFileName().toString();
+        return path.resolveSibling(
+                name.endsWith(SUFFIX) ? name.substring(0, name.length() - SUFFIX.length()) : name + ".file");
+    }
+
+    public Path parent() {
+        return requireNonNull(path.getParent());
+    }
+
+    public Path format() {
+        return path.resolve("format");
+    }
+
+    public Path log() {
+        return path.resolve("log");
+    }
+
+    public Path control() {
+        return path.resolve("control");
+    }
+
+    public Path guard() {
+        return path.resolve("guard");
+    }
+
+    public Path appendLock() {
+        return path.resolve("append.lock");
+    }
+
+    public Path jobLock() {
+        return path.resolveSibling(file().getFileName() + ".lock");
+    }
+
+    public Path checkpoints() {
+        return path.resolve("checkpoints");
+    }
+
+    public Path published() {
+        return path.resolve("published");
+    }
+
+    public Path kept() {
+        return path.resolve("kept");
+    }
+
+    /** Returns an unused path in {@code kept/}, of the form {@code STEM.REASON.TIME.EXTENSION}. */
+    public Path newKept(String name, String reason, Instant now) throws IOException {
+        access().createDirectory(kept());
+        int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
+        for (Instant time = now; ; time = time.plusMillis(1)) {
+            Path candidate = kept().resolve(
+                            name.substring(0, dot) + "." + reason + "." + KEPT_TIME.format(time) + name.substring(dot));
+            if (!Files.exists(candidate)) {
+                return candidate;
+            }
+        }
+    }
+
+    /** Returns the access that new files in the directory get. */
+    public Access access() throws IOException {
+        return Access.of(path);
+    }
+
+    /**
+     * Returns whether there is a log.
+     *
+     * @throws InvalidInputException if a newer foldlog wrote it
+     * @throws DamagedException if there was one, and it is gone
+     */
+    public boolean exists() {
+        try {
+            // The control file is made after the log, so it is looked at first.
+            boolean wasUsed = present(control());
+            boolean hasLog = present(log());
+            String line = present(format()) ? new String(Files.readAllBytes(format()), ISO_8859_1) : "";
+            Matcher version = FORMAT_LINE.matcher(line);
+            if (version.matches() && Integer.parseInt(version.group(1)) > FORMAT_VERSION) {
+                throw new InvalidInputException(path + " is in format " + version.group(1)
+                        + ", and this foldlog reads up to format " + FORMAT_VERSION + "; upgrade foldlog");
+            }
+            if (hasLog && !version.matches()) {
+                throw damaged(format() + " does not name a format version");
+            }
+            if (wasUsed && !hasLog) {
+                throw damaged(log() + " is missing");
+            }
+            return hasLog;
+        } catch (IOException e) {
+            throw new StoreIoException("open " + path, e);
+        }
+    }
+
+    /** Replaces the format file in one step, so that a reader never finds half of it. */
+    public void writeFormat(Disk disk) throws IOException {
+        Path draft = path.resolve("format.new");
+        Files.deleteIfExists(draft);
+        NewFile.write(disk, draft, access(), ("foldlog " + FORMAT_VERSION + "\n").getBytes(UTF_8));
+        disk.rename(draft, format());
+    }
+
+    public DamagedException damaged(String what) {
+        return new DamagedException(what + "; run `foldlog repair " + file() + "` to see what can be saved");
+    }
+
+    /** Writers share a memory map, which a network filesystem does not keep the same on two hosts. */
+    public void requireLocalFilesystem() {
+        String type;
+        try {
+            type = Files.getFileStore(parent()).type();
+        } catch (IOException e) {
+            return; // A chroot or a sandbox may not list its mounts.
+        }
+        if (NETWORK_FILESYSTEMS.contains(type)) {
+            throw new StoreIoException("cannot write " + file() + ": it is on a network filesystem (" + type
+                    + "), which cannot carry the memory map that writers share; move it to a local disk");
+        }
+    }
+
+    /** Unlike {@link Files#exists}, this does not take "permission denied" for "no". */
+    private static boolean present(Path entry) throws IOException {
+        try {
+            Files.readAttributes(entry, BasicFileAttributes.class);
+            return true;
+        } catch (NoSuchFileException e) {
+            return false;
+        }
+    }
+}

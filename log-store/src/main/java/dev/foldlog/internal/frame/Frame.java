@@ -1,0 +1,95 @@
+package dev.foldlog.internal.frame;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.transaction.Limits;
+import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.transaction.Transaction;
+import dev.foldlog.internal.transaction.TransactionDecoder;
+import java.util.function.Consumer;
+
+/**
+ * The transactions of one turn under the append lock. All numbers are little-endian.
+ *
+ * <pre>
+ *  0  u32  CRC32C of the rest of the frame
+ *  4  u32  length of the whole frame
+ *  8  u32  number of transactions; 0 in the frame that opens a segment
+ * 12  i64  the last seq known to be on disk when this frame was made
+ * 20  i64  seq of the last transaction    \
+ * 28  i64  its time, in ms since 1970      | the tip
+ * 36  i64  seq of the last layout change   |
+ * 44  32   the chain's hash after it      /
+ * 76       transactions, each: time:i64 sized(body)
+ * </pre>
+ *
+ * A frame borrows its array from whoever built or read it, and is valid until they make the next.
+ */
+public record Frame(byte[] array, int length) {
+    public static final int HEADER_BYTES = 20 + Tip.BYTES;
+    /** One largest transaction after a full batch of others. */
+    public static final int MAX_BYTES = Limits.TRANSACTION_BYTES + (64 << 20);
+
+    static final int LENGTH_AT = 4;
+
+    /** Receives one transaction of a frame, still encoded. */
+    public interface BodyVisitor {
+        void visit(long seq, long timeMillis, int from, int to);
+    }
+
+    /** Returns the length that a frame's header claims, before anything has been checked. */
+    public static int claimedLength(byte[] bytes, int frameStart) {
+        return ByteSource.intAt(bytes, frameStart + LENGTH_AT);
+    }
+
+    public boolean intact() {
+        return ByteSource.intAt(array, 0) == Digests.crc(array, LENGTH_AT, length);
+    }
+
+    public int count() {
+        return ByteSource.intAt(array, 8);
+    }
+
+    public long syncedSeq() {
+        return ByteSource.longAt(array, 12);
+    }
+
+    public long lastSeq() {
+        return ByteSource.longAt(array, 20);
+    }
+
+    public long firstSeq() {
+        return lastSeq() - count() + 1;
+    }
+
+    public Tip tip() {
+        return Tip.read(new ByteSource(array, 20, HEADER_BYTES));
+    }
+
+    /** Visits each transaction. One that does not parse although its checksum holds was forged, which is damage. */
+    public void forEachBody(BodyVisitor visitor) {
+        ByteSource in = new ByteSource(array, HEADER_BYTES, length);
+        long seq = firstSeq();
+        try {
+            for (long last = lastSeq(); seq <= last; seq++) {
+                long timeMillis = in.readLong();
+                int from = in.skip(in.readVarint());
+                visitor.visit(seq, timeMillis, from, in.position());
+            }
+        } catch (IndexOutOfBoundsException | NumberFormatException e) {
+            throw new DamagedException("the transaction at seq " + seq + " is malformed: " + e.getMessage());
+        }
+    }
+
+    /** Decodes the transactions after {@code afterSeq}. */
+    public void forEachTransaction(TransactionDecoder decoder, long afterSeq, Consumer<Transaction> action) {
+        if (lastSeq() > afterSeq) {
+            forEachBody((seq, timeMillis, from, to) -> {
+                if (seq > afterSeq) {
+                    action.accept(decoder.decode(seq, timeMillis, array, from, to));
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.foldlog.internal.frame;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.transaction.Chain;
+import dev.foldlog.internal.transaction.EncodedTransaction;
+import dev.foldlog.internal.transaction.Tip;
+import java.nio.ByteBuffer;
+
+/** Gives transactions their seqs, their time and their place in the chain, and packs them into a {@link Frame}. */
+public final class FrameBuilder {
+    private static final byte[] BLANK_HEADER = new byte[Frame.HEADER_BYTES];
+    private static final int RETAINED_BYTES = 8 << 20;
+
+    private final Chain chain = new Chain();
+    private final ByteSink header = new ByteSink(Frame.HEADER_BYTES);
+    private ByteSink out = new ByteSink(4096);
+    private Tip start = Tip.EMPTY;
+    private long seq;
+    private long timeMillis;
+    private long layoutSeq;
+    private byte[] hash = start.hash();
+
+    /** Starts a frame after {@code tip}. A clock that stepped back does not take the log's time with it. */
+    public FrameBuilder start(Tip tip, long nowMillis) {
+        if (out.array().length > RETAINED_BYTES) {
+            out = new ByteSink(4096);
+        }
+        out.truncate(0);
+        out.put(BLANK_HEADER);
+        start = tip;
+        seq = tip.seq();
+        timeMillis = Math.max(tip.timeMillis(), nowMillis);
+        layoutSeq = tip.layoutSeq();
+        hash = tip.hash();
+        return this;
+    }
+
+    /** Returns the seq given to the transaction. */
+    public long add(EncodedTransaction transaction) {
+        out.putLong(timeMillis).putSized(transaction.body());
+        hash = chain.link(hash, ++seq, timeMillis, transaction.summary());
+        if (transaction.changesLayout()) {
+            layoutSeq = seq;
+        }
+        return seq;
+    }
+
+    /** Returns the seq of the last transaction, in this frame or before it. */
+    public long seq() {
+        return seq;
+    }
+
+    public long timeMillis() {
+        return timeMillis;
+    }
+
+    public long layoutSeq() {
+        return layoutSeq;
+    }
+
+    public int sizeBytes() {
+        return out.size();
+    }
+
+    public boolean isEmpty() {
+        return seq == start.seq();
+    }
+
+    public Frame finish(long syncedSeq) {
+        header.truncate(0);
+        header.putInt(0).putInt(out.size()).putInt((int) (seq - start.seq())).putLong(syncedSeq);
+        (isEmpty() ? start : new Tip(seq, timeMillis, layoutSeq, hash)).writeTo(header);
+        System.arraycopy(header.array(), 0, out.array(), 0, Frame.HEADER_BYTES);
+        ByteBuffer.wrap(out.array())
+                .order(LITTLE_ENDIAN)
+                .putInt(0, Digests.crc(out.array(), Frame.LENGTH_AT, out.size()));
+        return new Frame(out.array(), out.size());
+    }
+}

@@ -1,0 +1,93 @@
+package dev.foldlog.internal.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.control.Control;
+import dev.foldlog.internal.disk.Access;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.frame.FrameBuilder;
+import dev.foldlog.internal.lock.Guard;
+import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.segment.ChronicleRuntime;
+import dev.foldlog.internal.segment.NewSegment;
+import dev.foldlog.internal.segment.SegmentEnd;
+import dev.foldlog.internal.transaction.EncodedTransaction;
+import dev.foldlog.internal.transaction.Tip;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+/** Creates a log with its first transactions, all or nothing, however many processes try at once. */
+public final class LogCreation {
+    /** Writes the transactions that a new log starts with. */
+    public interface Seed {
+        /** Also makes, durably, any other file that must be there before the log is. */
+        void writeTo(Consumer<EncodedTransaction> log) throws IOException;
+    }
+
+    private LogCreation() {}
+
+    /** Returns false if another process created the log first. */
+    public static boolean create(StoreDirectory directory, LogOptions options, Seed seed) {
+        ChronicleRuntime.requireJvmFlags();
+        try {
+            Access.of(directory.file()).createDirectory(directory.path());
+            try (Guard guard = Guard.open(directory)) {
+                Patience patience = new Patience(options.timeout());
+                while (!directory.exists()) {
+                    try (Guard.Hold hold = guard.tryLock(Guard.Part.APPEND)) {
+                        if (hold != null && !directory.exists()) {
+                            build(directory, options, seed);
+                            return true;
+                        }
+                    }
+                    if (!patience.pause()) {
+                        throw patience.timedOut(directory.guard(), "held by a process that is creating the store");
+                    }
+                }
+                return false;
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("create " + directory.path(), e);
+        } catch (UncheckedIOException e) {
+            throw new StoreIoException("create " + directory.path(), requireNonNull(e.getCause()));
+        }
+    }
+
+    /** The rename of {@code log.new} is the commit point: before it there is no store, and the next try starts over. */
+    private static void build(StoreDirectory directory, LogOptions options, Seed seed) throws IOException {
+        Disk disk = options.disk();
+        Path draft = directory.path().resolve("log.new");
+        Disk.deleteTree(draft);
+        directory.access().createDirectory(draft);
+        directory.writeFormat(disk);
+        SegmentEnd end;
+        try (NewSegment segment = new NewSegment(disk, draft, 1, Tip.EMPTY)) {
+            FrameBuilder builder = new FrameBuilder();
+            AtomicReference<Tip> tip = new AtomicReference<>(Tip.EMPTY);
+            seed.writeTo(transaction -> {
+                builder.start(requireNonNull(tip.get()), options.clock().millis())
+                        .add(transaction);
+                // The log is whole on disk before it exists, so each frame may vouch for itself.
+                Frame frame = builder.finish(builder.seq());
+                tip.set(frame.tip());
+                try {
+                    segment.append(frame);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+            end = segment.install();
+        }
+        disk.syncDirectory(directory.path());
+        disk.rename(draft, directory.log());
+        disk.syncDirectory(directory.path());
+        disk.syncDirectory(directory.parent());
+        Control.openForWriting(directory, disk).reset(end);
+    }
+}

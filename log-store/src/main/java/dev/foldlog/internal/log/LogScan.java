@@ -1,0 +1,63 @@
+package dev.foldlog.internal.log;
+
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.segment.Bookmark;
+import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.segment.SegmentReader;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+
+/**
+ * What the newest segment really holds, found by checking every frame. It is how the end of the log is known when the
+ * control file cannot be believed.
+ *
+ * @param last the end of the unbroken run of intact frames
+ * @param syncedSeq the highest seq that anything says was on disk
+ * @param debrisEnd where the bytes after {@code last} end; its own end if there are none
+ */
+public record LogScan(Bookmark last, long syncedSeq, long debrisEnd) {
+    /**
+     * Scans the log. A bad frame above every synced mark is a torn tail; at or below one it is damage.
+     *
+     * @param witnessedSeq the highest seq that a file outside the log says was on disk, read before the scan
+     */
+    public static LogScan of(StoreDirectory directory, long witnessedSeq) throws IOException {
+        List<SegmentId> segments = SegmentId.listLive(directory.log());
+        if (segments.isEmpty()) {
+            throw directory.damaged(directory.log() + " holds no segment");
+        }
+        SegmentId newest = segments.get(segments.size() - 1);
+        try (SegmentReader reader = new SegmentReader(directory.log(), newest)) {
+            long synced = Math.max(witnessedSeq, newest.firstSeq() - 1);
+            Bookmark last = null;
+            long nextSeq = newest.firstSeq();
+            Frame frame = reader.next();
+            for (; frame != null && frame.firstSeq() == nextSeq; frame = reader.next()) {
+                synced = Math.max(synced, frame.syncedSeq());
+                last = reader.bookmarkAfter(frame);
+                nextSeq = frame.lastSeq() + 1;
+            }
+            if (last == null) {
+                throw LogCursor.unreadable(directory, reader.path(), nextSeq);
+            }
+            long debrisEnd = reader.endOfData(last.endOffset());
+            if (debrisEnd > last.endOffset()) {
+                for (frame = frame == null ? reader.search() : frame; frame != null; frame = reader.search()) {
+                    synced = Math.max(synced, frame.syncedSeq());
+                }
+            }
+            if (last.seq() < synced) {
+                throw LogCursor.unreadable(directory, reader.path(), nextSeq);
+            }
+            return new LogScan(last, synced, debrisEnd);
+        } catch (NoSuchFileException e) {
+            throw LogCursor.unreadable(directory, newest.file(directory.log()), newest.firstSeq());
+        }
+    }
+
+    public long tornBytes() {
+        return debrisEnd - last.endOffset();
+    }
+}

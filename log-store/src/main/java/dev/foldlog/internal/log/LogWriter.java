@@ -1,0 +1,356 @@
+package dev.foldlog.internal.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.LockTimeoutException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.control.Control;
+import dev.foldlog.internal.control.NamePlate;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.frame.FrameBuilder;
+import dev.foldlog.internal.lock.AppendLock;
+import dev.foldlog.internal.lock.Guard;
+import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.segment.ChronicleRuntime;
+import dev.foldlog.internal.segment.NewSegment;
+import dev.foldlog.internal.segment.SegmentEnd;
+import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.segment.SegmentReader;
+import dev.foldlog.internal.segment.SegmentWriter;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends to the log in turns with other processes, and shares fsyncs with them. It belongs to one thread.
+ *
+ * <p>Two kernel locks order the work. The append guard covers the end of the log. The sync guard covers an fsync and
+ * the mark that follows it, so that no process can advance the mark over another's failure. Whoever changes segments
+ * takes both, in that order.
+ */
+public final class LogWriter implements AutoCloseable {
+    /** A live segment up to this size is checked whole before a handle first appends to it. */
+    private static final long CHECKED_AT_OPEN_BYTES = 4 << 20;
+
+    /** The work done under the append lock. */
+    public interface Turn {
+        /** Adds transactions to the frame, or none. */
+        void fill(FrameBuilder frame);
+
+        /** Says, still under the lock, that what was added did not reach the log. */
+        default void abandon() {}
+    }
+
+    /** What a turn's replies rest on. */
+    public record Receipt(long seq, long cuts) {}
+
+    private final StoreDirectory directory;
+    private final LogOptions options;
+    private final LongSupplier witness;
+    private final Guard guard;
+    private final FrameBuilder builder = new FrameBuilder();
+    private @Nullable Shared shared;
+    private @Nullable SegmentWriter segment;
+    private boolean checkedAtOpen;
+
+    /** What is mapped at the first turn, since the control file may only be created under the guard. */
+    private record Shared(Control control, AppendLock lock, NamePlate appendHolder, NamePlate syncHolder) {}
+
+    public LogWriter(StoreDirectory directory, LogOptions options, LongSupplier witness) {
+        ChronicleRuntime.requireJvmFlags();
+        this.directory = directory;
+        this.options = options;
+        this.witness = witness;
+        try {
+            this.guard = Guard.open(directory);
+        } catch (IOException e) {
+            throw new StoreIoException("write to " + directory.path(), e);
+        }
+    }
+
+    /** Takes a turn. On an exception nothing was appended, unless it says that the outcome is unknown. */
+    public Receipt append(Turn turn) {
+        Patience patience = new Patience(options.timeout());
+        try {
+            while (true) {
+                AppendLock.Result lock = null;
+                try (Guard.Hold hold = guard.tryLock(Guard.Part.APPEND)) {
+                    if (hold != null) {
+                        lock = placeLockFile();
+                        if (lock != AppendLock.Result.BUSY) {
+                            return take(turn, healthyEnd(lock == AppendLock.Result.TAKEN_BY_BREAKING, patience));
+                        }
+                    }
+                }
+                if (!patience.pause()) {
+                    throw patience.timedOut(
+                            directory.appendLock(),
+                            "held by "
+                                    + (lock == null
+                                            ? guardHolder()
+                                            : shared().lock().describeHolder()));
+                }
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("write to " + directory.path(), e);
+        }
+    }
+
+    /** Returns once the log is on disk up to the receipt, by this process's fsync or another's. */
+    public void awaitDurable(Receipt receipt) {
+        Control control = shared().control();
+        Patience patience = new Patience(options.timeout());
+        try {
+            while (control.get(Control.Mark.SYNCED) < receipt.seq()
+                    && control.get(Control.Field.CUTS) == receipt.cuts()) {
+                if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
+                    append(frame -> {});
+                } else if (!trySync(receipt) && !patience.pause()) {
+                    throw patience.timedOut(
+                            directory.log(),
+                            "which is being synced by " + shared().syncHolder().describe());
+                }
+            }
+        } catch (IOException e) {
+            throw StoreIoException.unconfirmed("cannot sync " + directory.log() + ": " + e.getMessage(), e);
+        } catch (LockTimeoutException e) {
+            throw new LockTimeoutException(e.getMessage() + "; the write may or may not be stored");
+        } catch (FoldlogException e) {
+            throw StoreIoException.unconfirmed(e.getMessage(), e);
+        }
+        if (control.get(Control.Field.CUTS) != receipt.cuts()) {
+            throw StoreIoException.unconfirmed(
+                    "the end of " + directory.log() + " was lost after a failed fsync", null);
+        }
+    }
+
+    /** Unlinks the lock file, unless another writer is in a turn and so will do it. */
+    public void rest() {
+        if (shared != null && shared.control().get(Control.Field.BURST_TOKEN) != 0) {
+            try (Guard.Hold hold = guard.tryLock(Guard.Part.APPEND)) {
+                if (hold != null) {
+                    shared.lock().endBurst();
+                }
+            } catch (IOException e) {
+                options.warnings().accept(new StoreIoException("remove " + directory.appendLock(), e).getMessage());
+            }
+        }
+    }
+
+    private AppendLock.Result placeLockFile() throws IOException {
+        if (shared == null) {
+            LogReader.requireSame(directory, directory.guard(), guard.identity());
+            Control control = Control.openForWriting(directory, options.disk());
+            shared = new Shared(
+                    control,
+                    new AppendLock(directory.appendLock(), control, options.clock(), options.warnings()),
+                    control.appendHolder(),
+                    control.syncHolder());
+        }
+        AppendLock.Result result = AppendLock.Result.TAKEN;
+        if (!shared.lock().burstIsRunning()) {
+            LogReader.requireSame(
+                    directory, directory.control(), shared.control().identity());
+            LogReader.requireSame(directory, directory.guard(), guard.identity());
+            result = shared.lock().startBurst();
+            if (segment != null && !segment.stillInPlace()) {
+                closeSegment();
+            }
+        }
+        shared.appendHolder().sign(options.clock().millis());
+        return result;
+    }
+
+    /** Returns the end of a segment that is open and fit to append to. */
+    private SegmentEnd healthyEnd(boolean brokeLock, Patience patience) throws IOException {
+        Control control = shared().control();
+        SegmentEnd end = control.end();
+        Recovery.Cause cause = null;
+        if (end == null || !control.current()) {
+            cause = Recovery.Cause.NEW_EPOCH;
+        } else if (control.get(Control.Field.SYNC_FAILED) != 0) {
+            cause = Recovery.Cause.FAILED_FSYNC;
+        } else if (brokeLock || control.get(Control.Field.CHANGING) != 0) {
+            cause = Recovery.Cause.DEAD_WRITER;
+        } else if (!opensAsDescribed(end)) {
+            cause = Recovery.Cause.MISMATCH;
+        } else if (end.last().endOffset() < options.segmentBytes()
+                || end.last().seq() < end.last().segment().firstSeq()) {
+            return end;
+        }
+        try (Guard.Hold hold = awaitSyncGuard(patience)) {
+            if (cause == null && !syncHead()) {
+                cause = Recovery.Cause.FAILED_FSYNC;
+            }
+            closeSegment();
+            end = cause == null ? roll(requireNonNull(end)) : recover(cause);
+        }
+        segment = new SegmentWriter(
+                options.disk(),
+                end.last().segment().directory(directory.log()),
+                end.last().segment());
+        return end;
+    }
+
+    private boolean opensAsDescribed(SegmentEnd end) throws IOException {
+        SegmentId id = end.last().segment();
+        if (segment == null || !segment.id().equals(id)) {
+            closeSegment();
+            try (SegmentReader reader = new SegmentReader(directory.log(), id)) {
+                if (!reader.resumeAt(end.last()) || !(checkedAtOpen || intactAtOpen(end))) {
+                    return false;
+                }
+            } catch (NoSuchFileException e) {
+                return false;
+            }
+            checkedAtOpen = true;
+            segment = new SegmentWriter(options.disk(), id.directory(directory.log()), id);
+        }
+        return segment.headerCrc() == end.headerCrc();
+    }
+
+    private boolean intactAtOpen(SegmentEnd end) throws IOException {
+        List<SegmentId> segments = SegmentId.listLive(directory.log());
+        if (witness.getAsLong() > end.last().seq()
+                || !segments.get(segments.size() - 1).equals(end.last().segment())) {
+            return false;
+        }
+        if (end.last().endOffset() > CHECKED_AT_OPEN_BYTES) {
+            return true;
+        }
+        LogScan scan = LogScan.of(directory, 0);
+        return scan.last().tip().sameAs(end.last().tip()) && scan.tornBytes() == 0;
+    }
+
+    /** The old segment is on disk by now. If this stops midway, the next turn finds {@code CHANGING} set. */
+    private SegmentEnd roll(SegmentEnd end) throws IOException {
+        Control control = shared().control();
+        control.set(Control.Field.CHANGING, 1);
+        try (NewSegment next = new NewSegment(
+                options.disk(),
+                directory.log(),
+                end.last().segment().generation() + 1,
+                end.last().tip())) {
+            SegmentEnd installed = next.install();
+            control.reset(installed);
+            return installed;
+        }
+    }
+
+    private SegmentEnd recover(Recovery.Cause cause) throws IOException {
+        return new Recovery(directory, options, shared().control()).run(cause, witness.getAsLong());
+    }
+
+    private Receipt take(Turn turn, SegmentEnd end) throws IOException {
+        Control control = shared().control();
+        SegmentWriter open = requireNonNull(segment);
+        boolean appended = false;
+        try {
+            turn.fill(builder.start(end.last().tip(), options.clock().millis()));
+            if (!builder.isEmpty()) {
+                Frame frame = builder.finish(control.get(Control.Mark.SYNCED));
+                long zeroedTo = open.reserve(end, frame);
+                control.set(Control.Field.CHANGING, 1);
+                try {
+                    control.setEnd(open.append(frame, zeroedTo));
+                } catch (IOException e) {
+                    throw StoreIoException.unconfirmed(String.valueOf(e.getMessage()), e);
+                }
+                control.set(Control.Field.CHANGING, 0);
+            }
+            appended = true;
+        } finally {
+            if (!appended) {
+                turn.abandon();
+            }
+        }
+        if (!options.durable()) {
+            control.set(Control.Mark.UNSYNCED_ACK, builder.seq());
+        }
+        return new Receipt(builder.seq(), control.get(Control.Field.CUTS));
+    }
+
+    private boolean trySync(Receipt receipt) throws IOException {
+        try (Guard.Hold hold = guard.tryLock(Guard.Part.SYNC)) {
+            // A change of segment syncs everything, so below the receipt our segment is still the newest.
+            Control control = shared().control();
+            if (hold != null
+                    && control.get(Control.Mark.SYNCED) < receipt.seq()
+                    && control.get(Control.Field.CUTS) == receipt.cuts()) {
+                syncHead();
+            }
+            return hold != null;
+        }
+    }
+
+    /** Syncs all that was appended, under the sync guard. Returns false if an earlier fsync was not seen to succeed. */
+    private boolean syncHead() throws IOException {
+        Control control = shared().control();
+        if (segment == null || control.get(Control.Field.SYNCING) != 0 || control.get(Control.Field.SYNC_FAILED) != 0) {
+            control.set(Control.Field.SYNC_FAILED, 1);
+            return false;
+        }
+        long head = control.get(Control.Mark.HEAD);
+        if (head > control.get(Control.Mark.SYNCED)) {
+            shared().syncHolder().sign(options.clock().millis());
+            control.set(Control.Field.SYNCING, 1);
+            try {
+                segment.sync();
+            } catch (IOException e) {
+                control.set(Control.Field.SYNC_FAILED, 1);
+                throw e;
+            }
+            control.set(Control.Mark.SYNCED, head);
+            control.set(Control.Field.SYNCING, 0);
+        }
+        return true;
+    }
+
+    private Guard.Hold awaitSyncGuard(Patience patience) throws IOException {
+        while (true) {
+            Guard.Hold hold = guard.tryLock(Guard.Part.SYNC);
+            if (hold != null) {
+                shared().syncHolder().sign(options.clock().millis());
+                return hold;
+            }
+            if (!patience.pause()) {
+                throw patience.timedOut(
+                        directory.log(),
+                        "which is being synced by " + shared().syncHolder().describe());
+            }
+        }
+    }
+
+    private String guardHolder() throws IOException {
+        Control control = Control.openForReading(directory, options.disk());
+        return control == null
+                ? "a process that is creating the store"
+                : control.appendHolder().describe();
+    }
+
+    private Shared shared() {
+        return requireNonNull(shared);
+    }
+
+    private void closeSegment() throws IOException {
+        SegmentWriter open = segment;
+        segment = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        rest();
+        try (guard) {
+            closeSegment();
+        } catch (IOException e) {
+            throw new StoreIoException("close " + directory.path(), e);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.foldlog.internal.log;
+
+import dev.foldlog.internal.control.Control;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.NewFile;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.segment.NewSegment;
+import dev.foldlog.internal.segment.SegmentEnd;
+import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.segment.SegmentReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Brings a log back to a state that can be appended to. The caller holds the append and sync guards.
+ *
+ * <p>Whatever the {@link Cause}, the newest segment is never written again, and what follows its last intact frame
+ * decides the rest:
+ *
+ * <table>
+ *   <caption>The decision</caption>
+ *   <tr><th>The intact frames end</th><th>After them</th><th>Action</th></tr>
+ *   <tr><td>below a synced mark</td><td>anything</td><td>damage: stop, and change nothing</td></tr>
+ *   <tr><td>at or above every mark</td><td>zeros</td><td>rewrite the unsynced frames into a new segment</td></tr>
+ *   <tr><td>at or above every mark</td><td>other bytes</td><td>a torn tail: copy it to kept/, warn, then the same</td></tr>
+ * </table>
+ *
+ * Unsynced frames are rewritten, not synced in place, because an fsync that is retried after a failure proves nothing.
+ */
+final class Recovery {
+    /** Why the log cannot be appended to as it is. */
+    enum Cause {
+        /** The machine restarted, or the store is a copy: the control file says nothing sure. */
+        NEW_EPOCH,
+        /** A writer died or failed in its turn, and may have left debris. */
+        DEAD_WRITER,
+        FAILED_FSYNC,
+        /** The segment is not as the control file describes it. */
+        MISMATCH
+    }
+
+    private final StoreDirectory directory;
+    private final LogOptions options;
+    private final Control control;
+
+    Recovery(StoreDirectory directory, LogOptions options, Control control) {
+        this.directory = directory;
+        this.options = options;
+        this.control = control;
+    }
+
+    SegmentEnd run(Cause cause, long witnessedSeq) throws IOException {
+        LogScan scan = LogScan.of(directory, Math.max(witnessedSeq, control.get(Control.Mark.SYNCED)));
+        long lastSeq = scan.last().seq();
+        // Without a restart or a failed fsync, nothing excuses the loss of a write acknowledged in no-sync mode.
+        if (control.current() && cause != Cause.FAILED_FSYNC && lastSeq < control.get(Control.Mark.UNSYNCED_ACK)) {
+            throw LogCursor.unreadable(directory, scan.last().segment().file(directory.log()), lastSeq + 1);
+        }
+        if (scan.tornBytes() > 0) {
+            keepTornTail(scan);
+        }
+        if (lastSeq < control.get(Control.Mark.HEAD)) {
+            control.set(Control.Field.CUTS, control.get(Control.Field.CUTS) + 1);
+        }
+        SegmentEnd end = rewriteUnsynced(scan);
+        if (cause == Cause.NEW_EPOCH) {
+            // Whoever created or copied the store may not have got this far.
+            options.disk().syncDirectory(directory.path());
+            options.disk().syncDirectory(directory.parent());
+        }
+        control.reset(end);
+        List<SegmentId> live = SegmentId.listLive(directory.log());
+        for (SegmentId segment : SegmentId.listAll(directory.log())) {
+            if (!live.contains(segment)) {
+                Disk.deleteTree(segment.directory(directory.log()));
+            }
+        }
+        return end;
+    }
+
+    private SegmentEnd rewriteUnsynced(LogScan scan) throws IOException {
+        SegmentId old = scan.last().segment();
+        try (SegmentReader reader = new SegmentReader(directory.log(), old)) {
+            Frame frame = nextOf(reader);
+            while (frame.lastSeq() < scan.syncedSeq()) {
+                frame = nextOf(reader);
+            }
+            try (NewSegment fresh =
+                    new NewSegment(options.disk(), directory.log(), old.generation() + 1, frame.tip())) {
+                while (frame.lastSeq() < scan.last().seq()) {
+                    frame = nextOf(reader);
+                    fresh.append(frame);
+                }
+                return fresh.install();
+            }
+        }
+    }
+
+    private static Frame nextOf(SegmentReader reader) throws IOException {
+        Frame frame = reader.next();
+        if (frame == null) {
+            throw new IOException(reader.path() + " changed while it was being recovered");
+        }
+        return frame;
+    }
+
+    private void keepTornTail(LogScan scan) throws IOException {
+        Path kept = directory.newKept(
+                "after-" + scan.last().seq() + ".bin", "torn", options.clock().instant());
+        try (InputStream in = Files.newInputStream(scan.last().segment().file(directory.log()));
+                NewFile out = new NewFile(options.disk(), kept, directory.access())) {
+            in.skipNBytes(scan.last().endOffset());
+            for (long left = scan.tornBytes(); left > 0; left -= 1 << 20) {
+                out.write(in.readNBytes((int) Math.min(left, 1 << 20)));
+            }
+            out.sync();
+            out.keep();
+        }
+        options.disk().syncDirectory(directory.kept());
+        options.warnings()
+                .accept("the log ended in an unfinished write after seq "
+                        + scan.last().seq() + "; its " + scan.tornBytes() + " bytes are kept in " + kept);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.foldlog.internal.segment;
+
+import dev.foldlog.error.InvalidInputException;
+import java.nio.file.Path;
+import java.util.Properties;
+import net.openhft.chronicle.bytes.SyncMode;
+import net.openhft.chronicle.queue.RollCycles;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
+
+/** Opens Chronicle queues the one way that foldlog uses them. */
+public final class ChronicleRuntime {
+    private static final int BLOCK_BYTES = 1 << 20;
+    /** Chronicle's own lock is only taken under ours, so it is never worth a wait. */
+    private static final int OWN_LOCK_TIMEOUT_MILLIS = 200;
+
+    private ChronicleRuntime() {}
+
+    /** Refuses a JVM in which Chronicle would open queues read-only, and say nothing. */
+    public static void requireJvmFlags() {
+        Module base = Object.class.getModule();
+        Module chronicle = SyncMode.class.getModule();
+        if (!base.isOpen("java.lang.reflect", chronicle) || !base.isExported("sun.nio.ch", chronicle)) {
+            throw new InvalidInputException(
+                    "to write a store, start the JVM with --add-opens=java.base/java.lang.reflect=ALL-UNNAMED"
+                            + " --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED"
+                            + " (and from Java 24, --sun-misc-unsafe-memory-access=allow)");
+        }
+    }
+
+    static SingleChronicleQueue openQueue(Path directory) {
+        // Left alone, Chronicle loads ./system.properties into the JVM, announces itself and starts a disk monitor.
+        Properties system = System.getProperties();
+        system.putIfAbsent("system.properties", "dev/foldlog/internal/segment/empty.properties");
+        system.putIfAbsent("chronicle.announcer.disable", "true");
+        system.putIfAbsent("chronicle.disk.monitor.disable", "true");
+        return SingleChronicleQueueBuilder.binary(directory)
+                .blockSize(BLOCK_BYTES)
+                .rollCycle(RollCycles.FAST_DAILY)
+                .timeProvider(() -> 0L) // Segments roll by size; a wall clock can step back.
+                .syncMode(SyncMode.NONE) // Chronicle's sync covers one chunk, and only logs a failure.
+                .timeoutMS(OWN_LOCK_TIMEOUT_MILLIS)
+                .build();
+    }
+}

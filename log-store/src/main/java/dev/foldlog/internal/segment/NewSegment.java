@@ -1,0 +1,76 @@
+package dev.foldlog.internal.segment;
+
+import dev.foldlog.internal.disk.Access;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.NewFile;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.frame.FrameBuilder;
+import dev.foldlog.internal.transaction.Tip;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * A segment being built under a temporary name, so that the log never holds half of one. Closing it before
+ * {@link #install} deletes it; after a crash, the next builder does.
+ */
+public final class NewSegment implements AutoCloseable {
+    private static final String TEMPORARY_NAME = "new";
+    private static final String METADATA_FILE = "metadata.cq4t";
+    /** Room for what Chronicle writes before the first frame, and for that frame. */
+    private static final int PREAMBLE_BYTES = 68 << 10;
+
+    private static final int METADATA_BYTES = 16 << 10;
+
+    private final Disk disk;
+    private final Path log;
+    private final Path temporary;
+    private final SegmentWriter writer;
+    private SegmentEnd end;
+
+    /** Starts the segment that follows {@code tip}. Its first frame is empty, and carries that tip. */
+    public NewSegment(Disk disk, Path log, long generation, Tip tip) throws IOException {
+        this.disk = disk;
+        this.log = log;
+        this.temporary = log.resolve(TEMPORARY_NAME);
+        Access access = Access.of(log);
+        Disk.deleteTree(temporary);
+        access.createDirectory(temporary);
+        // Made here rather than by Chronicle, so that they get our permissions and real blocks.
+        createZeroed(SegmentId.DATA_FILE, PREAMBLE_BYTES, access);
+        createZeroed(METADATA_FILE, METADATA_BYTES, access);
+        this.writer = new SegmentWriter(disk, temporary, new SegmentId(generation, tip.seq() + 1));
+        try {
+            this.end = writer.append(new FrameBuilder().start(tip, 0).finish(tip.seq()), PREAMBLE_BYTES);
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public void append(Frame frame) throws IOException {
+        end = writer.append(frame, writer.reserve(end, frame));
+    }
+
+    /** Makes the segment part of the log, durably. The rename is the commit point. */
+    public SegmentEnd install() throws IOException {
+        writer.sync();
+        writer.close();
+        disk.syncDirectory(temporary);
+        disk.rename(temporary, writer.id().directory(log));
+        disk.syncDirectory(log);
+        return end;
+    }
+
+    private void createZeroed(String name, int bytes, Access access) throws IOException {
+        try (NewFile file = new NewFile(disk, temporary.resolve(name), access)) {
+            file.write(new byte[bytes]);
+            file.keep();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        writer.close();
+        Disk.deleteTree(temporary);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.foldlog.internal.segment;
+
+import dev.foldlog.internal.disk.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Names a segment, as {@code GENERATION-FIRSTSEQ}. A segment ends where a later generation starts, whatever else its
+ * file holds: that is how a torn tail is dropped without touching the bytes.
+ */
+public record SegmentId(long generation, long firstSeq) {
+    /** What Chronicle calls the one cycle of a queue whose clock stands at zero. */
+    static final String DATA_FILE = "19700101F.cq4";
+
+    private static final Pattern NAME = Pattern.compile("(\\d{8,18})-(\\d{16,18})");
+
+    /** Returns every segment in {@code log}, oldest generation first. */
+    public static List<SegmentId> listAll(Path log) throws IOException {
+        List<SegmentId> all = new ArrayList<>();
+        for (Path entry : Disk.list(log)) {
+            Matcher name = NAME.matcher(entry.getFileName().toString());
+            if (name.matches()) {
+                all.add(new SegmentId(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
+            }
+        }
+        all.sort(Comparator.comparingLong(SegmentId::generation));
+        return all;
+    }
+
+    /** Returns the segments that make up the log, in order: all but those that a later one replaces whole. */
+    public static List<SegmentId> listLive(Path log) throws IOException {
+        List<SegmentId> live = new ArrayList<>();
+        for (SegmentId segment : listAll(log)) {
+            while (!live.isEmpty() && live.get(live.size() - 1).firstSeq >= segment.firstSeq) {
+                live.remove(live.size() - 1);
+            }
+            live.add(segment);
+        }
+        return live;
+    }
+
+    public String name() {
+        return padded(generation, 8) + "-" + padded(firstSeq, 16);
+    }
+
+    public Path directory(Path log) {
+        return log.resolve(name());
+    }
+
+    public Path file(Path log) {
+        return directory(log).resolve(DATA_FILE);
+    }
+
+    private static String padded(long number, int digits) {
+        String text = Long.toString(number);
+        return "0".repeat(Math.max(0, digits - text.length())) + text;
+    }
+}

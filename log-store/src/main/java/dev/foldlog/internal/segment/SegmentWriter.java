@@ -1,0 +1,127 @@
+package dev.foldlog.internal.segment;
+
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.Mappings;
+import dev.foldlog.internal.frame.Frame;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import net.openhft.chronicle.bytes.BytesStore;
+import net.openhft.chronicle.queue.ExcerptAppender;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
+import org.jspecify.annotations.Nullable;
+
+/** Appends frames to one segment through Chronicle's appender. Open it and append only under the append lock. */
+public final class SegmentWriter implements AutoCloseable {
+    /** Covers Chronicle's header and the start of its top index, which hold every address that it writes to. */
+    private static final int HEADER_BYTES = 512;
+
+    private static final int PAGE_BYTES = 4096;
+    private static final int ZERO_AHEAD_BYTES = 256 << 10;
+    private static final byte[] ZEROS = new byte[ZERO_AHEAD_BYTES];
+
+    private final Disk disk;
+    private final SegmentId id;
+    private final Path path;
+    private final String identity;
+    private final RandomAccessFile zeroing;
+    private final AsynchronousFileChannel syncing;
+    private final MappedByteBuffer header;
+    private @Nullable SingleChronicleQueue queue;
+    private @Nullable ExcerptAppender appender;
+
+    public SegmentWriter(Disk disk, Path directory, SegmentId id) throws IOException {
+        this.disk = disk;
+        this.id = id;
+        this.path = directory.resolve(SegmentId.DATA_FILE);
+        this.identity = Disk.identity(path);
+        this.header = Mappings.map(path, false, 0, HEADER_BYTES);
+        this.syncing = AsynchronousFileChannel.open(path, WRITE);
+        this.zeroing = new RandomAccessFile(path.toFile(), "rw");
+    }
+
+    public SegmentId id() {
+        return id;
+    }
+
+    /** Returns false if the file was deleted or replaced, so that what is appended to it would reach nobody. */
+    public boolean stillInPlace() throws IOException {
+        return Files.exists(path) && Disk.identity(path).equals(identity);
+    }
+
+    public int headerCrc() {
+        return Digests.crc(header.clear());
+    }
+
+    /**
+     * Makes room for a frame by writing zeros, and returns up to where there is room. A full disk then fails here, with
+     * nothing changed; in a sparse mapped file it would tear a record or kill the JVM.
+     */
+    public long reserve(SegmentEnd end, Frame frame) throws IOException {
+        long documents = frame.length() / SegmentReader.DOCUMENT_BYTES + 1;
+        long needed = end.last().endOffset() + frame.length() + Integer.BYTES * documents + 64;
+        long zeroedTo = end.zeroedTo();
+        if (needed > zeroedTo) {
+            // Pages written one by one are flushed one by one, which keeps the fsync of a small commit small.
+            boolean small = frame.length() < ZERO_AHEAD_BYTES / 4;
+            zeroing.seek(zeroedTo);
+            for (long goal = small ? needed + ZERO_AHEAD_BYTES : needed; zeroedTo < goal; ) {
+                int step = small
+                        ? PAGE_BYTES
+                        : (int) Math.min(ZERO_AHEAD_BYTES, (goal - zeroedTo + PAGE_BYTES - 1) & -PAGE_BYTES);
+                disk.write(path, zeroing, ZEROS, 0, step);
+                zeroedTo += step;
+            }
+        }
+        return zeroedTo;
+    }
+
+    /** Appends a frame for which {@link #reserve} made room. After a failure the segment must not be written again. */
+    public SegmentEnd append(Frame frame, long zeroedTo) throws IOException {
+        try {
+            ExcerptAppender out = appender();
+            long stored = 0;
+            for (int done = 0; done < frame.length(); done += SegmentReader.DOCUMENT_BYTES) {
+                int part = Math.min(frame.length() - done, SegmentReader.DOCUMENT_BYTES);
+                out.writeBytes(BytesStore.wrap(Arrays.copyOfRange(frame.array(), done, done + part)));
+                stored += SegmentReader.aligned(Integer.BYTES + part);
+            }
+            long end = SegmentReader.aligned(requireNonNull(out.wire()).bytes().writePosition());
+            return new SegmentEnd(new Bookmark(frame.tip(), id, end - stored, end), zeroedTo, headerCrc());
+        } catch (RuntimeException | InternalError e) {
+            throw new IOException("Chronicle failed on " + path + ": " + e, e);
+        }
+    }
+
+    public void sync() throws IOException {
+        disk.sync(path, syncing);
+    }
+
+    /** Chronicle is loaded only when there is something to write. */
+    private ExcerptAppender appender() {
+        if (appender == null) {
+            queue = ChronicleRuntime.openQueue(requireNonNull(path.getParent()));
+            appender = queue.createAppender();
+            appender.singleThreadedCheckDisabled(true);
+        }
+        return appender;
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (zeroing;
+                syncing) {
+            if (queue != null) {
+                queue.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.foldlog.internal.transaction;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.bytes.Digests;
+import java.security.MessageDigest;
+
+/**
+ * The hash chain. It covers a digest of each event's salted key and value rather than their bytes, so that one event
+ * can be erased while all others still verify. Not thread-safe.
+ *
+ * <pre>
+ * hash(seq) = SHA-256(hash(seq - 1) seq:i64 time:i64 summary)
+ * summary   = sized(origin) (kind:u8 op:string collection:string SHA-256(sealed))*
+ * </pre>
+ */
+public final class Chain {
+    private final MessageDigest sha256 = Digests.sha256();
+    private final ByteSink seqAndTime = new ByteSink(2 * Long.BYTES);
+
+    public byte[] link(byte[] previous, long seq, long timeMillis, byte[] summary) {
+        seqAndTime.truncate(0);
+        sha256.update(previous);
+        sha256.update(seqAndTime.putLong(seq).putLong(timeMillis).array());
+        return sha256.digest(summary);
+    }
+
+    /** Returns the summary of the body that lies between {@code from} and {@code to}. */
+    public byte[] summarize(byte[] bytes, int from, int to) {
+        ByteSource in = new ByteSource(bytes, from, to);
+        in.skip(in.readVarint());
+        ByteSink summary = new ByteSink(in.position() - from + 64).put(bytes, from, in.position());
+        while (in.hasMore()) {
+            int kind = in.readByte();
+            int labels = in.position();
+            in.skip(in.readVarint());
+            in.skip(in.readVarint());
+            summary.put(kind & ~TransactionEncoder.ERASED).put(bytes, labels, in.position());
+            int length = in.readVarint();
+            int sealed = in.skip(length);
+            if ((kind & TransactionEncoder.ERASED) != 0) {
+                summary.put(bytes, sealed, sealed + length);
+            } else {
+                sha256.update(bytes, sealed, length);
+                summary.put(sha256.digest());
+            }
+        }
+        return summary.finish();
+    }
+}

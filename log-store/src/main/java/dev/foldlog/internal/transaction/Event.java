@@ -1,0 +1,55 @@
+package dev.foldlog.internal.transaction;
+
+/**
+ * One fact in the log.
+ *
+ * @param op the name of the operation that caused it, such as {@code merge}; replay ignores it
+ * @param value the whole new value of a put; empty for a delete
+ */
+public record Event(Kind kind, String op, String collection, String key, byte[] value) {
+    /** The hidden collection whose records say where the other collections sit in the file. */
+    public static final String LAYOUT = "$layout";
+
+    private static final byte[] NOTHING = {};
+
+    /** What an event does, with its code on disk. */
+    public enum Kind {
+        PUT(1),
+        DELETE(2),
+        /** Vouches for the state that replaces pruned history. */
+        BASE(3),
+        /** Says which seqs a repair could not recover. */
+        GAP(4),
+        /** Says which earlier events lost their key and value. */
+        ERASURE(5);
+
+        private static final Kind[] ALL = values();
+        final int code;
+
+        Kind(int code) {
+            this.code = code;
+        }
+
+        static Kind of(int code) {
+            return ALL[code - 1];
+        }
+    }
+
+    public static Event put(String op, String collection, String key, byte[] value) {
+        return new Event(Kind.PUT, op, collection, key, value);
+    }
+
+    public static Event delete(String op, String collection, String key) {
+        return new Event(Kind.DELETE, op, collection, key, NOTHING);
+    }
+
+    /** Returns whether this is bookkeeping, which is never published. */
+    public boolean hidden() {
+        return collection.startsWith("$");
+    }
+
+    /** Returns about how many bytes the event takes in the log. */
+    public int weight() {
+        return 32 + collection.length() + key.length() + value.length;
+    }
+}

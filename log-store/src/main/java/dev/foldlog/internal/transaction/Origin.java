@@ -1,0 +1,43 @@
+package dev.foldlog.internal.transaction;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.disk.Machine;
+
+/**
+ * Who wrote a transaction.
+ *
+ * @param actor as the writer declared it; nothing checks it
+ * @param note empty if none was given
+ */
+public record Origin(String actor, String user, String host, long pid, String note) {
+    /** Returns this process, acting as its OS user. */
+    public static Origin here() {
+        String user = System.getProperty("user.name");
+        return new Origin(
+                user, user, Machine.hostName(), ProcessHandle.current().pid(), "");
+    }
+
+    public Origin withActor(String newActor) {
+        return new Origin(Limits.checkText("the actor", newActor), user, host, pid, note);
+    }
+
+    public Origin withNote(String newNote) {
+        return new Origin(actor, user, host, pid, Limits.checkText("the note", newNote));
+    }
+
+    byte[] encode() {
+        return new ByteSink(64)
+                .putString(actor)
+                .putString(user)
+                .putString(host)
+                .putString(Long.toString(pid))
+                .putString(note)
+                .copy();
+    }
+
+    static Origin decode(ByteSource in) {
+        return new Origin(
+                in.readString(), in.readString(), in.readString(), Long.parseLong(in.readString()), in.readString());
+    }
+}

@@ -1,0 +1,35 @@
+package dev.foldlog.internal.transaction;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.bytes.Digests;
+import java.util.Arrays;
+import java.util.HexFormat;
+
+/**
+ * Where a log ends: all that is needed to append to it.
+ *
+ * @param layoutSeq the last transaction that changed the layout
+ * @param hash the chain's value after {@code seq}
+ */
+public record Tip(long seq, long timeMillis, long layoutSeq, byte[] hash) {
+    public static final int BYTES = 3 * Long.BYTES + Digests.SHA256_BYTES;
+    public static final Tip EMPTY = new Tip(0, 0, 0, new byte[Digests.SHA256_BYTES]);
+
+    public static Tip read(ByteSource in) {
+        return new Tip(in.readLong(), in.readLong(), in.readLong(), in.readBytes(Digests.SHA256_BYTES));
+    }
+
+    public ByteSink writeTo(ByteSink out) {
+        return out.putLong(seq).putLong(timeMillis).putLong(layoutSeq).put(hash);
+    }
+
+    /** Returns whether both end the same history. */
+    public boolean sameAs(Tip other) {
+        return seq == other.seq && Arrays.equals(hash, other.hash);
+    }
+
+    public String anchor() {
+        return seq + ":" + HexFormat.of().formatHex(hash);
+    }
+}

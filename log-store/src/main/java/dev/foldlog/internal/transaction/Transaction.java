@@ -1,0 +1,6 @@
+package dev.foldlog.internal.transaction;
+
+import java.util.List;
+
+/** Events that took effect together, as the log holds them. */
+public record Transaction(long seq, long timeMillis, Origin origin, List<Event> events) {}

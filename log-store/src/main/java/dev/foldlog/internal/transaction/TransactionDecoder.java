@@ -1,0 +1,59 @@
+package dev.foldlog.internal.transaction;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.internal.bytes.ByteSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what {@link TransactionEncoder} wrote. Erased events are left out. Not thread-safe. */
+public final class TransactionDecoder {
+    private final Repeated<Origin> origins = new Repeated<>(bytes -> Origin.decode(new ByteSource(bytes)));
+    private final Repeated<String> ops = new Repeated<>(bytes -> new String(bytes, UTF_8));
+    private final Repeated<String> collections = new Repeated<>(bytes -> new String(bytes, UTF_8));
+
+    public Transaction decode(long seq, long timeMillis, byte[] bytes, int from, int to) {
+        ByteSource in = new ByteSource(bytes, from, to);
+        Origin origin = origins.read(bytes, in);
+        List<Event> events = new ArrayList<>(1);
+        while (in.hasMore()) {
+            int kind = in.readByte();
+            String op = ops.read(bytes, in);
+            String collection = collections.read(bytes, in);
+            int length = in.readVarint();
+            int end = in.position() + length;
+            if ((kind & TransactionEncoder.ERASED) != 0) {
+                in.skip(length);
+                continue;
+            }
+            in.skip(TransactionEncoder.SALT_BYTES);
+            String key = in.readString();
+            events.add(new Event(Event.Kind.of(kind), op, collection, key, in.readBytes(end - in.position())));
+        }
+        return new Transaction(seq, timeMillis, origin, events);
+    }
+
+    /** A sized field that mostly repeats its last value, which is then decoded once and shared. */
+    private static final class Repeated<T> {
+        private final Function<byte[], T> decoder;
+        private byte[] lastBytes = {};
+        private @Nullable T last;
+
+        Repeated(Function<byte[], T> decoder) {
+            this.decoder = decoder;
+        }
+
+        T read(byte[] bytes, ByteSource in) {
+            int from = in.skip(in.readVarint());
+            if (last == null || !Arrays.equals(bytes, from, in.position(), lastBytes, 0, lastBytes.length)) {
+                byte[] field = Arrays.copyOfRange(bytes, from, in.position());
+                last = decoder.apply(field);
+                lastBytes = field;
+            }
+            return last;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Child JVMs and public test files, for the tests of every module. */
+@NullMarked
+package dev.foldlog.testing;
+
+import org.jspecify.annotations.NullMarked;
