@@ -23,6 +23,7 @@
     <chronicle.flags>--add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED</chronicle.flags>
     <!-- Long runs are tagged, and have their own commands: see docs/testing.md. -->
     <excludedGroups>soak</excludedGroups>
+    <lint.strict>true</lint.strict>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>
 
@@ -197,7 +198,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <showWarnings>true</showWarnings>
               <compilerArgs combine.children="append">
                 <arg>-XDcompilePolicy=simple</arg>

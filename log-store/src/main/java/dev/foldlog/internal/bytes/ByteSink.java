@@ -35,6 +35,15 @@ public final class ByteSink {
         return put(text.getBytes(UTF_8));
     }
 
+    /** Writes short text that is known to be ASCII, without a copy. */
+    public ByteSink putAscii(String text) {
+        ensure(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            array[size++] = (byte) text.charAt(i);
+        }
+        return this;
+    }
+
     public ByteSink putInt(int value) {
         ensure(Integer.BYTES);
         for (int shift = 0; shift < Integer.SIZE; shift += 8) {

@@ -4,8 +4,8 @@ import dev.foldlog.error.DamagedException;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.transaction.Limits;
+import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.Tip;
-import dev.foldlog.internal.transaction.Transaction;
 import dev.foldlog.internal.transaction.TransactionDecoder;
 import java.util.function.Consumer;
 
@@ -83,7 +83,7 @@ public record Frame(byte[] array, int length) {
     }
 
     /** Decodes the transactions after {@code afterSeq}. */
-    public void forEachTransaction(TransactionDecoder decoder, long afterSeq, Consumer<Transaction> action) {
+    public void forEachTransaction(TransactionDecoder decoder, long afterSeq, Consumer<LoggedTransaction> action) {
         if (lastSeq() > afterSeq) {
             forEachBody((seq, timeMillis, from, to) -> {
                 if (seq > afterSeq) {

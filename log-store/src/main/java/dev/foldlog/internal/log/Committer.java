@@ -22,13 +22,14 @@ public final class Committer<P> implements AutoCloseable {
     private final Decider<P> decider;
     private final Thread thread;
 
-    /** Guards {@code waiting}, {@code waitingBytes} and {@code closed}. */
+    /** Guards the fields below. */
     private final ReentrantLock lock = new ReentrantLock();
 
     private final Condition hasWork = lock.newCondition();
     private final Condition hasRoom = lock.newCondition();
     private final Deque<P> waiting = new ArrayDeque<>();
     private long waitingBytes;
+    private boolean busy;
     private boolean closed;
 
     public Committer(LogWriter log, LogOptions options, Decider<P> decider) {
@@ -54,6 +55,18 @@ public final class Committer<P> implements AutoCloseable {
             waiting.add(proposal);
             waitingBytes += weight;
             hasWork.signal();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Waits until every proposal submitted so far is settled. */
+    public void awaitIdle() {
+        lock.lock();
+        try {
+            while (busy || !waiting.isEmpty()) {
+                hasRoom.awaitUninterruptibly();
+            }
         } finally {
             lock.unlock();
         }
@@ -104,6 +117,8 @@ public final class Committer<P> implements AutoCloseable {
     private boolean awaitBatch(List<P> batch) {
         lock.lock();
         try {
+            busy = false;
+            hasRoom.signalAll();
             for (long left = AppendLock.BURST.toNanos(); waiting.isEmpty() && !closed && left > 0; ) {
                 left = hasWork.awaitNanos(left);
             }
@@ -114,6 +129,7 @@ public final class Committer<P> implements AutoCloseable {
                 taken += decider.weightBytes(next);
             }
             waitingBytes -= taken;
+            busy = !batch.isEmpty();
             hasRoom.signalAll();
             return !closed || !batch.isEmpty();
         } catch (InterruptedException e) {

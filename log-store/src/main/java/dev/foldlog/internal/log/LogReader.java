@@ -62,10 +62,12 @@ public final class LogReader {
         }
     }
 
-    /** Returns the last seq that a writer has synced, or -1 if no writer has been here in this epoch. */
-    public long syncedSeq() {
+    /** Returns the last seq that may have been acknowledged, without syncing it. */
+    public long acknowledgedSeq() {
         Control live = control;
-        return live == null ? -1 : live.get(Control.Mark.SYNCED);
+        return live == null || !live.current()
+                ? visibleSeq()
+                : Math.max(live.get(Control.Mark.SYNCED), live.get(Control.Mark.UNSYNCED_ACK));
     }
 
     /** Returns a number that changes whenever transactions that could be read were dropped. */

@@ -66,7 +66,7 @@ public final class SegmentWriter implements AutoCloseable {
      * nothing changed; in a sparse mapped file it would tear a record or kill the JVM.
      */
     public long reserve(SegmentEnd end, Frame frame) throws IOException {
-        long documents = frame.length() / SegmentReader.DOCUMENT_BYTES + 1;
+        long documents = frame.length() / SegmentReader.DOCUMENT_BYTES + 1L;
         long needed = end.last().endOffset() + frame.length() + Integer.BYTES * documents + 64;
         long zeroedTo = end.zeroedTo();
         if (needed > zeroedTo) {

@@ -3,6 +3,7 @@ package dev.foldlog.internal.transaction;
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.disk.Machine;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who wrote a transaction.
@@ -18,12 +19,17 @@ public record Origin(String actor, String user, String host, long pid, String no
                 user, user, Machine.hostName(), ProcessHandle.current().pid(), "");
     }
 
-    public Origin withActor(String newActor) {
-        return new Origin(Limits.checkText("the actor", newActor), user, host, pid, note);
-    }
-
-    public Origin withNote(String newNote) {
-        return new Origin(actor, user, host, pid, Limits.checkText("the note", newNote));
+    /** Returns this origin with another actor or note, where one is given. */
+    public Origin with(@Nullable String newActor, @Nullable String newNote) {
+        if (newActor == null && newNote == null) {
+            return this;
+        }
+        return new Origin(
+                newActor == null ? actor : Limits.checkText("the actor", newActor),
+                user,
+                host,
+                pid,
+                newNote == null ? note : Limits.checkText("the note", newNote));
     }
 
     byte[] encode() {

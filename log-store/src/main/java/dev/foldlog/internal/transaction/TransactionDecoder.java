@@ -15,7 +15,7 @@ public final class TransactionDecoder {
     private final Repeated<String> ops = new Repeated<>(bytes -> new String(bytes, UTF_8));
     private final Repeated<String> collections = new Repeated<>(bytes -> new String(bytes, UTF_8));
 
-    public Transaction decode(long seq, long timeMillis, byte[] bytes, int from, int to) {
+    public LoggedTransaction decode(long seq, long timeMillis, byte[] bytes, int from, int to) {
         ByteSource in = new ByteSource(bytes, from, to);
         Origin origin = origins.read(bytes, in);
         List<Event> events = new ArrayList<>(1);
@@ -33,7 +33,7 @@ public final class TransactionDecoder {
             String key = in.readString();
             events.add(new Event(Event.Kind.of(kind), op, collection, key, in.readBytes(end - in.position())));
         }
-        return new Transaction(seq, timeMillis, origin, events);
+        return new LoggedTransaction(seq, timeMillis, origin, events);
     }
 
     /** A sized field that mostly repeats its last value, which is then decoded once and shared. */

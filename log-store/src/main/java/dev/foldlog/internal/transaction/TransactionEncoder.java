@@ -40,7 +40,7 @@ public final class TransactionEncoder {
             lastOrigin = origin;
             lastOriginBytes = origin.encode();
         }
-        long weight = lastOriginBytes.length + 2;
+        long weight = lastOriginBytes.length + 2L;
         for (Event event : events) {
             weight += event.weight();
         }

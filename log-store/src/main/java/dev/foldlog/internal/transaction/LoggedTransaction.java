@@ -3,4 +3,4 @@ package dev.foldlog.internal.transaction;
 import java.util.List;
 
 /** Events that took effect together, as the log holds them. */
-public record Transaction(long seq, long timeMillis, Origin origin, List<Event> events) {}
+public record LoggedTransaction(long seq, long timeMillis, Origin origin, List<Event> events) {}

@@ -1,0 +1,137 @@
+package dev.foldlog.internal.checkpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.MergedEntries;
+import dev.foldlog.internal.entry.RequestIds;
+import dev.foldlog.internal.entry.Run;
+import dev.foldlog.internal.segment.Bookmark;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** Merges runs into one {@link Checkpoint}, in one streaming pass. Only the hash table is held in memory. */
+public final class CheckpointWriter {
+    private static final int BLOCK_BYTES = 1 << CheckedMap.BLOCK_BITS;
+    private static final int ENTRIES_PER_SIGNPOST = 64;
+
+    private final OutputStream out;
+    private final long firstSeq;
+    private final long[] table;
+    private final ByteSink pending = new ByteSink(8 * BLOCK_BYTES);
+    private final ByteSink blockCrcs = new ByteSink(64);
+    private long flushedBytes;
+    private long entryCount;
+
+    private CheckpointWriter(OutputStream out, long firstSeq, long mostEntries) {
+        this.out = out;
+        this.firstSeq = firstSeq;
+        this.table = new long[Math.toIntExact(KeyTable.slotsFor(mostEntries))];
+    }
+
+    /** Writes the runs that cover the transactions from {@code firstSeq} to {@code last}, less what has expired. */
+    public static void write(OutputStream out, List<? extends Run> oldestFirst, long firstSeq, Bookmark last)
+            throws IOException {
+        SortedSet<String> collections = new TreeSet<>();
+        long mostEntries = 0;
+        for (Run run : oldestFirst) {
+            collections.addAll(run.collections());
+            mostEntries += run.entryCount();
+        }
+        collections.removeIf(
+                collection -> RequestIds.expired(collection, last.tip().timeMillis()));
+        CheckpointWriter writer = new CheckpointWriter(out, firstSeq, mostEntries);
+        Map<String, Contents.Section> sections = new LinkedHashMap<>();
+        for (String collection : collections) {
+            sections.put(collection, writer.writeSection(collection, oldestFirst));
+        }
+        writer.finish(last, sections);
+    }
+
+    private Contents.Section writeSection(String collection, List<? extends Run> runs) throws IOException {
+        long start = offset();
+        long written = 0;
+        long growth = 0;
+        ByteSink signposts = new ByteSink(Checkpoint.SIGNPOST_BYTES);
+        for (Iterator<Entry> entries = MergedEntries.of(runs, collection, 0); entries.hasNext(); ) {
+            Entry entry = entries.next();
+            boolean bornHere = entry.bornAt() >= firstSeq;
+            // A record that came and went within the range hides nothing in an older checkpoint.
+            if (entry.deleted() && bornHere) {
+                continue;
+            }
+            growth += entry.deleted() ? -1 : bornHere ? 1 : 0;
+            if (written++ % ENTRIES_PER_SIGNPOST == 0) {
+                signposts.putLong(entry.position()).putLong(offset());
+            }
+            index(KeyTable.hash(collection, entry.key()));
+            byte[] key = entry.key().getBytes(UTF_8);
+            pending.putLong(entry.position())
+                    .putLong(entry.version())
+                    .putInt(key.length)
+                    .putInt(entry.value().length);
+            pending.put(key).put(entry.value());
+            flushIfFull();
+        }
+        long end = offset();
+        pending.put(signposts.array(), 0, signposts.size());
+        entryCount += written;
+        long changedAt =
+                runs.stream().mapToLong(run -> run.changedAt(collection)).max().orElse(0);
+        return new Contents.Section(start, end, signposts.size() / Checkpoint.SIGNPOST_BYTES, changedAt, growth);
+    }
+
+    private void index(long hash) {
+        int index = (int) KeyTable.firstIndex(hash, table.length);
+        while (table[index] != 0) {
+            index = index + 1 == table.length ? 0 : index + 1;
+        }
+        table[index] = KeyTable.slot(hash, offset());
+    }
+
+    private void finish(Bookmark last, Map<String, Contents.Section> sections) throws IOException {
+        long tableOffset = offset();
+        for (long slot : table) {
+            pending.putLong(slot);
+            flushIfFull();
+        }
+        flush(pending.size());
+        byte[] contents =
+                new Contents(firstSeq, last, tableOffset, table.length, entryCount, flushedBytes, sections).encode();
+        out.write(blockCrcs
+                .put(contents)
+                .putInt(contents.length)
+                .putInt(Digests.crc(contents, 0, contents.length))
+                .finish());
+    }
+
+    private long offset() {
+        return flushedBytes + pending.size();
+    }
+
+    private void flushIfFull() throws IOException {
+        if (pending.size() >= 4 * BLOCK_BYTES) {
+            flush(pending.size() & -BLOCK_BYTES);
+        }
+    }
+
+    private void flush(int bytes) throws IOException {
+        byte[] array = pending.array();
+        for (int block = 0; block < bytes; block += BLOCK_BYTES) {
+            blockCrcs.putInt(Digests.crc(array, block, Math.min(bytes, block + BLOCK_BYTES)));
+        }
+        out.write(array, 0, bytes);
+        flushedBytes += bytes;
+        int size = pending.size();
+        pending.truncate(0);
+        pending.put(array, bytes, size);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.foldlog.internal.document;
+
+import dev.foldlog.internal.json.JsonItems;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.Limits;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the event of a put or delete from the layout alone, where the records cannot matter. */
+public final class BlindWrite {
+    private BlindWrite() {}
+
+    /** Returns null if the put must be decided against state. */
+    public static @Nullable Event put(String op, Layout layout, Pointer collection, String key, byte[] value) {
+        Shape shape = plainPlace(layout, collection, key);
+        if (shape == null) {
+            return null;
+        }
+        String keyField = shape.keyField();
+        if (keyField == null) {
+            return Event.put(op, collection.text(), key, value);
+        }
+        // Only the neighbours can say whether a filled-in 7 is a number or a string.
+        if (KeyField.couldBeNumber(key) && JsonItems.member(value, 0, keyField) == null) {
+            return null;
+        }
+        byte[] complete = KeyField.agree(value, key, keyField, () -> false);
+        Limits.checkRecord(complete.length);
+        return Event.put(op, collection.text(), key, complete);
+    }
+
+    /** Returns null if the delete must be decided against state. */
+    public static @Nullable Event delete(String op, Layout layout, Pointer collection, String key) {
+        return plainPlace(layout, collection, key) == null ? null : Event.delete(op, collection.text(), key);
+    }
+
+    /** Returns the collection's shape if its path holds no array index, and the record is no collection itself. */
+    private static @Nullable Shape plainPlace(Layout layout, Pointer collection, String key) {
+        Shape shape = layout.shape(collection.text());
+        if (shape == null
+                || key.equals(shape.idMember())
+                || layout.shape(Pointer.child(collection.text(), key)) != null) {
+            return null;
+        }
+        for (Pointer step = collection; !step.isRoot(); step = step.parent()) {
+            if (Pointer.index(step.last()) >= 0
+                    && layout.requireShape(step.parent().text()).isArray()) {
+                return null;
+            }
+        }
+        return shape;
+    }
+}

@@ -1,0 +1,281 @@
+package dev.foldlog.internal.document;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.Lookahead;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonItems;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.state.Changes;
+import dev.foldlog.internal.state.Draft;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Event;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A view as users see it: collections by their place in the document, and values as compact JSON. Writes, and the
+ * splitting of a container that is addressed for the first time, go into a draft of its own. Not thread-safe.
+ */
+public final class Document {
+    private static final String SPLIT = "split";
+
+    private final View base;
+    private @Nullable Draft draft;
+    private boolean written;
+
+    /** What a write may do to the collections inside the record that it changes. */
+    public enum Reach {
+        /** Nothing: it replaces the record without having looked at it. */
+        NONE,
+        /** Change their records, but not remove a collection that has some. */
+        EDIT,
+        FORCE
+    }
+
+    public Document(View base) {
+        this.base = base;
+    }
+
+    static String describe(String pointer) {
+        return pointer.isEmpty() ? "the top level" : JsonText.quoted(Pointer.collectionName(pointer));
+    }
+
+    /** Returns the words for a record in a message. */
+    public static String describe(Pointer collection, String key) {
+        return JsonText.quoted(key) + (collection.isRoot() ? "" : " in " + describe(collection.text()));
+    }
+
+    public View view() {
+        return draft != null ? draft : base;
+    }
+
+    /** Returns the events to log: none if nothing was written, since a split alone changes nothing. */
+    public List<Event> events() {
+        return written ? draft().events() : List.of();
+    }
+
+    /** Logs an event as it is. For hidden collections, which the document does not constrain. */
+    public void add(Event event) {
+        draft().add(event);
+        written = true;
+    }
+
+    public @Nullable Entry get(Pointer collection, String key) {
+        String pointer = find(collection);
+        Entry entry = pointer == null ? null : view().get(pointer, key);
+        return pointer == null || entry == null ? null : readable(pointer, entry);
+    }
+
+    /** Returns a record's version, or 0 if there is none. */
+    public long version(Pointer collection, String key) {
+        String pointer = find(collection);
+        Entry entry = pointer == null ? null : view().get(pointer, key);
+        return pointer == null || entry == null ? 0 : version(pointer, entry);
+    }
+
+    /** Returns the records in order. A missing collection has none. */
+    public Iterator<Entry> list(Pointer collection) {
+        String pointer = find(collection);
+        return pointer == null
+                ? Collections.emptyIterator()
+                : Lookahead.map(view().scan(pointer, 0), entry -> readable(pointer, entry));
+    }
+
+    public long size(Pointer collection) {
+        String pointer = find(collection);
+        return pointer == null ? 0 : view().size(pointer);
+    }
+
+    /** Returns a number that changes whenever the collection's records do. */
+    public long stamp(Pointer collection) {
+        String pointer = find(collection);
+        if (pointer == null) {
+            return 0;
+        }
+        // Through an array the same path can come to mean another record, and so another collection.
+        boolean byIndex = collection.segments().stream().anyMatch(segment -> Pointer.index(segment) >= 0);
+        return lastChange(byIndex ? "" : pointer);
+    }
+
+    public void put(String op, Pointer collection, String key, byte[] value, Reach reach) {
+        String pointer = requireNonNull(resolve(collection, true));
+        Shape shape = view().layout().requireShape(pointer);
+        String keyField = shape.keyField();
+        byte[] complete = keyField == null
+                ? value
+                : KeyField.agree(value, key, keyField, () -> hasNumericKeys(pointer, key, keyField));
+        new RecordWriter(draft(), op, reach).put(pointer, key, complete);
+        written = true;
+    }
+
+    /** Returns whether there was such a record. */
+    public boolean delete(String op, Pointer collection, String key, Reach reach) {
+        String pointer = find(collection);
+        if (pointer == null || view().get(pointer, key) == null) {
+            return false;
+        }
+        new RecordWriter(draft(), op, reach).delete(pointer, key);
+        written = true;
+        return true;
+    }
+
+    /** Keys an array by another field. If it is missing, it is keyed so once it is created. */
+    public void rekey(Pointer collection, String field, AdoptOptions.Duplicates duplicates) {
+        String pointer = find(collection);
+        if (pointer == null) {
+            if (!field.equals(view().layout().plannedKeyField(collection.text()))) {
+                add(Layout.planKeyField("rekey", collection.text(), field));
+            }
+            return;
+        }
+        Shape shape = view().layout().requireShape(pointer);
+        if (!field.equals(shape.keyField())) {
+            byte[] text = JsonRenderer.spelledCollection(view(), pointer);
+            new RecordWriter(draft(), "rekey", Reach.FORCE).drop(pointer);
+            new Splitter(
+                            describe(pointer),
+                            text,
+                            new AdoptOptions(Map.of(pointer, field), duplicates),
+                            "rekey",
+                            this::add)
+                    .split(pointer, 0, text.length, shape.style(), null);
+        }
+    }
+
+    /** Returns the name under which the log knows a collection, or null if it is missing. */
+    public @Nullable String find(Pointer collection) {
+        return resolve(collection, false);
+    }
+
+    /** Returns a stored record as users see it. */
+    public Entry readable(String pointer, Entry stored) {
+        if (Spelling.isPlain(stored.value())) {
+            return stored;
+        }
+        byte[] compact = Spelling.compactOf(stored.value());
+        byte[] value = compact != null ? compact : JsonRenderer.compact(view(), Pointer.child(pointer, stored.key()));
+        return new Entry(stored.key(), value, version(pointer, stored), stored.position());
+    }
+
+    private long version(String pointer, Entry stored) {
+        return Spelling.compactOf(stored.value()) != null
+                ? stored.version()
+                : Math.max(stored.version(), lastChange(Pointer.child(pointer, stored.key())));
+    }
+
+    /** Returns the last seq that changed the collection or any inside it. */
+    private long lastChange(String pointer) {
+
+        long last = Math.max(
+                view().changedAt(pointer),
+                requireNonNull(view().get(Event.LAYOUT, pointer)).version());
+        for (String other : view().pointers()) {
+            if (other.startsWith(pointer) && other.startsWith("/", pointer.length())) {
+                last = Math.max(last, view().changedAt(other));
+            }
+        }
+        return last;
+    }
+
+    /** Walks to a collection, splitting each container on the way. In an array, digits are an index and all else a key. */
+    private @Nullable String resolve(Pointer collection, boolean create) {
+        String pointer = "";
+        for (String segment : collection.segments()) {
+            Shape shape = view().layout().requireShape(pointer);
+            String key = shape.isArray() && Pointer.index(segment) >= 0
+                    ? keyAtIndex(pointer, Pointer.index(segment))
+                    : segment;
+            String child = key == null ? null : Pointer.child(pointer, key);
+            if (child == null || view().layout().shape(child) == null) {
+                Entry entry = key == null ? null : view().get(pointer, key);
+                if (entry != null) {
+                    split(pointer, shape, entry);
+                } else if (!create) {
+                    return null;
+                } else if (shape.isArray()) {
+                    throw new NotFoundException(describe(pointer) + " has no item " + JsonText.quoted(segment));
+                } else {
+                    create(pointer, shape, segment);
+                }
+            }
+            pointer = requireNonNull(child);
+        }
+        return pointer;
+    }
+
+    private void split(String pointer, Shape shape, Entry entry) {
+        String child = Pointer.child(pointer, entry.key());
+        byte[] text = JsonRenderer.spelledValue(view(), pointer, entry);
+        if (!JsonText.isContainer(text[0])) {
+            throw new InvalidInputException(
+                    describe(child) + " is " + Json.of(text).kind() + ", so it cannot be a collection");
+        }
+        String keyField = text[0] == '[' ? view().layout().plannedKeyField(child) : null;
+        AdoptOptions options = keyField == null
+                ? AdoptOptions.DEFAULT
+                : new AdoptOptions(Map.of(child, keyField), AdoptOptions.Duplicates.REFUSE);
+        Changes moves = event -> draft().add(event, entry.version());
+        moves.add(Event.put(
+                SPLIT,
+                pointer,
+                entry.key(),
+                Spelling.decode(entry.value()).asCollection().encode()));
+        new Splitter("the value of " + describe(child), text, options, SPLIT, moves)
+                .split(child, 0, text.length, shape.style().nested(text[0] == '['), shape.keyField());
+    }
+
+    private void create(String pointer, Shape parent, String key) {
+        String child = Pointer.child(pointer, key);
+        String keyField = view().layout().plannedKeyField(child);
+        draft().add(Event.put("create", pointer, key, Spelling.COLLECTION.encode()));
+        draft().add(Layout.setShape(
+                "create",
+                child,
+                new Shape(
+                        keyField == null ? Shape.Kind.OBJECT : Shape.Kind.ARRAY,
+                        keyField,
+                        null,
+                        parent.style().nested(keyField != null))));
+    }
+
+    private @Nullable String keyAtIndex(String pointer, int index) {
+        int skipped = 0;
+        for (Entry entry : view().all(pointer)) {
+            if (skipped++ == index) {
+                return entry.key();
+            }
+        }
+        return null;
+    }
+
+    /** Looks at the record that is being replaced, or else at the first. */
+    private boolean hasNumericKeys(String pointer, String key, String keyField) {
+        Entry neighbour = view().get(pointer, key);
+        if (neighbour == null) {
+            Iterator<Entry> records = view().scan(pointer, 0);
+            neighbour = records.hasNext() ? records.next() : null;
+        }
+        Json id = neighbour == null
+                ? null
+                : JsonItems.member(readable(pointer, neighbour).value(), 0, keyField);
+        return id != null && id.isNumber();
+    }
+
+    private Draft draft() {
+        if (draft == null) {
+            draft = new Draft(base);
+        }
+        return draft;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.foldlog.internal.document;
+
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.Lookahead;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.Pointer;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Which records a listing keeps.
+ *
+ * @param where the text that a scalar must have, whatever its type, by a member's name or a JSON Pointer
+ */
+public record Filter(String prefix, List<Map.Entry<Pointer, String>> where) {
+    public static Map.Entry<Pointer, String> condition(String field, String text) {
+        return Map.entry(
+                Pointer.parse(field.isEmpty() || field.startsWith("/") ? field : Pointer.child("", field)), text);
+    }
+
+    public Iterator<Entry> apply(Iterator<Entry> records) {
+        return Lookahead.map(records, entry -> keeps(entry) ? entry : null);
+    }
+
+    private boolean keeps(Entry entry) {
+        if (!entry.key().startsWith(prefix)) {
+            return false;
+        }
+        for (Map.Entry<Pointer, String> condition : where) {
+            Json found = condition.getKey().find(Json.of(entry.value()));
+            if (found == null || found.isContainer() || !found.text().equals(condition.getValue())) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,145 @@
+package dev.foldlog.internal.document;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Envelope;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.layout.Style;
+import dev.foldlog.internal.state.View;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes collections as JSON: in the file's own spelling, or compact. It streams, so memory does not grow with the store. */
+public final class JsonRenderer {
+    private static final int FLUSH_BYTES = 256 << 10;
+
+    private final View view;
+    private final Layout layout;
+    private final ByteSink out = new ByteSink(1024);
+    private final @Nullable OutputStream stream;
+
+    private JsonRenderer(View view, @Nullable OutputStream stream) {
+        this.view = view;
+        this.layout = view.layout();
+        this.stream = stream;
+    }
+
+    /** Writes the whole file. */
+    public static void file(View view, OutputStream stream) throws IOException {
+        Envelope envelope = view.layout().envelope();
+        JsonRenderer renderer = new JsonRenderer(view, stream);
+        renderer.out.putUtf8(envelope.prefix());
+        try {
+            if (!envelope.blank() || view.changedAt("") > 0) {
+                renderer.spelled("");
+                renderer.out.putUtf8(envelope.suffix());
+            }
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+        stream.write(renderer.out.array(), 0, renderer.out.size());
+    }
+
+    /** Returns a collection as one compact value. */
+    public static byte[] compact(View view, String pointer) {
+        JsonRenderer renderer = new JsonRenderer(view, null);
+        renderer.compact(pointer);
+        return renderer.out.finish();
+    }
+
+    /** Returns the text that a record's value has in the file. */
+    static byte[] spelledValue(View view, String pointer, Entry entry) {
+        JsonRenderer renderer = new JsonRenderer(view, null);
+        renderer.value(
+                pointer,
+                entry.key(),
+                Spelling.decode(entry.value()),
+                view.layout().requireShape(pointer).style());
+        return renderer.out.finish();
+    }
+
+    /** Returns the text that a collection has in the file. */
+    static byte[] spelledCollection(View view, String pointer) {
+        JsonRenderer renderer = new JsonRenderer(view, null);
+        renderer.spelled(pointer);
+        return renderer.out.finish();
+    }
+
+    private void spelled(String pointer) {
+        Shape shape = layout.requireShape(pointer);
+        Style style = shape.style();
+        out.put(shape.isArray() ? '[' : '{');
+        Spelling previous = null;
+        for (Entry entry : view.all(pointer)) {
+            Spelling item = Spelling.decode(entry.value());
+            if (previous != null) {
+                part(previous.tail(), "").put(',');
+            }
+            part(item.gap(), previous == null ? style.open() : style.separator());
+            if (!shape.isArray()) {
+                if (item.head() == null) {
+                    JsonText.quote(entry.key(), out);
+                }
+                part(item.head(), style.colon());
+            }
+            value(pointer, entry.key(), item, style);
+            previous = item;
+            flushIfFull();
+        }
+        out.putAscii(previous == null ? style.empty() : style.close()).put(shape.isArray() ? ']' : '}');
+    }
+
+    private void value(String pointer, String key, Spelling item, Style style) {
+        if (item.text() != null) {
+            out.put(item.text());
+        } else if (item.compact() != null) {
+            style.values().format(item.compact(), out);
+        } else {
+            spelled(Pointer.child(pointer, key));
+        }
+    }
+
+    private ByteSink part(byte @Nullable [] spelled, String otherwise) {
+        return spelled != null ? out.put(spelled) : out.putAscii(otherwise);
+    }
+
+    private void compact(String pointer) {
+        boolean array = layout.requireShape(pointer).isArray();
+        out.put(array ? '[' : '{');
+        int first = out.size();
+        for (Entry entry : view.all(pointer)) {
+            if (out.size() > first) {
+                out.put(',');
+            }
+            if (!array) {
+                JsonText.quote(entry.key(), out).put(':');
+            }
+            byte[] compact = Spelling.compactOf(entry.value());
+            if (compact != null) {
+                out.put(compact);
+            } else {
+                compact(Pointer.child(pointer, entry.key()));
+            }
+        }
+        out.put(array ? ']' : '}');
+    }
+
+    private void flushIfFull() {
+        if (stream != null && out.size() >= FLUSH_BYTES) {
+            try {
+                stream.write(out.array(), 0, out.size());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            out.truncate(0);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package dev.foldlog.internal.document;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonItems;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.state.Draft;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.Limits;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Writes one record. If that record is a collection, the write becomes the events of that collection's records. */
+final class RecordWriter {
+    private final Draft draft;
+    private final String op;
+    private final Document.Reach reach;
+
+    RecordWriter(Draft draft, String op, Document.Reach reach) {
+        this.draft = draft;
+        this.op = op;
+        this.reach = reach;
+    }
+
+    void put(String pointer, String key, byte[] value) {
+        if (key.equals(draft.layout().requireShape(pointer).idMember())) {
+            keepId(pointer, key, Json.of(value));
+        }
+        String child = Pointer.child(pointer, key);
+        Shape shape = draft.layout().shape(child);
+        if (shape != null && value[0] == (shape.isArray() ? '[' : '{')) {
+            if (reach == Document.Reach.NONE) {
+                refuseUnlessEmpty(child);
+            }
+            replaceRecords(child, shape, value);
+            return;
+        }
+        if (shape != null) {
+            drop(child);
+        }
+        Limits.checkRecord(value.length);
+        draft.add(Event.put(op, pointer, key, value));
+    }
+
+    void delete(String pointer, String key) {
+        if (key.equals(draft.layout().requireShape(pointer).idMember())) {
+            keepId(pointer, key, Json.literal("null"));
+        }
+        String child = Pointer.child(pointer, key);
+        if (draft.layout().shape(child) != null) {
+            drop(child);
+        }
+        draft.add(Event.delete(op, pointer, key));
+    }
+
+    /** Removes a collection's records and its shape. */
+    void drop(String pointer) {
+        if (reach != Document.Reach.FORCE) {
+            refuseUnlessEmpty(pointer);
+        }
+        for (Entry entry : draft.all(pointer)) {
+            if (Spelling.compactOf(entry.value()) == null) {
+                drop(Pointer.child(pointer, entry.key()));
+            }
+            draft.add(Event.delete(op, pointer, entry.key()));
+        }
+        draft.add(Layout.dropShape(op, pointer));
+    }
+
+    /** Makes a collection equal to a container, and leaves alone each record that is the same and in its place. */
+    void replaceRecords(String pointer, Shape shape, byte[] container) {
+        Document document = new Document(draft);
+        Map<String, Entry> stored = new LinkedHashMap<>();
+        Map<String, byte[]> old = new LinkedHashMap<>();
+        for (Entry entry : draft.all(pointer)) {
+            stored.put(entry.key(), entry);
+            old.put(entry.key(), document.readable(pointer, entry).value());
+        }
+        Map<String, byte[]> wanted = keyed(pointer, shape, container, old);
+        old.keySet().stream().filter(key -> !wanted.containsKey(key)).forEach(key -> delete(pointer, key));
+        // Order is that of insertion, so from the first record that is out of place, all must be inserted again.
+        long lastInPlace = -1;
+        for (Map.Entry<String, byte[]> record : wanted.entrySet()) {
+            String key = record.getKey();
+            Entry entry = stored.get(key);
+            lastInPlace = entry != null && entry.position() > lastInPlace ? entry.position() : Long.MAX_VALUE;
+            if (entry != null && lastInPlace == Long.MAX_VALUE) {
+                draft.add(Event.delete(op, pointer, key));
+                draft.add(Event.put(op, pointer, key, entry.value()));
+            }
+            if (!Arrays.equals(old.get(key), record.getValue())) {
+                put(pointer, key, record.getValue());
+            }
+        }
+    }
+
+    private Map<String, byte[]> keyed(String pointer, Shape shape, byte[] container, Map<String, byte[]> old) {
+        Map<String, byte[]> records = new LinkedHashMap<>();
+        List<byte[]> rows = new ArrayList<>();
+        String keyField = shape.keyField();
+        for (JsonItems items = new JsonItems(container, 0); items.next(); ) {
+            byte[] value = items.value().toBytes();
+            if (shape.isArray() && keyField == null) {
+                rows.add(value);
+                continue;
+            }
+            String key = keyField == null ? items.name() : KeyField.read(value, 0, keyField);
+            if (key == null) {
+                throw new InvalidInputException(
+                        Document.describe(pointer) + " is keyed by " + JsonText.quoted(String.valueOf(keyField))
+                                + ", which item " + items.index() + " of the value lacks");
+            }
+            if (records.put(Limits.checkText("a key", key), value) != null) {
+                throw new InvalidInputException("the value gives " + Document.describe(pointer) + " the key "
+                        + JsonText.quoted(key) + " twice");
+            }
+        }
+        if (!rows.isEmpty()) {
+            List<String> oldKeys = List.copyOf(old.keySet());
+            int[] matches = RowAlignment.align(List.copyOf(old.values()), rows);
+            for (int row = 0; row < rows.size(); row++) {
+                records.put(matches[row] >= 0 ? oldKeys.get(matches[row]) : nextKey(pointer), rows.get(row));
+            }
+        }
+        return records;
+    }
+
+    /** Takes a key from the collection's counter, which never gives one twice. */
+    private String nextKey(String pointer) {
+        Entry counter = draft.get(Splitter.COUNTERS, pointer);
+        long next = counter == null ? 0 : Json.of(counter.value()).longValue();
+        while (draft.get(pointer, Long.toString(next)) != null) {
+            next++;
+        }
+        draft.add(
+                Event.put(op, Splitter.COUNTERS, pointer, Json.number(next + 1).toBytes()));
+        return Long.toString(next);
+    }
+
+    private static void keepId(String pointer, String member, Json id) {
+        String key = Pointer.parse(pointer).last();
+        if (!(id.isString() || id.isNumber()) || !id.text().equals(key)) {
+            throw new InvalidInputException(JsonText.quoted(member)
+                    + " is the key of this record in its array, so it must stay " + JsonText.quoted(key));
+        }
+    }
+
+    private void refuseUnlessEmpty(String pointer) {
+        if (draft.scan(pointer, 0).hasNext()) {
+            throw new InvalidInputException(
+                    Document.describe(pointer)
+                            + " is a collection that holds records; write them one by one with -c, or pass --force to replace or delete them all");
+        }
+    }
+}

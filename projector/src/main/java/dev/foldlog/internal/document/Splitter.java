@@ -1,0 +1,195 @@
+package dev.foldlog.internal.document;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonItems;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.json.SourceText;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.layout.Style;
+import dev.foldlog.internal.layout.StyleInference;
+import dev.foldlog.internal.state.Changes;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.Limits;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the text of a JSON container into a collection, such that rendering it gives the same bytes back. */
+final class Splitter {
+    static final String COUNTERS = "$counters";
+
+    /** A top level with more members than this is taken for records, not for a handful of named collections. */
+    private static final int MOST_NAMED_COLLECTIONS = 64;
+
+    private final String source;
+    private final byte[] text;
+    private final AdoptOptions options;
+    private final String op;
+    private final Changes out;
+    private final ByteSink expected = new ByteSink(256);
+
+    /** Splits parts of {@code text}, which is valid JSON and is called {@code source} in errors. */
+    Splitter(String source, byte[] text, AdoptOptions options, String op, Changes out) {
+        this.source = source;
+        this.text = text;
+        this.options = options;
+        this.op = op;
+        this.out = out;
+    }
+
+    void split(String pointer, int opening, int end, Style assumed, @Nullable String idMember) {
+        boolean array = text[opening] == '[';
+        String named = options.keyFields().get(pointer);
+        if (named != null && !array) {
+            throw new InvalidInputException(Document.describe(pointer)
+                    + " is an object, whose keys are the names of its members; only an array takes a key field");
+        }
+        String keyField = !array ? null : named != null ? named : hasUniqueIds(opening) ? KeyField.DEFAULT : null;
+        Set<Integer> losers = array && named == null ? Set.of() : losers(opening, named);
+        Style style = StyleInference.of(text, opening, end, assumed);
+        out.add(Layout.setShape(
+                op, pointer, new Shape(array ? Shape.Kind.ARRAY : Shape.Kind.OBJECT, keyField, idMember, style)));
+        Predicate<JsonItems> isCollection = pointer.isEmpty() && !array ? namedCollections(opening) : items -> false;
+        JsonItems items = new JsonItems(text, opening);
+        while (items.next()) {
+            if (!losers.isEmpty() && losers.contains(items.start())) {
+                continue;
+            }
+            String key = array && keyField == null
+                    ? Integer.toString(items.index())
+                    : checked(keyAt(items.start(), keyField), items);
+            boolean nested = JsonText.isContainer(items.firstByte())
+                    && (items.valueEnd() - items.valueStart() > Limits.RECORD_BYTES
+                            || isCollection.test(items)
+                            || leadsToKeyField(pointer, key));
+            out.add(Event.put(
+                    op,
+                    pointer,
+                    key,
+                    spelling(items, array ? null : key, style, nested).encode()));
+            if (nested) {
+                split(
+                        Pointer.child(pointer, key),
+                        items.valueStart(),
+                        items.valueEnd(),
+                        style.nested(items.firstByte() == '['),
+                        keyField);
+            }
+        }
+        if (array && keyField == null) {
+            out.add(Event.put(
+                    op, COUNTERS, pointer, Json.number(items.index() + 1L).toBytes()));
+        }
+    }
+
+    /** Notes each part of an item that the style would spell differently. */
+    private Spelling spelling(JsonItems item, @Nullable String name, Style style, boolean nested) {
+        expected.putAscii(item.index() == 0 ? style.open() : style.separator());
+        byte[] gap = unlessExpected(item.gapStart(), item.start());
+        if (name != null) {
+            JsonText.quote(name, expected).putAscii(style.colon());
+        }
+        byte[] head = unlessExpected(item.start(), item.valueStart());
+        byte[] tail = item.isLast() ? null : unlessExpected(item.valueEnd(), item.delimiter());
+        if (nested) {
+            return new Spelling(null, gap, head, null, tail);
+        }
+        if (item.valueEnd() - item.valueStart() > Limits.RECORD_BYTES) {
+            throw new InvalidInputException(source + " has a value larger than the limit of 16 MiB at "
+                    + SourceText.place(text, item.valueStart()));
+        }
+        byte[] compact = JsonText.compact(text, item.valueStart(), item.valueEnd());
+        style.values().format(compact, expected);
+        return new Spelling(compact, gap, head, unlessExpected(item.valueStart(), item.valueEnd()), tail);
+    }
+
+    private byte @Nullable [] unlessExpected(int from, int to) {
+        boolean same = Arrays.equals(text, from, to, expected.array(), 0, expected.size());
+        expected.truncate(0);
+        return same ? null : Arrays.copyOfRange(text, from, to);
+    }
+
+    /** Says which top-level members are collections from the start. Any other becomes one when it is first addressed. */
+    private Predicate<JsonItems> namedCollections(int opening) {
+        boolean onlyObjects = true;
+        for (JsonItems members = new JsonItems(text, opening); members.next(); ) {
+            if (members.index() >= MOST_NAMED_COLLECTIONS) {
+                return member -> false;
+            }
+            onlyObjects &= members.firstByte() == '{';
+        }
+        boolean isObjectOfRecords = onlyObjects;
+        return member -> !isObjectOfRecords && holdsRecords(member.valueStart());
+    }
+
+    private boolean holdsRecords(int opening) {
+        JsonItems items = new JsonItems(text, opening);
+        while (items.index() < MOST_NAMED_COLLECTIONS && items.next()) {
+            if (items.firstByte() != '{') {
+                return false;
+            }
+        }
+        return items.index() >= 0 || text[opening] == '[';
+    }
+
+    private boolean leadsToKeyField(String pointer, String key) {
+        if (options.keyFields().isEmpty()) {
+            return false;
+        }
+        String child = Pointer.child(pointer, key);
+        return options.keyFields().keySet().stream()
+                .anyMatch(keyed -> keyed.equals(child) || keyed.startsWith(child + "/"));
+    }
+
+    private boolean hasUniqueIds(int opening) {
+        DuplicateFinder finder = new DuplicateFinder();
+        for (JsonItems items = new JsonItems(text, opening); items.next(); ) {
+            String id = KeyField.read(text, items.start(), KeyField.DEFAULT);
+            if (id == null) {
+                return false;
+            }
+            finder.add(id, items.start());
+        }
+        return finder.groups(offset -> keyAt(offset, KeyField.DEFAULT)).isEmpty();
+    }
+
+    private Set<Integer> losers(int opening, @Nullable String keyField) {
+        DuplicateFinder finder = new DuplicateFinder();
+        for (JsonItems items = new JsonItems(text, opening); items.next(); ) {
+            finder.add(keyAt(items.start(), keyField), items.start());
+        }
+        List<List<Integer>> groups = finder.groups(offset -> keyAt(offset, keyField));
+        if (!groups.isEmpty() && options.duplicates() == AdoptOptions.Duplicates.REFUSE) {
+            throw DuplicateFinder.refusal(source, keyAt(groups.get(0).get(0), keyField), text, groups.get(0));
+        }
+        return DuplicateFinder.losers(groups, options.duplicates());
+    }
+
+    /** Returns the name of the member at {@code start}, or the key field of the element there. */
+    private String keyAt(int start, @Nullable String keyField) {
+        String key = keyField == null
+                ? JsonText.unquote(text, start, JsonText.endOfString(text, start))
+                : KeyField.read(text, start, keyField);
+        if (key == null) {
+            throw new InvalidInputException(source + " has an item at " + SourceText.place(text, start)
+                    + " without a string or number in " + JsonText.quoted(String.valueOf(keyField)) + " to key it by");
+        }
+        return key;
+    }
+
+    private String checked(String key, JsonItems item) {
+        try {
+            return Limits.checkText("a key", key);
+        } catch (InvalidInputException e) {
+            throw new InvalidInputException(
+                    source + ", " + SourceText.place(text, item.start()) + ": " + e.getMessage(), e);
+        }
+    }
+}

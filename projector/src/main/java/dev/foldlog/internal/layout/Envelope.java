@@ -1,0 +1,28 @@
+package dev.foldlog.internal.layout;
+
+import dev.foldlog.internal.json.Json;
+
+/**
+ * What holds for the file as a whole.
+ *
+ * @param prefix what comes before the data: a byte order mark, white space
+ * @param suffix what comes after it, such as the final newline
+ * @param blank whether the file was adopted with nothing but its prefix, and so stays until the first write
+ */
+public record Envelope(String format, String prefix, String suffix, boolean blank) {
+    Json encode() {
+        return Json.object()
+                .with("format", format)
+                .with("prefix", prefix)
+                .with("suffix", suffix)
+                .with("blank", blank);
+    }
+
+    static Envelope decode(Json json) {
+        return new Envelope(
+                json.require("format").text(),
+                json.require("prefix").text(),
+                json.require("suffix").text(),
+                json.require("blank").isTrue());
+    }
+}

@@ -1,0 +1,18 @@
+package dev.foldlog.internal.operation;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+
+/** Refuses the transaction if a collection has changed since it had that {@link Document#stamp}. */
+public record CheckCollection(Pointer collection, long stamp) implements Operation {
+    @Override
+    public Result apply(Document document, long nowMillis) {
+        if (document.stamp(collection) != stamp) {
+            throw new ConflictException("the collection " + JsonText.quoted(Pointer.collectionName(collection.text()))
+                    + " changed after it was listed");
+        }
+        return Result.DONE;
+    }
+}

@@ -1,0 +1,13 @@
+package dev.foldlog.internal.operation;
+
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.Entry;
+
+/** Reads a record in its turn among the writes. */
+public record Get(Target target) implements Operation {
+    @Override
+    public Result apply(Document document, long nowMillis) {
+        Entry entry = document.get(target.collection(), target.key());
+        return entry == null ? Result.MISSING : new Result(true, entry.value(), entry.version());
+    }
+}

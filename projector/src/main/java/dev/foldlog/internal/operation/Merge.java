@@ -1,0 +1,25 @@
+package dev.foldlog.internal.operation;
+
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.MergePatch;
+
+/** Applies a JSON Merge Patch to a record, which is created if it is missing. */
+public record Merge(Target target, byte[] patch) implements Operation {
+    @Override
+    public Result apply(Document document, long nowMillis) {
+        Json current = target.read(document);
+        boolean edits = patch[0] == '{' && current != null && current.isObject();
+        target.write(
+                "merge",
+                document,
+                MergePatch.apply(current, Json.of(patch)),
+                edits ? Document.Reach.EDIT : Document.Reach.NONE);
+        return Result.DONE;
+    }
+
+    @Override
+    public int weightBytes() {
+        return patch.length;
+    }
+}

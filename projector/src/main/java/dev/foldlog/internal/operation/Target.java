@@ -1,0 +1,78 @@
+package dev.foldlog.internal.operation;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonValidator;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.transaction.Limits;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record that an operation is about, and what must hold of it.
+ *
+ * @param ifVersion the version that it must have: 0 for none at all, or {@link #ANY}
+ * @param force whether collections inside it may be replaced or removed
+ */
+public record Target(Pointer collection, String key, long ifVersion, boolean force) {
+    public static final long ANY = -1;
+
+    public Target {
+        Limits.checkText("the key", key);
+    }
+
+    public Target(Pointer collection, String key) {
+        this(collection, key, ANY, false);
+    }
+
+    /** Checks a version that a user gave. */
+    public static long version(long version) {
+        if (version < 0) {
+            throw new InvalidInputException("a version cannot be negative");
+        }
+        return version;
+    }
+
+    void check(Document document) {
+        if (ifVersion == ANY) {
+            return;
+        }
+        long version = document.version(collection, key);
+        if (version != ifVersion) {
+            throw new ConflictException(describe()
+                    + (version == 0
+                            ? " does not exist"
+                            : ifVersion == 0 ? " already exists, at version " + version : " is at version " + version)
+                    + (ifVersion == 0 ? "" : ", but version " + ifVersion + " was expected"));
+        }
+    }
+
+    Document.Reach reach(Document.Reach unforced) {
+        return force ? Document.Reach.FORCE : unforced;
+    }
+
+    @Nullable
+    Json read(Document document) {
+        check(document);
+        Entry entry = document.get(collection, key);
+        return entry == null ? null : Json.of(entry.value());
+    }
+
+    /** Stores an edited value, which an edit may have nested past the limit. */
+    void write(String op, Document document, Json edited, Document.Reach unforced) {
+        byte[] value = edited.toBytes();
+        JsonValidator.check("the result", value, 0, value.length, Limits.NESTING);
+        document.put(op, collection, key, value, reach(unforced));
+    }
+
+    public NotFoundException notFound() {
+        return new NotFoundException("there is no record " + describe());
+    }
+
+    String describe() {
+        return Document.describe(collection, key);
+    }
+}

@@ -1,0 +1,238 @@
+package dev.foldlog.internal.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.checkpoint.Checkpoint;
+import dev.foldlog.internal.checkpoint.CheckpointWriter;
+import dev.foldlog.internal.checkpoint.Checkpoints;
+import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.entry.Run;
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.segment.Bookmark;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.TransactionDecoder;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the log from the best checkpoints, in bounded memory: a large overlay is traded for newer checkpoints if there
+ * are any, and otherwise spilled to a private temporary file. Not thread-safe.
+ */
+final class Fold implements AutoCloseable {
+    /** The overlay's size at which a checkpoint is due. */
+    static final long CHECKPOINT_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
+
+    private static final long SPILL_BYTES = 2 * CHECKPOINT_BYTES;
+
+    private final LogReader log;
+    private final long checkpointCeiling;
+    private final Set<Path> unusable;
+    private final TransactionDecoder decoder = new TransactionDecoder();
+    private State state = new State(List.of());
+    private LogCursor cursor;
+    private @Nullable Bookmark base;
+    /** How many of the state's checkpoints are the store's; the rest are spills. */
+    private int sharedCount;
+    /** Ahead of the cursor after transactions that this process decided. */
+    private long foldedSeq;
+
+    private long lookForCheckpointsAtBytes = CHECKPOINT_BYTES;
+
+    /** Uses no checkpoint that reaches past {@code checkpointCeiling} or is {@code unusable}, to which it adds. */
+    Fold(LogReader log, long checkpointCeiling, Set<Path> unusable) {
+        this.log = log;
+        this.checkpointCeiling = checkpointCeiling;
+        this.unusable = unusable;
+        this.cursor = log.cursorAfter(0);
+        restart();
+    }
+
+    FoldedState snapshot() {
+        return new FoldedState(state, foldedSeq);
+    }
+
+    int sharedCount() {
+        return sharedCount;
+    }
+
+    /** Returns the last frame boundary that the cursor has passed, or null at the start of the log. */
+    @Nullable
+    Bookmark bookmark() {
+        return cursor.bookmark() != null ? cursor.bookmark() : base;
+    }
+
+    /** Folds the next frame. Nothing past {@code settledSeq} goes into a spill, since readers may not see it yet. */
+    void step(long settledSeq) {
+        try {
+            if (state.overlayBytes() > lookForCheckpointsAtBytes
+                    && cursor.seq() >= Math.min(foldedSeq, settledSeq)
+                    && relieve(settledSeq)) {
+                return;
+            }
+            cursor.next().forEachTransaction(decoder, foldedSeq, transaction -> add(transaction.events()));
+        } catch (DamagedCheckpointException e) {
+            discard(e);
+        } catch (RuntimeException | Error e) {
+            restart(); // Half a frame may have been folded.
+            throw e;
+        }
+    }
+
+    /** Folds the next transaction. */
+    void add(List<Event> events) {
+        state.fold(foldedSeq + 1, events);
+        foldedSeq++;
+    }
+
+    void discard(DamagedCheckpointException damage) {
+        if (unusable.add(damage.file())) {
+            log.options().warnings().accept(damage.getMessage() + "; reading the log instead");
+        }
+        restart();
+    }
+
+    /** Drops the overlay, and starts again from the store's checkpoints. */
+    void restart() {
+        cursor.close();
+        cursor = log.cursorAfter(0);
+        replace(List.of(), 0);
+        rebase(Long.MAX_VALUE);
+    }
+
+    /** Moves onto the store's checkpoints if they are other than ours, and reach at least as far. */
+    boolean rebase(long ceilingSeq) {
+        while (true) {
+            try {
+                List<Path> files =
+                        Checkpoints.chain(log.directory(), Math.min(ceilingSeq, checkpointCeiling), unusable);
+                if (files.isEmpty()
+                        || files.equals(state.checkpoints().stream()
+                                .limit(sharedCount)
+                                .map(Checkpoint::file)
+                                .toList())) {
+                    return false;
+                }
+                List<Checkpoint> chain = new ArrayList<>();
+                for (Path file : files) {
+                    chain.add(open(file));
+                }
+                Checkpoint newest = chain.get(chain.size() - 1);
+                if (newest.last().seq() < state.baseSeq()) {
+                    return false;
+                }
+                if (resume(newest.last())) {
+                    replace(chain, chain.size());
+                    return true;
+                }
+                unusable.add(newest.file());
+            } catch (DamagedCheckpointException e) {
+                if (unusable.add(e.file())) {
+                    log.options().warnings().accept(e.getMessage() + "; reading the log instead");
+                }
+            } catch (NoSuchFileException e) {
+                // Merged into another since the listing, or a link to nothing.
+                unusable.add(Path.of(requireNonNull(e.getFile())));
+            } catch (IOException e) {
+                throw new StoreIoException("read " + log.directory().checkpoints(), e);
+            }
+        }
+    }
+
+    private Checkpoint open(Path file) throws IOException {
+        for (Checkpoint open : state.checkpoints()) {
+            if (open.file().equals(file)) {
+                return open;
+            }
+        }
+        return Checkpoints.open(log.directory(), file);
+    }
+
+    private boolean resume(Bookmark bookmark) {
+        LogCursor resumed = log.cursorAfter(0);
+        boolean found = false;
+        try {
+            found = resumed.resumeAt(bookmark);
+        } catch (DamagedException e) {
+            // Replaying without the checkpoint meets the damage again, and reports it.
+        } finally {
+            (found ? cursor : resumed).close();
+        }
+        cursor = found ? resumed : cursor;
+        return found;
+    }
+
+    private void replace(List<Checkpoint> checkpoints, int shared) {
+        state = new State(checkpoints);
+        sharedCount = shared;
+        foldedSeq = state.baseSeq();
+        base = checkpoints.isEmpty()
+                ? null
+                : checkpoints.get(checkpoints.size() - 1).last();
+        lookForCheckpointsAtBytes = CHECKPOINT_BYTES;
+    }
+
+    /** Returns whether the overlay is large enough that {@link #step} should be called even with nothing to fold. */
+    boolean overfull() {
+        return state.overlayBytes() > SPILL_BYTES && state.overlayBytes() > lookForCheckpointsAtBytes;
+    }
+
+    /** Shrinks the overlay if it can, and returns whether it did. */
+    boolean relieve(long settledSeq) {
+        lookForCheckpointsAtBytes = state.overlayBytes() + CHECKPOINT_BYTES / 4;
+        if (rebase(settledSeq)) {
+            return true;
+        }
+        Bookmark last = cursor.bookmark();
+        if (state.overlayBytes() < SPILL_BYTES
+                || last == null
+                || last.seq() > settledSeq
+                || last.seq() <= state.baseSeq()) {
+            return false;
+        }
+        List<Run> runs = state.runs(last.seq());
+        int from = sharedCount + Checkpoints.mergeFrom(runs.subList(sharedCount, runs.size()));
+        List<Checkpoint> stack = new ArrayList<>(state.checkpoints().subList(0, from));
+        stack.add(spill(
+                runs.subList(from, runs.size()),
+                from == 0 ? 1 : stack.get(from - 1).last().seq() + 1,
+                last));
+        replace(stack, sharedCount);
+        return true;
+    }
+
+    /** The file is private to its owner, and unlinked as soon as it is mapped. */
+    private static Checkpoint spill(List<Run> runs, long firstSeq, Bookmark last) {
+        try {
+            Path file = Files.createTempFile("foldlog-", ".spill");
+            try (OutputStream out = Files.newOutputStream(file)) {
+                CheckpointWriter.write(out, runs, firstSeq, last);
+                return new Checkpoint(file);
+            } finally {
+                if (!file.toFile().delete()) {
+                    file.toFile().deleteOnExit();
+                }
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("write a temporary file in " + System.getProperty("java.io.tmpdir"), e);
+        }
+    }
+
+    long cursorSeq() {
+        return cursor.seq();
+    }
+
+    @Override
+    public void close() {
+        cursor.close();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.foldlog.internal.state;
+
+import dev.foldlog.internal.log.LogReader;
+import java.util.HashSet;
+
+/** A fold of its own, for reading the past or checking the present. Not thread-safe. */
+public final class Replay implements AutoCloseable {
+    private final Fold fold;
+
+    Replay(Fold fold) {
+        this.fold = fold;
+    }
+
+    /** Starts a replay that trusts nothing but the log. */
+    public static Replay fromLogAlone(LogReader log) {
+        return new Replay(new Fold(log, 0, new HashSet<>()));
+    }
+
+    /** Returns the state at a visible seq, which is no lower than the last one asked for. */
+    public FoldedState advanceTo(long seq) {
+        while (fold.snapshot().seq() < seq) {
+            fold.step(seq);
+        }
+        return new FoldedState(fold.snapshot().state(), seq);
+    }
+
+    @Override
+    public void close() {
+        fold.close();
+    }
+}

@@ -1,0 +1,44 @@
+package dev.foldlog.internal.state;
+
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.transaction.Event;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The records of every collection at one seq. Collections go by their pointer, or by a hidden name. */
+public interface View {
+    long seq();
+
+    @Nullable
+    Entry get(String collection, String key);
+
+    /** Returns the records from a position on, in order. */
+    Iterator<Entry> scan(String collection, long fromPosition);
+
+    /** Returns the last seq that changed the collection, or 0. */
+    long changedAt(String collection);
+
+    long size(String collection);
+
+    Layout layout();
+
+    /** Returns the pointers of the collections that are published, in the order in which they were made. */
+    default List<String> pointers() {
+        List<String> pointers = new ArrayList<>();
+        all(Event.LAYOUT).forEach(entry -> pointers.add(entry.key()));
+        pointers.removeIf(key -> !Layout.isPointer(key));
+        return pointers;
+    }
+
+    /** Returns the last seq that changed what is published. */
+    default long publishedChange() {
+        return pointers().stream().mapToLong(this::changedAt).reduce(changedAt(Event.LAYOUT), Math::max);
+    }
+
+    default Iterable<Entry> all(String collection) {
+        return () -> scan(collection, 0);
+    }
+}

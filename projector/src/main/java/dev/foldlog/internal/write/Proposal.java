@@ -1,0 +1,54 @@
+package dev.foldlog.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.transaction.EncodedTransaction;
+import dev.foldlog.internal.transaction.Event;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A request between its caller and the committer, which alone touches the fields that change. */
+final class Proposal {
+    final Request request;
+    final CompletableFuture<Outcome> reply = new CompletableFuture<>();
+    /** Whether user code may hang on the reply, and so must not run on the committer. */
+    final boolean async;
+
+    final boolean demandsSync;
+    final int weightBytes;
+    final @Nullable Blind blind;
+
+    @Nullable
+    Outcome outcome;
+
+    @Nullable
+    RuntimeException refusal;
+
+    /** A transaction that the caller encoded, which holds as long as the layout is at that version. */
+    record Blind(List<Event> events, EncodedTransaction encoded, long layoutSeq) {}
+
+    Proposal(Request request, @Nullable Blind blind, boolean async, boolean demandsSync) {
+        this.request = request;
+        this.blind = blind;
+        this.async = async;
+        this.demandsSync = demandsSync;
+        this.weightBytes = (int) request.weightBytes() + 100;
+    }
+
+    boolean needsState(long layoutSeq) {
+        return blind == null ? !request.operations().isEmpty() || request.id() != null : blind.layoutSeq() != layoutSeq;
+    }
+
+    void complete(@Nullable Throwable failure) {
+        if (failure != null) {
+            reply.completeExceptionally(failure);
+        } else if (refusal != null) {
+            reply.completeExceptionally(refusal);
+        } else {
+            reply.complete(requireNonNull(outcome));
+        }
+    }
+}
