@@ -1,0 +1,143 @@
+package dev.foldlog.internal.adopt;
+
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.NewFile;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.document.JsonAdoption;
+import dev.foldlog.internal.log.LogCreation;
+import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.publish.FileStamp;
+import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.state.Changes;
+import dev.foldlog.internal.state.FoldedState;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.EncodedTransaction;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.Limits;
+import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.transaction.TransactionEncoder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a file its log. The file itself is not touched, and a copy of it is kept. */
+public final class Adoption {
+    /** A larger file is adopted in several transactions, so that memory does not grow with it. */
+    private static final long TRANSACTION_BYTES =
+            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 32);
+
+    private final Path file;
+    private final AdoptOptions options;
+    private final @Nullable FileStamp stamp;
+    private final byte[] text;
+
+    private Adoption(Path file, AdoptOptions options) throws IOException {
+        this.file = file;
+        this.options = options;
+        this.stamp = FileStamp.of(file);
+        this.text = stamp == null ? JsonAdoption.initialText(options) : FileStamp.read(file);
+        JsonAdoption.check(file.toString(), text, Limits.NESTING);
+    }
+
+    /** Creates the log unless another process does, and returns whether this one did. */
+    public static boolean adopt(StoreDirectory directory, LogOptions logOptions, AdoptOptions options, Origin origin) {
+        try {
+            Adoption early = new Adoption(directory.file(), options);
+            // A trial run, so that a file which is refused leaves nothing behind.
+            early.emit(event -> {});
+            return LogCreation.create(directory, logOptions, log -> {
+                Adoption adoption =
+                        FileStamp.unchanged(early.stamp, early.file) ? early : new Adoption(early.file, options);
+                adoption.seed(directory, logOptions, origin, log);
+            });
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.file(), e);
+        }
+    }
+
+    /** Returns what a file would be adopted as, and writes nothing. */
+    public static View preview(Path file, AdoptOptions options) {
+        try {
+            Adoption adoption = new Adoption(file, options);
+            if (adoption.stamp == null) {
+                throw new NotFoundException("there is no store or file at " + file);
+            }
+            List<Event> events = new ArrayList<>();
+            adoption.emit(events::add);
+            return FoldedState.of(events);
+        } catch (IOException e) {
+            throw new StoreIoException("read " + file, e);
+        }
+    }
+
+    private void emit(Changes out) {
+        JsonAdoption.adopt(file.toString(), text, options, out);
+    }
+
+    private void seed(StoreDirectory directory, LogOptions logOptions, Origin origin, Consumer<EncodedTransaction> log)
+            throws IOException {
+        Batches batches = new Batches(events -> log.accept(TransactionEncoder.encode(origin, events)));
+        emit(batches);
+        batches.flush();
+        Disk disk = logOptions.disk();
+        Files.deleteIfExists(directory.published());
+        directory.access().createFile(directory.published());
+        if (stamp != null) {
+            NewFile.write(
+                    disk,
+                    directory.newKept(
+                            file.getFileName().toString(),
+                            "original",
+                            logOptions.clock().instant()),
+                    directory.access(),
+                    text);
+            disk.syncDirectory(directory.kept());
+            // If records were dropped on the way, the file does not show any seq, and is published at once.
+            long seq = options.duplicates() == AdoptOptions.Duplicates.REFUSE ? batches.count : 0;
+            PublishNotes notes = PublishNotes.read(directory);
+            long now = logOptions.clock().millis();
+            notes.finish(
+                    disk,
+                    notes.begin(disk, directory.access(), seq, Digests.sha256().digest(text), now),
+                    now,
+                    Duration.ZERO);
+        }
+    }
+
+    private static final class Batches implements Changes {
+        private final Consumer<List<Event>> out;
+        private final List<Event> events = new ArrayList<>();
+        private long weight;
+        private long count;
+
+        Batches(Consumer<List<Event>> out) {
+            this.out = out;
+        }
+
+        @Override
+        public void add(Event event) {
+            // A collection's shape follows its record in the parent, and no seq may show the one without the other.
+            if (weight > TRANSACTION_BYTES && !event.hidden()) {
+                flush();
+            }
+            events.add(event);
+            weight += event.weight() + 64;
+        }
+
+        void flush() {
+            out.accept(events);
+            events.clear();
+            weight = 0;
+            count++;
+        }
+    }
+}

@@ -1,0 +1,174 @@
+package dev.foldlog.internal.audit;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.checkpoint.Checkpoint;
+import dev.foldlog.internal.checkpoint.Checkpoints;
+import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.document.JsonRenderer;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.RequestIds;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.publish.FileStamp;
+import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.state.FoldedState;
+import dev.foldlog.internal.state.Replay;
+import dev.foldlog.internal.transaction.Tip;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the chain, then the checkpoints and the canonical file against a replay. It writes nothing. */
+public final class Verifier {
+    private final LogReader log;
+    private final StoreDirectory directory;
+    /** What to check against the replay at each seq. */
+    private final SortedMap<Long, List<Consumer<FoldedState>>> checks = new TreeMap<>();
+
+    /**
+     * What a store that passed is like.
+     *
+     * @param fileSeq the seq that the canonical file shows, or -1 if there is no file
+     * @param tornBytes of an unfinished write at the end of the log
+     */
+    public record Report(Tip head, long fileSeq, long tornBytes) {}
+
+    private Verifier(LogReader log) {
+        this.log = log;
+        this.directory = log.directory();
+    }
+
+    /**
+     * Verifies a store.
+     *
+     * @throws DamagedException if anything disagrees with the log, or the log with itself
+     * @throws ConflictException if all is well but for an edit of the file that has not been taken in
+     */
+    public static Report verify(LogReader log) {
+        try {
+            return new Verifier(log).run();
+        } catch (IOException e) {
+            throw new StoreIoException("verify " + log.directory().path(), e);
+        }
+    }
+
+    private Report run() throws IOException {
+        // Writers may be at work, so what rests on the log is looked at before the log's end is fixed.
+        planCheckpoints();
+        PublishNotes.Note note = null;
+        byte[] digest = null;
+        try {
+            digest = FileStamp.digest(directory.file());
+            PublishNotes notes = PublishNotes.read(directory);
+            note = notes.explain(digest);
+            for (byte[] before = null;
+                    note == null && !Arrays.equals(before, digest);
+                    note = PublishNotes.read(directory).explain(digest)) {
+                before = digest;
+                digest = FileStamp.digest(directory.file());
+            }
+        } catch (NoSuchFileException e) {
+            digest = null;
+        }
+        long tornBytes = log.scan().tornBytes();
+        Tip head = ChainCheck.run(log, log.visibleSeq());
+        long fileSeq = digest == null ? -1 : note != null ? note.seq() : head.seq();
+        if (digest != null && fileSeq > 0) {
+            planFile(fileSeq, digest, note != null);
+        }
+        try (Replay replay = Replay.fromLogAlone(log)) {
+            checks.forEach((seq, due) -> due.forEach(check -> check.accept(replay.advanceTo(seq))));
+        }
+        return new Report(head, fileSeq, tornBytes);
+    }
+
+    private void planFile(long seq, byte[] digest, boolean noted) {
+        plan(seq, replayed -> {
+            MessageDigest sha256 = Digests.sha256();
+            try {
+                JsonRenderer.file(replayed, new DigestOutputStream(OutputStream.nullOutputStream(), sha256));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            if (!Arrays.equals(sha256.digest(), digest)) {
+                throw noted
+                        ? new DamagedException(directory.file() + " is not what the log gives at seq " + seq
+                                + ", although it was published from there")
+                        : new ConflictException("the log is intact, but " + directory.file()
+                                + " was edited by another program; run `foldlog compact " + directory.file()
+                                + "` to take the edit in");
+            }
+        });
+    }
+
+    private void planCheckpoints() throws IOException {
+        List<Checkpoint> chain = new ArrayList<>();
+        for (Path file : Checkpoints.chain(directory, Long.MAX_VALUE, Set.of())) {
+            try {
+                chain.add(Checkpoints.open(directory, file));
+                chain.get(chain.size() - 1).verify();
+            } catch (DamagedCheckpointException e) {
+                throw new DamagedException(
+                        e.getMessage() + "; `foldlog compact " + directory.file() + "` makes it again from the log");
+            } catch (NoSuchFileException e) {
+                break; // Merged since the listing.
+            }
+            FoldedState stored = FoldedState.ofCheckpoints(chain);
+            long timeMillis = chain.get(chain.size() - 1).last().tip().timeMillis();
+            plan(stored.seq(), replayed -> {
+                if (!same(stored, replayed, timeMillis)) {
+                    throw new DamagedException(file + " is not what the log gives at seq " + stored.seq()
+                            + "; delete it, and it is made again");
+                }
+            });
+        }
+    }
+
+    private void plan(long seq, Consumer<FoldedState> check) {
+        checks.computeIfAbsent(seq, due -> new ArrayList<>()).add(check);
+    }
+
+    private static boolean same(FoldedState stored, FoldedState replayed, long timeMillis) {
+        Set<String> collections = stored.collections();
+        collections.addAll(replayed.collections());
+        collections.removeIf(collection -> RequestIds.expired(collection, timeMillis));
+        for (String collection : collections) {
+            Iterator<Entry> expected = replayed.scan(collection, 0);
+            for (Entry entry : stored.all(collection)) {
+                if (!expected.hasNext()
+                        || !same(entry, expected.next())
+                        || !same(entry, stored.get(collection, entry.key()))) {
+                    return false;
+                }
+            }
+            if (expected.hasNext() || stored.size(collection) != replayed.size(collection)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean same(Entry a, @Nullable Entry b) {
+        return b != null
+                && a.key().equals(b.key())
+                && a.version() == b.version()
+                && a.position() == b.position()
+                && Arrays.equals(a.value(), b.value());
+    }
+}

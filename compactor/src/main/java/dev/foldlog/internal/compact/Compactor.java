@@ -1,0 +1,202 @@
+package dev.foldlog.internal.compact;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.lock.Holder;
+import dev.foldlog.internal.lock.JobLock;
+import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.Threads;
+import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.publish.Publisher;
+import dev.foldlog.internal.state.Projector;
+import dev.foldlog.internal.write.StateWriter;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Runs in every writer: checkpoints as the log grows, publishes about once a second, and does both on close. */
+public final class Compactor implements AutoCloseable {
+    /** The name in {@code FILE.lock} while a compactor holds it, which is never for long. */
+    public static final String LOCK_NAME = "foldlog publish";
+
+    private static final Duration TICK = Duration.ofMillis(100);
+    private static final Duration JOB_GRACE = Duration.ofSeconds(1);
+    /** Whoever published last has the state in memory, so the others let it go first. */
+    private static final Duration HANDICAP = Duration.ofMillis(300);
+    /** A closing writer leaves the next process no more than this to replay. */
+    private static final long CLOSING_TAIL_BYTES = 256 << 10;
+
+    private final StoreDirectory directory;
+    private final LogOptions options;
+    private final LogReader log;
+    private final StateWriter writer;
+    private final Checkpointer checkpointer;
+    private final Publisher publisher;
+    private final boolean publishes;
+    private final CountDownLatch closing = new CountDownLatch(1);
+    private final Thread thread = new Thread(this::run, "foldlog-compactor");
+
+    /** Guards the publisher, the checkpointer and the fields below. */
+    private final ReentrantLock work = new ReentrantLock();
+
+    private long currentAtSeq;
+    private long checkpointedAtBytes;
+    private long nextLookNanos = System.nanoTime();
+    private String lastProblem = "";
+
+    /** Starts the background thread. Unless it {@code publishes}, it only writes checkpoints. */
+    public Compactor(LogReader log, Projector projector, StateWriter writer, boolean publishes) {
+        this.directory = log.directory();
+        this.options = log.options();
+        this.log = log;
+        this.writer = writer;
+        this.checkpointer = new Checkpointer(log, projector, writer);
+        this.publisher = new Publisher(directory, options, projector, writer);
+        this.publishes = publishes;
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Makes the file current, and returns the seq that it shows. */
+    public long publish() {
+        Patience patience = new Patience(options.timeout());
+        long seq;
+        while ((seq = tryPublish()) < 0) {
+            if (!patience.pause()) {
+                throw patience.timedOut(directory.jobLock(), JobLock.describeHolder(directory));
+            }
+        }
+        return seq;
+    }
+
+    /** Checks and writes checkpoints, then publishes. */
+    public long compact() {
+        exclusively(() -> {
+            checkpointer.scrub();
+            checkpointer.checkpoint(1);
+        });
+        return publish();
+    }
+
+    /** Like {@link #publish}, but returns -1 at once if the job lock is taken. */
+    public long tryPublish() {
+        work.lock();
+        try (JobLock lock = JobLock.tryAcquire(directory, options, LOCK_NAME, JobLock.STALE_AFTER)) {
+            if (lock == null) {
+                return -1;
+            }
+            currentAtSeq = publisher.publish();
+            return currentAtSeq;
+        } finally {
+            work.unlock();
+        }
+    }
+
+    private void run() {
+        try {
+            while (!closing.await(TICK.toNanos(), TimeUnit.NANOSECONDS)) {
+                orWarn(this::checkpointIfDue);
+                if (publishes) {
+                    orWarn(this::publishIfDue);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void checkpointIfDue() {
+        if (writer.writtenBytes() - checkpointedAtBytes > Projector.checkpointBytes() / 2) {
+            checkpointedAtBytes = writer.writtenBytes();
+            checkpointer.checkpoint(Projector.checkpointBytes() / 2);
+        }
+    }
+
+    private void publishIfDue() {
+        if (System.nanoTime() - nextLookNanos < 0) {
+            return;
+        }
+        boolean publishedLast = publisher.fileLooksUnchanged();
+        if (publishedLast && log.acknowledgedSeq() <= currentAtSeq) {
+            return;
+        }
+        PublishNotes.Note last = PublishNotes.read(directory).lastDone();
+        long sinceMillis = last == null ? -1 : options.clock().millis() - last.timeMillis();
+        long restMillis = last == null || sinceMillis < 0
+                ? 0
+                : last.pauseMillis() + (publishedLast ? 0 : HANDICAP.toMillis()) - sinceMillis;
+        // A failure, a job, or changes to bookkeeping alone leave no note, and must not make this spin.
+        nextLookNanos = System.nanoTime()
+                + Duration.ofMillis(restMillis > 0 ? restMillis : 900).toNanos();
+        if (restMillis <= 0 && tryPublish() >= 0) {
+            lastProblem = "";
+            checkpointer.checkpoint(Projector.checkpointBytes());
+        }
+    }
+
+    /** Waits for other compactors, which are quick, but only briefly for a job, which publishes when it ends. */
+    private void publishOwnWrites() {
+        long ownSeq = writer.lastWrittenSeq();
+        Patience patience = new Patience(options.timeout());
+        Patience forJob = null;
+        while (!(ownSeq > 0 && PublishNotes.read(directory).publishedSeq() >= ownSeq)
+                && tryPublish() < 0
+                && ownSeq > 0) {
+            String text = JobLock.readText(directory);
+            boolean job = text != null
+                    && Holder.parse(text)
+                            .filter(holder -> holder.name().equals(LOCK_NAME))
+                            .isEmpty();
+            if (job && forJob == null) {
+                forJob = new Patience(JOB_GRACE);
+            }
+            if (!patience.pause() || (job && !requireNonNull(forJob).pause())) {
+                options.warnings()
+                        .accept("the write is safe in the log, but not yet in the file: " + directory.jobLock()
+                                + " is taken, " + JobLock.describeHolder(directory));
+                return;
+            }
+        }
+    }
+
+    /** The writes are safe in the log whatever fails here, so it is a warning, and is given once. */
+    private void orWarn(Runnable task) {
+        exclusively(() -> {
+            try {
+                task.run();
+            } catch (RuntimeException | OutOfMemoryError e) {
+                String problem =
+                        e instanceof FoldlogException ? String.valueOf(e.getMessage()) : "the compactor failed: " + e;
+                if (!problem.equals(lastProblem)) {
+                    options.warnings().accept(problem + " (the file may lag behind its log)");
+                }
+                lastProblem = problem;
+            }
+        });
+    }
+
+    private void exclusively(Runnable task) {
+        work.lock();
+        try {
+            task.run();
+        } finally {
+            work.unlock();
+        }
+    }
+
+    /** The writer must have drained, and still be open. */
+    @Override
+    public void close() {
+        closing.countDown();
+        Threads.join(thread);
+        if (publishes) {
+            orWarn(this::publishOwnWrites);
+        }
+        orWarn(() -> checkpointer.checkpoint(CLOSING_TAIL_BYTES));
+    }
+}
