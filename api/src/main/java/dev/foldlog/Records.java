@@ -1,0 +1,180 @@
+package dev.foldlog;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Delete;
+import dev.foldlog.internal.operation.Get;
+import dev.foldlog.internal.operation.Increment;
+import dev.foldlog.internal.operation.Merge;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Patch;
+import dev.foldlog.internal.operation.Put;
+import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.typed.Codec;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One collection of a {@link Store}. Each write is a transaction of its own, is on disk when it returns, and returns
+ * its seq, which is the record's new version.
+ *
+ * <p>An {@code Async} method returns a future that completes then. One thread's writes take effect in the order of its
+ * calls, and many share one fsync. The call itself blocks while too much is in flight.
+ */
+public final class Records<T> extends RecordView<T> {
+    private final Store store;
+    private final WriteOptions options;
+
+    Records(Store store, Pointer collection, Codec<T> codec, WriteOptions options) {
+        super(collection, codec);
+        this.store = store;
+        this.options = options;
+    }
+
+    /** Returns this collection with an actor, a note or a request id on its writes. */
+    public Records<T> with(WriteOptions writeOptions) {
+        return new Records<>(store, collection, codec, writeOptions);
+    }
+
+    /** Sets a record. In a keyed array a missing key field is filled in, and one that contradicts the key is refused. */
+    public long put(String key, T value) {
+        return write(new Put(target(key, Target.ANY), codec.encode(value))).seq();
+    }
+
+    /** Like {@link #put}, without waiting. */
+    public CompletableFuture<Long> putAsync(String key, T value) {
+        return submit(new Put(target(key, Target.ANY), codec.encode(value))).thenApply(Outcome::seq);
+    }
+
+    /**
+     * Sets a record that must not exist yet.
+     *
+     * @throws ConflictException if it does
+     */
+    public long putIfAbsent(String key, T value) {
+        return putIfVersion(key, value, 0);
+    }
+
+    /**
+     * Sets a record that must still be at a version.
+     *
+     * @throws ConflictException if it is not
+     */
+    public long putIfVersion(String key, T value, long version) {
+        return write(new Put(target(key, Target.version(version)), codec.encode(value)))
+                .seq();
+    }
+
+    /**
+     * Changes a record, and returns its new value. If another writer gets in between, {@code change} runs again, so it
+     * should have no other effects. Fields that {@code T} does not know are kept.
+     *
+     * @throws NotFoundException if there is no such record
+     */
+    public T update(String key, UnaryOperator<T> change) {
+        return updated(key, records -> records.update(key, change));
+    }
+
+    /** Like {@link #update(String, UnaryOperator)}, but a missing record starts as {@code initial}. */
+    public T update(String key, T initial, UnaryOperator<T> change) {
+        return updated(key, records -> records.update(key, initial, change));
+    }
+
+    /**
+     * Applies a JSON Merge Patch (RFC 7396), and creates the record if it is missing.
+     *
+     * @param patch a {@code Map}, a {@code JsonNode}, raw JSON as {@code byte[]}, or anything else that Jackson maps
+     */
+    public long merge(String key, Object patch) {
+        return write(new Merge(target(key, Target.ANY), store.encodeAny(patch))).seq();
+    }
+
+    /** Like {@link #merge}, without waiting. */
+    public CompletableFuture<Long> mergeAsync(String key, Object patch) {
+        return submit(new Merge(target(key, Target.ANY), store.encodeAny(patch)))
+                .thenApply(Outcome::seq);
+    }
+
+    /**
+     * Applies a JSON Patch (RFC 6902), given as for {@link #merge}.
+     *
+     * @throws ConflictException if one of its tests fails
+     */
+    public long patch(String key, Object steps) {
+        return write(new Patch(target(key, Target.ANY), store.encodeAny(steps))).seq();
+    }
+
+    /** Like {@link #patch}, without waiting. */
+    public CompletableFuture<Long> patchAsync(String key, Object steps) {
+        return submit(new Patch(target(key, Target.ANY), store.encodeAny(steps)))
+                .thenApply(Outcome::seq);
+    }
+
+    /**
+     * Adds to a number, exactly, and returns the sum. A missing counter starts at 0.
+     *
+     * @param pointer where the number is in the record, such as {@code /sent}; {@code ""} if it is the record
+     */
+    public BigDecimal increment(String key, String pointer, Number amount) {
+        return Increment.sum(write(Increment.of(target(key, Target.ANY), pointer, amount.toString()))
+                .last());
+    }
+
+    /** Like {@link #increment}, without waiting. */
+    public CompletableFuture<BigDecimal> incrementAsync(String key, String pointer, Number amount) {
+        return submit(Increment.of(target(key, Target.ANY), pointer, amount.toString()))
+                .thenApply(outcome -> Increment.sum(outcome.last()));
+    }
+
+    /** Removes a record. It is no error if there is none. */
+    public long delete(String key) {
+        return write(new Delete(target(key, Target.ANY), false)).seq();
+    }
+
+    /** Like {@link #delete}, without waiting. */
+    public CompletableFuture<Long> deleteAsync(String key) {
+        return submit(new Delete(target(key, Target.ANY), false)).thenApply(Outcome::seq);
+    }
+
+    /**
+     * Removes a record that must still be at a version.
+     *
+     * @throws ConflictException if it is not
+     */
+    public long deleteIfVersion(String key, long version) {
+        return write(new Delete(target(key, Target.version(version)), false)).seq();
+    }
+
+    @Override
+    Document reading(@Nullable String key) {
+        return new Document(store.current());
+    }
+
+    /** The new value is read back in the same transaction, so that a repeated request id gets the first one's. */
+    private T updated(String key, Consumer<TransactionRecords<T>> update) {
+        Outcome outcome = store.run(options, transaction -> {
+            update.accept(new TransactionRecords<>(transaction, collection, codec));
+            transaction.apply(new Get(target(key, Target.ANY)), collection, key);
+        });
+        return codec.decode(key, outcome.lastValue());
+    }
+
+    private Target target(String key, long ifVersion) {
+        return new Target(collection, key, ifVersion, options.forced());
+    }
+
+    private Outcome write(Operation operation) {
+        return store.writer().write(store.request(List.of(operation), options));
+    }
+
+    private CompletableFuture<Outcome> submit(Operation operation) {
+        return store.writer().submit(store.request(List.of(operation), options), true);
+    }
+}

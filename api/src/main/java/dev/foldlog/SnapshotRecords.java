@@ -1,0 +1,22 @@
+package dev.foldlog;
+
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.typed.Codec;
+import org.jspecify.annotations.Nullable;
+
+/** A collection at one seq. */
+final class SnapshotRecords<T> extends RecordView<T> {
+    private final View view;
+
+    SnapshotRecords(View view, Pointer collection, Codec<T> codec) {
+        super(collection, codec);
+        this.view = view;
+    }
+
+    @Override
+    Document reading(@Nullable String key) {
+        return new Document(view);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.foldlog;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How a store stands.
+ *
+ * @param head the seq of the last transaction
+ * @param fileSeq the seq that the file shows
+ * @param appendLock who holds {@code append.lock}, if anyone does
+ * @param jobLock who holds {@code FILE.lock}, if anyone does
+ */
+public record Status(
+        Path file,
+        String format,
+        long head,
+        long fileSeq,
+        FileState fileState,
+        long fileBytes,
+        long logBytes,
+        long checkpointBytes,
+        long keptBytes,
+        List<CollectionInfo> collections,
+        Optional<String> appendLock,
+        Optional<String> jobLock) {
+    /** How the file relates to the log. */
+    public enum FileState {
+        CURRENT,
+        LAGGING,
+        /** Another program changed it, and that has not been taken in yet. */
+        EDITED,
+        MISSING
+    }
+
+    /**
+     * One collection.
+     *
+     * @param kind {@code object} or {@code array}
+     * @param keyField the field that holds each item's key, if one does
+     */
+    public record CollectionInfo(String name, String kind, Optional<String> keyField, long records) {}
+
+    /** Returns how many transactions the file is behind. */
+    public long lag() {
+        return head - fileSeq;
+    }
+}

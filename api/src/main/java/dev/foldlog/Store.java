@@ -1,0 +1,232 @@
+package dev.foldlog;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.audit.Rebuild;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.store.Inspection;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.StoreReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.type.TypeReference;
+
+/**
+ * A JSON file that any number of threads and processes can write without losing anything.
+ *
+ * <ul>
+ *   <li>A write is on disk when it returns. It survives any race, {@code kill -9}, a full disk and power loss.
+ *   <li>The file is always one whole version, holds your data and nothing else, and follows within about a second.
+ *   <li>Transactions are serializable. A read sees every write that was acknowledged before it began.
+ * </ul>
+ *
+ * <pre>{@code
+ * try (Store store = Store.open(Path.of("mail-queue.json"))) {
+ *     Records<Mail> items = store.collection("items", Mail.class);
+ *     items.put("m1", mail);
+ *     items.update("m1", m -> m.withStatus("read"));
+ * }
+ * }</pre>
+ *
+ * <p>A store and all it returns are thread-safe, unless they say otherwise. An interrupt neither cancels a call nor
+ * harms the store; it stays set. Errors are {@link FoldlogException}s.
+ */
+public final class Store implements AutoCloseable {
+    private final StoreReader reader;
+    private final @Nullable OpenStore writer;
+    private final StoreOptions options;
+
+    private Store(StoreReader reader, @Nullable OpenStore writer, StoreOptions options) {
+        this.reader = reader;
+        this.writer = writer;
+        this.options = options;
+    }
+
+    /** Opens a store for reading and writing. A file without a log is adopted, and a missing one is created. */
+    public static Store open(Path file) {
+        return open(file, StoreOptions.defaults());
+    }
+
+    /** Like {@link #open(Path)}, with options. */
+    public static Store open(Path file, StoreOptions options) {
+        OpenStore writer = OpenStore.open(file, options.settings());
+        return new Store(writer.reader(), writer, options);
+    }
+
+    /**
+     * Opens a store for reading. That takes no lock, creates nothing, and needs no JVM flags.
+     *
+     * @param source the file, with or without a log, or its {@code .foldlog} directory
+     */
+    public static Store openReadOnly(Path source) {
+        return openReadOnly(source, StoreOptions.defaults());
+    }
+
+    /** Like {@link #openReadOnly(Path)}, with options. */
+    public static Store openReadOnly(Path source, StoreOptions options) {
+        return new Store(StoreReader.open(source, options.settings()), null, options);
+    }
+
+    /**
+     * Returns a collection. A missing one is empty, and is created by its first write.
+     *
+     * @param name a top-level name, a JSON Pointer such as {@code /master/tasks}, or {@code ""} for the top level itself
+     * @param type any class that Jackson maps, {@code JsonNode}, or {@code byte[]} for raw JSON
+     */
+    public <T> Records<T> collection(String name, Class<T> type) {
+        return new Records<>(this, Pointer.ofCollection(name), options.codec(type), WriteOptions.none());
+    }
+
+    /** Like {@link #collection(String, Class)}, for a generic type. */
+    public <T> Records<T> collection(String name, TypeReference<T> type) {
+        return new Records<>(this, Pointer.ofCollection(name), options.codec(type), WriteOptions.none());
+    }
+
+    /**
+     * Reads and writes several records, all or nothing, and returns the transaction's seq.
+     *
+     * <p>{@code work} runs against a snapshot, with no lock held. Its writes commit if all that it read is unchanged,
+     * absent keys and listed collections included; otherwise it runs again, so it should have no other effects.
+     *
+     * @throws ConflictException if it has not got through by the end of the store's timeout
+     */
+    public long transact(Consumer<Transaction> work) {
+        return transact(WriteOptions.none(), work);
+    }
+
+    /** Like {@link #transact(Consumer)}, with an actor, a note or a request id. */
+    public long transact(WriteOptions writeOptions, Consumer<Transaction> work) {
+        return run(writeOptions, work).seq();
+    }
+
+    /** Returns the store as it is now, for several reads that must agree. */
+    public Snapshot snapshot() {
+        return new Snapshot(reader.current(), options);
+    }
+
+    /**
+     * Returns the store as it was after a transaction.
+     *
+     * @throws NotFoundException if there is no such seq
+     */
+    public Snapshot at(long seq) {
+        return new Snapshot(reader.at(seq), options);
+    }
+
+    /**
+     * Returns the store as it was at a time.
+     *
+     * @throws NotFoundException if its history starts later
+     */
+    public Snapshot at(Instant time) {
+        return at(reader.seqAt(time));
+    }
+
+    /** Passes each change that the query selects to {@code action}, oldest first. */
+    public void history(HistoryQuery query, Consumer<Change> action) {
+        query.forEach(reader, action);
+    }
+
+    /** Brings the file up to date now, rather than within a second, and returns the seq that it shows. */
+    public long publish() {
+        return writer().compactor().publish();
+    }
+
+    /** Like {@link #publish}, and also checks and renews the checkpoints, so that the next open is as quick as can be. */
+    public long compact() {
+        return writer().compactor().compact();
+    }
+
+    /** Returns how far the log and the file have got, and who holds the locks. */
+    public Status status() {
+        return Inspection.status(reader);
+    }
+
+    /**
+     * Recomputes every checksum and the whole hash chain, and checks the checkpoints and the file against a replay.
+     *
+     * @throws DamagedException if anything is corrupt or was tampered with
+     * @throws ConflictException if the file has an outside edit that is not yet taken in
+     */
+    public Verification verify() {
+        return Inspection.verify(reader);
+    }
+
+    /** Writes the current document to a new file, from the log alone. */
+    public void rebuild(Path out) {
+        Rebuild.write(reader.log(), reader.head(), out, false);
+    }
+
+    /** Waits for the writes in flight, and until the file shows them. */
+    @Override
+    public void close() {
+        if (writer != null) {
+            writer.close();
+        } else {
+            reader.close();
+        }
+    }
+
+    byte[] encodeAny(Object value) {
+        return options.encodeAny(value);
+    }
+
+    View current() {
+        return reader.current();
+    }
+
+    OpenStore writer() {
+        if (writer == null) {
+            throw new IllegalStateException("the store was opened read-only");
+        }
+        return writer;
+    }
+
+    Request request(List<Operation> operations, WriteOptions writeOptions) {
+        return writeOptions.request(operations, reader.settings().origin());
+    }
+
+    Outcome run(WriteOptions writeOptions, Consumer<Transaction> work) {
+        LogOptions log = reader.settings().log();
+        long startNanos = System.nanoTime();
+        while (true) {
+            View view = current();
+            Outcome first =
+                    Request.firstReply(view, writeOptions.id(), log.clock().millis());
+            if (first != null) {
+                return first;
+            }
+            Transaction transaction = new Transaction(
+                    view, options, writeOptions.forced(), log.clock().millis());
+            work.accept(transaction);
+            List<Operation> operations = transaction.finish();
+            if (operations.isEmpty()) {
+                return new Outcome(view.seq(), List.of());
+            }
+            try {
+                return writer().write(request(operations, writeOptions));
+            } catch (ConflictException e) {
+                // No pause: one fsync releases the winner and the losers together, which keeps the race fair.
+                if (Duration.ofNanos(System.nanoTime() - startNanos)
+                                .compareTo(Collections.max(List.of(log.timeout(), Duration.ofSeconds(1))))
+                        > 0) {
+                    throw new ConflictException(
+                            "other writers kept changing what the transaction read until its time ran out: "
+                                    + e.getMessage());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package dev.foldlog;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.store.Settings;
+import dev.foldlog.internal.transaction.Limits;
+import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.JacksonCodec;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.ObjectMapper;
+
+/** How a {@link Store} is opened. It is immutable: each method returns a changed copy. The defaults are safe. */
+public final class StoreOptions {
+    private boolean sync = true;
+    private boolean publishes = true;
+    private Duration timeout = LogOptions.TIMEOUT;
+    private Origin origin = Origin.here();
+    private AdoptOptions adopt = AdoptOptions.DEFAULT;
+    private Clock clock = Clock.systemUTC();
+    private Consumer<String> warnings =
+            message -> System.getLogger("dev.foldlog").log(System.Logger.Level.WARNING, message);
+    private @Nullable ObjectMapper mapper;
+    private Disk disk = new Disk();
+    private long segmentBytes = LogOptions.SEGMENT_BYTES;
+
+    private StoreOptions() {}
+
+    /** Returns the defaults: sync every write, keep the file current, and wait 30 seconds for a lock. */
+    public static StoreOptions defaults() {
+        return new StoreOptions();
+    }
+
+    /** Acknowledges writes without an fsync. They still survive {@code kill -9}, but the last may not survive power loss. */
+    public StoreOptions noSync() {
+        return with(copy -> copy.sync = false);
+    }
+
+    /** Leaves the file to other writers, and to {@link Store#publish}. */
+    public StoreOptions noPublish() {
+        return with(copy -> copy.publishes = false);
+    }
+
+    /** Sets how long to wait for a lock, and how long a transaction may keep trying. */
+    public StoreOptions timeout(Duration timeout) {
+        if (timeout.isNegative()) {
+            throw new InvalidInputException("the timeout must not be negative");
+        }
+        return with(copy -> copy.timeout = timeout);
+    }
+
+    /** Sets who the history says made this handle's writes. The default is the OS user. */
+    public StoreOptions actor(String actor) {
+        return with(copy -> copy.origin = origin.with(actor, null));
+    }
+
+    /** Keys an array by a field other than {@code id}. A missing collection is then created as an array. */
+    public StoreOptions key(String collection, String field) {
+        Map<String, String> keyFields = new LinkedHashMap<>(adopt.keyFields());
+        keyFields.put(Pointer.ofCollection(collection).text(), Limits.checkText("the key field", field));
+        return with(copy -> copy.adopt = new AdoptOptions(keyFields, adopt.duplicates()));
+    }
+
+    /** Sets the mapper for typed records. */
+    public StoreOptions mapper(ObjectMapper mapper) {
+        return with(copy -> copy.mapper = mapper);
+    }
+
+    /** Sets the clock that dates transactions. */
+    public StoreOptions clock(Clock clock) {
+        return with(copy -> copy.clock = clock);
+    }
+
+    /** Sets who hears of what foldlog put right or put off. The default is the system logger {@code dev.foldlog}. */
+    public StoreOptions onWarning(Consumer<String> warnings) {
+        return with(copy -> copy.warnings = warnings);
+    }
+
+    StoreOptions disk(Disk disk) {
+        return with(copy -> copy.disk = disk);
+    }
+
+    StoreOptions segmentBytes(long segmentBytes) {
+        return with(copy -> copy.segmentBytes = segmentBytes);
+    }
+
+    Settings settings() {
+        return new Settings(
+                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings), adopt, origin, publishes);
+    }
+
+    <T> Codec<T> codec(Class<T> type) {
+        return Codec.of(type, this::mapperOrDefault);
+    }
+
+    <T> Codec<T> codec(TypeReference<T> type) {
+        return new JacksonCodec<>(mapperOrDefault(), type.getType());
+    }
+
+    /** Encodes a patch, which may be raw JSON or anything that Jackson maps. */
+    byte[] encodeAny(Object value) {
+        return value instanceof byte[] raw
+                ? codec(byte[].class).encode(raw)
+                : codec(Object.class).encode(value);
+    }
+
+    private ObjectMapper mapperOrDefault() {
+        return mapper != null ? mapper : JacksonCodec.defaultMapper();
+    }
+
+    private StoreOptions with(Consumer<StoreOptions> change) {
+        StoreOptions copy = new StoreOptions();
+        copy.sync = sync;
+        copy.publishes = publishes;
+        copy.timeout = timeout;
+        copy.origin = origin;
+        copy.adopt = adopt;
+        copy.clock = clock;
+        copy.warnings = warnings;
+        copy.mapper = mapper;
+        copy.disk = disk;
+        copy.segmentBytes = segmentBytes;
+        change.accept(copy);
+        return copy;
+    }
+}

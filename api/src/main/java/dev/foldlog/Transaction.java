@@ -1,0 +1,101 @@
+package dev.foldlog;
+
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Check;
+import dev.foldlog.internal.operation.CheckCollection;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Result;
+import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.state.View;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.type.TypeReference;
+
+/**
+ * The reads and writes of one run of {@link Store#transact}. Reads see one snapshot, and the transaction's own writes.
+ * It belongs to one thread, and ends when that run returns.
+ */
+public final class Transaction {
+    private final View view;
+    private final StoreOptions options;
+    private final boolean forced;
+    private final long nowMillis;
+    private final Document original;
+    private final Set<Operation> checks = new LinkedHashSet<>();
+    private final List<Operation> writes = new ArrayList<>();
+    private Document working;
+    private boolean finished;
+
+    Transaction(View view, StoreOptions options, boolean forced, long nowMillis) {
+        this.view = view;
+        this.options = options;
+        this.forced = forced;
+        this.nowMillis = nowMillis;
+        this.original = new Document(view);
+        this.working = new Document(view);
+    }
+
+    /** Returns a collection; see {@link Store#collection(String, Class)}. */
+    public <T> TransactionRecords<T> collection(String name, Class<T> type) {
+        return new TransactionRecords<>(this, Pointer.ofCollection(name), options.codec(type));
+    }
+
+    /** Returns a collection of a generic type. */
+    public <T> TransactionRecords<T> collection(String name, TypeReference<T> type) {
+        return new TransactionRecords<>(this, Pointer.ofCollection(name), options.codec(type));
+    }
+
+    /** Notes that the outcome depends on one record, or with null, on the whole collection. */
+    Document reading(Pointer collection, @Nullable String key) {
+        requireRunning();
+        checks.add(
+                key == null
+                        ? new CheckCollection(collection, original.stamp(collection))
+                        : new Check(new Target(collection, key, original.version(collection, key), false)));
+        return working;
+    }
+
+    /** Applies an operation to the private view now, and to the store again at the commit. */
+    Result apply(Operation operation, Pointer collection, String key) {
+        requireRunning();
+        try {
+            Result result = operation.apply(working, nowMillis);
+            writes.add(operation);
+            return result;
+        } catch (FoldlogException e) {
+            // The caller may catch this and go on: it has learnt something, and must not see half an operation.
+            working = new Document(view);
+            writes.forEach(earlier -> earlier.apply(working, nowMillis));
+            reading(collection, key);
+            throw e;
+        }
+    }
+
+    boolean forced() {
+        return forced;
+    }
+
+    byte[] encodeAny(Object value) {
+        return options.encodeAny(value);
+    }
+
+    /** Returns what to commit: nothing, if nothing was written. */
+    List<Operation> finish() {
+        finished = true;
+        return writes.isEmpty()
+                ? List.of()
+                : Stream.concat(checks.stream(), writes.stream()).toList();
+    }
+
+    private void requireRunning() {
+        if (finished) {
+            throw new IllegalStateException("the transaction has ended");
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.foldlog;
+
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Delete;
+import dev.foldlog.internal.operation.Increment;
+import dev.foldlog.internal.operation.Merge;
+import dev.foldlog.internal.operation.Patch;
+import dev.foldlog.internal.operation.Put;
+import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.typed.Codec;
+import java.math.BigDecimal;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One collection inside a {@link Transaction}. The methods are those of {@link Records}, and commit together. */
+public final class TransactionRecords<T> extends RecordView<T> {
+    private final Transaction transaction;
+
+    TransactionRecords(Transaction transaction, Pointer collection, Codec<T> codec) {
+        super(collection, codec);
+        this.transaction = transaction;
+    }
+
+    /** Sets a record. */
+    public void put(String key, T value) {
+        transaction.apply(new Put(target(key), codec.encode(value)), collection, key);
+    }
+
+    /**
+     * Changes a record, and keeps the fields that {@code T} does not know.
+     *
+     * @throws NotFoundException if there is no such record
+     */
+    public void update(String key, UnaryOperator<T> change) {
+        Entry entry = reading(key).get(collection, key);
+        if (entry == null) {
+            throw target(key).notFound();
+        }
+        // The function has seen all that it replaces.
+        transaction.apply(
+                new Put(new Target(collection, key, Target.ANY, true), codec.update(key, entry.value(), change)),
+                collection,
+                key);
+    }
+
+    /** Like {@link #update(String, UnaryOperator)}, but a missing record starts as {@code initial}. */
+    public void update(String key, T initial, UnaryOperator<T> change) {
+        if (contains(key)) {
+            update(key, change);
+        } else {
+            // A copy, since the function may change its argument and then run again.
+            put(key, change.apply(codec.decode(key, codec.encode(initial))));
+        }
+    }
+
+    /** Applies a JSON Merge Patch. */
+    public void merge(String key, Object patch) {
+        transaction.apply(new Merge(target(key), transaction.encodeAny(patch)), collection, key);
+    }
+
+    /** Applies a JSON Patch. */
+    public void patch(String key, Object steps) {
+        reading(key);
+        transaction.apply(new Patch(target(key), transaction.encodeAny(steps)), collection, key);
+    }
+
+    /** Adds to a number, and returns the sum. */
+    public BigDecimal increment(String key, String pointer, Number amount) {
+        reading(key);
+        return Increment.sum(transaction.apply(Increment.of(target(key), pointer, amount.toString()), collection, key));
+    }
+
+    /** Removes a record. It is no error if there is none. */
+    public void delete(String key) {
+        transaction.apply(new Delete(target(key), true), collection, key);
+    }
+
+    @Override
+    Document reading(@Nullable String key) {
+        return transaction.reading(collection, key);
+    }
+
+    private Target target(String key) {
+        return new Target(collection, key, Target.ANY, transaction.forced());
+    }
+}

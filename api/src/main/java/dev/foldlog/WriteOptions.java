@@ -1,0 +1,65 @@
+package dev.foldlog;
+
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.transaction.Origin;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What goes with a write beside its data. It is immutable: each method returns a changed copy. */
+public final class WriteOptions {
+    private static final WriteOptions NONE = new WriteOptions(null, null, null, false);
+
+    private final @Nullable String actor;
+    private final @Nullable String note;
+    private final @Nullable String id;
+    private final boolean forced;
+
+    private WriteOptions(@Nullable String actor, @Nullable String note, @Nullable String id, boolean forced) {
+        this.actor = actor;
+        this.note = note;
+        this.id = id;
+        this.forced = forced;
+    }
+
+    /** Returns the defaults: the store's actor, no note and no id. */
+    public static WriteOptions none() {
+        return NONE;
+    }
+
+    /** Sets who the history says made the write. */
+    public WriteOptions actor(String actor) {
+        return new WriteOptions(actor, note, id, forced);
+    }
+
+    /** Sets a remark for the history. */
+    public WriteOptions note(String note) {
+        return new WriteOptions(actor, note, id, forced);
+    }
+
+    /**
+     * Names the request, which makes it safe to repeat: for at least 24 hours, in any process, a request with this id
+     * gets the first one's reply and writes nothing. Give each write its own.
+     */
+    public WriteOptions requestId(String id) {
+        return new WriteOptions(actor, note, id, forced);
+    }
+
+    /** Allows replacing or deleting a record that is itself a collection with records in it. */
+    public WriteOptions force() {
+        return new WriteOptions(actor, note, id, true);
+    }
+
+    @Nullable
+    String id() {
+        return id;
+    }
+
+    boolean forced() {
+        return forced;
+    }
+
+    Request request(List<Operation> operations, Origin origin) {
+        return new Request(operations, origin.with(actor, note), id);
+    }
+}

@@ -1,0 +1,182 @@
+package dev.foldlog.internal.protocol;
+
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.document.Filter;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.history.Point;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.JsonValidator;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.json.SourceText;
+import dev.foldlog.internal.log.Threads;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.transaction.Limits;
+import dev.foldlog.internal.transaction.Origin;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/**
+ * One stream of requests. One thread calls {@link #accept}, which starts each write at once; one thread, perhaps another,
+ * writes the replies in order. A read is done only then, at the seq that its place in the stream gives it, so it sees
+ * the requests before it without holding up those after it.
+ */
+public final class Conversation {
+    /** The request itself, {@code ops} and a step may lie around a value. */
+    private static final int ENVELOPE_DEPTH = 3;
+
+    private final OpenStore store;
+    private final StoreReader reader;
+    private final Pointer defaultCollection;
+    private final OperationParser parser = new OperationParser();
+    /** The last seq that a reply has rested on. Only the replying thread uses it. */
+    private long repliedSeq;
+
+    public Conversation(OpenStore store, Pointer defaultCollection) {
+        this.store = store;
+        this.reader = store.reader();
+        this.defaultCollection = defaultCollection;
+    }
+
+    /** Returns the reply to a line that cannot be taken. */
+    public static Reply refusal(long lineNumber, FoldlogException problem) {
+        return out -> {
+            throw numbered(lineNumber, problem);
+        };
+    }
+
+    /** Starts the request on a line. The array is not used after this returns. */
+    public Reply accept(long lineNumber, byte[] line) {
+        try {
+            int start = SourceText.afterByteOrderMark(line);
+            boolean spaced =
+                    JsonValidator.check("the request", line, start, line.length, Limits.NESTING + ENVELOPE_DEPTH);
+            return start(
+                    lineNumber,
+                    new Fields(Json.of(spaced || start > 0 ? JsonText.compact(line, start, line.length) : line)));
+        } catch (FoldlogException e) {
+            return refusal(lineNumber, e);
+        }
+    }
+
+    private Reply start(long lineNumber, Fields fields) {
+        String op = fields.requiredText("op");
+        Pointer collection = parser.collection(fields, defaultCollection);
+        String id = fields.text("id");
+        Origin origin = reader.settings().origin().with(fields.text("actor"), fields.text("note"));
+        Reply read = switch (op) {
+            case "get" -> get(new Target(collection, fields.requiredText("key")), view(fields));
+            case "list" -> list(collection, filter(fields), view(fields));
+            case "publish" -> publish();
+            default -> null;
+        };
+        if (read != null) {
+            fields.requireNoMore(op);
+            return read;
+        }
+        boolean several = op.equals("txn");
+        List<Operation> operations =
+                several ? parser.steps(fields, collection) : List.of(parser.operation(op, fields, collection));
+        fields.requireNoMore(op);
+        return write(
+                lineNumber,
+                store.submit(new Request(operations, origin, id), false),
+                several ? ReplyWriter::transacted : ReplyWriter::written);
+    }
+
+    private Reply write(long lineNumber, CompletableFuture<Outcome> future, BiConsumer<ReplyWriter, Outcome> spelling) {
+        return new Reply() {
+            @Override
+            public void writeTo(ReplyWriter out) {
+                try {
+                    Outcome outcome = Threads.await(future);
+                    repliedSeq = Math.max(repliedSeq, outcome.seq());
+                    spelling.accept(out, outcome);
+                } catch (InvalidInputException e) {
+                    throw numbered(lineNumber, e);
+                }
+            }
+
+            @Override
+            public boolean isReady() {
+                return future.isDone();
+            }
+        };
+    }
+
+    private static Reply get(Target target, Supplier<View> view) {
+        return out -> {
+            Entry entry = new Document(view.get()).get(target.collection(), target.key());
+            if (entry == null) {
+                throw target.notFound();
+            }
+            out.found(entry);
+        };
+    }
+
+    private static Reply list(Pointer collection, Filter filter, Supplier<View> view) {
+        return out -> {
+            View state = view.get();
+            out.items(state.seq(), filter.apply(new Document(state).list(collection)));
+        };
+    }
+
+    private Reply publish() {
+        return new Reply() {
+            @Override
+            public void writeTo(ReplyWriter out) {
+                out.done(store.compactor().publish());
+            }
+
+            @Override
+            public boolean isReady() {
+                return false;
+            }
+        };
+    }
+
+    private Supplier<View> view(Fields fields) {
+        String at = fields.text("at");
+        if (at != null) {
+            Point point = Point.parse(at, reader.settings().log().clock(), ZoneId.systemDefault());
+            return () -> reader.at(reader.seqAt(point));
+        }
+        long arrivalSeq = reader.head();
+        return () -> reader.at(Math.max(arrivalSeq, repliedSeq));
+    }
+
+    private static Filter filter(Fields fields) {
+        Json where = fields.optional("where", Json::isObject, "an object");
+        List<Map.Entry<Pointer, String>> conditions = new ArrayList<>();
+        (where == null ? Json.object() : where).members().forEach((field, value) -> {
+            if (value.isContainer()) {
+                throw new InvalidInputException(
+                        "\"where\" matches scalars, but " + JsonText.quoted(field) + " is given " + value.kind());
+            }
+            conditions.add(Filter.condition(field, value.text()));
+        });
+        return new Filter(Objects.requireNonNullElse(fields.text("prefix"), ""), conditions);
+    }
+
+    private static FoldlogException numbered(long lineNumber, FoldlogException problem) {
+        // A request is one line, so the parser's own line number says nothing.
+        return problem instanceof InvalidInputException
+                ? new InvalidInputException(
+                        "line " + lineNumber + ": " + problem.getMessage().replace(" at line 1, ", " at "), problem)
+                : problem;
+    }
+}

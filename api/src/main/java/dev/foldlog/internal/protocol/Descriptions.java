@@ -1,0 +1,67 @@
+package dev.foldlog.internal.protocol;
+
+import dev.foldlog.Change;
+import dev.foldlog.Status;
+import dev.foldlog.Verification;
+import dev.foldlog.internal.json.Json;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The JSON forms of what the API describes, which the command line and the server share. */
+public final class Descriptions {
+    private Descriptions() {}
+
+    public static Json of(Change change) {
+        Json json = Json.object()
+                .with("seq", change.seq())
+                .with("time", change.time().toString())
+                .with("actor", change.actor())
+                .with("op", change.op())
+                .with("collection", change.collection())
+                .with("key", change.key());
+        change.value()
+                .ifPresentOrElse(value -> json.with("value", Json.literal(value)), () -> json.with("deleted", true));
+        if (!change.note().isEmpty()) {
+            json.with("note", change.note());
+        }
+        return json.with("user", change.user()).with("host", change.host()).with("pid", change.pid());
+    }
+
+    public static Json of(Status status) {
+        return Json.object()
+                .with("file", status.file().toString())
+                .with("format", status.format())
+                .with("head", status.head())
+                .with("fileSeq", status.fileSeq())
+                .with("lag", status.lag())
+                .with("fileState", status.fileState().name().toLowerCase(Locale.ROOT))
+                .with("fileBytes", status.fileBytes())
+                .with("logBytes", status.logBytes())
+                .with("checkpointBytes", status.checkpointBytes())
+                .with("keptBytes", status.keptBytes())
+                .with("collections", Json.array(status.collections(), Descriptions::of))
+                .with("appendLock", orNull(status.appendLock()))
+                .with("jobLock", orNull(status.jobLock()));
+    }
+
+    public static Json of(Status.CollectionInfo collection) {
+        return Json.object()
+                .with("name", collection.name())
+                .with("kind", collection.kind())
+                .with("keyField", orNull(collection.keyField()))
+                .with("records", collection.records());
+    }
+
+    public static Json of(Verification result) {
+        Json json = Json.object()
+                .with("head", result.head())
+                .with("anchor", result.anchor())
+                .with("tornBytes", result.tornBytes());
+        result.fileSeq().ifPresent(seq -> json.with("fileSeq", seq));
+        return json;
+    }
+
+    private static Json orNull(Optional<String> text) {
+        return text.map(Json::string).orElse(Json.literal("null"));
+    }
+}

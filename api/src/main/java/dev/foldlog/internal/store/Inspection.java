@@ -1,0 +1,101 @@
+package dev.foldlog.internal.store;
+
+import dev.foldlog.Status;
+import dev.foldlog.Verification;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.audit.Verifier;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.lock.Holder;
+import dev.foldlog.internal.publish.FileStamp;
+import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.state.View;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Looks a store over without changing it. */
+public final class Inspection {
+    private Inspection() {}
+
+    public static Status status(StoreReader reader) {
+        StoreDirectory directory = reader.directory();
+        try {
+            // The file is looked at first, so that a publish meanwhile cannot put it ahead of the head.
+            PublishNotes notes = PublishNotes.read(directory);
+            boolean exists = Files.exists(directory.file());
+            PublishNotes.Note note = exists ? notes.explain(FileStamp.digest(directory.file())) : null;
+            if (exists && note == null) {
+                notes = PublishNotes.read(directory);
+                note = notes.explain(FileStamp.digest(directory.file()));
+            }
+            View view = reader.at(reader.head());
+            long fileSeq = note != null ? note.seq() : notes.publishedSeq();
+            boolean lags = fileSeq < view.publishedChange();
+            Status.FileState state = !exists
+                    ? Status.FileState.MISSING
+                    : note == null
+                            ? Status.FileState.EDITED
+                            : lags ? Status.FileState.LAGGING : Status.FileState.CURRENT;
+            return new Status(
+                    directory.file(),
+                    view.layout().envelope().format(),
+                    view.seq(),
+                    lags ? fileSeq : view.seq(),
+                    state,
+                    size(directory.file()),
+                    size(directory.log()),
+                    size(directory.checkpoints()),
+                    size(directory.kept()),
+                    collections(view),
+                    holder(directory.appendLock()),
+                    holder(directory.jobLock()));
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.path(), e);
+        }
+    }
+
+    public static Verification verify(StoreReader reader) {
+        Verifier.Report report = Verifier.verify(reader.log());
+        return new Verification(
+                report.head().seq(),
+                report.head().anchor(),
+                report.fileSeq() < 0 ? OptionalLong.empty() : OptionalLong.of(report.fileSeq()),
+                report.tornBytes());
+    }
+
+    public static List<Status.CollectionInfo> collections(View view) {
+        List<Status.CollectionInfo> collections = new ArrayList<>();
+        for (String pointer : view.pointers()) {
+            Shape shape = view.layout().requireShape(pointer);
+            collections.add(new Status.CollectionInfo(
+                    Pointer.collectionName(pointer),
+                    shape.kind().label(),
+                    Optional.ofNullable(shape.keyField()),
+                    view.size(pointer)));
+        }
+        return collections;
+    }
+
+    private static Optional<String> holder(Path lock) throws IOException {
+        return Optional.ofNullable(Holder.readText(lock))
+                .map(text -> Holder.parse(text)
+                        .map(holder -> holder.describe() + (holder.seenAlive() ? "" : ", not seen alive"))
+                        .orElse("a process that wrote no pid"));
+    }
+
+    /** Files may vanish while they are counted. */
+    private static long size(Path path) throws IOException {
+        long bytes = Files.isDirectory(path) ? 0 : path.toFile().length();
+        for (Path child : Files.isDirectory(path) ? Disk.list(path) : List.<Path>of()) {
+            bytes += size(child);
+        }
+        return bytes;
+    }
+}

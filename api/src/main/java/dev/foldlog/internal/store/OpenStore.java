@@ -1,0 +1,110 @@
+package dev.foldlog.internal.store;
+
+import dev.foldlog.internal.adopt.Adoption;
+import dev.foldlog.internal.compact.Compactor;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.log.LogWriter;
+import dev.foldlog.internal.log.Threads;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Rekey;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.write.StateWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A store that is open for writing: its reader, its committer and its compactor. Thread-safe. */
+public final class OpenStore implements AutoCloseable {
+    private final StoreReader reader;
+    private final StateWriter writer;
+    private final Compactor compactor;
+    private final boolean created;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private OpenStore(StoreDirectory directory, Settings settings, boolean created) {
+        this.created = created;
+        this.reader = new StoreReader(directory, settings);
+        this.writer = new StateWriter(
+                new LogWriter(directory, settings.log(), () -> StoreReader.witnessedSeq(directory)),
+                settings.log(),
+                reader.projector());
+        this.compactor = new Compactor(reader.log(), reader.projector(), writer, settings.publishes());
+    }
+
+    /** Opens a store, and first adopts or creates its file if it has no log. */
+    public static OpenStore open(Path file, Settings settings) {
+        StoreDirectory directory = StorePaths.ofFile(file);
+        directory.requireLocalFilesystem();
+        boolean created =
+                !directory.exists() && Adoption.adopt(directory, settings.log(), settings.adopt(), settings.origin());
+        OpenStore store = new OpenStore(directory, settings, created);
+        try {
+            store.applyKeyFields(settings);
+            if (created && settings.publishes() && !Files.exists(directory.file())) {
+                store.compactor.tryPublish();
+            }
+            return store;
+        } catch (RuntimeException e) {
+            store.close();
+            throw e;
+        }
+    }
+
+    private void applyKeyFields(Settings settings) {
+        List<Operation> rekeys = new ArrayList<>();
+        settings.adopt()
+                .keyFields()
+                .forEach((pointer, field) -> rekeys.add(new Rekey(
+                        Pointer.parse(pointer), field, settings.adopt().duplicates())));
+        if (!rekeys.isEmpty()) {
+            write(new Request(rekeys, settings.origin(), null));
+        }
+    }
+
+    public StoreReader reader() {
+        return reader;
+    }
+
+    public Compactor compactor() {
+        requireOpen();
+        return compactor;
+    }
+
+    /** Returns whether this handle started the log. */
+    public boolean created() {
+        return created;
+    }
+
+    public Outcome write(Request request) {
+        return Threads.await(submit(request, false));
+    }
+
+    /** See {@link StateWriter#submit}. */
+    public CompletableFuture<Outcome> submit(Request request, boolean forUsers) {
+        requireOpen();
+        return writer.submit(request, forUsers);
+    }
+
+    private void requireOpen() {
+        if (closed.get()) {
+            throw new IllegalStateException("the store is closed");
+        }
+    }
+
+    /** Waits for the writes in flight, and publishes them. */
+    @Override
+    public synchronized void close() {
+        if (closed.compareAndSet(false, true)) {
+            try (reader;
+                    writer;
+                    compactor) {
+                writer.drain();
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.foldlog.internal.store;
+
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.adopt.Adoption;
+import dev.foldlog.internal.checkpoint.Checkpoints;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.history.Point;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.state.Projector;
+import dev.foldlog.internal.state.View;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+
+/** The reading half of a store. It takes no lock and creates nothing; a file that has no log yet is read as it is. */
+public final class StoreReader implements AutoCloseable {
+    private final StoreDirectory directory;
+    private final Settings settings;
+    private final LogReader log;
+    private final Projector projector;
+    private volatile boolean hasLog;
+    private volatile boolean closed;
+
+    public StoreReader(StoreDirectory directory, Settings settings) {
+        this.directory = directory;
+        this.settings = settings;
+        this.log = new LogReader(directory, settings.log(), () -> witnessedSeq(directory));
+        this.projector = new Projector(log);
+    }
+
+    public static StoreReader open(Path source, Settings settings) {
+        StoreReader reader = new StoreReader(StorePaths.ofSource(source), settings);
+        if (!reader.hasLog() && !Files.exists(reader.directory.file())) {
+            throw new NotFoundException("there is no store or file at " + source);
+        }
+        return reader;
+    }
+
+    /** Returns the highest seq that the files beside the log say was on disk. */
+    static long witnessedSeq(StoreDirectory directory) {
+        try {
+            return Math.max(PublishNotes.read(directory).highestSeq(), Checkpoints.highestSeq(directory));
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.checkpoints(), e);
+        }
+    }
+
+    public StoreDirectory directory() {
+        return directory;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Projector projector() {
+        return projector;
+    }
+
+    public boolean hasLog() {
+        if (closed) {
+            throw new IllegalStateException("the store is closed");
+        }
+        if (!hasLog) {
+            hasLog = directory.exists();
+        }
+        return hasLog;
+    }
+
+    public LogReader log() {
+        if (!hasLog()) {
+            throw new NotFoundException(
+                    directory.file() + " has no log yet; `foldlog init` or the first write starts one");
+        }
+        return log;
+    }
+
+    /** Returns the seq after every write acknowledged so far. */
+    public long head() {
+        return log().visibleSeq();
+    }
+
+    public View current() {
+        return hasLog() ? projector.current() : Adoption.preview(directory.file(), settings.adopt());
+    }
+
+    public View at(long seq) {
+        return projector.at(existing(seq));
+    }
+
+    /** Returns the seq, or refuses one that the log does not have. */
+    public long existing(long seq) {
+        long head = head();
+        if (seq < 1 || seq > head) {
+            throw new NotFoundException(
+                    "there is no seq " + seq + " in " + directory.file() + ": its history runs from 1 to " + head);
+        }
+        return seq;
+    }
+
+    /** Returns the last seq at or before a time. */
+    public long seqAt(Instant time) {
+        long seq = history().seqAt(Point.millis(time));
+        if (seq == 0) {
+            throw new NotFoundException("the history of " + directory.file() + " starts after " + time);
+        }
+        return seq;
+    }
+
+    public long seqAt(Point point) {
+        return point.isSeq() ? existing(point.seq()) : seqAt(point.end());
+    }
+
+    public History history() {
+        return new History(log());
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        projector.close();
+    }
+}

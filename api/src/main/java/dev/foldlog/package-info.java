@@ -1,0 +1,5 @@
+/** What applications import. Start at {@link dev.foldlog.Store}. */
+@NullMarked
+package dev.foldlog;
+
+import org.jspecify.annotations.NullMarked;
