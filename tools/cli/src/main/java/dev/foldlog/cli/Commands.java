@@ -1,0 +1,84 @@
+package dev.foldlog.cli;
+
+import dev.foldlog.cli.command.Subcommand;
+import dev.foldlog.cli.operate.CompactCommand;
+import dev.foldlog.cli.operate.InitCommand;
+import dev.foldlog.cli.operate.ProbeCommand;
+import dev.foldlog.cli.read.ExportCommand;
+import dev.foldlog.cli.read.GetCommand;
+import dev.foldlog.cli.read.ListCommand;
+import dev.foldlog.cli.read.LogCommand;
+import dev.foldlog.cli.read.RebuildCommand;
+import dev.foldlog.cli.read.StatusCommand;
+import dev.foldlog.cli.read.VerifyCommand;
+import dev.foldlog.cli.write.DeleteCommand;
+import dev.foldlog.cli.write.IncrementCommand;
+import dev.foldlog.cli.write.MergeCommand;
+import dev.foldlog.cli.write.PatchCommand;
+import dev.foldlog.cli.write.PipeCommand;
+import dev.foldlog.cli.write.PutCommand;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The list of commands. Only the one that was asked for is described to picocli, which keeps a start short. */
+final class Commands {
+    private static final List<Class<? extends Subcommand>> ALL = List.of(
+            InitCommand.class,
+            PutCommand.class,
+            MergeCommand.class,
+            PatchCommand.class,
+            IncrementCommand.class,
+            DeleteCommand.class,
+            GetCommand.class,
+            ListCommand.class,
+            ExportCommand.class,
+            PipeCommand.class,
+            CompactCommand.class,
+            StatusCommand.class,
+            LogCommand.class,
+            VerifyCommand.class,
+            RebuildCommand.class,
+            ProbeCommand.class);
+
+    @Command(
+            name = "foldlog",
+            customSynopsis = "foldlog COMMAND FILE [options] [arguments]",
+            usageHelpWidth = 100,
+            description = "Many processes write one JSON or TDL file, and nothing is lost.",
+            commandListHeading = "%nCommands:%n",
+            footer = {
+                "%nRun `foldlog COMMAND --help` for its options and examples.",
+                "%nExit codes: 0 done, 1 the system refused, 2 bad input, 3 not found, 4 conflict, 5 locked,",
+                "6 damaged."
+            })
+    static final class Root {}
+
+    private Commands() {}
+
+    /** Returns the parser of one command, or null if there is none of that name. */
+    static @Nullable CommandLine named(String name) {
+        for (Class<? extends Subcommand> command : ALL) {
+            if (command.getSimpleName().toLowerCase(Locale.ROOT).equals(name + "command")) {
+                return configured(new CommandLine(command).setCommandName("foldlog " + name));
+            }
+        }
+        return null;
+    }
+
+    static CommandLine all() {
+        CommandLine root = new CommandLine(new Root());
+        ALL.forEach(root::addSubcommand);
+        return configured(root);
+    }
+
+    /** Arguments are data: none is read as a file of arguments, or as a cluster of options. */
+    private static CommandLine configured(CommandLine parser) {
+        return parser.setExpandAtFiles(false)
+                .setPosixClusteredShortOptionsAllowed(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setInterpolateVariables(false);
+    }
+}

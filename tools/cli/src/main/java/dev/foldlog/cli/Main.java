@@ -1,0 +1,124 @@
+package dev.foldlog.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.cli.command.Subcommand;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.json.JsonText;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.InvalidPathException;
+import java.util.Arrays;
+import java.util.List;
+import picocli.CommandLine;
+
+/** Runs one command, and turns whatever goes wrong into a line or two and an exit code. */
+public final class Main {
+    /** What a shell reports for a program that wrote to a closed pipe. */
+    private static final int CLOSED_PIPE = 141;
+
+    private Main() {}
+
+    public static void main(String[] arguments) throws IOException {
+        // picocli would load converters for JDBC, time and NIO types by reflection on every start.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        System.setProperty("picocli.disable.closures", "true");
+        if (Boolean.getBoolean("foldlog.rehearse")) {
+            Rehearsal.run();
+        }
+        System.exit(run(Terminal.ofProcess(), arguments));
+    }
+
+    public static int run(Terminal terminal, String... arguments) {
+        String name = arguments.length == 0 ? "help" : arguments[0];
+        if (name.equals("--version") || name.equals("-V")) {
+            terminal.print("foldlog "
+                    + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(not packaged)"));
+            terminal.flush();
+            return 0;
+        }
+        if (name.equals("help") || name.equals("--help") || name.equals("-h")) {
+            if (arguments.length > 1 && !arguments[1].startsWith("-")) {
+                return run(terminal, arguments[1], "--help");
+            }
+            return usage(
+                    Commands.all(),
+                    arguments.length == 0 ? terminal.errors() : terminal.out(),
+                    arguments.length == 0 ? 2 : 0);
+        }
+        CommandLine parser = Commands.named(name);
+        try {
+            if (parser == null) {
+                Commands.all().parseArgs(name);
+            }
+            if (parser == null
+                    || parser.parseArgs(Arrays.copyOfRange(arguments, 1, arguments.length))
+                            .isUsageHelpRequested()) {
+                return usage(parser == null ? Commands.all() : parser, terminal.out(), 0);
+            }
+        } catch (CommandLine.ParameterException e) {
+            terminal.say(
+                    parser == null
+                            ? "there is no command " + JsonText.quoted(name) + suggestion(e) + "; see `foldlog --help`"
+                            : e.getMessage() + "; see `foldlog " + name + " --help`");
+            return 2;
+        }
+        return run(terminal, parser.<Subcommand>getCommand());
+    }
+
+    private static int run(Terminal terminal, Subcommand command) {
+        try {
+            try {
+                return command.run(terminal);
+            } finally {
+                terminal.flush();
+            }
+        } catch (IOException | InterruptedException | RuntimeException | VirtualMachineError e) {
+            Throwable cause = e instanceof UncheckedIOException ? e.getCause() : e;
+            if (cause instanceof IOException && "Broken pipe".equals(cause.getMessage())) {
+                return CLOSED_PIPE;
+            }
+            FoldlogException problem = explain(requireNonNull(cause));
+            terminal.say(problem.getMessage());
+            if (command.debug()) {
+                e.printStackTrace(terminal.errors());
+            }
+            return problem.exitCode();
+        }
+    }
+
+    private static FoldlogException explain(Throwable failure) {
+        if (failure instanceof FoldlogException known) {
+            return known;
+        }
+        if (failure instanceof IOException refusal) {
+            return new StoreIoException("go on", refusal);
+        }
+        if (failure instanceof InvalidPathException) {
+            return new InvalidInputException("not a path: " + failure.getMessage());
+        }
+        return new StoreIoException(
+                failure instanceof OutOfMemoryError
+                        ? "out of memory; allow more, as in FOLDLOG_JAVA_OPTS=-Xmx4g"
+                        : "unexpected " + failure + "; --debug shows where");
+    }
+
+    private static String suggestion(CommandLine.ParameterException problem) {
+        List<String> close = problem instanceof CommandLine.UnmatchedArgumentException unmatched
+                ? unmatched.getSuggestions()
+                : List.of();
+        return close.isEmpty() ? "" : " (did you mean " + close.get(0) + "?)";
+    }
+
+    private static int usage(CommandLine parser, OutputStream out, int exitCode) {
+        parser.usage(new PrintWriter(out, true, UTF_8), CommandLine.Help.Ansi.OFF);
+        return exitCode;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.foldlog.cli.command;
+
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.protocol.ReplyWriter;
+import dev.foldlog.internal.store.OpenStore;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that makes one request. */
+public abstract class RequestCommand extends WriteCommand {
+    @Option(
+            names = "--id",
+            order = 52,
+            paramLabel = "ID",
+            description = "Makes the request safe to repeat: for 24 hours, the same id writes nothing more.")
+    @Nullable
+    String id;
+
+    @Option(names = "--json", order = 60, description = "Print the reply, with its seq, as JSON.")
+    protected boolean json;
+
+    /** Reads the arguments. This comes before the store is opened, so that bad input creates nothing. */
+    protected abstract Operation operation(Terminal terminal) throws IOException;
+
+    protected boolean createsStore() {
+        return true;
+    }
+
+    /** Says what there is to say of the outcome, and returns the exit code. */
+    protected int report(Outcome outcome, Terminal terminal) throws IOException {
+        if (json) {
+            ReplyWriter reply = new ReplyWriter(terminal.out());
+            reply.line(out -> out.written(outcome));
+            reply.flush();
+        }
+        return 0;
+    }
+
+    @Override
+    public final int run(Terminal terminal) throws IOException {
+        Request request =
+                new Request(List.of(operation(terminal)), settings(terminal).origin(), id);
+        try (OpenStore store = createsStore() ? open(terminal) : openExisting(terminal)) {
+            return report(store.write(request), terminal);
+        }
+    }
+}

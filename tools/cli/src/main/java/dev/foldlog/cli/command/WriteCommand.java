@@ -1,0 +1,80 @@
+package dev.foldlog.cli.command;
+
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.history.Point;
+import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.Settings;
+import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.transaction.Origin;
+import java.nio.file.Path;
+import java.time.Clock;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command that opens the store for writing. */
+public abstract class WriteCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "FILE", description = "The JSON or TDL file.")
+    protected Path file;
+
+    @Option(
+            names = "--actor",
+            order = 50,
+            paramLabel = "NAME",
+            description = "Who the history says did it. The default is the OS user.")
+    @Nullable
+    String actor;
+
+    @Option(names = "--note", order = 51, paramLabel = "TEXT", description = "A remark for the history.")
+    @Nullable
+    String note;
+
+    @Option(
+            names = "--timeout",
+            order = 53,
+            paramLabel = "SECONDS",
+            description = "How long to wait for a lock. The default is 30.")
+    @Nullable
+    String timeout;
+
+    @Option(
+            names = "--no-sync",
+            order = 54,
+            description = "Skip the fsync. The write survives kill -9, but perhaps not power loss.")
+    boolean noSync;
+
+    @Option(
+            names = "--no-publish",
+            order = 55,
+            description = "Write the log only, and leave the file to the next writer.")
+    boolean noPublish;
+
+    protected AdoptOptions adoptOptions() {
+        return AdoptOptions.DEFAULT;
+    }
+
+    protected final Settings settings(Terminal terminal) {
+        LogOptions log = new LogOptions(
+                !noSync,
+                timeout == null ? LogOptions.TIMEOUT : Point.age(timeout),
+                LogOptions.SEGMENT_BYTES,
+                new Disk(),
+                Clock.systemUTC(),
+                terminal::warn);
+        return new Settings(log, adoptOptions(), Origin.here().with(actor, note), !noPublish);
+    }
+
+    /** Opens the store, which is adopted or created if need be. */
+    protected final OpenStore open(Terminal terminal) {
+        return OpenStore.open(file, settings(terminal));
+    }
+
+    /** Opens the store, for a command that would have nothing to do in a new one. */
+    protected final OpenStore openExisting(Terminal terminal) {
+        StoreReader.open(file, settings(terminal)).close();
+        return open(terminal);
+    }
+}

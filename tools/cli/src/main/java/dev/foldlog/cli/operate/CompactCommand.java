@@ -1,0 +1,29 @@
+package dev.foldlog.cli.operate;
+
+import dev.foldlog.cli.command.Shutdown;
+import dev.foldlog.cli.command.WriteCommand;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.store.OpenStore;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "compact",
+        description = "Take in outside edits, and bring the file up to date.",
+        footer = {"  foldlog compact mail.json", "  foldlog compact mail.json --watch"})
+public final class CompactCommand extends WriteCommand {
+    @Option(names = "--watch", description = "Keep the file current until stopped.")
+    boolean watch;
+
+    @Override
+    public int run(Terminal terminal) throws InterruptedException {
+        try (OpenStore store = openExisting(terminal);
+                Shutdown onSignal = new Shutdown(store::close)) {
+            terminal.say(file + " is current at seq " + store.compactor().compact());
+            if (watch) {
+                Thread.currentThread().join();
+            }
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.foldlog.cli.operate;
+
+import dev.foldlog.Status;
+import dev.foldlog.cli.command.WriteCommand;
+import dev.foldlog.cli.read.StatusCommand;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.protocol.Descriptions;
+import dev.foldlog.internal.store.Inspection;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.transaction.Limits;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "init",
+        description = "Adopt or create a file, and print its layout. The first write does the same.",
+        footer = {
+            "  foldlog init db.json",
+            "  foldlog init cities.json --key =code",
+            "  foldlog init db.json --key users=email --key orders=number"
+        })
+public final class InitCommand extends WriteCommand {
+    @Option(
+            names = "--key",
+            paramLabel = "COLLECTION=FIELD",
+            description = "Key an array by this field, rather than by id. =FIELD is for a top-level array.")
+    List<String> keys = new ArrayList<>();
+
+    @Option(
+            names = "--duplicates",
+            paramLabel = "first|last",
+            description = "Which of two records with one key stays. The original is kept.")
+    AdoptOptions.Duplicates duplicates = AdoptOptions.Duplicates.REFUSE;
+
+    @Option(names = "--json", description = "Print the collections as JSON Lines.")
+    boolean json;
+
+    @Override
+    protected AdoptOptions adoptOptions() {
+        Map<String, String> keyFields = new LinkedHashMap<>();
+        for (String key : keys) {
+            int equals = key.indexOf('=');
+            if (equals < 0 || equals == key.length() - 1) {
+                throw new InvalidInputException(
+                        "--key takes COLLECTION=FIELD, or =FIELD for a top-level array, not " + JsonText.quoted(key));
+            }
+            keyFields.put(
+                    Pointer.ofCollection(key.substring(0, equals)).text(),
+                    Limits.checkText("the key field", key.substring(equals + 1)));
+        }
+        return new AdoptOptions(keyFields, duplicates);
+    }
+
+    @Override
+    public int run(Terminal terminal) {
+        boolean existed = Files.exists(file);
+        try (OpenStore store = open(terminal)) {
+            terminal.say(!store.created() ? file + " already has its log" : (existed ? "adopted " : "created ") + file);
+            for (Status.CollectionInfo collection :
+                    Inspection.collections(store.reader().current())) {
+                if (json) {
+                    terminal.print(Descriptions.of(collection));
+                } else {
+                    terminal.print(StatusCommand.describe(collection));
+                }
+            }
+        }
+        return 0;
+    }
+}

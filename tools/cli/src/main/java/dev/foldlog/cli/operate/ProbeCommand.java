@@ -1,0 +1,109 @@
+package dev.foldlog.cli.operate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.cli.command.OwnJvm;
+import dev.foldlog.cli.command.Subcommand;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.JsonValidator;
+import dev.foldlog.internal.transaction.Limits;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "probe",
+        description = "Race real processes on a filesystem, and count the writes that survive.",
+        footer = {"  foldlog probe", "  foldlog probe /mnt/shared --processes 20 --writes 100"})
+public final class ProbeCommand extends Subcommand {
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "DIR",
+            description = "Where to race. The default is the current directory. Nothing is left there.")
+    Path directory = Path.of("");
+
+    @Option(names = "--processes", paramLabel = "N", description = "How many writers. The default is 10.")
+    int processes = 10;
+
+    @Option(names = "--writes", paramLabel = "N", description = "How many writes each makes. The default is 30.")
+    int writes = 30;
+
+    @Override
+    public int run(Terminal terminal) throws IOException, InterruptedException {
+        if (processes < 1 || processes > 200 || writes < 1) {
+            throw new InvalidInputException("give from 1 to 200 processes, and at least 1 write");
+        }
+        if (!Files.isDirectory(directory)) {
+            throw new NotFoundException("there is no directory " + directory);
+        }
+        Path arena = Files.createTempDirectory(directory.toAbsolutePath(), "foldlog-probe-");
+        try {
+            Path file = arena.resolve("probe.json");
+            StoreDirectory.beside(file).requireLocalFilesystem();
+            race(file);
+            byte[] text = Files.readAllBytes(file);
+            JsonValidator.check(file.toString(), text, 0, text.length, Limits.NESTING);
+            long survived =
+                    Json.of(JsonText.compact(text, 0, text.length)).members().size();
+            long made = (long) processes * writes;
+            terminal.print(survived + " of " + made + " writes survived");
+            if (survived != made) {
+                throw new DamagedException(
+                        "writes were lost in " + directory.toAbsolutePath() + "; keep no store on this filesystem");
+            }
+            return 0;
+        } finally {
+            Disk.deleteTree(arena);
+        }
+    }
+
+    private void race(Path file) throws IOException, InterruptedException {
+        List<Process> writers = new ArrayList<>();
+        try {
+            for (int i = 0; i < processes; i++) {
+                writers.add(new ProcessBuilder(OwnJvm.command("pipe", file.toString()))
+                        .redirectError(ProcessBuilder.Redirect.INHERIT)
+                        .start());
+            }
+            // Each round gives every writer one write, and waits for all the replies.
+            for (int round = 0; round < writes; round++) {
+                for (int i = 0; i < processes; i++) {
+                    writers.get(i)
+                            .getOutputStream()
+                            .write(("{\"op\":\"put\",\"key\":\"" + i + "-" + round + "\",\"value\":true}\n")
+                                    .getBytes(UTF_8));
+                    writers.get(i).getOutputStream().flush();
+                }
+                for (Process writer : writers) {
+                    String reply = writer.inputReader(UTF_8).readLine();
+                    if (reply == null || !reply.startsWith("{\"ok\":true")) {
+                        throw new StoreIoException("a writer " + (reply == null ? "stopped" : "got " + reply));
+                    }
+                }
+            }
+            for (Process writer : writers) {
+                writer.getOutputStream().close();
+            }
+            for (Process writer : writers) {
+                writer.waitFor();
+            }
+        } finally {
+            for (Process writer : writers) {
+                writer.destroyForcibly().waitFor();
+            }
+        }
+    }
+}

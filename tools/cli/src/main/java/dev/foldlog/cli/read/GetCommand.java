@@ -1,0 +1,50 @@
+package dev.foldlog.cli.read;
+
+import dev.foldlog.cli.command.CollectionOption;
+import dev.foldlog.cli.command.Points;
+import dev.foldlog.cli.command.ReadCommand;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.protocol.ReplyWriter;
+import dev.foldlog.internal.store.StoreReader;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "get",
+        description = "Print a record's value.",
+        footer = {"  foldlog get mail.json -c items m1", "  foldlog get mail.json -c items m1 --at 2h"})
+public final class GetCommand extends ReadCommand {
+    @Parameters(index = "1", paramLabel = "KEY", description = "The record's key.")
+    String key;
+
+    @Mixin
+    CollectionOption collection;
+
+    @Option(names = "--at", paramLabel = "POINT", description = "Read the past: " + Points.HELP + ".")
+    @Nullable
+    String at;
+
+    @Option(names = "--with-version", description = "Print the key and the version beside the value.")
+    boolean withVersion;
+
+    @Option(names = "--json", hidden = true, description = "The value is JSON in any case.")
+    boolean json;
+
+    @Override
+    protected void read(StoreReader reader, Terminal terminal) {
+        Target target = new Target(collection.pointer(), key);
+        Entry entry = new Document(Points.view(reader, at, terminal)).get(target.collection(), key);
+        if (entry == null) {
+            throw target.notFound();
+        }
+        terminal.printJson(
+                withVersion ? ReplyWriter.record(entry, new ByteSink(256)).finish() : entry.value());
+    }
+}

@@ -1,0 +1,61 @@
+package dev.foldlog.cli.read;
+
+import dev.foldlog.Status;
+import dev.foldlog.cli.command.ReadCommand;
+import dev.foldlog.cli.terminal.Table;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.cli.terminal.Visible;
+import dev.foldlog.internal.protocol.Descriptions;
+import dev.foldlog.internal.store.Inspection;
+import dev.foldlog.internal.store.StoreReader;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "status",
+        description = "Show the head, how far the file lags, sizes and lock holders.",
+        footer = "  foldlog status mail.json --json")
+public final class StatusCommand extends ReadCommand {
+    @Option(names = "--json", description = "Print one JSON object.")
+    boolean json;
+
+    @Override
+    protected void read(StoreReader reader, Terminal terminal) {
+        Status status = Inspection.status(reader);
+        if (json) {
+            terminal.print(Descriptions.of(status));
+            return;
+        }
+        try (Table table = new Table(terminal, "store", status.file() + " (" + status.format() + ")")) {
+            table.row("head", "seq " + status.head());
+            table.row("file", describeFile(status));
+            table.row(
+                    "sizes",
+                    "file " + Visible.bytes(status.fileBytes()) + ", log " + Visible.bytes(status.logBytes())
+                            + ", checkpoints " + Visible.bytes(status.checkpointBytes()) + ", kept "
+                            + Visible.bytes(status.keptBytes()));
+            table.row("append lock", status.appendLock().orElse("free"));
+            table.row("job lock", status.jobLock().orElse("free"));
+            status.collections().forEach(collection -> table.row("collection", describe(collection)));
+        }
+    }
+
+    public static String describe(Status.CollectionInfo collection) {
+        return (collection.name().isEmpty() ? "(top level)" : collection.name()) + ": " + collection.kind() + " of "
+                + Visible.count(collection.records(), "record")
+                + collection
+                        .keyField()
+                        .map(field -> ", keyed by " + field)
+                        .orElse(collection.kind().equals("object") ? "" : ", with generated keys");
+    }
+
+    private static String describeFile(Status status) {
+        return switch (status.fileState()) {
+            case CURRENT -> "current";
+            case LAGGING ->
+                "at seq " + status.fileSeq() + ", " + Visible.count(status.lag(), "transaction") + " behind";
+            case EDITED -> "edited by another program; `foldlog compact` takes the edit in";
+            case MISSING -> "missing; `foldlog compact` publishes it again";
+        };
+    }
+}

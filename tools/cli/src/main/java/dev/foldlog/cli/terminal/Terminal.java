@@ -1,0 +1,103 @@
+package dev.foldlog.cli.terminal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.internal.json.Json;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+
+/** The three standard streams. Data goes to the output, and everything else to the error stream. */
+public final class Terminal {
+    private final InputStream in;
+    private final OutputStream out;
+    private final PrintStream errors;
+    private final String terminals;
+
+    /** {@code terminals} holds the digit of each descriptor that a person is at, such as {@code "012"}. */
+    public Terminal(InputStream in, OutputStream out, OutputStream errors, String terminals) {
+        this.in = in;
+        this.out = new BufferedOutputStream(out, 64 << 10);
+        this.errors = new PrintStream(errors, true, UTF_8);
+        this.terminals = terminals;
+    }
+
+    /** Java cannot tell which single stream is a terminal, so the launcher says. */
+    public static Terminal ofProcess() {
+        return new Terminal(
+                new FileInputStream(FileDescriptor.in),
+                new FileOutputStream(FileDescriptor.out),
+                new FileOutputStream(FileDescriptor.err),
+                System.getProperty("foldlog.terminals", ""));
+    }
+
+    public InputStream in() {
+        return in;
+    }
+
+    public OutputStream out() {
+        return out;
+    }
+
+    public PrintStream errors() {
+        return errors;
+    }
+
+    public boolean personTypes() {
+        return terminals.contains("0");
+    }
+
+    public boolean personReads() {
+        return terminals.contains("1");
+    }
+
+    public boolean personReadsErrors() {
+        return terminals.contains("2");
+    }
+
+    /** Prints a line of text that may hold anything. */
+    public void print(String line) {
+        write(Visible.text(line).getBytes(UTF_8));
+    }
+
+    public void print(Json value) {
+        printJson(value.toBytes());
+    }
+
+    /** Prints compact JSON: as it is for a program, and with an escape for each hidden character for a person. */
+    public void printJson(byte[] json) {
+        write(personReads() ? Visible.text(new String(json, UTF_8)).getBytes(UTF_8) : json);
+    }
+
+    /** Tells the user something that is not data. */
+    public void say(String message) {
+        errors.println("foldlog: " + Visible.text(message));
+    }
+
+    public void warn(String message) {
+        say("warning: " + message);
+    }
+
+    public void flush() {
+        try {
+            out.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void write(byte[] line) {
+        try {
+            out.write(line);
+            out.write('\n');
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

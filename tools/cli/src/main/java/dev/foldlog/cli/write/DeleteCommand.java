@@ -1,0 +1,32 @@
+package dev.foldlog.cli.write;
+
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.operation.Delete;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "delete",
+        description = "Remove a record. Its history stays.",
+        footer = "  foldlog delete mail.json -c items m1")
+public final class DeleteCommand extends RecordCommand {
+    @Override
+    protected Operation operation(Terminal terminal) {
+        return new Delete(target(), true);
+    }
+
+    @Override
+    protected boolean createsStore() {
+        return false;
+    }
+
+    @Override
+    protected int report(Outcome outcome, Terminal terminal) throws IOException {
+        if (!outcome.last().found()) {
+            terminal.say(target().notFound().getMessage() + ", so nothing was deleted");
+        }
+        return super.report(outcome, terminal);
+    }
+}

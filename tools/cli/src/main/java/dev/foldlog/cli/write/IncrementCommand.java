@@ -1,0 +1,37 @@
+package dev.foldlog.cli.write;
+
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.operation.Increment;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "increment",
+        description = "Add to a number, and print the sum. A missing counter starts at 0.",
+        footer = {"  foldlog increment mail.json stats /sent", "  foldlog increment stock.json bolts '' -12"})
+public final class IncrementCommand extends RecordCommand {
+    @Parameters(
+            index = "2",
+            paramLabel = "POINTER",
+            description = "Where the number is in the record, such as /sent; '' if it is the record.")
+    String pointer;
+
+    @Parameters(index = "3", paramLabel = "N", arity = "0..1", description = "What to add. The default is 1.")
+    String amount = "1";
+
+    @Override
+    protected Operation operation(Terminal terminal) {
+        return Increment.of(target(), pointer, amount);
+    }
+
+    @Override
+    protected int report(Outcome outcome, Terminal terminal) throws IOException {
+        if (!json) {
+            terminal.printJson(outcome.lastValue());
+        }
+        return super.report(outcome, terminal);
+    }
+}
