@@ -1,0 +1,29 @@
+package dev.foldlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.log.LogWriter;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.transaction.TransactionEncoder;
+import dev.foldlog.testing.ChildJvm;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A child that stops inside its turn, with the append lock in hand, until it is sent a line. */
+final class LockHolder {
+    private LockHolder() {}
+
+    public static void main(String[] arguments) {
+        LogOptions options = LogOptions.defaults(System.err::println);
+        try (LogWriter log = new LogWriter(Stores.directory(Path.of(arguments[0])), options, () -> 0)) {
+            log.awaitDurable(log.append(frame -> {
+                try { ChildJvm.awaitStart(); } catch (IOException e) { throw new UncheckedIOException(e); }
+                frame.add(TransactionEncoder.encode(Origin.here(), List.of(Event.put("put", "", "holder", "true".getBytes(UTF_8)))));
+            }));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.foldlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.typed.JacksonCodec;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+
+/** What the tests of a store share. */
+final class Stores {
+    static final ObjectMapper JACKSON = JacksonCodec.defaultMapper();
+    static final StoreOptions QUIET = StoreOptions.defaults().onWarning(warning -> {});
+    /** Segments that roll after a few small writes. */
+    static final long TINY_SEGMENT_BYTES = 68 << 10;
+
+    private Stores() {}
+
+    static byte[] json(String text) { return text.replace('\'', '"').getBytes(UTF_8); }
+
+    static JsonNode tree(String text) { return JACKSON.readTree(json(text)); }
+
+    static JsonNode read(Path file) throws IOException { return JACKSON.readTree(Files.readAllBytes(file)); }
+
+    static String export(Snapshot snapshot) throws IOException {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        snapshot.export(out);
+        return out.toString(UTF_8);
+    }
+
+    static StoreDirectory directory(Path file) { return StoreDirectory.beside(file); }
+
+    static Verification verify(Path file) {
+        try (Store store = Store.openReadOnly(file)) { return store.verify(); }
+    }
+
+    static Path newestSegment(Path file) throws IOException {
+        List<SegmentId> segments = SegmentId.listLive(directory(file).log());
+        return segments.get(segments.size() - 1).file(directory(file).log());
+    }
+
+    static List<Path> filesUnder(Path directory) throws IOException {
+        try (Stream<Path> paths = Files.walk(directory)) { return paths.filter(Files::isRegularFile).sorted().toList(); }
+    }
+
+    static List<Path> kept(Path file, String reason) throws IOException {
+        return Disk.list(directory(file).kept()).stream().filter(path -> path.getFileName().toString().contains("." + reason + ".")).toList();
+    }
+
+    static void copyTree(Path from, Path to) throws IOException {
+        Files.copy(from, to);
+        for (Path child : Files.isDirectory(from) ? Disk.list(from) : List.<Path>of()) { copyTree(child, to.resolve(child.getFileName())); }
+    }
+
+    static void await(String what, Callable<Boolean> condition) throws Exception {
+        for (Patience patience = new Patience(Duration.ofSeconds(60)); !condition.call(); Thread.sleep(5)) {
+            assertThat(patience.pause()).as(what).isTrue();
+        }
+    }
+}

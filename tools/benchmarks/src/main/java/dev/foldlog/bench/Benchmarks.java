@@ -1,0 +1,76 @@
+package dev.foldlog.bench;
+
+import dev.foldlog.bench.work.Processes;
+import dev.foldlog.bench.work.Row;
+import dev.foldlog.bench.work.Writes;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.testing.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+
+/** Runs the rows one after another. Within a row the contenders take turns, after one unmeasured turn each. */
+@CommandLine.Command(name = "tools/benchmarks/run", mixinStandardHelpOptions = true)
+public final class Benchmarks implements Callable<Integer> {
+    @CommandLine.Parameters(paramLabel = "ROW", description = "The rows to run. The default is all.")
+    List<String> names = new ArrayList<>();
+
+    @CommandLine.Option(names = "--repeats", description = "Measured turns for each contender. The default is 5.")
+    int repeats = 5;
+
+    @CommandLine.Option(names = "--seconds", description = "The length of a timed turn. The default is 3.")
+    double seconds = 3;
+
+    @CommandLine.Option(names = "--dir", description = "Where the stores go. It must be on a real disk.")
+    Path directory = Path.of("target");
+
+    @CommandLine.Option(names = "--only-foldlog", description = "Leave out the peers, for profiling.")
+    boolean onlyFoldlog;
+
+    public static void main(String[] arguments) { System.exit(new CommandLine(new Benchmarks()).execute(arguments)); }
+
+    static List<Row> rows() { return Stream.of(Processes.rows(), Writes.rows()).flatMap(List::stream).toList(); }
+
+    @Override
+    public Integer call() throws Exception {
+        List<String> known = rows().stream().map(Row::name).distinct().toList();
+        if (!known.containsAll(names)) {
+            System.err.println("the rows are " + String.join(", ", known));
+            return 2;
+        }
+        System.out.println(Measured.HEADER);
+        List<Measured> report = new ArrayList<>();
+        for (Row row : rows()) {
+            if (names.isEmpty() || names.contains(row.name())) {
+                report.add(measure(row));
+                report.get(report.size() - 1).lines().forEach(System.out::println);
+            }
+        }
+        return 0;
+    }
+
+    private Measured measure(Row row) throws Exception {
+        List<List<Row.Sample>> samples = Stream.<List<Row.Sample>>generate(ArrayList::new).limit(onlyFoldlog ? 1 : row.contenders().size()).toList();
+        for (int repeat = 0; repeat <= repeats; repeat++) {
+            for (int i = 0; i < samples.size(); i++) {
+                Path arena = Files.createTempDirectory(Files.createDirectories(directory), "benchmark-").toAbsolutePath();
+                try {
+                    // What the last turn left unflushed, or uncollected, must not be charged to this one.
+                    Programs.succeeds("sync");
+                    System.gc();
+                    Row.Sample sample = row.contenders().get(i).work().run(arena, Duration.ofMillis((long) (seconds * 1000)));
+                    System.err.println(row.name() + " " + row.contenders().get(i).label() + " " + Measured.figure(sample.rate()) + " " + sample.remark());
+                    if (repeat > 0) { samples.get(i).add(sample); }
+                } finally {
+                    Disk.deleteTree(arena);
+                }
+            }
+        }
+        return new Measured(row, samples);
+    }
+}
