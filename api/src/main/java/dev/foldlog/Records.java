@@ -18,6 +18,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,7 @@ public final class Records<T> extends RecordView<T> {
 
     /** Like {@link #put}, without waiting. */
     public CompletableFuture<Long> putAsync(String key, T value) {
-        return submit(new Put(target(key, Target.ANY), codec.encode(value))).thenApply(Outcome::seq);
+        return submit(new Put(target(key, Target.ANY), codec.encode(value)), Outcome::seq);
     }
 
     /**
@@ -98,8 +99,7 @@ public final class Records<T> extends RecordView<T> {
 
     /** Like {@link #merge}, without waiting. */
     public CompletableFuture<Long> mergeAsync(String key, Object patch) {
-        return submit(new Merge(target(key, Target.ANY), store.encodeAny(patch)))
-                .thenApply(Outcome::seq);
+        return submit(new Merge(target(key, Target.ANY), store.encodeAny(patch)), Outcome::seq);
     }
 
     /**
@@ -113,8 +113,7 @@ public final class Records<T> extends RecordView<T> {
 
     /** Like {@link #patch}, without waiting. */
     public CompletableFuture<Long> patchAsync(String key, Object steps) {
-        return submit(new Patch(target(key, Target.ANY), store.encodeAny(steps)))
-                .thenApply(Outcome::seq);
+        return submit(new Patch(target(key, Target.ANY), store.encodeAny(steps)), Outcome::seq);
     }
 
     /**
@@ -129,8 +128,9 @@ public final class Records<T> extends RecordView<T> {
 
     /** Like {@link #increment}, without waiting. */
     public CompletableFuture<BigDecimal> incrementAsync(String key, String pointer, Number amount) {
-        return submit(Increment.of(target(key, Target.ANY), pointer, amount.toString()))
-                .thenApply(outcome -> Increment.sum(outcome.last()));
+        return submit(
+                Increment.of(target(key, Target.ANY), pointer, amount.toString()),
+                outcome -> Increment.sum(outcome.last()));
     }
 
     /** Removes a record. It is no error if there is none. */
@@ -140,7 +140,7 @@ public final class Records<T> extends RecordView<T> {
 
     /** Like {@link #delete}, without waiting. */
     public CompletableFuture<Long> deleteAsync(String key) {
-        return submit(new Delete(target(key, Target.ANY), false)).thenApply(Outcome::seq);
+        return submit(new Delete(target(key, Target.ANY), false), Outcome::seq);
     }
 
     /**
@@ -174,7 +174,7 @@ public final class Records<T> extends RecordView<T> {
         return store.writer().write(store.request(List.of(operation), options));
     }
 
-    private CompletableFuture<Outcome> submit(Operation operation) {
-        return store.writer().submit(store.request(List.of(operation), options), true);
+    private <R> CompletableFuture<R> submit(Operation operation, Function<Outcome, R> answer) {
+        return store.writer().submit(store.request(List.of(operation), options), answer, true);
     }
 }

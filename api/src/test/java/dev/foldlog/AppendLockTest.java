@@ -11,7 +11,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class AppendLockTest {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
+
     private Path file;
     private Path lock;
 
@@ -19,13 +21,16 @@ class AppendLockTest {
     void createStore() {
         file = directory.resolve("db.json");
         lock = Stores.directory(file).appendLock();
-        try (Store store = Store.open(file)) { store.collection("", Integer.class).put("first", 1); }
+        try (Store store = Store.open(file)) {
+            store.collection("", Integer.class).put("first", 1);
+        }
     }
 
     @Test
     void aHolderKilledInItsTurnNeedsNoManualStep() throws Exception {
         // A waiter that did not get the lock within its timeout would fail, so no clock is read here.
-        try (Store store = Store.open(file, Stores.QUIET.timeout(Duration.ofSeconds(1))); ChildJvm holder = ChildJvm.start(LockHolder.class, file)) {
+        try (Store store = Store.open(file, Stores.QUIET.timeout(Duration.ofSeconds(1)));
+                ChildJvm holder = ChildJvm.start(LockHolder.class, file)) {
             holder.readLine();
             assertThat(Files.readString(lock)).startsWith(holder.pid() + "\nhost=");
             holder.kill();

@@ -21,12 +21,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FsyncTest {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
 
     /** Marks each acknowledgement with a write that strace can see. */
     public static void main(String[] arguments) {
         StoreOptions options = StoreOptions.defaults().noPublish();
-        try (Store store = Store.open(Path.of(arguments[0]), arguments[1].equals("true") ? options : options.noSync())) {
+        try (Store store =
+                Store.open(Path.of(arguments[0]), arguments[1].equals("true") ? options : options.noSync())) {
             System.out.println("MARK");
             for (int i = 0; i < 20; i++) {
                 store.collection("", byte[].class).put("k" + i, "1".getBytes(UTF_8));
@@ -40,11 +42,16 @@ class FsyncTest {
     void theKernelSyncsTheSegmentBeforeEachAcknowledgementUnlessToldNotTo(boolean durable) throws IOException {
         Programs.require("strace");
         Path trace = directory.resolve("trace");
-        List<String> strace = List.of("strace", "-f", "--seccomp-bpf", "-y", "-z", "-e", "trace=fdatasync,write", "-o", trace.toString());
-        try (ChildJvm child = ChildJvm.startUnder(strace, List.of(), FsyncTest.class, directory.resolve("db.json"), durable)) { child.finish(); }
+        List<String> strace = List.of(
+                "strace", "-f", "--seccomp-bpf", "-y", "-z", "-e", "trace=fdatasync,write", "-o", trace.toString());
+        try (ChildJvm child =
+                ChildJvm.startUnder(strace, List.of(), FsyncTest.class, directory.resolve("db.json"), durable)) {
+            child.finish();
+        }
 
         String order = Files.readAllLines(trace, ISO_8859_1).stream()
-            .map(line -> line.contains("\"MARK") ? "A" : line.matches(".*fdatasync\\(.*\\.cq4>.*= 0") ? "s" : "").collect(Collectors.joining());
+                .map(line -> line.contains("\"MARK") ? "A" : line.matches(".*fdatasync\\(.*\\.cq4>.*= 0") ? "s" : "")
+                .collect(Collectors.joining());
         assertThat(order).matches(durable ? "s*A(s+A){20}s*" : "s*A{21}s*");
     }
 
@@ -62,10 +69,12 @@ class FsyncTest {
                 super.sync(path, descriptor);
             }
         };
-        try (Store store = Store.open(file, StoreOptions.defaults().noPublish().disk(slow)); Store reader = Store.openReadOnly(file)) {
+        try (Store store = Store.open(file, StoreOptions.defaults().noPublish().disk(slow));
+                Store reader = Store.openReadOnly(file)) {
             CompletableFuture<Long> write = store.collection("", Integer.class).putAsync("k", 1);
             entered.acquire();
-            boolean early = write.isDone() || reader.collection("", Integer.class).contains("k");
+            boolean early =
+                    write.isDone() || reader.collection("", Integer.class).contains("k");
             gate.complete(true);
             assertThat(early).isFalse();
             assertThat(write.get()).isEqualTo(2);

@@ -18,22 +18,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class JsonCorpusTest {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
 
     @Test
     void everyValidDocumentSurvivesAsAValue() throws IOException {
         Path file = directory.resolve("values.json");
         List<Path> documents = Corpus.files("json-parsing", "y_*.json");
         try (Store store = Store.open(file)) {
-            for (Path document : documents) { store.collection("", byte[].class).put(document.getFileName().toString(), Files.readAllBytes(document)); }
+            for (Path document : documents) {
+                store.collection("", byte[].class).put(document.getFileName().toString(), Files.readAllBytes(document));
+            }
         }
         JsonNode published = Stores.read(file);
         try (Store store = Store.openReadOnly(file)) {
             for (Path document : documents) {
                 String key = document.getFileName().toString();
                 assertThat(published.get(key)).as(key).isEqualTo(Stores.read(document));
-                String stored = new String(store.collection("", byte[].class).get(key).orElseThrow(), UTF_8);
-                assertThat(stored.replaceAll("\\s", "")).as(key).isEqualTo(Files.readString(document).replaceAll("\\s", ""));
+                String stored =
+                        new String(store.collection("", byte[].class).get(key).orElseThrow(), UTF_8);
+                assertThat(stored.replaceAll("\\s", ""))
+                        .as(key)
+                        .isEqualTo(Files.readString(document).replaceAll("\\s", ""));
             }
         }
     }
@@ -46,15 +52,21 @@ class JsonCorpusTest {
         try (Store store = Store.open(directory.resolve("patches.json"))) {
             Records<JsonNode> records = store.collection("", JsonNode.class);
             for (JsonNode test : cases) {
-                if (test.path("disabled").asBoolean(false)) { continue; }
+                if (test.path("disabled").asBoolean(false)) {
+                    continue;
+                }
                 records.put("doc", test.get("doc"));
                 Throwable refusal = catchThrowable(() -> records.patch("doc", test.get("patch")));
                 if (test.has("error")) {
-                    assertThat(refusal).as(test.toString()).isInstanceOfAny(InvalidInputException.class, ConflictException.class);
+                    assertThat(refusal)
+                            .as(test.toString())
+                            .isInstanceOfAny(InvalidInputException.class, ConflictException.class);
                 } else {
                     assertThat(refusal).as(test.toString()).isNull();
                 }
-                assertThat(records.get("doc")).as(test.toString()).hasValue(test.has("expected") ? test.get("expected") : test.get("doc"));
+                assertThat(records.get("doc"))
+                        .as(test.toString())
+                        .hasValue(test.has("expected") ? test.get("expected") : test.get("doc"));
             }
         }
     }

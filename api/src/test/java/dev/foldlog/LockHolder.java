@@ -21,8 +21,13 @@ final class LockHolder {
         LogOptions options = LogOptions.defaults(System.err::println);
         try (LogWriter log = new LogWriter(Stores.directory(Path.of(arguments[0])), options, () -> 0)) {
             log.awaitDurable(log.append(frame -> {
-                try { ChildJvm.awaitStart(); } catch (IOException e) { throw new UncheckedIOException(e); }
-                frame.add(TransactionEncoder.encode(Origin.here(), List.of(Event.put("put", "", "holder", "true".getBytes(UTF_8)))));
+                try {
+                    ChildJvm.awaitStart();
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+                frame.add(TransactionEncoder.encode(
+                        Origin.here(), List.of(Event.put("put", "", "holder", "true".getBytes(UTF_8)))));
             }));
         }
     }

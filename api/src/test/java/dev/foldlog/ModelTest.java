@@ -26,16 +26,35 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Random operations, reopenings and compactions against ordered maps. */
 class ModelTest {
-    private static final String START = "{\n  \"version\": 1,\n  \"rows\": [\n    {\n      \"id\": \"k0\"\n    }\n  ],\n  \"names\": {}\n}\n";
+    private static final String START =
+            "{\n  \"version\": 1,\n  \"rows\": [\n    {\n      \"id\": \"k0\"\n    }\n  ],\n  \"names\": {}\n}\n";
 
-    enum Kind { PUT, PUT_IF_VERSION, MERGE, PATCH, INCREMENT, DELETE, MOVE, REOPEN, COMPACT, DROP_CHECKPOINTS }
+    enum Kind {
+        PUT,
+        PUT_IF_VERSION,
+        MERGE,
+        PATCH,
+        INCREMENT,
+        DELETE,
+        MOVE,
+        REOPEN,
+        COMPACT,
+        DROP_CHECKPOINTS
+    }
 
     record Step(Kind kind, String collection, String key, int number) {}
 
     @Provide
     Arbitrary<List<Step>> steps() {
-        return Combinators.combine(Arbitraries.of(Kind.class), Arbitraries.of("rows", "names"), Arbitraries.of("k0", "k1", "k2", "a/b~", "ключ \"q\""), Arbitraries.integers().between(0, 9))
-            .as(Step::new).list().ofMinSize(10).ofMaxSize(80);
+        return Combinators.combine(
+                        Arbitraries.of(Kind.class),
+                        Arbitraries.of("rows", "names"),
+                        Arbitraries.of("k0", "k1", "k2", "a/b~", "ключ \"q\""),
+                        Arbitraries.integers().between(0, 9))
+                .as(Step::new)
+                .list()
+                .ofMinSize(10)
+                .ofMaxSize(80);
     }
 
     @Property(tries = 40, seed = "20270102", shrinking = ShrinkingMode.OFF)
@@ -52,18 +71,24 @@ class ModelTest {
                     case COMPACT -> store.compact();
                     case REOPEN, DROP_CHECKPOINTS -> {
                         store.close();
-                        if (step.kind == Kind.DROP_CHECKPOINTS) { Disk.deleteTree(Stores.directory(file).checkpoints()); }
+                        if (step.kind == Kind.DROP_CHECKPOINTS) {
+                            Disk.deleteTree(Stores.directory(file).checkpoints());
+                        }
                         store = Store.open(file, options);
                     }
                     default -> model.apply(step, store);
                 }
                 for (String name : List.of("rows", "names")) {
-                    assertThat(store.collection(name, JsonNode.class).list()).isEqualTo(List.copyOf(model.records(name).values()));
+                    assertThat(store.collection(name, JsonNode.class).list())
+                            .isEqualTo(List.copyOf(model.records(name).values()));
                 }
                 past.put(store.snapshot().seq(), model.document());
             }
             for (Map.Entry<Long, String> then : past.entrySet()) {
-                assertThat(Stores.JACKSON.readTree(Stores.export(store.at(then.getKey()))).toString()).isEqualTo(then.getValue());
+                assertThat(Stores.JACKSON
+                                .readTree(Stores.export(store.at(then.getKey())))
+                                .toString())
+                        .isEqualTo(then.getValue());
             }
             store.close();
             assertThat(Stores.read(file).toString()).isEqualTo(model.document());
@@ -80,25 +105,39 @@ class ModelTest {
     private static final class Model {
         private final Map<String, Map<String, Versioned<JsonNode>>> collections = new HashMap<>();
 
-        Model() { records("rows").put("k0", new Versioned<>("k0", Stores.tree("{'id':'k0'}"), 1)); }
+        Model() {
+            records("rows").put("k0", new Versioned<>("k0", Stores.tree("{'id':'k0'}"), 1));
+        }
 
-        Map<String, Versioned<JsonNode>> records(String name) { return collections.computeIfAbsent(name, absent -> new LinkedHashMap<>()); }
+        Map<String, Versioned<JsonNode>> records(String name) {
+            return collections.computeIfAbsent(name, absent -> new LinkedHashMap<>());
+        }
 
         void apply(Step step, Store store) {
             Records<JsonNode> real = store.collection(step.collection, JsonNode.class);
             Map<String, Versioned<JsonNode>> records = records(step.collection);
             Versioned<JsonNode> old = records.get(step.key);
             ObjectNode fresh = Stores.JACKSON.createObjectNode().put("id", step.key);
-            ObjectNode edited = old == null ? Stores.JACKSON.createObjectNode() : (ObjectNode) old.value().deepCopy();
-            if (old == null && step.collection.equals("rows")) { edited.put("id", step.key); }
+            ObjectNode edited = old == null
+                    ? Stores.JACKSON.createObjectNode()
+                    : (ObjectNode) old.value().deepCopy();
+            if (old == null && step.collection.equals("rows")) {
+                edited.put("id", step.key);
+            }
             switch (step.kind) {
                 case PUT -> set(records, step.key, fresh.put("n", step.number), real.put(step.key, fresh));
                 case PUT_IF_VERSION -> {
                     long version = old == null ? 0 : old.version();
-                    assertThatThrownBy(() -> real.putIfVersion(step.key, fresh, version + 1)).isInstanceOf(ConflictException.class);
+                    assertThatThrownBy(() -> real.putIfVersion(step.key, fresh, version + 1))
+                            .isInstanceOf(ConflictException.class);
                     set(records, step.key, fresh, real.putIfVersion(step.key, fresh, version));
                 }
-                case MERGE -> set(records, step.key, edited.put("m", step.number).without("n"), real.merge(step.key, Stores.json("{'n':null,'m':" + step.number + "}")));
+                case MERGE ->
+                    set(
+                            records,
+                            step.key,
+                            edited.put("m", step.number).without("n"),
+                            real.merge(step.key, Stores.json("{'n':null,'m':" + step.number + "}")));
                 case PATCH -> {
                     byte[] patch = Stores.json("[{'op':'add','path':'/p','value':" + step.number + "}]");
                     if (old == null) {
@@ -109,8 +148,13 @@ class ModelTest {
                 }
                 case INCREMENT -> {
                     int sum = edited.path("n").asInt(0) + step.number;
-                    assertThat(real.increment(step.key, "/n", step.number).intValue()).isEqualTo(sum);
-                    set(records, step.key, edited.put("n", sum), store.snapshot().seq());
+                    assertThat(real.increment(step.key, "/n", step.number).intValue())
+                            .isEqualTo(sum);
+                    set(
+                            records,
+                            step.key,
+                            edited.put("n", sum),
+                            store.snapshot().seq());
                 }
                 case DELETE -> {
                     real.delete(step.key);
@@ -127,7 +171,9 @@ class ModelTest {
             }
         }
 
-        private static void set(Map<String, Versioned<JsonNode>> records, String key, JsonNode value, long seq) { records.put(key, new Versioned<>(key, value, seq)); }
+        private static void set(Map<String, Versioned<JsonNode>> records, String key, JsonNode value, long seq) {
+            records.put(key, new Versioned<>(key, value, seq));
+        }
 
         String document() {
             ObjectNode document = Stores.JACKSON.createObjectNode().put("version", 1);

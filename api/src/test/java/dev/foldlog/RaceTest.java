@@ -23,20 +23,25 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class RaceTest {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
 
     @RepeatedTest(10)
     void tenProcessesCreateOneStoreAndKeepAllThreeHundredWrites() throws Exception {
         Path file = directory.resolve("mail-queue.json");
         ObjectMapper plainJackson = new JsonMapper();
         try (Poller poller = new Poller(() -> {
-            if (Files.exists(file)) { assertThat(plainJackson.readTree(Files.readAllBytes(file)).isObject()).isTrue(); }
+            if (Files.exists(file)) {
+                assertThat(plainJackson.readTree(Files.readAllBytes(file)).isObject())
+                        .isTrue();
+            }
         })) {
             ChildJvm.race(10, i -> ChildJvm.start(Racer.class, file, "put", "p" + i, 30));
         }
         assertThat(Stores.read(file)).hasSize(300);
         assertThat(Stores.verify(file).head()).isEqualTo(301);
-        assertThat(Disk.list(directory)).containsExactly(file, Stores.directory(file).path());
+        assertThat(Disk.list(directory))
+                .containsExactly(file, Stores.directory(file).path());
         assertThat(Stores.directory(file).appendLock()).doesNotExist();
     }
 
@@ -50,12 +55,21 @@ class RaceTest {
 
     @Test
     void transfersKeepTheirSumInEveryReadAndEveryFile() throws Exception {
-        Path file = Files.write(directory.resolve("bank.json"), Stores.json("{'a0':100,'a1':100,'a2':100,'a3':100,'a4':100}"));
-        try (Store reader = Store.open(file); Poller poller = new Poller(() -> {
-            assertThat(reader.collection("", Integer.class).stream().mapToInt(Versioned::value).sum()).isEqualTo(500);
-            reader.publish();
-            assertThat(Stores.read(file).valueStream().mapToInt(JsonNode::asInt).sum()).isEqualTo(500);
-        })) {
+        Path file = Files.write(
+                directory.resolve("bank.json"), Stores.json("{'a0':100,'a1':100,'a2':100,'a3':100,'a4':100}"));
+        try (Store reader = Store.open(file);
+                Poller poller = new Poller(() -> {
+                    assertThat(reader.collection("", Integer.class).stream()
+                                    .mapToInt(Versioned::value)
+                                    .sum())
+                            .isEqualTo(500);
+                    reader.publish();
+                    assertThat(Stores.read(file)
+                                    .valueStream()
+                                    .mapToInt(JsonNode::asInt)
+                                    .sum())
+                            .isEqualTo(500);
+                })) {
             ChildJvm.race(4, i -> ChildJvm.start(Racer.class, file, "transfer", "p" + i, 300));
             assertThat(poller.rounds()).isGreaterThan(10);
         }
@@ -68,7 +82,12 @@ class RaceTest {
         ChildJvm.race(6, i -> ChildJvm.start(Racer.class, file, "fill", "p" + i, 100));
         try (Store store = Store.openReadOnly(file)) {
             long head = store.verify().head();
-            assertThat(LongStream.rangeClosed(1, head).map(seq -> store.at(seq).collection("seats", byte[].class).size()).max()).hasValue(10);
+            assertThat(LongStream.rangeClosed(1, head)
+                            .map(seq -> store.at(seq)
+                                    .collection("seats", byte[].class)
+                                    .size())
+                            .max())
+                    .hasValue(10);
         }
     }
 
@@ -77,7 +96,16 @@ class RaceTest {
         Path file = directory.resolve("idle.json");
         try (Store idle = Store.open(file)) {
             idle.collection("", Integer.class).put("before", 1);
-            ChildJvm.race(2, i -> ChildJvm.startUnder(List.of(), List.of("-DsegmentBytes=" + Stores.TINY_SEGMENT_BYTES), Racer.class, file, "put", "p" + i, 100));
+            ChildJvm.race(
+                    2,
+                    i -> ChildJvm.startUnder(
+                            List.of(),
+                            List.of("-DsegmentBytes=" + Stores.TINY_SEGMENT_BYTES),
+                            Racer.class,
+                            file,
+                            "put",
+                            "p" + i,
+                            100));
             assertThat(SegmentId.listLive(Stores.directory(file).log())).hasSizeGreaterThan(3);
             idle.collection("", Integer.class).put("after", 2);
             assertThat(idle.collection("", JsonNode.class).size()).isEqualTo(202);
@@ -87,7 +115,12 @@ class RaceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"jsonserver-numeric-ids.db.json, posts", "jsonserver-string-ids.db.json, posts", "tasks-queue.prd.json, userStories", "package-lock.json, packages"})
+    @CsvSource({
+        "jsonserver-numeric-ids.db.json, posts",
+        "jsonserver-string-ids.db.json, posts",
+        "tasks-queue.prd.json, userStories",
+        "package-lock.json, packages"
+    })
     void aRealFileIsAdoptedWrittenByFourProcessesAndReadBackWhole(String name, String collection) throws Exception {
         Path file = Corpus.copy(Corpus.path("json-files/" + name), directory);
         JsonNode expected = Stores.read(file);
@@ -99,7 +132,10 @@ class RaceTest {
         if (records instanceof ArrayNode array) {
             array.removeIf(item -> item.get("id").asString().matches("p\\d-\\d"));
         } else {
-            ((ObjectNode) records).remove(records.propertyNames().stream().filter(key -> key.matches("p\\d-\\d")).toList());
+            ((ObjectNode) records)
+                    .remove(records.propertyNames().stream()
+                            .filter(key -> key.matches("p\\d-\\d"))
+                            .toList());
         }
         assertThat(published.toString()).isEqualTo(expected.toString());
         assertThat(Stores.verify(file).head()).isEqualTo(41);

@@ -21,7 +21,9 @@ final class Racer {
         String name = arguments[2];
         int count = Integer.parseInt(arguments[3]);
         ChildJvm.awaitStart();
-        try (Store store = Store.open(Path.of(arguments[0]), StoreOptions.defaults().segmentBytes(Long.getLong("segmentBytes", LogOptions.SEGMENT_BYTES)))) {
+        try (Store store = Store.open(
+                Path.of(arguments[0]),
+                StoreOptions.defaults().segmentBytes(Long.getLong("segmentBytes", LogOptions.SEGMENT_BYTES)))) {
             Records<byte[]> records = store.collection(arguments.length > 4 ? arguments[4] : "", byte[].class);
             Random random = new Random(name.hashCode());
             for (int i = 0; i < count; i++) {
@@ -29,7 +31,12 @@ final class Racer {
                 switch (arguments[1]) {
                     case "put" -> records.put(key, ("{\"n\":" + i + "}").getBytes(UTF_8));
                     case "count" -> count(records);
-                    case "transfer" -> transfer(store, "a" + random.nextInt(ACCOUNTS), "a" + random.nextInt(ACCOUNTS), random.nextInt(50));
+                    case "transfer" ->
+                        transfer(
+                                store,
+                                "a" + random.nextInt(ACCOUNTS),
+                                "a" + random.nextInt(ACCOUNTS),
+                                random.nextInt(50));
                     case "fill" -> fill(store, key);
                     default -> throw new IllegalArgumentException(arguments[1]);
                 }
@@ -40,9 +47,14 @@ final class Racer {
     private static void count(Records<byte[]> records) {
         while (true) {
             Optional<Versioned<byte[]>> counter = records.getVersioned("counter");
-            long next = counter.map(found -> Long.parseLong(new String(found.value(), UTF_8))).orElse(0L) + 1;
+            long next = counter.map(found -> Long.parseLong(new String(found.value(), UTF_8)))
+                            .orElse(0L)
+                    + 1;
             try {
-                records.putIfVersion("counter", Long.toString(next).getBytes(UTF_8), counter.map(Versioned::version).orElse(0L));
+                records.putIfVersion(
+                        "counter",
+                        Long.toString(next).getBytes(UTF_8),
+                        counter.map(Versioned::version).orElse(0L));
                 return;
             } catch (ConflictException expected) {
                 // Another process got in between, so read again.
@@ -63,7 +75,11 @@ final class Racer {
         store.transact(transaction -> {
             TransactionRecords<byte[]> seats = transaction.collection("seats", byte[].class);
             List<Versioned<byte[]>> taken = seats.list();
-            if (taken.size() < 10) { seats.put(key, "{}".getBytes(UTF_8)); } else { seats.delete(taken.get(0).key()); }
+            if (taken.size() < 10) {
+                seats.put(key, "{}".getBytes(UTF_8));
+            } else {
+                seats.delete(taken.get(0).key());
+            }
         });
     }
 }

@@ -26,17 +26,22 @@ import tools.jackson.databind.JsonNode;
 class StoreTest {
     record Mail(String id, String status) {}
 
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
+
     private Path file;
 
     @BeforeEach
-    void nameFile() { file = directory.resolve("mail.json"); }
+    void nameFile() {
+        file = directory.resolve("mail.json");
+    }
 
     @Test
     void anUpdateKeepsTheFieldsThatItsTypeDoesNotKnow() throws IOException {
         Files.write(file, Stores.json("{'items':[{'id':'m1','price':1.10,'status':'new'}]}"));
         try (Store store = Store.open(file)) {
-            assertThat(store.collection("items", Mail.class).update("m1", mail -> new Mail(mail.id, "read")).status).isEqualTo("read");
+            assertThat(store.collection("items", Mail.class).update("m1", mail -> new Mail(mail.id, "read")).status)
+                    .isEqualTo("read");
         }
         assertThat(file).hasBinaryContent(Stores.json("{'items':[{'id':'m1','price':1.10,'status':'read'}]}"));
     }
@@ -45,8 +50,12 @@ class StoreTest {
     void updatesFromManyThreadsAllCount() {
         try (Store store = Store.open(file)) {
             Records<Integer> counters = store.collection("", Integer.class);
-            Stream.generate(() -> CompletableFuture.runAsync(() -> IntStream.range(0, 50).forEach(i -> counters.update("n", 0, n -> n + 1)), task -> new Thread(task).start()))
-                .limit(8).toList().forEach(CompletableFuture::join);
+            Stream.generate(() -> CompletableFuture.runAsync(
+                            () -> IntStream.range(0, 50).forEach(i -> counters.update("n", 0, n -> n + 1)),
+                            task -> new Thread(task).start()))
+                    .limit(8)
+                    .toList()
+                    .forEach(CompletableFuture::join);
             assertThat(counters.get("n")).hasValue(400);
         }
     }
@@ -55,9 +64,13 @@ class StoreTest {
     void asyncWritesKeepTheirOrder() {
         try (Store store = Store.open(file)) {
             Records<Integer> numbers = store.collection("numbers", Integer.class);
-            List<CompletableFuture<Long>> writes = IntStream.range(0, 100_000).mapToObj(i -> numbers.putAsync("k" + i, i)).toList();
+            List<CompletableFuture<Long>> writes = IntStream.range(0, 100_000)
+                    .mapToObj(i -> numbers.putAsync("k" + i, i))
+                    .toList();
             assertThat(writes.stream().map(CompletableFuture::join).toList()).isSorted();
-            assertThat(numbers.stream().map(Versioned::value).toList()).hasSize(100_000).isSorted();
+            assertThat(numbers.stream().map(Versioned::value).toList())
+                    .hasSize(100_000)
+                    .isSorted();
         }
     }
 
@@ -81,8 +94,13 @@ class StoreTest {
         Instant start = Instant.parse("2027-01-01T23:59:00Z");
         List<Integer> sums = new ArrayList<>();
         for (int hours : new int[] {0, 1, 24, 49}) {
-            try (Store store = Store.open(file, StoreOptions.defaults().clock(Clock.fixed(start.plus(Duration.ofHours(hours)), ZoneOffset.UTC)))) {
-                sums.add(store.collection("", Integer.class).with(WriteOptions.none().requestId("once")).increment("n", "", 1).intValue());
+            try (Store store = Store.open(
+                    file,
+                    StoreOptions.defaults().clock(Clock.fixed(start.plus(Duration.ofHours(hours)), ZoneOffset.UTC)))) {
+                sums.add(store.collection("", Integer.class)
+                        .with(WriteOptions.none().requestId("once"))
+                        .increment("n", "", 1)
+                        .intValue());
                 store.compact();
             }
         }
@@ -93,9 +111,10 @@ class StoreTest {
     void aTransactionThatThrowsLeavesNoTrace() {
         try (Store store = Store.open(file)) {
             assertThatThrownBy(() -> store.transact(transaction -> {
-                transaction.collection("", Integer.class).put("a", 1);
-                transaction.collection("", Integer.class).update("missing", n -> n);
-            })).isInstanceOf(NotFoundException.class);
+                        transaction.collection("", Integer.class).put("a", 1);
+                        transaction.collection("", Integer.class).update("missing", n -> n);
+                    }))
+                    .isInstanceOf(NotFoundException.class);
             assertThat(store.snapshot().seq()).isEqualTo(1);
         }
     }
@@ -111,7 +130,9 @@ class StoreTest {
     @Test
     void aFileThatIsNotJsonIsRefusedWithItsPlaceAndLeftAlone() throws IOException {
         Files.writeString(file, "{\n  \"a\": tru\n}");
-        assertThatThrownBy(() -> Store.open(file)).isInstanceOf(InvalidInputException.class).hasMessageContaining("line 2, column 8");
+        assertThatThrownBy(() -> Store.open(file))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("line 2, column 8");
         assertThat(Disk.list(directory)).containsExactly(file);
     }
 
@@ -136,22 +157,31 @@ class StoreTest {
             assertThat(top.get("posts")).hasValue(Stores.tree("[{'id':1,'t':'a'},{'id':2,'t':'b'}]"));
             assertThatThrownBy(() -> top.delete("posts")).hasMessageContaining("--force");
             top.with(WriteOptions.none().force()).put("posts", Stores.tree("[{'id':2,'t':'c'}]"));
-            assertThat(store.collection("posts", JsonNode.class).list()).extracting(Versioned::key).containsExactly("2");
+            assertThat(store.collection("posts", JsonNode.class).list())
+                    .extracting(Versioned::key)
+                    .containsExactly("2");
         }
     }
 
     @Test
     void aReaderCreatesNothing() throws IOException {
         Files.write(file, Stores.json("{'a':1}"));
-        try (Store store = Store.openReadOnly(file)) { assertThat(store.collection("", Integer.class).get("a")).hasValue(1); }
+        try (Store store = Store.openReadOnly(file)) {
+            assertThat(store.collection("", Integer.class).get("a")).hasValue(1);
+        }
         assertThat(Disk.list(directory)).containsExactly(file);
     }
 
     @Test
     void aNewStoreTakesUnderTwoMegabytesAndANewerFormatIsRefused() throws IOException {
         Store.open(file).close();
-        assertThat(Stores.filesUnder(directory).stream().mapToLong(path -> path.toFile().length()).sum()).isLessThan(2_000_000);
+        assertThat(Stores.filesUnder(directory).stream()
+                        .mapToLong(path -> path.toFile().length())
+                        .sum())
+                .isLessThan(2_000_000);
         Files.writeString(Stores.directory(file).format(), "foldlog 99\n");
-        assertThatThrownBy(() -> Store.open(file)).isInstanceOf(InvalidInputException.class).hasMessageContaining("upgrade foldlog");
+        assertThatThrownBy(() -> Store.open(file))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("upgrade foldlog");
     }
 }

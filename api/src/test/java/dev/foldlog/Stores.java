@@ -28,11 +28,17 @@ final class Stores {
 
     private Stores() {}
 
-    static byte[] json(String text) { return text.replace('\'', '"').getBytes(UTF_8); }
+    static byte[] json(String text) {
+        return text.replace('\'', '"').getBytes(UTF_8);
+    }
 
-    static JsonNode tree(String text) { return JACKSON.readTree(json(text)); }
+    static JsonNode tree(String text) {
+        return JACKSON.readTree(json(text));
+    }
 
-    static JsonNode read(Path file) throws IOException { return JACKSON.readTree(Files.readAllBytes(file)); }
+    static JsonNode read(Path file) throws IOException {
+        return JACKSON.readTree(Files.readAllBytes(file));
+    }
 
     static String export(Snapshot snapshot) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -40,10 +46,14 @@ final class Stores {
         return out.toString(UTF_8);
     }
 
-    static StoreDirectory directory(Path file) { return StoreDirectory.beside(file); }
+    static StoreDirectory directory(Path file) {
+        return StoreDirectory.beside(file);
+    }
 
     static Verification verify(Path file) {
-        try (Store store = Store.openReadOnly(file)) { return store.verify(); }
+        try (Store store = Store.openReadOnly(file)) {
+            return store.verify();
+        }
     }
 
     static Path newestSegment(Path file) throws IOException {
@@ -52,16 +62,22 @@ final class Stores {
     }
 
     static List<Path> filesUnder(Path directory) throws IOException {
-        try (Stream<Path> paths = Files.walk(directory)) { return paths.filter(Files::isRegularFile).sorted().toList(); }
+        try (Stream<Path> paths = Files.walk(directory)) {
+            return paths.filter(Files::isRegularFile).sorted().toList();
+        }
     }
 
     static List<Path> kept(Path file, String reason) throws IOException {
-        return Disk.list(directory(file).kept()).stream().filter(path -> path.getFileName().toString().contains("." + reason + ".")).toList();
+        return Disk.list(directory(file).kept()).stream()
+                .filter(path -> path.getFileName().toString().contains("." + reason + "."))
+                .toList();
     }
 
     static void copyTree(Path from, Path to) throws IOException {
         Files.copy(from, to);
-        for (Path child : Files.isDirectory(from) ? Disk.list(from) : List.<Path>of()) { copyTree(child, to.resolve(child.getFileName())); }
+        for (Path child : Files.isDirectory(from) ? Disk.list(from) : List.<Path>of()) {
+            copyTree(child, to.resolve(child.getFileName()));
+        }
     }
 
     static void await(String what, Callable<Boolean> condition) throws Exception {

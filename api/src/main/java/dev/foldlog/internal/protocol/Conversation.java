@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -94,7 +95,7 @@ public final class Conversation {
         fields.requireNoMore(op);
         return write(
                 lineNumber,
-                store.submit(new Request(operations, origin, id), false),
+                store.submit(new Request(operations, origin, id), Function.identity(), false),
                 several ? ReplyWriter::transacted : ReplyWriter::written);
     }
 

@@ -5,11 +5,11 @@ import dev.foldlog.internal.compact.Compactor;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.log.LogWriter;
-import dev.foldlog.internal.log.Threads;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Rekey;
 import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.write.StateWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /** A store that is open for writing: its reader, its committer and its compactor. Thread-safe. */
 public final class OpenStore implements AutoCloseable {
@@ -38,10 +39,14 @@ public final class OpenStore implements AutoCloseable {
 
     /** Opens a store, and first adopts or creates its file if it has no log. */
     public static OpenStore open(Path file, Settings settings) {
+        return open(file, settings, Origin.here());
+    }
+
+    /** Like {@link #open(Path, Settings)}, and says who the history names for an adoption. */
+    public static OpenStore open(Path file, Settings settings, Origin adopter) {
         StoreDirectory directory = StorePaths.ofFile(file);
         directory.requireLocalFilesystem();
-        boolean created =
-                !directory.exists() && Adoption.adopt(directory, settings.log(), settings.adopt(), settings.origin());
+        boolean created = !directory.exists() && Adoption.adopt(directory, settings.log(), settings.adopt(), adopter);
         OpenStore store = new OpenStore(directory, settings, created);
         try {
             store.applyKeyFields(settings);
@@ -81,13 +86,14 @@ public final class OpenStore implements AutoCloseable {
     }
 
     public Outcome write(Request request) {
-        return Threads.await(submit(request, false));
+        requireOpen();
+        return writer.write(request);
     }
 
     /** See {@link StateWriter#submit}. */
-    public CompletableFuture<Outcome> submit(Request request, boolean forUsers) {
+    public <R> CompletableFuture<R> submit(Request request, Function<Outcome, R> answer, boolean forUsers) {
         requireOpen();
-        return writer.submit(request, forUsers);
+        return writer.submit(request, answer, forUsers);
     }
 
     private void requireOpen() {

@@ -46,14 +46,16 @@ public final class ByteSink {
 
     public ByteSink putInt(int value) {
         ensure(Integer.BYTES);
-        for (int shift = 0; shift < Integer.SIZE; shift += 8) {
-            array[size++] = (byte) (value >>> shift);
-        }
+        LittleEndian.setInt(array, size, value);
+        size += Integer.BYTES;
         return this;
     }
 
     public ByteSink putLong(long value) {
-        return putInt((int) value).putInt((int) (value >>> 32));
+        ensure(Long.BYTES);
+        LittleEndian.setLong(array, size, value);
+        size += Long.BYTES;
+        return this;
     }
 
     /** Seven bits a byte, lowest first; the high bit says that more follow. */
@@ -102,8 +104,12 @@ public final class ByteSink {
 
     private void ensure(int more) {
         if (more > array.length - size) {
-            long grown = Math.min(Integer.MAX_VALUE - 8, array.length * 3L / 2 + 16);
-            array = Arrays.copyOf(array, Math.max(Math.addExact(size, more), (int) grown));
+            grow(more);
         }
+    }
+
+    private void grow(int more) {
+        long grown = Math.min(Integer.MAX_VALUE - 8, array.length * 3L / 2 + 16);
+        array = Arrays.copyOf(array, Math.max(Math.addExact(size, more), (int) grown));
     }
 }

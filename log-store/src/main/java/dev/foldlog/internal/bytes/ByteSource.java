@@ -41,11 +41,11 @@ public final class ByteSource {
     }
 
     public int readInt() {
-        return intAt(array, skip(Integer.BYTES));
+        return LittleEndian.intAt(array, skip(Integer.BYTES));
     }
 
     public long readLong() {
-        return longAt(array, skip(Long.BYTES));
+        return LittleEndian.longAt(array, skip(Long.BYTES));
     }
 
     public int readVarint() {
@@ -67,13 +67,5 @@ public final class ByteSource {
     public String readString() {
         int length = readVarint();
         return new String(array, skip(length), length, UTF_8);
-    }
-
-    public static int intAt(byte[] bytes, int at) {
-        return (bytes[at] & 0xff) | (bytes[at + 1] & 0xff) << 8 | (bytes[at + 2] & 0xff) << 16 | bytes[at + 3] << 24;
-    }
-
-    public static long longAt(byte[] bytes, int at) {
-        return Integer.toUnsignedLong(intAt(bytes, at)) | (long) intAt(bytes, at + 4) << 32;
     }
 }

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.bytes.LittleEndian;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.Mappings;
 import dev.foldlog.internal.disk.StoreDirectory;
@@ -80,7 +81,7 @@ public final class Control {
         this.map = Mappings.map(file, writable, 0, FILE_BYTES);
 
         String origin = disk.bootId() + identity;
-        this.epoch = ByteSource.longAt(Digests.sha256().digest(origin.getBytes(UTF_8)), 0) | 1;
+        this.epoch = LittleEndian.longAt(Digests.sha256().digest(origin.getBytes(UTF_8)), 0) | 1;
     }
 
     /** Maps the file for writing, and creates it if need be. The caller holds the append guard. */
@@ -139,7 +140,7 @@ public final class Control {
     public @Nullable SegmentEnd end() {
         byte[] bytes = new byte[SegmentEnd.BYTES + Integer.BYTES];
         map.get(END_AT, bytes);
-        boolean intact = ByteSource.intAt(bytes, SegmentEnd.BYTES) == Digests.crc(bytes, 0, SegmentEnd.BYTES);
+        boolean intact = LittleEndian.intAt(bytes, SegmentEnd.BYTES) == Digests.crc(bytes, 0, SegmentEnd.BYTES);
         return intact ? SegmentEnd.read(new ByteSource(bytes)) : null;
     }
 

@@ -3,6 +3,7 @@ package dev.foldlog.internal.frame;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.bytes.LittleEndian;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.Tip;
@@ -40,23 +41,23 @@ public record Frame(byte[] array, int length) {
 
     /** Returns the length that a frame's header claims, before anything has been checked. */
     public static int claimedLength(byte[] bytes, int frameStart) {
-        return ByteSource.intAt(bytes, frameStart + LENGTH_AT);
+        return LittleEndian.intAt(bytes, frameStart + LENGTH_AT);
     }
 
     public boolean intact() {
-        return ByteSource.intAt(array, 0) == Digests.crc(array, LENGTH_AT, length);
+        return LittleEndian.intAt(array, 0) == Digests.crc(array, LENGTH_AT, length);
     }
 
     public int count() {
-        return ByteSource.intAt(array, 8);
+        return LittleEndian.intAt(array, 8);
     }
 
     public long syncedSeq() {
-        return ByteSource.longAt(array, 12);
+        return LittleEndian.longAt(array, 12);
     }
 
     public long lastSeq() {
-        return ByteSource.longAt(array, 20);
+        return LittleEndian.longAt(array, 20);
     }
 
     public long firstSeq() {

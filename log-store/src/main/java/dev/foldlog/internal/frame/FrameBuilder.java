@@ -1,13 +1,11 @@
 package dev.foldlog.internal.frame;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
-
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.bytes.LittleEndian;
 import dev.foldlog.internal.transaction.Chain;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Tip;
-import java.nio.ByteBuffer;
 
 /** Gives transactions their seqs, their time and their place in the chain, and packs them into a {@link Frame}. */
 public final class FrameBuilder {
@@ -74,9 +72,7 @@ public final class FrameBuilder {
         header.putInt(0).putInt(out.size()).putInt((int) (seq - start.seq())).putLong(syncedSeq);
         (isEmpty() ? start : new Tip(seq, timeMillis, layoutSeq, hash)).writeTo(header);
         System.arraycopy(header.array(), 0, out.array(), 0, Frame.HEADER_BYTES);
-        ByteBuffer.wrap(out.array())
-                .order(LITTLE_ENDIAN)
-                .putInt(0, Digests.crc(out.array(), Frame.LENGTH_AT, out.size()));
+        LittleEndian.setInt(out.array(), 0, Digests.crc(out.array(), Frame.LENGTH_AT, out.size()));
         return new Frame(out.array(), out.size());
     }
 }

@@ -10,12 +10,16 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Group commit. One thread owns the log's files, takes all that is waiting as one frame, and replies after one fsync.
- * Callers never touch a file, so an interrupt of theirs cannot close one.
+ * Group commit. One thread at a time owns the log's files, takes all that is waiting as one frame, and replies after
+ * one fsync. That is the committer's own thread, except that a caller who is alone does the work itself, because two
+ * hand-overs between threads cost as much as the fsync.
  */
 public final class Committer<P> implements AutoCloseable {
-    private static final long BATCH_BYTES = 2 << 20;
-    private static final long WAITING_BYTES = 8 << 20;
+    private static final long BATCH_BYTES = 1 << 20;
+    private static final long WAITING_BYTES = 3 << 20;
+
+    /** How long a batch waits for callers who were answered a moment ago, and so are likely to be back. */
+    private static final long GATHERING_NANOS = 60_000;
 
     private final LogWriter log;
     private final LogOptions options;
@@ -28,16 +32,24 @@ public final class Committer<P> implements AutoCloseable {
     private final Condition hasWork = lock.newCondition();
     private final Condition hasRoom = lock.newCondition();
     private final Deque<P> waiting = new ArrayDeque<>();
+    private volatile int waitingCount;
     private long waitingBytes;
+
+    /** Whether some thread owns the files. */
     private boolean busy;
+
+    /** Whether the lock file may be in place, for the committer's thread to unlink once writing pauses. */
+    private boolean inBurst;
+
+    private long turns;
+    private int lastBatchSize = 1;
     private boolean closed;
 
     public Committer(LogWriter log, LogOptions options, Decider<P> decider) {
         this.log = log;
         this.options = options;
         this.decider = decider;
-        this.thread = new Thread(this::run, "foldlog-committer");
-        thread.setDaemon(true);
+        this.thread = Threads.daemon("foldlog-committer", this::run);
         thread.start();
     }
 
@@ -53,10 +65,38 @@ public final class Committer<P> implements AutoCloseable {
                 throw new IllegalStateException("the store is closed");
             }
             waiting.add(proposal);
+            waitingCount = waiting.size();
             waitingBytes += weight;
-            hasWork.signal();
+            if (!busy) {
+                hasWork.signal();
+            }
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** Like {@link #submit}, for a caller who is about to wait for the reply, and so may as well do the work. */
+    public void commit(P proposal) {
+        boolean alone;
+        lock.lock();
+        try {
+            alone = !busy && !closed && waiting.isEmpty() && lastBatchSize <= 1;
+            busy |= alone;
+        } finally {
+            lock.unlock();
+        }
+        if (!alone) {
+            submit(proposal);
+            return;
+        }
+        boolean interrupted = Thread.interrupted();
+        try {
+            settleAll(List.of(proposal));
+        } finally {
+            release(true);
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
@@ -73,78 +113,131 @@ public final class Committer<P> implements AutoCloseable {
     }
 
     private void run() {
-        List<P> batch = new ArrayList<>();
-        while (awaitBatch(batch)) {
-            if (batch.isEmpty()) {
+        while (takeFiles()) {
+            if (waitingCount == 0) {
                 log.rest();
-                awaitWork();
+                release(false);
+                continue;
             }
-            while (!batch.isEmpty()) {
-                batch.subList(0, commit(batch)).clear();
-            }
+            do {
+                int expected = settleAll(takeBatch());
+                gather(expected);
+            } while (waitingCount > 0);
+            release(true);
         }
     }
 
-    /** Settles the first proposals of the batch, and returns how many. */
-    private int commit(List<P> batch) {
-        int[] decided = {batch.size()};
-        Throwable failure = null;
-        try {
-            decider.prepare(batch);
-            LogWriter.Receipt receipt = log.append(new LogWriter.Turn() {
-                @Override
-                public void fill(FrameBuilder frame) {
-                    decided[0] = decider.decide(batch, frame);
-                }
+    /** Returns how many proposals would be waiting if each caller that was answered came straight back. */
+    private int settleAll(List<P> batch) {
+        int expected = 0;
+        for (List<P> left = batch; !left.isEmpty(); ) {
+            List<P> undecided = left;
+            int[] decided = {left.size()};
+            Throwable failure = null;
+            try {
+                decider.prepare(left);
+                LogWriter.Receipt receipt = log.append(new LogWriter.Turn() {
+                    @Override
+                    public void fill(FrameBuilder frame) {
+                        decided[0] = decider.decide(undecided, frame);
+                    }
 
-                @Override
-                public void abandon() {
-                    decider.abandon();
+                    @Override
+                    public void abandon() {
+                        decider.abandon();
+                    }
+                });
+                if (options.durable() || demandsSync(left)) {
+                    log.awaitDurable(receipt);
                 }
-            });
-            if (options.durable() || batch.stream().anyMatch(decider::demandsSync)) {
-                log.awaitDurable(receipt);
+            } catch (RuntimeException | Error e) {
+                // Even an OutOfMemoryError must reach the callers, who would otherwise wait for ever.
+                failure = e;
             }
-        } catch (RuntimeException | Error e) {
-            // Even an OutOfMemoryError must reach the callers, who would otherwise wait for ever.
-            failure = e;
+            expected = waitingCount + decided[0];
+            decider.settle(decided[0] == left.size() ? left : left.subList(0, decided[0]), failure);
+            left = decided[0] == left.size() ? List.of() : left.subList(decided[0], left.size());
         }
-        decider.settle(List.copyOf(batch.subList(0, decided[0])), failure);
-        return decided[0];
+        return expected;
     }
 
-    /** Fills the batch, or leaves it empty after idling for a burst's length. Returns false once closed and drained. */
-    private boolean awaitBatch(List<P> batch) {
+    private boolean demandsSync(List<P> batch) {
+        for (P proposal : batch) {
+            if (decider.demandsSync(proposal)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Without this, blocking callers split into two groups that take turns, and each fsync serves half of them. */
+    @SuppressWarnings("ThreadPriorityCheck") // The callers need this core to come back.
+    private void gather(int expected) {
+        long deadline = System.nanoTime() + GATHERING_NANOS;
+        while (expected > 1 && options.durable() && waitingCount < expected && System.nanoTime() - deadline < 0) {
+            Thread.yield();
+        }
+    }
+
+    /** Waits for work, or for a burst to have paused, and takes the files. Returns false once closed and drained. */
+    private boolean takeFiles() {
         lock.lock();
         try {
-            busy = false;
-            hasRoom.signalAll();
-            for (long left = AppendLock.BURST.toNanos(); waiting.isEmpty() && !closed && left > 0; ) {
-                left = hasWork.awaitNanos(left);
+            for (long seenTurns = -1; busy || (waiting.isEmpty() && !(inBurst && seenTurns == turns)); ) {
+                if (closed && !busy) {
+                    return false;
+                }
+                seenTurns = turns;
+                if (inBurst) {
+                    awaitBurst();
+                } else {
+                    hasWork.awaitUninterruptibly();
+                }
             }
-            long taken = 0;
-            while (taken < BATCH_BYTES && !waiting.isEmpty()) {
-                P next = waiting.remove();
-                batch.add(next);
-                taken += decider.weightBytes(next);
-            }
-            waitingBytes -= taken;
-            busy = !batch.isEmpty();
-            hasRoom.signalAll();
-            return !closed || !batch.isEmpty();
-        } catch (InterruptedException e) {
-            return true; // Only closing stops this thread.
+            busy = true;
+            return true;
         } finally {
             lock.unlock();
         }
     }
 
-    private void awaitWork() {
+    private void awaitBurst() {
+        try {
+            hasWork.awaitNanos(AppendLock.BURST.toNanos());
+        } catch (InterruptedException expected) {
+            // Only closing stops this thread.
+        }
+    }
+
+    private List<P> takeBatch() {
         lock.lock();
         try {
-            while (waiting.isEmpty() && !closed) {
-                hasWork.awaitUninterruptibly();
+            List<P> batch = new ArrayList<>(waiting.size());
+            long taken = 0;
+            while (taken < BATCH_BYTES && !waiting.isEmpty()) {
+                batch.add(waiting.remove());
+                taken += decider.weightBytes(batch.get(batch.size() - 1));
             }
+            waitingBytes -= taken;
+            waitingCount = waiting.size();
+            lastBatchSize = batch.size();
+            hasRoom.signalAll();
+            return batch;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void release(boolean wrote) {
+        lock.lock();
+        try {
+            if (!inBurst || !waiting.isEmpty() || closed) {
+                hasWork.signal();
+            }
+            busy = false;
+            inBurst = wrote;
+            turns++;
+            hasRoom.signalAll();
         } finally {
             lock.unlock();
         }

@@ -3,9 +3,16 @@ package dev.foldlog.internal.log;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** Waits that an interrupt must not cut short, because the work goes on regardless. */
+/** Background threads, and waits that an interrupt must not cut short because the work goes on regardless. */
 public final class Threads {
     private Threads() {}
+
+    /** Returns a thread that does not keep the JVM alive. */
+    public static Thread daemon(String name, Runnable task) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        return thread;
+    }
 
     /** Waits for a thread to end. The caller's interrupt stays set. */
     public static void join(Thread thread) {

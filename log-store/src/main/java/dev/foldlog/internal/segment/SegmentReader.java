@@ -1,6 +1,6 @@
 package dev.foldlog.internal.segment;
 
-import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.bytes.LittleEndian;
 import dev.foldlog.internal.frame.Frame;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -139,7 +139,7 @@ public final class SegmentReader implements AutoCloseable {
         for (int done = 0; done < length; ) {
             int part = Math.min(length - done, DOCUMENT_BYTES);
             int document = load(at, Integer.BYTES + part);
-            if (document < 0 || ByteSource.intAt(window, document) != part) {
+            if (document < 0 || LittleEndian.intAt(window, document) != part) {
                 return null;
             }
             System.arraycopy(window, document + Integer.BYTES, frameBytes, done, part);
@@ -157,7 +157,7 @@ public final class SegmentReader implements AutoCloseable {
 
     private int wordAt(long at) throws IOException {
         int index = load(at, Integer.BYTES);
-        return index < 0 ? 0 : ByteSource.intAt(window, index);
+        return index < 0 ? 0 : LittleEndian.intAt(window, index);
     }
 
     /** Brings a range of the file into the window, and returns its index there; or -1 if the file is too short. */

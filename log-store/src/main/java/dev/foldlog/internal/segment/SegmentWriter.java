@@ -13,8 +13,7 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import net.openhft.chronicle.bytes.BytesStore;
+import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.queue.ExcerptAppender;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +36,11 @@ public final class SegmentWriter implements AutoCloseable {
     private final MappedByteBuffer header;
     private @Nullable SingleChronicleQueue queue;
     private @Nullable ExcerptAppender appender;
+
+    /** Chronicle's view of the array that frames come in, which is mostly the same one. */
+    private @Nullable Bytes<byte[]> source;
+
+    private byte @Nullable [] sourceArray;
 
     public SegmentWriter(Disk disk, Path directory, SegmentId id) throws IOException {
         this.disk = disk;
@@ -89,9 +93,14 @@ public final class SegmentWriter implements AutoCloseable {
         try {
             ExcerptAppender out = appender();
             long stored = 0;
+            if (source == null || sourceArray != frame.array()) {
+                sourceArray = frame.array();
+                source = Bytes.wrapForRead(frame.array());
+                source.singleThreadedCheckDisabled(true);
+            }
             for (int done = 0; done < frame.length(); done += SegmentReader.DOCUMENT_BYTES) {
                 int part = Math.min(frame.length() - done, SegmentReader.DOCUMENT_BYTES);
-                out.writeBytes(BytesStore.wrap(Arrays.copyOfRange(frame.array(), done, done + part)));
+                out.writeBytes(source.readPositionRemaining(done, part));
                 stored += SegmentReader.aligned(Integer.BYTES + part);
             }
             long end = SegmentReader.aligned(requireNonNull(out.wire()).bytes().writePosition());

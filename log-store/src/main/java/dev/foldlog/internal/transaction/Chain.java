@@ -15,13 +15,15 @@ import java.security.MessageDigest;
  * </pre>
  */
 public final class Chain {
+    private static final int RETAINED_BYTES = 64 << 10;
+
     private final MessageDigest sha256 = Digests.sha256();
-    private final ByteSink seqAndTime = new ByteSink(2 * Long.BYTES);
+    private ByteSink scratch = new ByteSink(256);
 
     public byte[] link(byte[] previous, long seq, long timeMillis, byte[] summary) {
-        seqAndTime.truncate(0);
-        sha256.update(previous);
-        sha256.update(seqAndTime.putLong(seq).putLong(timeMillis).array());
+        scratch.truncate(0);
+        scratch.put(previous).putLong(seq).putLong(timeMillis);
+        sha256.update(scratch.array(), 0, scratch.size());
         return sha256.digest(summary);
     }
 
@@ -29,7 +31,12 @@ public final class Chain {
     public byte[] summarize(byte[] bytes, int from, int to) {
         ByteSource in = new ByteSource(bytes, from, to);
         in.skip(in.readVarint());
-        ByteSink summary = new ByteSink(in.position() - from + 64).put(bytes, from, in.position());
+        if (scratch.array().length > RETAINED_BYTES) {
+            scratch = new ByteSink(256);
+        }
+        ByteSink summary = scratch;
+        summary.truncate(0);
+        summary.put(bytes, from, in.position());
         while (in.hasMore()) {
             int kind = in.readByte();
             int labels = in.position();
@@ -45,6 +52,6 @@ public final class Chain {
                 summary.put(sha256.digest());
             }
         }
-        return summary.finish();
+        return summary.copy();
     }
 }

@@ -20,9 +20,11 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionEncoder {
     static final int SALT_BYTES = 16;
     static final int ERASED = 0x80;
+    private static final int SCRATCH_BYTES = 8 << 10;
 
     private static final ThreadLocal<TransactionEncoder> PER_THREAD = ThreadLocal.withInitial(TransactionEncoder::new);
 
+    private final ByteSink scratch = new ByteSink(SCRATCH_BYTES);
     private final Salts salts = new Salts();
     private final Chain chain = new Chain();
     private @Nullable Origin lastOrigin;
@@ -45,7 +47,8 @@ public final class TransactionEncoder {
             weight += event.weight();
         }
         Limits.checkTransaction(weight);
-        ByteSink out = new ByteSink((int) weight).putSized(lastOriginBytes);
+        scratch.truncate(0);
+        ByteSink out = (weight < SCRATCH_BYTES ? scratch : new ByteSink((int) weight)).putSized(lastOriginBytes);
         boolean changesLayout = false;
         for (Event event : events) {
             byte[] key = event.key().getBytes(UTF_8);
@@ -55,7 +58,7 @@ public final class TransactionEncoder {
             out.putSized(key).put(event.value());
             changesLayout |= event.collection().equals(Event.LAYOUT);
         }
-        byte[] body = out.finish();
+        byte[] body = out.copy();
         return new EncodedTransaction(body, chain.summarize(body, 0, body.length), changesLayout);
     }
 }

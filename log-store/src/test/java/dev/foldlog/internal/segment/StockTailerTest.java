@@ -1,9 +1,5 @@
 package dev.foldlog.internal.segment;
 
-import net.openhft.chronicle.queue.ChronicleQueue;
-import net.openhft.chronicle.queue.ExcerptTailer;
-import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +18,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import net.openhft.chronicle.queue.ChronicleQueue;
+import net.openhft.chronicle.queue.ExcerptTailer;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,7 +38,9 @@ class StockTailerTest {
         }
 
         List<Long> seqs = new ArrayList<>();
-        try (ChronicleQueue queue = SingleChronicleQueueBuilder.binary(SegmentId.listLive(store.log()).get(0).directory(store.log())).build()) {
+        try (ChronicleQueue queue = SingleChronicleQueueBuilder.binary(
+                        SegmentId.listLive(store.log()).get(0).directory(store.log()))
+                .build()) {
             ExcerptTailer tailer = queue.createTailer();
             ByteSink frame = new ByteSink(64);
             while (tailer.readBytes(document -> frame.put(document.toByteArray()))) {
@@ -55,6 +56,8 @@ class StockTailerTest {
     }
 
     private static EncodedTransaction put(int valueBytes) {
-        return TransactionEncoder.encode(Origin.here(), List.of(Event.put("put", "", "k", "1".repeat(valueBytes).getBytes(UTF_8))));
+        return TransactionEncoder.encode(
+                Origin.here(),
+                List.of(Event.put("put", "", "k", "1".repeat(valueBytes).getBytes(UTF_8))));
     }
 }

@@ -1,7 +1,7 @@
 package dev.foldlog.internal.checkpoint;
 
-import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.bytes.LittleEndian;
 import dev.foldlog.internal.disk.Mappings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -82,7 +82,7 @@ final class CheckedMap {
                 ByteBuffer bytes =
                         region(start).slice(index(start), (int) Math.min(1 << BLOCK_BITS, checkedBytes - start));
                 if (Digests.crc(bytes)
-                        != ByteSource.intAt(readUnchecked(checkedBytes + block * Integer.BYTES, Integer.BYTES), 0)) {
+                        != LittleEndian.intAt(readUnchecked(checkedBytes + block * Integer.BYTES, Integer.BYTES), 0)) {
                     throw new DamagedCheckpointException(file);
                 }
                 verified[(int) block] = true;

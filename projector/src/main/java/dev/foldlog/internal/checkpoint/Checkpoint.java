@@ -65,7 +65,7 @@ public final class Checkpoint implements Run {
     /** Returns the newest entry of that key, perhaps a deleted one, or null if this range never touched it. */
     public @Nullable Entry get(String collection, String key) {
         Contents.Section section = contents.sections().get(collection);
-        if (section == null) {
+        if (section == null || !section.mayHold(key)) {
             return null;
         }
         long hash = KeyTable.hash(collection, key);

@@ -60,6 +60,8 @@ public final class CheckpointWriter {
         long start = offset();
         long written = 0;
         long growth = 0;
+        String lowestKey = "";
+        String highestKey = "";
         ByteSink signposts = new ByteSink(Checkpoint.SIGNPOST_BYTES);
         for (Iterator<Entry> entries = MergedEntries.of(runs, collection, 0); entries.hasNext(); ) {
             Entry entry = entries.next();
@@ -69,6 +71,8 @@ public final class CheckpointWriter {
                 continue;
             }
             growth += entry.deleted() ? -1 : bornHere ? 1 : 0;
+            lowestKey = written == 0 || entry.key().compareTo(lowestKey) < 0 ? entry.key() : lowestKey;
+            highestKey = entry.key().compareTo(highestKey) > 0 ? entry.key() : highestKey;
             if (written++ % ENTRIES_PER_SIGNPOST == 0) {
                 signposts.putLong(entry.position()).putLong(offset());
             }
@@ -86,7 +90,8 @@ public final class CheckpointWriter {
         entryCount += written;
         long changedAt =
                 runs.stream().mapToLong(run -> run.changedAt(collection)).max().orElse(0);
-        return new Contents.Section(start, end, signposts.size() / Checkpoint.SIGNPOST_BYTES, changedAt, growth);
+        return new Contents.Section(
+                start, end, signposts.size() / Checkpoint.SIGNPOST_BYTES, changedAt, growth, lowestKey, highestKey);
     }
 
     private void index(long hash) {

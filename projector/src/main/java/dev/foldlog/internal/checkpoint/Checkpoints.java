@@ -59,14 +59,14 @@ public final class Checkpoints {
     }
 
     /**
-     * Returns from which index on the runs should be merged into one. A run is rewritten once three times its size has
+     * Returns from which index on the runs should be merged into one. A run is rewritten once seven times its size has
      * piled up on it, so each record is rewritten a logarithmic number of times, and few runs are ever stacked.
      */
     public static int mergeFrom(List<? extends Run> oldestFirst) {
         int from = oldestFirst.size() - 1;
         long newerBytes = 0;
         for (int i = oldestFirst.size() - 1; i >= 0; i--) {
-            if (3 * oldestFirst.get(i).sizeBytes() <= newerBytes) {
+            if (7 * oldestFirst.get(i).sizeBytes() <= newerBytes) {
                 from = i;
             }
             newerBytes += oldestFirst.get(i).sizeBytes();

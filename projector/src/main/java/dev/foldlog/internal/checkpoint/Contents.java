@@ -25,7 +25,13 @@ record Contents(
      * One collection's entries, which lie between {@code start} and {@code end}. Then come {@code signposts} pairs of
      * position and offset, one for every 64th entry.
      */
-    record Section(long start, long end, long signposts, long changedAt, long growth) {}
+    record Section(
+            long start, long end, long signposts, long changedAt, long growth, String lowestKey, String highestKey) {
+        /** Keys that rise, as most producers' do, are found missing without a look at the table. */
+        boolean mayHold(String key) {
+            return key.compareTo(highestKey) <= 0 && key.compareTo(lowestKey) >= 0;
+        }
+    }
 
     byte[] encode() {
         ByteSink out = last.writeTo(new ByteSink(256).putLong(firstSeq));
@@ -35,7 +41,9 @@ record Contents(
                 .putLong(section.end)
                 .putLong(section.signposts)
                 .putLong(section.changedAt)
-                .putLong(section.growth));
+                .putLong(section.growth)
+                .putString(section.lowestKey)
+                .putString(section.highestKey));
         return out.finish();
     }
 
@@ -52,7 +60,14 @@ record Contents(
         while (in.hasMore()) {
             contents.sections.put(
                     in.readString(),
-                    new Section(in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong()));
+                    new Section(
+                            in.readLong(),
+                            in.readLong(),
+                            in.readLong(),
+                            in.readLong(),
+                            in.readLong(),
+                            in.readString(),
+                            in.readString()));
         }
         return contents;
     }

@@ -35,7 +35,7 @@ final class RecordWriter {
             keepId(pointer, key, Json.of(value));
         }
         String child = Pointer.child(pointer, key);
-        Shape shape = draft.layout().shape(child);
+        Shape shape = draft.layout().isCollection(pointer, key) ? draft.layout().shape(child) : null;
         if (shape != null && value[0] == (shape.isArray() ? '[' : '{')) {
             if (reach == Document.Reach.NONE) {
                 refuseUnlessEmpty(child);

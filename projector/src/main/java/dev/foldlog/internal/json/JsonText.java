@@ -3,10 +3,13 @@ package dev.foldlog.internal.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.LittleEndian;
 import java.util.HexFormat;
 
 /** Walks and spells valid JSON without building a tree. */
 public final class JsonText {
+    private static final long ONES = 0x0101010101010101L;
+
     private JsonText() {}
 
     public static boolean isSpace(byte character) {
@@ -31,11 +34,29 @@ public final class JsonText {
 
     /** Returns the offset after the closing quote of the string that opens at {@code from}. */
     public static int endOfString(byte[] text, int from) {
-        int at = from + 1;
+        int at = skipPlain(text, from + 1, text.length);
         while (text[at] != '"') {
-            at += text[at] == '\\' ? 2 : 1;
+            at = skipPlain(text, at + (text[at] == '\\' ? 2 : 1), text.length);
         }
         return at + 1;
+    }
+
+    /** Returns the first quote, backslash, control or non-ASCII byte, looking at eight bytes a step. */
+    static int skipPlain(byte[] text, int from, int to) {
+        int at = from;
+        for (; at <= to - Long.BYTES; at += Long.BYTES) {
+            long word = LittleEndian.longAt(text, at);
+            // A subtraction sets the high bit of each byte that was smaller. Only the lowest such byte is sure.
+            long marks = (word | (word - ' ' * ONES) | ((word ^ '"' * ONES) - ONES) | ((word ^ '\\' * ONES) - ONES))
+                    & (ONES << 7);
+            if (marks != 0) {
+                return at + (Long.numberOfTrailingZeros(marks) >>> 3);
+            }
+        }
+        while (at < to && text[at] >= ' ' && text[at] != '"' && text[at] != '\\') {
+            at++;
+        }
+        return at;
     }
 
     public static int endOfValue(byte[] text, int from) {

@@ -100,12 +100,9 @@ public final class JsonValidator {
     }
 
     private void string() {
-        int position = at + 1;
+        at++;
         while (true) {
-            while (position < end && text[position] >= ' ' && text[position] != '"' && text[position] != '\\') {
-                position++;
-            }
-            at = position;
+            at = JsonText.skipPlain(text, at, end);
             int next = peek();
             if (accept(next == '"')) {
                 return;
@@ -116,7 +113,6 @@ public final class JsonValidator {
             } else {
                 throw expected(next < 0 ? "the closing '\"'" : "the closing '\"' or an escape");
             }
-            position = at;
         }
     }
 

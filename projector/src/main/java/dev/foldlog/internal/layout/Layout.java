@@ -2,11 +2,14 @@ package dev.foldlog.internal.layout;
 
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.internal.entry.Entry;
-import dev.foldlog.internal.entry.Lookahead;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.transaction.Event;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,23 +26,62 @@ public final class Layout {
     private static final String ENVELOPE = "document";
     private static final String KEY_FIELD = "key:";
 
-    private final long version;
-    private final Lookahead.NullableMapper<String, Entry> records;
-    private final Map<String, Shape> shapes;
+    /** After this many questions about single records, reading the whole layout once is the cheaper way. */
+    private static final int QUESTIONS_BEFORE_READING_ALL = 500;
 
-    public Layout(long version, Lookahead.NullableMapper<String, Entry> records) {
-        this(version, records, new ConcurrentHashMap<>());
+    private final long version;
+    private final Source records;
+    private final Parsed parsed;
+
+    /** Where a layout finds its records. */
+    public interface Source {
+        @Nullable
+        Entry get(String collection, String key);
+
+        Iterable<Entry> all(String collection);
     }
 
-    private Layout(long version, Lookahead.NullableMapper<String, Entry> records, Map<String, Shape> shapes) {
+    /** What is known of one version, whatever it is read from. A race only repeats work. */
+    private static final class Parsed {
+        final Map<String, Shape> shapes = new ConcurrentHashMap<>();
+        int questions;
+        volatile @Nullable Map<String, Set<String>> keysOfCollections;
+    }
+
+    public Layout(long version, Source records) {
+        this(version, records, new Parsed());
+    }
+
+    private Layout(long version, Source records, Parsed parsed) {
         this.version = version;
         this.records = records;
-        this.shapes = shapes;
+        this.parsed = parsed;
     }
 
     /** Returns the same layout, with another way to reach its records. */
-    public Layout readingFrom(Lookahead.NullableMapper<String, Entry> otherRecords) {
-        return new Layout(version, otherRecords, shapes);
+    public Layout readingFrom(Source otherRecords) {
+        return new Layout(version, otherRecords, parsed);
+    }
+
+    /** Returns whether a record of the collection at {@code pointer} is a collection itself. */
+    public boolean isCollection(String pointer, String key) {
+        Map<String, Set<String>> known = parsed.keysOfCollections;
+        if (known == null) {
+            if (parsed.questions++ < QUESTIONS_BEFORE_READING_ALL) {
+                return shape(Pointer.child(pointer, key)) != null;
+            }
+            known = new HashMap<>();
+            for (Entry entry : records.all(Event.LAYOUT)) {
+                if (entry.key().startsWith("/")) {
+                    Pointer child = Pointer.parse(entry.key());
+                    known.computeIfAbsent(child.parent().text(), parent -> new HashSet<>())
+                            .add(child.last());
+                }
+            }
+            parsed.keysOfCollections = known;
+        }
+        Set<String> keys = known.get(pointer);
+        return keys != null && keys.contains(key);
     }
 
     /** Returns the seq that last changed the layout. */
@@ -49,12 +91,12 @@ public final class Layout {
 
     /** Returns null if no collection has been made of what is at the pointer. */
     public @Nullable Shape shape(String pointer) {
-        Shape shape = shapes.get(pointer);
+        Shape shape = parsed.shapes.get(pointer);
         if (shape == null) {
-            Entry entry = records.apply(pointer);
+            Entry entry = records.get(Event.LAYOUT, pointer);
             if (entry != null) {
                 shape = Shape.decode(Json.of(entry.value()));
-                shapes.put(pointer, shape);
+                parsed.shapes.put(pointer, shape);
             }
         }
         return shape;
@@ -69,7 +111,7 @@ public final class Layout {
     }
 
     public Envelope envelope() {
-        Entry entry = records.apply(ENVELOPE);
+        Entry entry = records.get(Event.LAYOUT, ENVELOPE);
         if (entry == null) {
             throw new DamagedException("the log has no layout for its file");
         }
@@ -77,7 +119,7 @@ public final class Layout {
     }
 
     public @Nullable String plannedKeyField(String pointer) {
-        Entry entry = records.apply(KEY_FIELD + pointer);
+        Entry entry = records.get(Event.LAYOUT, KEY_FIELD + pointer);
         return entry == null ? null : Json.of(entry.value()).text();
     }
 

@@ -51,7 +51,7 @@ public final class Draft implements View, Changes {
         changedAt.merge(event.collection(), version, Math::max);
         events.add(event);
         if (event.collection().equals(Event.LAYOUT)) {
-            layout = new Layout(seq(), key -> get(Event.LAYOUT, key));
+            layout = new Layout(seq(), this);
         }
     }
 

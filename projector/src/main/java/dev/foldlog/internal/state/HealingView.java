@@ -4,7 +4,6 @@ import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.Lookahead;
 import dev.foldlog.internal.layout.Layout;
-import dev.foldlog.internal.transaction.Event;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +71,7 @@ final class HealingView implements View {
 
     @Override
     public Layout layout() {
-        return snapshot.layout().readingFrom(key -> get(Event.LAYOUT, key));
+        return snapshot.layout().readingFrom(this);
     }
 
     private void heal(DamagedCheckpointException damage) {

@@ -82,7 +82,7 @@ final class State {
         long version = changedAt(Event.LAYOUT, seq);
         Layout layout = recentLayout;
         if (layout == null || layout.version() != version) {
-            layout = new Layout(version, key -> get(Event.LAYOUT, key, seq));
+            layout = new Layout(version, new FoldedState(this, seq));
             recentLayout = layout;
         }
         return layout;

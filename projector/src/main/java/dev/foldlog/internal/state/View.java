@@ -9,9 +9,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The records of every collection at one seq. Collections go by their pointer, or by a hidden name. */
-public interface View {
+public interface View extends Layout.Source {
     long seq();
 
+    @Override
     @Nullable
     Entry get(String collection, String key);
 
@@ -38,6 +39,7 @@ public interface View {
         return pointers().stream().mapToLong(this::changedAt).reduce(changedAt(Event.LAYOUT), Math::max);
     }
 
+    @Override
     default Iterable<Entry> all(String collection) {
         return () -> scan(collection, 0);
     }

@@ -8,12 +8,14 @@ import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Event;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A request between its caller and the committer, which alone touches the fields that change. */
-final class Proposal {
+final class Proposal<R> {
     final Request request;
-    final CompletableFuture<Outcome> reply = new CompletableFuture<>();
+    final CompletableFuture<R> reply = new CompletableFuture<>();
+    private final Function<Outcome, R> answer;
     /** Whether user code may hang on the reply, and so must not run on the committer. */
     final boolean async;
 
@@ -30,7 +32,8 @@ final class Proposal {
     /** A transaction that the caller encoded, which holds as long as the layout is at that version. */
     record Blind(List<Event> events, EncodedTransaction encoded, long layoutSeq) {}
 
-    Proposal(Request request, @Nullable Blind blind, boolean async, boolean demandsSync) {
+    Proposal(Request request, @Nullable Blind blind, Function<Outcome, R> answer, boolean async, boolean demandsSync) {
+        this.answer = answer;
         this.request = request;
         this.blind = blind;
         this.async = async;
@@ -48,7 +51,11 @@ final class Proposal {
         } else if (refusal != null) {
             reply.completeExceptionally(refusal);
         } else {
-            reply.complete(requireNonNull(outcome));
+            try {
+                reply.complete(answer.apply(requireNonNull(outcome)));
+            } catch (RuntimeException e) {
+                reply.completeExceptionally(e);
+            }
         }
     }
 }

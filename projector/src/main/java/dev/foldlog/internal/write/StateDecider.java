@@ -19,9 +19,11 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Decides proposals under the append lock. State is loaded only for a batch that has a use for it. */
-final class StateDecider implements Decider<Proposal> {
+final class StateDecider implements Decider<Proposal<?>> {
     /** Decided transactions can be far larger than their requests. */
     private static final int FULL_FRAME_BYTES = 16 << 20;
+
+    private static final List<Result> ONE_DONE = List.of(Result.DONE);
 
     private final Projector projector;
     private final Executor notifier;
@@ -46,10 +48,10 @@ final class StateDecider implements Decider<Proposal> {
     }
 
     @Override
-    public void prepare(List<Proposal> batch) {
+    public void prepare(List<Proposal<?>> batch) {
         foldedAhead = false;
         lastWrittenSeq = 0;
-        for (Proposal proposal : batch) {
+        for (Proposal<?> proposal : batch) {
             if (proposal.needsState(
                     proposal.blind == null ? layoutSeq : Math.max(layoutSeq, proposal.blind.layoutSeq()))) {
                 projector.catchUp();
@@ -59,10 +61,10 @@ final class StateDecider implements Decider<Proposal> {
     }
 
     @Override
-    public int decide(List<Proposal> batch, FrameBuilder frame) {
+    public int decide(List<Proposal<?>> batch, FrameBuilder frame) {
         layoutSeq = frame.layoutSeq();
         decided = 0;
-        if (batch.stream().anyMatch(proposal -> proposal.needsState(layoutSeq))) {
+        if (needsState(batch)) {
             foldedAhead = true;
             projector.atHead(frame.seq(), head -> decideAll(batch, frame, head));
         } else {
@@ -73,9 +75,18 @@ final class StateDecider implements Decider<Proposal> {
         return decided;
     }
 
-    private void decideAll(List<Proposal> batch, FrameBuilder frame, Projector.@Nullable Head head) {
+    private boolean needsState(List<Proposal<?>> batch) {
+        for (Proposal<?> proposal : batch) {
+            if (proposal.needsState(layoutSeq)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void decideAll(List<Proposal<?>> batch, FrameBuilder frame, Projector.@Nullable Head head) {
         while (decided < batch.size() && frame.sizeBytes() < FULL_FRAME_BYTES) {
-            Proposal proposal = batch.get(decided);
+            Proposal<?> proposal = batch.get(decided);
             List<Event> events = proposal.needsState(frame.layoutSeq())
                     ? decideOne(proposal, frame, requireNonNull(head))
                     : append(proposal, frame);
@@ -89,15 +100,18 @@ final class StateDecider implements Decider<Proposal> {
         }
     }
 
-    private static List<Event> append(Proposal proposal, FrameBuilder frame) {
+    private static List<Event> append(Proposal<?> proposal, FrameBuilder frame) {
         Proposal.Blind blind = proposal.blind;
         long seq = blind == null ? frame.seq() : frame.add(blind.encoded());
         proposal.outcome = new Outcome(
-                seq, Collections.nCopies(proposal.request.operations().size(), Result.DONE));
+                seq,
+                proposal.request.operations().size() == 1
+                        ? ONE_DONE
+                        : Collections.nCopies(proposal.request.operations().size(), Result.DONE));
         return blind == null ? List.of() : blind.events();
     }
 
-    private static List<Event> decideOne(Proposal proposal, FrameBuilder frame, Projector.Head head) {
+    private static List<Event> decideOne(Proposal<?> proposal, FrameBuilder frame, Projector.Head head) {
         Request.Decision decision;
         EncodedTransaction encoded;
         try {
@@ -126,12 +140,12 @@ final class StateDecider implements Decider<Proposal> {
     }
 
     @Override
-    public void settle(List<Proposal> batch, @Nullable Throwable failure) {
+    public void settle(List<Proposal<?>> batch, @Nullable Throwable failure) {
         if (failure == null && lastWrittenSeq > 0) {
             acknowledgedSeq = lastWrittenSeq;
         }
-        List<Proposal> async = new ArrayList<>();
-        for (Proposal proposal : batch) {
+        List<Proposal<?>> async = new ArrayList<>(batch.size());
+        for (Proposal<?> proposal : batch) {
             if (proposal.async) {
                 async.add(proposal);
             } else {
@@ -144,12 +158,12 @@ final class StateDecider implements Decider<Proposal> {
     }
 
     @Override
-    public int weightBytes(Proposal proposal) {
+    public int weightBytes(Proposal<?> proposal) {
         return proposal.weightBytes;
     }
 
     @Override
-    public boolean demandsSync(Proposal proposal) {
+    public boolean demandsSync(Proposal<?> proposal) {
         return proposal.demandsSync;
     }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 
 /** Takes requests from any thread to the log. All that can be done without the lock is done on the caller's thread. */
 public final class StateWriter implements AutoCloseable {
@@ -26,12 +27,9 @@ public final class StateWriter implements AutoCloseable {
     private static final Duration CALLBACK_GRACE = Duration.ofSeconds(1);
 
     private final Projector projector;
-    private final Committer<Proposal> committer;
-    private final ExecutorService notifier = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "foldlog-notifier");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final Committer<Proposal<?>> committer;
+    private final ExecutorService notifier =
+            Executors.newCachedThreadPool(task -> Threads.daemon("foldlog-notifier", task));
     private final StateDecider decider;
 
     public StateWriter(LogWriter log, LogOptions options, Projector projector) {
@@ -42,7 +40,9 @@ public final class StateWriter implements AutoCloseable {
 
     /** Returns once the request is acknowledged. An interrupt does not end the wait, and stays set. */
     public Outcome write(Request request) {
-        return Threads.await(submit(request, false));
+        Proposal<Outcome> proposal = propose(request, Function.identity(), false);
+        committer.commit(proposal);
+        return Threads.await(proposal.reply);
     }
 
     /** Waits until every request submitted so far has its reply. */
@@ -51,7 +51,13 @@ public final class StateWriter implements AutoCloseable {
     }
 
     /** Queues the request. If {@code forUsers}, callbacks on the future never run on the committer, so they may block. */
-    public CompletableFuture<Outcome> submit(Request request, boolean forUsers) {
+    public <R> CompletableFuture<R> submit(Request request, Function<Outcome, R> answer, boolean forUsers) {
+        Proposal<R> proposal = propose(request, answer, forUsers);
+        committer.submit(proposal);
+        return proposal.reply;
+    }
+
+    private <R> Proposal<R> propose(Request request, Function<Outcome, R> answer, boolean forUsers) {
         Limits.checkTransaction(
                 request.weightBytes() - 160L * request.operations().size());
         Layout layout = projector.recent().layout();
@@ -64,16 +70,15 @@ public final class StateWriter implements AutoCloseable {
         } catch (InvalidInputException e) {
             // The layout at hand may be old, so the refusal is left to the current one.
         }
-        Proposal proposal = new Proposal(request, blind, forUsers, false);
-        committer.submit(proposal);
-        return proposal.reply;
+        return new Proposal<>(request, blind, answer, forUsers, false);
     }
 
     /** Waits until all that any process has appended is on disk, even in no-sync mode, and returns its last seq. */
     public long sync() {
-        Proposal barrier = new Proposal(new Request(List.of(), Origin.here(), null), null, false, true);
-        committer.submit(barrier);
-        return Threads.await(barrier.reply).seq();
+        Proposal<Long> barrier =
+                new Proposal<>(new Request(List.of(), Origin.here(), null), null, Outcome::seq, false, true);
+        committer.commit(barrier);
+        return Threads.await(barrier.reply);
     }
 
     /** Returns the last transaction that this writer had acknowledged, or 0. */

@@ -18,8 +18,13 @@ class JsonValidatorTest {
 
     @Provide
     Arbitrary<String> nearlyJson() {
-        return Arbitraries.of("{", "}", "[", "]", ",", ":", "\"a\"", "\"", "\\", "\\u00e9", "1", "0", "-", ".", "e", "true", "null", " ", "\n", "é", "{\"a\":", "[1,")
-            .list().ofMinSize(1).ofMaxSize(7).map(tokens -> "[" + String.join("", tokens) + "]");
+        return Arbitraries.of(
+                        "{", "}", "[", "]", ",", ":", "\"a\"", "\"", "\\", "\\u00e9", "1", "0", "-", ".", "e", "true",
+                        "null", " ", "\n", "é", "{\"a\":", "[1,")
+                .list()
+                .ofMinSize(1)
+                .ofMaxSize(7)
+                .map(tokens -> "[" + String.join("", tokens) + "]");
     }
 
     @Property(tries = 20_000, seed = "1")

@@ -32,9 +32,13 @@ public final class Benchmarks implements Callable<Integer> {
     @CommandLine.Option(names = "--only-foldlog", description = "Leave out the peers, for profiling.")
     boolean onlyFoldlog;
 
-    public static void main(String[] arguments) { System.exit(new CommandLine(new Benchmarks()).execute(arguments)); }
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Benchmarks()).execute(arguments));
+    }
 
-    static List<Row> rows() { return Stream.of(Processes.rows(), Writes.rows()).flatMap(List::stream).toList(); }
+    static List<Row> rows() {
+        return Stream.of(Processes.rows(), Writes.rows()).flatMap(List::stream).toList();
+    }
 
     @Override
     public Integer call() throws Exception {
@@ -55,17 +59,25 @@ public final class Benchmarks implements Callable<Integer> {
     }
 
     private Measured measure(Row row) throws Exception {
-        List<List<Row.Sample>> samples = Stream.<List<Row.Sample>>generate(ArrayList::new).limit(onlyFoldlog ? 1 : row.contenders().size()).toList();
+        List<List<Row.Sample>> samples = Stream.<List<Row.Sample>>generate(ArrayList::new)
+                .limit(onlyFoldlog ? 1 : row.contenders().size())
+                .toList();
         for (int repeat = 0; repeat <= repeats; repeat++) {
             for (int i = 0; i < samples.size(); i++) {
-                Path arena = Files.createTempDirectory(Files.createDirectories(directory), "benchmark-").toAbsolutePath();
+                Path arena = Files.createTempDirectory(Files.createDirectories(directory), "benchmark-")
+                        .toAbsolutePath();
                 try {
                     // What the last turn left unflushed, or uncollected, must not be charged to this one.
                     Programs.succeeds("sync");
                     System.gc();
-                    Row.Sample sample = row.contenders().get(i).work().run(arena, Duration.ofMillis((long) (seconds * 1000)));
-                    System.err.println(row.name() + " " + row.contenders().get(i).label() + " " + Measured.figure(sample.rate()) + " " + sample.remark());
-                    if (repeat > 0) { samples.get(i).add(sample); }
+                    Row.Sample sample =
+                            row.contenders().get(i).work().run(arena, Duration.ofMillis((long) (seconds * 1000)));
+                    System.err.println(
+                            row.name() + " " + row.contenders().get(i).label() + " " + Measured.figure(sample.rate())
+                                    + " " + sample.remark());
+                    if (repeat > 0) {
+                        samples.get(i).add(sample);
+                    }
                 } finally {
                     Disk.deleteTree(arena);
                 }

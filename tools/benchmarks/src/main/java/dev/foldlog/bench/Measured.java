@@ -11,25 +11,40 @@ import java.util.stream.IntStream;
 
 /** A row with the samples of each of its contenders. */
 record Measured(Row row, List<List<Row.Sample>> samples) {
-    static final String HEADER = "| Work | foldlog, a second | Peer | Peer, a second | Ratio (spread) | Target |\n|---|--:|---|--:|--:|--:|";
+    static final String HEADER =
+            "| Work | foldlog, a second | Peer | Peer, a second | Ratio (spread) | Target |\n|---|--:|---|--:|--:|--:|";
 
     Row.Sample median(int contender) {
-        List<Row.Sample> sorted = samples.get(contender).stream().sorted(Comparator.comparingDouble(Row.Sample::rate)).toList();
+        List<Row.Sample> sorted = samples.get(contender).stream()
+                .sorted(Comparator.comparingDouble(Row.Sample::rate))
+                .toList();
         return sorted.get(sorted.size() / 2);
     }
 
-    double ratio(int peer) { return median(0).rate() / median(peer).rate(); }
+    double ratio(int peer) {
+        return median(0).rate() / median(peer).rate();
+    }
 
     /** Returns a line of Markdown for each peer. The spread is that of the ratios within single repeats. */
     List<String> lines() {
         List<String> lines = new ArrayList<>();
         for (int i = 1; i < samples.size(); i++) {
             int peer = i;
-            DoubleSummaryStatistics spread = IntStream.range(0, samples.get(0).size()).mapToDouble(repeat -> samples.get(0).get(repeat).rate() / samples.get(peer).get(repeat).rate()).summaryStatistics();
+            DoubleSummaryStatistics spread = IntStream.range(0, samples.get(0).size())
+                    .mapToDouble(repeat -> samples.get(0).get(repeat).rate()
+                            / samples.get(peer).get(repeat).rate())
+                    .summaryStatistics();
             double target = row.contenders().get(peer).target();
-            lines.add("| " + String.join(" | ", peer == 1 ? row.title() : "", peer == 1 ? rate(0) : "", row.contenders().get(peer).label(), rate(peer),
-                figure(ratio(peer)) + "x (" + figure(spread.getMin()) + "-" + figure(spread.getMax()) + ")",
-                target == 0 ? "" : figure(target) + "x" + (ratio(peer) < target ? ", **missed**" : "")) + " |");
+            lines.add("| "
+                    + String.join(
+                            " | ",
+                            peer == 1 ? row.title() : "",
+                            peer == 1 ? rate(0) : "",
+                            row.contenders().get(peer).label(),
+                            rate(peer),
+                            figure(ratio(peer)) + "x (" + figure(spread.getMin()) + "-" + figure(spread.getMax()) + ")",
+                            target == 0 ? "" : figure(target) + "x" + (ratio(peer) < target ? ", **missed**" : ""))
+                    + " |");
         }
         return lines;
     }
@@ -37,8 +52,15 @@ record Measured(Row row, List<List<Row.Sample>> samples) {
     private String rate(int contender) {
         Row.Sample median = median(contender);
         double rate = median.rate();
-        return (rate >= 1e6 ? figure(rate / 1e6) + " M" : rate >= 1e3 ? figure(rate / 1e3) + " k" : figure(rate)) + (contender == 0 ? " " + row.unit() : "") + (median.remark().isEmpty() ? "" : " (" + median.remark() + ")");
+        return (rate >= 1e6 ? figure(rate / 1e6) + " M" : rate >= 1e3 ? figure(rate / 1e3) + " k" : figure(rate))
+                + (contender == 0 ? " " + row.unit() : "")
+                + (median.remark().isEmpty() ? "" : " (" + median.remark() + ")");
     }
 
-    static String figure(double number) { return new BigDecimal(number).round(new MathContext(3)).stripTrailingZeros().toPlainString(); }
+    static String figure(double number) {
+        return new BigDecimal(number)
+                .round(new MathContext(3))
+                .stripTrailingZeros()
+                .toPlainString();
+    }
 }

@@ -28,7 +28,9 @@ final class Checkout {
             Disk.deleteTree(ROOT);
             copy(Corpus.checkout(), ROOT);
             List<CompletableFuture<Run>> runs = new ArrayList<>();
-            for (int i = 0; i < 10; i++) { runs.add(start(ROOT, "./foldlog increment first.json n ''")); }
+            for (int i = 0; i < 10; i++) {
+                runs.add(start(ROOT, "./foldlog increment first.json n ''"));
+            }
             firstRuns = runs.stream().map(CompletableFuture::join).toList();
         }
         return firstRuns;
@@ -45,7 +47,10 @@ final class Checkout {
         Path err = Files.createTempFile(ROOT.getParent(), "run", ".err");
         // From a file, so that the script's text does not pass through this JVM's locale.
         Path source = Files.writeString(Files.createTempFile(ROOT.getParent(), "run", ".sh"), script);
-        ProcessBuilder shell = new ProcessBuilder("sh", "-e", source.toString()).directory(directory.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
+        ProcessBuilder shell = new ProcessBuilder("sh", "-e", source.toString())
+                .directory(directory.toFile())
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile());
         shell.environment().merge("PATH", ROOT.toString(), (path, root) -> root + ":" + path);
         shell.environment().put("XDG_CACHE_HOME", ROOT.resolve(".build/cache").toString());
         Process process = shell.start();
@@ -53,14 +58,18 @@ final class Checkout {
         return process.onExit().thenApply(ended -> {
             try {
                 return new Run(ended.exitValue(), Files.readString(out), Files.readString(err));
-            } catch (IOException e) { throw new UncheckedIOException(e); }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         });
     }
 
     private static void copy(Path from, Path to) throws IOException {
         if (!Set.of("target", ".git", ".build").contains(from.getFileName().toString())) {
             Files.copy(from, to);
-            for (Path child : Files.isDirectory(from) ? Disk.list(from) : List.<Path>of()) { copy(child, to.resolve(child.getFileName())); }
+            for (Path child : Files.isDirectory(from) ? Disk.list(from) : List.<Path>of()) {
+                copy(child, to.resolve(child.getFileName()));
+            }
         }
     }
 }

@@ -11,12 +11,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CommandLineTest {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
+
     private Path file;
 
     @BeforeEach
     void writeFile() throws IOException {
-        file = Files.writeString(directory.resolve("mail.json"), "{\"version\":1,\"items\":[{\"id\":\"m1\",\"status\":\"new\"}]}\n");
+        file = Files.writeString(
+                directory.resolve("mail.json"), "{\"version\":1,\"items\":[{\"id\":\"m1\",\"status\":\"new\"}]}\n");
     }
 
     @Test
@@ -26,12 +29,22 @@ class CommandLineTest {
 
     @Test
     void eachWriteReachesTheFile() throws IOException {
-        Run.ok("put", file, "-c", "items", "m2", "@" + Files.writeString(directory.resolve("value"), "\uFEFF{\r\n\"n\": 1e-06}"));
-        assertThat(Run.withInput("{\"status\":\"read\"}", "merge", file, "-c", "items", "m1", "-").exit()).isZero();
+        Run.ok(
+                "put",
+                file,
+                "-c",
+                "items",
+                "m2",
+                "@" + Files.writeString(directory.resolve("value"), "\uFEFF{\r\n\"n\": 1e-06}"));
+        assertThat(Run.withInput("{\"status\":\"read\"}", "merge", file, "-c", "items", "m1", "-")
+                        .exit())
+                .isZero();
         Run.ok("patch", file, "-c", "items", "m1", "[{\"op\":\"add\",\"path\":\"/x\",\"value\":1.10}]");
         assertThat(Run.ok("increment", file, "stats", "/sent", "-2")).isEqualTo("-2\n");
         Run.ok("delete", file, "version");
-        assertThat(file).hasContent("{\"items\":[{\"id\":\"m1\",\"status\":\"read\",\"x\":1.10},{\"id\":\"m2\",\"n\":1e-06}],\"stats\":{\"sent\":-2}}");
+        assertThat(file)
+                .hasContent(
+                        "{\"items\":[{\"id\":\"m1\",\"status\":\"read\",\"x\":1.10},{\"id\":\"m2\",\"n\":1e-06}],\"stats\":{\"sent\":-2}}");
         assertThat(Run.ok("export", file)).isEqualTo(Files.readString(file));
         assertThat(Run.ok("verify", file)).startsWith("ok: 6 transactions");
     }
@@ -39,9 +52,13 @@ class CommandLineTest {
     @Test
     void readsGiveJsonLinesAndThePast() {
         Run.ok("put", file, "-c", "items", "m1", "{\"status\":7}", "--actor", "mailer", "--note", "why");
-        assertThat(Run.ok("list", file, "-c", "items", "--where", "status=7")).isEqualTo("{\"key\":\"m1\",\"value\":{\"id\":\"m1\",\"status\":7},\"version\":2}\n");
-        assertThat(Run.ok("get", file, "-c", "items", "m1", "--at", "1")).isEqualTo("{\"id\":\"m1\",\"status\":\"new\"}\n");
-        assertThat(Run.ok("log", file, "--actor", "mailer")).hasLineCount(1).contains("\"op\":\"put\",\"collection\":\"items\",\"key\":\"m1\"", "\"note\":\"why\"");
+        assertThat(Run.ok("list", file, "-c", "items", "--where", "status=7"))
+                .isEqualTo("{\"key\":\"m1\",\"value\":{\"id\":\"m1\",\"status\":7},\"version\":2}\n");
+        assertThat(Run.ok("get", file, "-c", "items", "m1", "--at", "1"))
+                .isEqualTo("{\"id\":\"m1\",\"status\":\"new\"}\n");
+        assertThat(Run.ok("log", file, "--actor", "mailer"))
+                .hasLineCount(1)
+                .contains("\"op\":\"put\",\"collection\":\"items\",\"key\":\"m1\"", "\"note\":\"why\"");
     }
 
     @Test
@@ -73,7 +90,9 @@ class CommandLineTest {
         String introducer = Character.toString(0x9b);
         Run.ok("put", file, escape + "[2J", "\"" + introducer + "\"", "--actor", escape);
         for (String command : List.of("list", "log")) {
-            assertThat(Run.atTerminal("", command, file).out()).contains("KEY", "\\u001b[2J").doesNotContain(escape, introducer);
+            assertThat(Run.atTerminal("", command, file).out())
+                    .contains("KEY", "\\u001b[2J")
+                    .doesNotContain(escape, introducer);
         }
     }
 
@@ -90,16 +109,17 @@ class CommandLineTest {
             {"op":"txn","ops":[{"op":"check","key":"m2","ifVersion":3},{"op":"delete","key":"m1"}]}
             {"op":"list","where":{"status":"new"}}
             {"op":"publish"}""", "pipe", file, "-c", "items");
-        assertThat(run.out().lines().map(line -> line.replaceAll("(\"message\":\".{6}).*", "$1"))).containsExactly(
-            "{\"ok\":true,\"seq\":2}",
-            "{\"ok\":true,\"value\":{\"id\":\"m2\",\"status\":\"new\"},\"version\":2}",
-            "{\"ok\":false,\"error\":\"conflict\",\"message\":\"\\\"m2\\\"",
-            "{\"ok\":false,\"error\":\"invalid\",\"message\":\"line 5",
-            "{\"ok\":true,\"seq\":3,\"value\":1}",
-            "{\"ok\":true,\"seq\":3,\"value\":1}",
-            "{\"ok\":true,\"seq\":4}",
-            "{\"ok\":true,\"seq\":4,\"items\":[{\"key\":\"m2\",\"value\":{\"id\":\"m2\",\"status\":\"new\",\"n\":1},\"version\":3}]}",
-            "{\"ok\":true,\"seq\":4}");
+        assertThat(run.out().lines().map(line -> line.replaceAll("(\"message\":\".{6}).*", "$1")))
+                .containsExactly(
+                        "{\"ok\":true,\"seq\":2}",
+                        "{\"ok\":true,\"value\":{\"id\":\"m2\",\"status\":\"new\"},\"version\":2}",
+                        "{\"ok\":false,\"error\":\"conflict\",\"message\":\"\\\"m2\\\"",
+                        "{\"ok\":false,\"error\":\"invalid\",\"message\":\"line 5",
+                        "{\"ok\":true,\"seq\":3,\"value\":1}",
+                        "{\"ok\":true,\"seq\":3,\"value\":1}",
+                        "{\"ok\":true,\"seq\":4}",
+                        "{\"ok\":true,\"seq\":4,\"items\":[{\"key\":\"m2\",\"value\":{\"id\":\"m2\",\"status\":\"new\",\"n\":1},\"version\":3}]}",
+                        "{\"ok\":true,\"seq\":4}");
         assertThat(run.exit()).isEqualTo(2);
     }
 
@@ -112,7 +132,8 @@ class CommandLineTest {
 
     @Test
     void everyCommandHasHelpWithAnExample() {
-        assertThat(Commands.all().getSubcommands().keySet()).isNotEmpty()
-            .allSatisfy(name -> assertThat(Run.ok(name, "--help")).contains("Examples:", "  foldlog " + name));
+        assertThat(Commands.all().getSubcommands().keySet())
+                .isNotEmpty()
+                .allSatisfy(name -> assertThat(Run.ok(name, "--help")).contains("Examples:", "  foldlog " + name));
     }
 }

@@ -8,14 +8,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LauncherTest {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
 
     @Test
     void tenFirstUsesAtOnceBuildOnceAndPrintOnlyData() throws Exception {
         List<Run> runs = Checkout.build();
         assertThat(runs).extracting(Run::exit).containsOnly(0);
-        assertThat(runs.stream().map(run -> Integer.parseInt(run.out().strip())).sorted()).containsExactly(1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
-        assertThat(runs).filteredOn(run -> !run.err().isEmpty()).singleElement().matches(run -> run.err().contains("building"));
+        assertThat(runs.stream().map(run -> Integer.parseInt(run.out().strip())).sorted())
+                .containsExactly(1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
+        assertThat(runs)
+                .filteredOn(run -> !run.err().isEmpty())
+                .singleElement()
+                .matches(run -> run.err().contains("building"));
     }
 
     @Test
@@ -32,7 +37,8 @@ class LauncherTest {
 
     @Test
     void probeCountsTheSurvivorsAndLeavesNothing() throws Exception {
-        assertThat(Checkout.shell(directory, "foldlog probe --processes 3 --writes 5")).isEqualTo(new Run(0, "15 of 15 writes survived\n", ""));
+        assertThat(Checkout.shell(directory, "foldlog probe --processes 3 --writes 5"))
+                .isEqualTo(new Run(0, "15 of 15 writes survived\n", ""));
         assertThat(directory).isEmptyDirectory();
     }
 }

@@ -10,11 +10,17 @@ import java.util.Arrays;
 
 /** One run of the command line, in this JVM. */
 record Run(int exit, String out, String err) {
-    static Run of(Object... arguments) { return withInput("", arguments); }
+    static Run of(Object... arguments) {
+        return withInput("", arguments);
+    }
 
-    static Run withInput(String input, Object... arguments) { return on("", input, arguments); }
+    static Run withInput(String input, Object... arguments) {
+        return on("", input, arguments);
+    }
 
-    static Run atTerminal(String input, Object... arguments) { return on("012", input, arguments); }
+    static Run atTerminal(String input, Object... arguments) {
+        return on("012", input, arguments);
+    }
 
     /** Returns the output of a run that must succeed. */
     static String ok(Object... arguments) {
@@ -26,7 +32,9 @@ record Run(int exit, String out, String err) {
     private static Run on(String terminals, String input, Object... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        int exit = Main.run(new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, terminals), Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new));
+        int exit = Main.run(
+                new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, terminals),
+                Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new));
         return new Run(exit, out.toString(UTF_8), err.toString(UTF_8));
     }
 

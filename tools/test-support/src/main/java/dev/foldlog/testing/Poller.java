@@ -7,7 +7,9 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Runs a check over and over on its own thread. Closing it throws what the check threw. */
 public final class Poller implements AutoCloseable {
     /** One look. */
-    public interface Check { void run() throws Exception; }
+    public interface Check {
+        void run() throws Exception;
+    }
 
     private final AtomicLong rounds = new AtomicLong();
     private final FutureTask<Boolean> task;
@@ -25,7 +27,9 @@ public final class Poller implements AutoCloseable {
         new Thread(task, "poller").start();
     }
 
-    public long rounds() { return rounds.get(); }
+    public long rounds() {
+        return rounds.get();
+    }
 
     @Override
     public void close() throws ExecutionException, InterruptedException {

@@ -15,20 +15,30 @@ final class BareFileEngine implements Engine {
 
     BareFileEngine(Path directory) throws IOException {
         channel = FileChannel.open(directory.resolve("bare"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        while (channel.position() < FILE_BYTES) { channel.write(ByteBuffer.allocate(4096)); }
+        while (channel.position() < FILE_BYTES) {
+            channel.write(ByteBuffer.allocate(4096));
+        }
         channel.position(0).force(true);
     }
 
     @Override
     public Session session() {
         return (key, value) -> {
-            if (channel.position() + value.length > FILE_BYTES) { channel.position(0); }
+            if (channel.position() + value.length > FILE_BYTES) {
+                channel.position(0);
+            }
             written += channel.write(ByteBuffer.wrap(value)) == value.length ? 1 : 0;
             channel.force(false);
         };
     }
 
-    @Override public long count() { return written; }
+    @Override
+    public long count() {
+        return written;
+    }
 
-    @Override public void close() throws IOException { channel.close(); }
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
 }

@@ -1,12 +1,11 @@
 package dev.foldlog.bench.engine;
 
+import java.nio.file.Path;
 import net.openhft.chronicle.bytes.SyncMode;
 import net.openhft.chronicle.queue.ChronicleQueue;
 import net.openhft.chronicle.queue.ExcerptAppender;
 import net.openhft.chronicle.queue.ExcerptTailer;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
-
-import java.nio.file.Path;
 
 /** A bare Chronicle queue with {@code SyncMode.SYNC}. It keeps no state and no checksum. */
 final class ChronicleEngine implements Engine {
@@ -14,7 +13,9 @@ final class ChronicleEngine implements Engine {
 
     ChronicleEngine(Path directory) {
         System.setProperty("chronicle.announcer.disable", "true");
-        queue = SingleChronicleQueueBuilder.binary(directory).syncMode(SyncMode.SYNC).build();
+        queue = SingleChronicleQueueBuilder.binary(directory)
+                .syncMode(SyncMode.SYNC)
+                .build();
     }
 
     @Override
@@ -24,17 +25,22 @@ final class ChronicleEngine implements Engine {
         return new Session() {
             private int batched;
 
-            @Override public void put(String key, byte[] value) {
+            @Override
+            public void put(String key, byte[] value) {
                 stream(key, value);
                 flush();
             }
 
-            @Override public void stream(String key, byte[] value) {
+            @Override
+            public void stream(String key, byte[] value) {
                 appender.writeBytes(bytes -> bytes.writeUtf8(key).write(value));
-                if (++batched == BATCH) { flush(); }
+                if (++batched == BATCH) {
+                    flush();
+                }
             }
 
-            @Override public void flush() {
+            @Override
+            public void flush() {
                 appender.sync();
                 batched = 0;
             }
@@ -45,10 +51,15 @@ final class ChronicleEngine implements Engine {
     public long count() {
         long count = 0;
         try (ExcerptTailer tailer = queue.createTailer()) {
-            while (tailer.readBytes(bytes -> {})) { count++; }
+            while (tailer.readBytes(bytes -> {})) {
+                count++;
+            }
         }
         return count;
     }
 
-    @Override public void close() { queue.close(); }
+    @Override
+    public void close() {
+        queue.close();
+    }
 }

@@ -10,15 +10,21 @@ public interface Engine extends AutoCloseable {
         void put(String key, byte[] value) throws Exception;
 
         /** Starts a write that may share its sync with up to {@link #BATCH} others. */
-        default void stream(String key, byte[] value) throws Exception { put(key, value); }
+        default void stream(String key, byte[] value) throws Exception {
+            put(key, value);
+        }
 
         /** Returns once all that was streamed is durable. */
         default void flush() throws Exception {}
 
-        default byte[] get(String key) throws Exception { throw new UnsupportedOperationException(); }
+        default byte[] get(String key) throws Exception {
+            throw new UnsupportedOperationException();
+        }
 
         /** Reads a number, and writes it back one higher, in one transaction. */
-        default void bump(String key) throws Exception { throw new UnsupportedOperationException(); }
+        default void bump(String key) throws Exception {
+            throw new UnsupportedOperationException();
+        }
     }
 
     int BATCH = 1000;

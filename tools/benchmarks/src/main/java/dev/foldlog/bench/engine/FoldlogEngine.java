@@ -12,30 +12,55 @@ public final class FoldlogEngine implements Engine {
     private final Records<byte[]> records;
 
     FoldlogEngine(Path directory, boolean durable) {
-        store = Store.open(file(directory), durable ? StoreOptions.defaults() : StoreOptions.defaults().noSync());
+        store = Store.open(
+                file(directory),
+                durable ? StoreOptions.defaults() : StoreOptions.defaults().noSync());
         records = store.collection("", byte[].class);
     }
 
-    public static Path file(Path directory) { return directory.resolve("store.json"); }
+    public static Path file(Path directory) {
+        return directory.resolve("store.json");
+    }
 
     @Override
     public Session session() {
         return new Session() {
             private CompletableFuture<Long> last = CompletableFuture.completedFuture(0L);
 
-            @Override public void put(String key, byte[] value) { records.put(key, value); }
+            @Override
+            public void put(String key, byte[] value) {
+                records.put(key, value);
+            }
 
-            @Override public void stream(String key, byte[] value) { last = records.putAsync(key, value); }
+            @Override
+            public void stream(String key, byte[] value) {
+                last = records.putAsync(key, value);
+            }
 
-            @Override public void flush() { last.join(); }
+            @Override
+            public void flush() {
+                last.join();
+            }
 
-            @Override public byte[] get(String key) { return records.get(key).orElseThrow(); }
+            @Override
+            public byte[] get(String key) {
+                return records.get(key).orElseThrow();
+            }
 
-            @Override public void bump(String key) { records.update(key, Mails.number(0), number -> Mails.number(Mails.number(number) + 1)); }
+            @Override
+            public void bump(String key) {
+                records.update(key, Mails.number(0), number -> Mails.number(Mails.number(number) + 1));
+            }
         };
     }
 
-    @Override public long count() { return records.size(); }
+    @Override
+    public long count() {
+        return records.size();
+    }
 
-    @Override public void close() { store.close(); }
+    @Override
+    public void close() {
+        store.close();
+    }
 }

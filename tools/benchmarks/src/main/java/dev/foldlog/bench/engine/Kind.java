@@ -4,13 +4,22 @@ import java.nio.file.Path;
 
 /** The engines, by the names that the report gives them. */
 public enum Kind {
-    FOLDLOG("foldlog"), SQLITE("SQLite"), ROCKSDB("RocksDB"), CHRONICLE("Chronicle"), REWRITE("lock and rewrite"), BARE_FILE("write and fdatasync");
+    FOLDLOG("foldlog"),
+    SQLITE("SQLite"),
+    ROCKSDB("RocksDB"),
+    CHRONICLE("Chronicle"),
+    REWRITE("lock and rewrite"),
+    BARE_FILE("write and fdatasync");
 
     private final String label;
 
-    Kind(String label) { this.label = label; }
+    Kind(String label) {
+        this.label = label;
+    }
 
-    public String label() { return label; }
+    public String label() {
+        return label;
+    }
 
     public Engine open(Path directory, boolean durable) throws Exception {
         return switch (this) {

@@ -28,14 +28,21 @@ final class RewriteEngine implements Engine {
     public Session session() {
         Map<String, JsonNode> batch = new LinkedHashMap<>();
         return new Session() {
-            @Override public void put(String key, byte[] value) throws IOException { rewrite(Map.of(key, mapper.readTree(value))); }
-
-            @Override public void stream(String key, byte[] value) throws IOException {
-                batch.put(key, mapper.readTree(value));
-                if (batch.size() == BATCH) { flush(); }
+            @Override
+            public void put(String key, byte[] value) throws IOException {
+                rewrite(Map.of(key, mapper.readTree(value)));
             }
 
-            @Override public void flush() throws IOException {
+            @Override
+            public void stream(String key, byte[] value) throws IOException {
+                batch.put(key, mapper.readTree(value));
+                if (batch.size() == BATCH) {
+                    flush();
+                }
+            }
+
+            @Override
+            public void flush() throws IOException {
                 rewrite(batch);
                 batch.clear();
             }
@@ -44,7 +51,9 @@ final class RewriteEngine implements Engine {
 
     private void rewrite(Map<String, JsonNode> changes) throws IOException {
         Path lock = directory.resolve("lock");
-        while (!lock.toFile().createNewFile()) { LockSupport.parkNanos(100_000); }
+        while (!lock.toFile().createNewFile()) {
+            LockSupport.parkNanos(100_000);
+        }
         try {
             Path draft = directory.resolve("draft");
             mapper.writerWithDefaultPrettyPrinter().writeValue(draft, read().setAll(changes));
@@ -56,9 +65,15 @@ final class RewriteEngine implements Engine {
         }
     }
 
-    private ObjectNode read() { return Files.exists(file) ? (ObjectNode) mapper.readTree(file) : mapper.createObjectNode(); }
+    private ObjectNode read() {
+        return Files.exists(file) ? (ObjectNode) mapper.readTree(file) : mapper.createObjectNode();
+    }
 
-    @Override public long count() { return read().size(); }
+    @Override
+    public long count() {
+        return read().size();
+    }
 
-    @Override public void close() {}
+    @Override
+    public void close() {}
 }

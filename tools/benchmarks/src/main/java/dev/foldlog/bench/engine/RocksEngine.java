@@ -1,5 +1,8 @@
 package dev.foldlog.bench.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Path;
 import org.rocksdb.CompressionType;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -8,15 +11,16 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.file.Path;
-
 /** RocksDB with a synced log, write batches, a Bloom filter and a 512 MB block cache. */
 final class RocksEngine implements Engine {
-    static { RocksDB.loadLibrary(); }
+    static {
+        RocksDB.loadLibrary();
+    }
 
-    private final Options options = new Options().setCreateIfMissing(true).optimizeForPointLookup(512).setCompressionType(CompressionType.NO_COMPRESSION);
+    private final Options options = new Options()
+            .setCreateIfMissing(true)
+            .optimizeForPointLookup(512)
+            .setCompressionType(CompressionType.NO_COMPRESSION);
     private final WriteOptions writing;
     private final RocksDB database;
 
@@ -31,20 +35,30 @@ final class RocksEngine implements Engine {
         return new Session() {
             private int batched;
 
-            @Override public void put(String key, byte[] value) throws RocksDBException { database.put(writing, key.getBytes(UTF_8), value); }
-
-            @Override public void stream(String key, byte[] value) throws RocksDBException {
-                batch.put(key.getBytes(UTF_8), value);
-                if (++batched == BATCH) { flush(); }
+            @Override
+            public void put(String key, byte[] value) throws RocksDBException {
+                database.put(writing, key.getBytes(UTF_8), value);
             }
 
-            @Override public void flush() throws RocksDBException {
+            @Override
+            public void stream(String key, byte[] value) throws RocksDBException {
+                batch.put(key.getBytes(UTF_8), value);
+                if (++batched == BATCH) {
+                    flush();
+                }
+            }
+
+            @Override
+            public void flush() throws RocksDBException {
                 database.write(writing, batch);
                 batch.clear();
                 batched = 0;
             }
 
-            @Override public byte[] get(String key) throws RocksDBException { return database.get(key.getBytes(UTF_8)); }
+            @Override
+            public byte[] get(String key) throws RocksDBException {
+                return database.get(key.getBytes(UTF_8));
+            }
         };
     }
 
@@ -52,7 +66,9 @@ final class RocksEngine implements Engine {
     public long count() {
         long count = 0;
         try (RocksIterator records = database.newIterator()) {
-            for (records.seekToFirst(); records.isValid(); records.next()) { count++; }
+            for (records.seekToFirst(); records.isValid(); records.next()) {
+                count++;
+            }
         }
         return count;
     }

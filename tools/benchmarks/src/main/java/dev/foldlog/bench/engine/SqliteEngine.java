@@ -28,54 +28,74 @@ public final class SqliteEngine implements Engine {
         // Otherwise the driver runs a query after each insert.
         driver.setProperty("jdbc.get_generated_keys", "false");
         Connection connection = DriverManager.getConnection("jdbc:sqlite:" + directory.resolve("store.db"), driver);
-        for (String pragma : List.of("busy_timeout=60000", "journal_mode=WAL", "synchronous=" + (durable ? "FULL" : "OFF"), "cache_size=-262144", "mmap_size=4000000000")) {
+        for (String pragma : List.of(
+                "busy_timeout=60000",
+                "journal_mode=WAL",
+                "synchronous=" + (durable ? "FULL" : "OFF"),
+                "cache_size=-262144",
+                "mmap_size=4000000000")) {
             execute(connection, "PRAGMA " + pragma);
         }
         return connection;
     }
 
     public static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) { statement.execute(sql); }
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
     }
 
     public static long number(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement(); ResultSet row = statement.executeQuery(sql)) { return row.getLong(1); }
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            return row.getLong(1);
+        }
     }
 
     @Override
     public Session session() throws SQLException {
         Connection connection = track();
-        PreparedStatement upsert = connection.prepareStatement("INSERT INTO records VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value");
+        PreparedStatement upsert = connection.prepareStatement(
+                "INSERT INTO records VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value");
         PreparedStatement select = connection.prepareStatement("SELECT value FROM records WHERE key = ?");
         PreparedStatement begin = connection.prepareStatement("BEGIN IMMEDIATE");
         PreparedStatement commit = connection.prepareStatement("COMMIT");
         return new Session() {
             private int batched;
 
-            @Override public void put(String key, byte[] value) throws SQLException {
+            @Override
+            public void put(String key, byte[] value) throws SQLException {
                 bind(key, value);
                 upsert.executeUpdate();
             }
 
-            @Override public void stream(String key, byte[] value) throws SQLException {
+            @Override
+            public void stream(String key, byte[] value) throws SQLException {
                 bind(key, value);
                 upsert.addBatch();
-                if (++batched == BATCH) { flush(); }
+                if (++batched == BATCH) {
+                    flush();
+                }
             }
 
-            @Override public void flush() throws SQLException {
+            @Override
+            public void flush() throws SQLException {
                 begin.execute();
                 upsert.executeBatch();
                 commit.execute();
                 batched = 0;
             }
 
-            @Override public byte[] get(String key) throws SQLException {
+            @Override
+            public byte[] get(String key) throws SQLException {
                 select.setString(1, key);
-                try (ResultSet row = select.executeQuery()) { return row.next() ? row.getBytes(1) : Mails.number(0); }
+                try (ResultSet row = select.executeQuery()) {
+                    return row.next() ? row.getBytes(1) : Mails.number(0);
+                }
             }
 
-            @Override public void bump(String key) throws SQLException {
+            @Override
+            public void bump(String key) throws SQLException {
                 begin.execute();
                 put(key, Mails.number(Mails.number(get(key)) + 1));
                 commit.execute();
@@ -88,7 +108,10 @@ public final class SqliteEngine implements Engine {
         };
     }
 
-    @Override public long count() throws SQLException { return number(connections.get(0), "SELECT count(*) FROM records"); }
+    @Override
+    public long count() throws SQLException {
+        return number(connections.get(0), "SELECT count(*) FROM records");
+    }
 
     private Connection track() throws SQLException {
         Connection connection = connect(directory, durable);
@@ -96,5 +119,10 @@ public final class SqliteEngine implements Engine {
         return connection;
     }
 
-    @Override public void close() throws SQLException { for (Connection connection : connections) { connection.close(); } }
+    @Override
+    public void close() throws SQLException {
+        for (Connection connection : connections) {
+            connection.close();
+        }
+    }
 }

@@ -8,7 +8,9 @@ import java.util.stream.IntStream;
 
 /** Runs one task on several threads. */
 final class Parallel {
-    interface Task { long run(int thread) throws Exception; }
+    interface Task {
+        long run(int thread) throws Exception;
+    }
 
     private Parallel() {}
 
@@ -16,7 +18,11 @@ final class Parallel {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
             long sum = 0;
-            for (Future<Long> part : pool.invokeAll(IntStream.range(0, threads).<Callable<Long>>mapToObj(thread -> () -> task.run(thread)).toList())) { sum += part.get(); }
+            for (Future<Long> part : pool.invokeAll(IntStream.range(0, threads)
+                    .<Callable<Long>>mapToObj(thread -> () -> task.run(thread))
+                    .toList())) {
+                sum += part.get();
+            }
             return sum;
         } finally {
             pool.shutdown();

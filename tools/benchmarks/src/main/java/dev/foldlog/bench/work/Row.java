@@ -17,26 +17,35 @@ import java.util.function.Function;
  */
 public record Row(String name, String title, String unit, List<Contender> contenders) {
     /** Does the work once in an empty directory, checks the result, and returns the rate. */
-    public interface Work { Sample run(Path directory, Duration length) throws Exception; }
+    public interface Work {
+        Sample run(Path directory, Duration length) throws Exception;
+    }
 
     /** {@code target} is the ratio of foldlog's rate to this one that is aimed at, or 0. */
     public record Contender(String label, double target, Work work) {}
 
     /** A rate, and what else is worth saying of the run. */
     public record Sample(double rate, String remark) {
-        public static Sample since(long startNanos, long count) { return new Sample(count * 1e9 / (System.nanoTime() - startNanos), ""); }
+        public static Sample since(long startNanos, long count) {
+            return new Sample(count * 1e9 / (System.nanoTime() - startNanos), "");
+        }
 
-        public Sample saying(String text) { return new Sample(rate, text); }
+        public Sample saying(String text) {
+            return new Sample(rate, text);
+        }
     }
 
     /** Returns a row in which engines do the same work. {@code targets} has the peers. */
     public static Row of(String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Work> work) {
         List<Contender> contenders = new ArrayList<>(List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))));
-        new TreeMap<>(targets).forEach((peer, target) -> contenders.add(new Contender(peer.label(), target, work.apply(peer))));
+        new TreeMap<>(targets)
+                .forEach((peer, target) -> contenders.add(new Contender(peer.label(), target, work.apply(peer))));
         return new Row(name, title, unit, contenders);
     }
 
     public static void check(long found, long expected) {
-        if (found != expected) { throw new IllegalStateException("expected " + expected + ", but found " + found); }
+        if (found != expected) {
+            throw new IllegalStateException("expected " + expected + ", but found " + found);
+        }
     }
 }

@@ -63,7 +63,8 @@ public final class InitCommand extends WriteCommand {
     @Override
     public int run(Terminal terminal) {
         boolean existed = Files.exists(file);
-        try (OpenStore store = open(terminal)) {
+        try (OpenStore store =
+                OpenStore.open(file, settings(terminal), settings(terminal).origin())) {
             terminal.say(!store.created() ? file + " already has its log" : (existed ? "adopted " : "created ") + file);
             for (Status.CollectionInfo collection :
                     Inspection.collections(store.reader().current())) {
