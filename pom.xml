@@ -21,8 +21,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <chronicle.flags>--add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED</chronicle.flags>
-    <!-- Long runs are tagged, and have their own commands: see docs/testing.md. -->
-    <excludedGroups>soak</excludedGroups>
+    <foldlog.soak>false</foldlog.soak>
     <lint.strict>true</lint.strict>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>
@@ -115,6 +114,7 @@
             <argLine>${chronicle.flags} -XX:+UseSerialGC</argLine>
             <systemPropertyVariables>
               <foldlog.checkout>${maven.multiModuleProjectDirectory}</foldlog.checkout>
+            <foldlog.soak>${foldlog.soak}</foldlog.soak>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>
@@ -166,6 +166,14 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The long runs of the tests that are tagged for it: see docs/testing.md. -->
+      <id>soak</id>
+      <properties>
+        <groups>soak</groups>
+        <foldlog.soak>true</foldlog.soak>
+      </properties>
+    </profile>
     <profile>
       <id>lint</id>
       <activation>

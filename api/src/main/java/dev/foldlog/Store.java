@@ -3,16 +3,20 @@ package dev.foldlog;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.audit.Rebuild;
 import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.lock.Unlock;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.store.Inspection;
+import dev.foldlog.internal.store.Mending;
 import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.StorePaths;
 import dev.foldlog.internal.store.StoreReader;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -77,6 +81,30 @@ public final class Store implements AutoCloseable {
     /** Like {@link #openReadOnly(Path)}, with options. */
     public static Store openReadOnly(Path source, StoreOptions options) {
         return new Store(StoreReader.open(source, options.settings()), null, options);
+    }
+
+    /**
+     * Mends a store whose history is damaged, from what its log, checkpoints and file still hold. Damaged bytes are kept,
+     * and the history records the gap.
+     *
+     * @return what was done, a line a step; nothing if the store was sound
+     */
+    public static List<String> repair(Path file, StoreOptions options) {
+        return Mending.repair(file, options.settings());
+    }
+
+    /** Returns what {@link #repair} would do, and writes nothing. */
+    public static List<String> planRepair(Path file) {
+        return Mending.plan(file, StoreOptions.defaults().settings());
+    }
+
+    /**
+     * Removes lock files whose holder is not seen alive, and returns a line for each.
+     *
+     * @throws LockTimeoutException if a holder is alive
+     */
+    public static List<String> unlock(Path file) {
+        return Unlock.run(StorePaths.ofFile(file));
     }
 
     /**

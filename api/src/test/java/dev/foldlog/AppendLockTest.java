@@ -1,14 +1,27 @@
 package dev.foldlog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.foldlog.error.LockTimeoutException;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.Machine;
 import dev.foldlog.testing.ChildJvm;
+import dev.foldlog.testing.Programs;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AppendLockTest {
     @TempDir
@@ -38,5 +51,100 @@ class AppendLockTest {
         }
         assertThat(Stores.read(file)).isEqualTo(Stores.tree("{'first':1,'next':2}"));
         assertThat(lock).doesNotExist();
+    }
+
+    @Test
+    void aFrozenHolderIsNotDisplacedAndCarriesOnWhenThawed() throws Exception {
+        try (ChildJvm holder = ChildJvm.start(LockHolder.class, file)) {
+            holder.readLine();
+            holder.signal("STOP");
+            assertThatThrownBy(() -> write(Duration.ofMillis(300)))
+                    .isInstanceOf(LockTimeoutException.class)
+                    .hasMessageContainingAll("pid " + holder.pid(), "on " + Machine.hostName(), "since 20");
+            assertThatThrownBy(() -> Store.unlock(file))
+                    .isInstanceOf(LockTimeoutException.class)
+                    .hasMessageContaining("alive");
+            holder.signal("CONT");
+            holder.send("go");
+            holder.finish();
+        }
+        write(Duration.ofSeconds(5));
+        assertThat(Stores.read(file)).isEqualTo(Stores.tree("{'first':1,'holder':true,'next':2}"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "garbage", "PID\nstart=1\n", "PID\nhost=renamed\nspace=other\n"})
+    void anEmptyLockARecycledPidOrAnotherHostNameHeals(String text) throws IOException {
+        Files.writeString(
+                lock, text.replace("PID", Long.toString(ProcessHandle.current().pid())));
+        write(Duration.ofSeconds(5));
+        assertThat(Stores.read(file)).hasSize(2);
+    }
+
+    @Test
+    void aZombieHoldsNothing() throws Exception {
+        Programs.requirePermitted("test", "-d", "/proc/self");
+        // The shell becomes a sleep, which never collects its child.
+        Process parent = new ProcessBuilder("sh", "-c", "sleep 0.2 & echo $!; exec sleep 60").start();
+        try {
+            String pid = parent.inputReader(UTF_8).readLine();
+            Stores.await(
+                    "the child is a zombie",
+                    () -> Files.readString(Path.of("/proc", pid, "stat")).contains(") Z"));
+            Files.writeString(lock, pid);
+            Files.writeString(Stores.directory(file).jobLock(), pid);
+            write(Duration.ofSeconds(5));
+            assertThat(Stores.read(file)).hasSize(2);
+        } finally {
+            parent.destroyForcibly();
+        }
+    }
+
+    @Test
+    void twoWritersThatAreBothPidOneLoseNothing() throws IOException {
+        List<String> unshare = List.of("unshare", "--pid", "--fork", "--kill-child", "--mount-proc");
+        Programs.requirePermitted(
+                Stream.concat(unshare.stream(), Stream.of("true")).toArray(String[]::new));
+        ChildJvm.race(2, i -> ChildJvm.startUnder(unshare, List.of(), Racer.class, file, "count", "p" + i, 500));
+        assertThat(Stores.read(file).get("counter").asInt()).isEqualTo(1000);
+        try (Store store = Store.openReadOnly(file)) {
+            store.history(
+                    HistoryQuery.all().key("counter"),
+                    change -> assertThat(change.pid()).isEqualTo(1));
+            assertThat(store.verify().head()).isEqualTo(1002);
+        }
+    }
+
+    @Test
+    void twoStoresInOneJvmShareAPathEvenThroughALink() throws IOException {
+        Path link = Files.createSymbolicLink(directory.resolve("link.json"), file);
+        Stream.of(file, file, link)
+                .map(path -> CompletableFuture.runAsync(
+                        () -> {
+                            try (Store store = Store.open(path)) {
+                                IntStream.range(0, 200)
+                                        .forEach(i -> store.collection("", Integer.class)
+                                                .update("first", n -> n + 1));
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(Stores.read(link).get("first").asInt()).isEqualTo(601);
+        assertThat(link).isSymbolicLink();
+    }
+
+    @Test
+    void unlockWorksWithoutAHealthyLog() throws IOException {
+        Disk.deleteTree(Stores.directory(file).log());
+        Files.createFile(Stores.directory(file).jobLock());
+        assertThat(Store.unlock(file)).singleElement().asString().contains("db.json.lock");
+        assertThat(Stores.directory(file).jobLock()).doesNotExist();
+    }
+
+    private void write(Duration timeout) {
+        try (Store store = Store.open(file, Stores.QUIET.timeout(timeout))) {
+            store.collection("", Integer.class).put("next", 2);
+        }
     }
 }

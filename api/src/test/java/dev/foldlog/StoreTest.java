@@ -184,4 +184,17 @@ class StoreTest {
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("upgrade foldlog");
     }
+
+    @Test
+    void aTransactionPastTheLimitIsRefusedWhileItIsMade() {
+        byte[] value = Stores.json("'" + "x".repeat(15 << 20) + "'");
+        try (Store store = Store.open(file)) {
+            assertThatThrownBy(() -> store.transact(transaction -> IntStream.range(0, 1000)
+                            .forEach(i ->
+                                    transaction.collection("", byte[].class).put("k" + i, value))))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageContaining("256 MiB");
+            assertThat(store.snapshot().seq()).isEqualTo(1);
+        }
+    }
 }

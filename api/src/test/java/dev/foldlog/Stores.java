@@ -1,5 +1,6 @@
 package dev.foldlog;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +11,7 @@ import dev.foldlog.internal.segment.SegmentId;
 import dev.foldlog.internal.typed.JacksonCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,5 +86,26 @@ final class Stores {
         for (Patience patience = new Patience(Duration.ofSeconds(60)); !condition.call(); Thread.sleep(5)) {
             assertThat(patience.pause()).as(what).isTrue();
         }
+    }
+
+    static void flip(Path file, long offset, int bit) throws IOException {
+        try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "rw")) {
+            bytes.seek(offset);
+            int old = bytes.read();
+            bytes.seek(offset);
+            bytes.write(old ^ 1 << bit);
+        }
+    }
+
+    /** Damages the first place in the log that holds some text, and returns the file. */
+    static Path damage(Path file, String text) throws IOException {
+        for (Path segment : filesUnder(directory(file).log())) {
+            int offset = Files.readString(segment, ISO_8859_1).indexOf(text);
+            if (offset >= 0) {
+                flip(segment, offset, 0);
+                return segment;
+            }
+        }
+        throw new AssertionError("the log does not hold " + text);
     }
 }

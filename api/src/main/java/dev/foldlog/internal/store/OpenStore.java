@@ -9,6 +9,7 @@ import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Rekey;
 import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.write.StateWriter;
 import java.nio.file.Files;
@@ -31,7 +32,7 @@ public final class OpenStore implements AutoCloseable {
         this.created = created;
         this.reader = new StoreReader(directory, settings);
         this.writer = new StateWriter(
-                new LogWriter(directory, settings.log(), () -> StoreReader.witnessedSeq(directory)),
+                new LogWriter(directory, settings.log(), () -> Witnesses.highestSeq(directory)),
                 settings.log(),
                 reader.projector());
         this.compactor = new Compactor(reader.log(), reader.projector(), writer, settings.publishes());

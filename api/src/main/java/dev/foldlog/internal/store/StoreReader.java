@@ -1,17 +1,14 @@
 package dev.foldlog.internal.store;
 
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.adopt.Adoption;
-import dev.foldlog.internal.checkpoint.Checkpoints;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.history.History;
 import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,7 +25,7 @@ public final class StoreReader implements AutoCloseable {
     public StoreReader(StoreDirectory directory, Settings settings) {
         this.directory = directory;
         this.settings = settings;
-        this.log = new LogReader(directory, settings.log(), () -> witnessedSeq(directory));
+        this.log = new LogReader(directory, settings.log(), () -> Witnesses.highestSeq(directory));
         this.projector = new Projector(log);
     }
 
@@ -38,15 +35,6 @@ public final class StoreReader implements AutoCloseable {
             throw new NotFoundException("there is no store or file at " + source);
         }
         return reader;
-    }
-
-    /** Returns the highest seq that the files beside the log say was on disk. */
-    static long witnessedSeq(StoreDirectory directory) {
-        try {
-            return Math.max(PublishNotes.read(directory).highestSeq(), Checkpoints.highestSeq(directory));
-        } catch (IOException e) {
-            throw new StoreIoException("read " + directory.checkpoints(), e);
-        }
     }
 
     public StoreDirectory directory() {

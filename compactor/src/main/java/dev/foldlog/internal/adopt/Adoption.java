@@ -4,7 +4,6 @@ import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.NewFile;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.document.JsonAdoption;
@@ -12,14 +11,16 @@ import dev.foldlog.internal.log.LogCreation;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.state.Batches;
 import dev.foldlog.internal.state.Changes;
-import dev.foldlog.internal.state.FoldedState;
+import dev.foldlog.internal.state.Sandbox;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.transaction.TransactionEncoder;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,9 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a file its log. The file itself is not touched, and a copy of it is kept. */
 public final class Adoption {
-    /** A larger file is adopted in several transactions, so that memory does not grow with it. */
-    private static final long TRANSACTION_BYTES =
-            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 32);
+    /** What the copy in {@code kept/} is called for. */
+    public static final String ORIGINAL = "original";
 
     private final Path file;
     private final AdoptOptions options;
@@ -66,17 +66,23 @@ public final class Adoption {
 
     /** Returns what a file would be adopted as, and writes nothing. */
     public static View preview(Path file, AdoptOptions options) {
+        if (!Files.exists(file)) {
+            throw new NotFoundException("there is no store or file at " + file);
+        }
         try {
-            Adoption adoption = new Adoption(file, options);
-            if (adoption.stamp == null) {
-                throw new NotFoundException("there is no store or file at " + file);
-            }
-            List<Event> events = new ArrayList<>();
-            adoption.emit(events::add);
-            return FoldedState.of(events);
+            Sandbox state = new Sandbox(List.of());
+            state.add(events(file, file, options));
+            return state.view();
         } catch (IOException e) {
             throw new StoreIoException("read " + file, e);
         }
+    }
+
+    /** Returns the events that adopt the content of {@code source}, or nothing if it is missing, as the store of {@code file}. */
+    public static List<Event> events(Path source, Path file, AdoptOptions options) throws IOException {
+        List<Event> events = new ArrayList<>();
+        new Adoption(source, options).emit(events::add);
+        return events;
     }
 
     private void emit(Changes out) {
@@ -92,17 +98,14 @@ public final class Adoption {
         Files.deleteIfExists(directory.published());
         directory.access().createFile(directory.published());
         if (stamp != null) {
-            NewFile.write(
+            directory.keep(
                     disk,
-                    directory.newKept(
-                            file.getFileName().toString(),
-                            "original",
-                            logOptions.clock().instant()),
-                    directory.access(),
-                    text);
-            disk.syncDirectory(directory.kept());
+                    file.getFileName().toString(),
+                    ORIGINAL,
+                    logOptions.clock().instant(),
+                    new ByteArrayInputStream(text));
             // If records were dropped on the way, the file does not show any seq, and is published at once.
-            long seq = options.duplicates() == AdoptOptions.Duplicates.REFUSE ? batches.count : 0;
+            long seq = options.duplicates() == AdoptOptions.Duplicates.REFUSE ? batches.count() : 0;
             PublishNotes notes = PublishNotes.read(directory);
             long now = logOptions.clock().millis();
             notes.finish(
@@ -110,34 +113,6 @@ public final class Adoption {
                     notes.begin(disk, directory.access(), seq, Digests.sha256().digest(text), now),
                     now,
                     Duration.ZERO);
-        }
-    }
-
-    private static final class Batches implements Changes {
-        private final Consumer<List<Event>> out;
-        private final List<Event> events = new ArrayList<>();
-        private long weight;
-        private long count;
-
-        Batches(Consumer<List<Event>> out) {
-            this.out = out;
-        }
-
-        @Override
-        public void add(Event event) {
-            // A collection's shape follows its record in the parent, and no seq may show the one without the other.
-            if (weight > TRANSACTION_BYTES && !event.hidden()) {
-                flush();
-            }
-            events.add(event);
-            weight += event.weight() + 64;
-        }
-
-        void flush() {
-            out.accept(events);
-            events.clear();
-            weight = 0;
-            count++;
         }
     }
 }

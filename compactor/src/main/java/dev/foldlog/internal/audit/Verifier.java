@@ -16,6 +16,7 @@ import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.state.FoldedState;
 import dev.foldlog.internal.state.Replay;
+import dev.foldlog.internal.state.Sandbox;
 import dev.foldlog.internal.transaction.Tip;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -87,13 +88,18 @@ public final class Verifier {
             digest = null;
         }
         long tornBytes = log.scan().tornBytes();
-        Tip head = ChainCheck.run(log, log.visibleSeq());
+        ChainCheck chain = new ChainCheck(log, log.visibleSeq());
+        Tip head = chain.head();
         long fileSeq = digest == null ? -1 : note != null ? note.seq() : head.seq();
         if (digest != null && fileSeq > 0) {
             planFile(fileSeq, digest, note != null);
         }
         try (Replay replay = Replay.fromLogAlone(log)) {
             checks.forEach((seq, due) -> due.forEach(check -> check.accept(replay.advanceTo(seq))));
+        }
+        if (!chain.gaps().isEmpty()) {
+            throw new DamagedException("the history has a repaired gap: " + String.join(", ", chain.gaps())
+                    + "; all else is intact, up to " + head.anchor());
         }
         return new Report(head, fileSeq, tornBytes);
     }
@@ -129,7 +135,7 @@ public final class Verifier {
             } catch (NoSuchFileException e) {
                 break; // Merged since the listing.
             }
-            FoldedState stored = FoldedState.ofCheckpoints(chain);
+            FoldedState stored = new Sandbox(chain).view();
             long timeMillis = chain.get(chain.size() - 1).last().tip().timeMillis();
             plan(stored.seq(), replayed -> {
                 if (!same(stored, replayed, timeMillis)) {

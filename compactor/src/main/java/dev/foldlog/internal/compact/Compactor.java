@@ -2,11 +2,13 @@ package dev.foldlog.internal.compact;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.Holder;
 import dev.foldlog.internal.lock.JobLock;
 import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.log.DamageCheck;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.Threads;
@@ -39,7 +41,7 @@ public final class Compactor implements AutoCloseable {
     private final Publisher publisher;
     private final boolean publishes;
     private final CountDownLatch closing = new CountDownLatch(1);
-    private final Thread thread = new Thread(this::run, "foldlog-compactor");
+    private final Thread thread = Threads.daemon("foldlog-compactor", this::run);
 
     /** Guards the publisher, the checkpointer and the fields below. */
     private final ReentrantLock work = new ReentrantLock();
@@ -58,7 +60,7 @@ public final class Compactor implements AutoCloseable {
         this.checkpointer = new Checkpointer(log, projector, writer);
         this.publisher = new Publisher(directory, options, projector, writer);
         this.publishes = publishes;
-        thread.setDaemon(true);
+
         thread.start();
     }
 
@@ -77,6 +79,7 @@ public final class Compactor implements AutoCloseable {
     /** Checks and writes checkpoints, then publishes. */
     public long compact() {
         exclusively(() -> {
+            DamageCheck.all(log);
             checkpointer.scrub();
             checkpointer.checkpoint(1);
         });
@@ -170,6 +173,9 @@ public final class Compactor implements AutoCloseable {
             try {
                 task.run();
             } catch (RuntimeException | OutOfMemoryError e) {
+                if (e instanceof DamagedException damage) {
+                    DamageCheck.mark(directory, damage);
+                }
                 String problem =
                         e instanceof FoldlogException ? String.valueOf(e.getMessage()) : "the compactor failed: " + e;
                 if (!problem.equals(lastProblem)) {

@@ -183,10 +183,12 @@ public final class Publisher {
     }
 
     private void keepEdit(Path edited) throws IOException {
-        Path kept = directory.newKept(
-                file.getFileName().toString(), "edited", options.clock().instant());
-        NewFile.write(disk, kept, directory.access(), FileStamp.read(edited));
-        disk.syncDirectory(directory.kept());
+        Path kept = directory.keep(
+                disk,
+                edited,
+                file.getFileName().toString(),
+                "edited",
+                options.clock().instant());
         options.warnings()
                 .accept(file + " was changed by another program; that version is kept as " + kept
                         + ", and the file is published again from its log");

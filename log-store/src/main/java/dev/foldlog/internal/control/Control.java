@@ -80,7 +80,7 @@ public final class Control {
         this.identity = Disk.identity(file);
         this.map = Mappings.map(file, writable, 0, FILE_BYTES);
 
-        String origin = disk.bootId() + identity;
+        String origin = disk.epoch(file);
         this.epoch = LittleEndian.longAt(Digests.sha256().digest(origin.getBytes(UTF_8)), 0) | 1;
     }
 
@@ -151,6 +151,11 @@ public final class Control {
                 bytes.putInt(Digests.crc(bytes.array(), 0, bytes.size())).array());
         set(Field.GENERATION, end.last().segment().generation());
         set(Mark.HEAD, end.last().seq());
+    }
+
+    /** Tells every handle that what it has read or folded may no longer be in the log. */
+    public void cut() {
+        set(Field.CUTS, get(Field.CUTS) + 1);
     }
 
     /** Starts afresh from a log that is on disk up to {@code end}. The caller holds the append and sync guards. */

@@ -53,9 +53,9 @@ public class Disk {
         Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** Names this run of the machine. What was not synced is known to be intact only within one. */
-    public String bootId() {
-        return Machine.bootId();
+    /** Names this run of the machine and this very file. What was not synced is known to be intact only within one. */
+    public String epoch(Path file) throws IOException {
+        return Machine.bootId() + identity(file);
     }
 
     /** Deletes a file, or a directory with all it holds. It is no error if there is none. */

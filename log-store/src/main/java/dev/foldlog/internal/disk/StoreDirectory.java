@@ -8,6 +8,7 @@ import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -93,8 +94,32 @@ public record StoreDirectory(Path path) {
         return path.resolve("kept");
     }
 
+    /** Returns the file that stops writes once damage has been found, until a repair. */
+    public Path damageMark() {
+        return path.resolve("damaged");
+    }
+
+    /** Copies a stream into {@code kept/}, durably, and returns where. */
+    public Path keep(Disk disk, String name, String reason, Instant now, InputStream content) throws IOException {
+        Path copy = newKept(name, reason, now);
+        try (NewFile out = new NewFile(disk, copy, access())) {
+            content.transferTo(out);
+            out.sync();
+            out.keep();
+        }
+        disk.syncDirectory(kept());
+        return copy;
+    }
+
+    /** Copies a file into {@code kept/}, durably, and returns where. */
+    public Path keep(Disk disk, Path file, String name, String reason, Instant now) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return keep(disk, name, reason, now, in);
+        }
+    }
+
     /** Returns an unused path in {@code kept/}, of the form {@code STEM.REASON.TIME.EXTENSION}. */
-    public Path newKept(String name, String reason, Instant now) throws IOException {
+    private Path newKept(String name, String reason, Instant now) throws IOException {
         access().createDirectory(kept());
         int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
         for (Instant time = now; ; time = time.plusMillis(1)) {
@@ -122,13 +147,7 @@ public record StoreDirectory(Path path) {
             // The control file is made after the log, so it is looked at first.
             boolean wasUsed = present(control());
             boolean hasLog = present(log());
-            String line = present(format()) ? new String(Files.readAllBytes(format()), ISO_8859_1) : "";
-            Matcher version = FORMAT_LINE.matcher(line);
-            if (version.matches() && Integer.parseInt(version.group(1)) > FORMAT_VERSION) {
-                throw new InvalidInputException(path + " is in format " + version.group(1)
-                        + ", and this foldlog reads up to format " + FORMAT_VERSION + "; upgrade foldlog");
-            }
-            if (hasLog && !version.matches()) {
+            if (!hasFormat() && hasLog) {
                 throw damaged(format() + " does not name a format version");
             }
             if (wasUsed && !hasLog) {
@@ -138,6 +157,21 @@ public record StoreDirectory(Path path) {
         } catch (IOException e) {
             throw new StoreIoException("open " + path, e);
         }
+    }
+
+    /**
+     * Returns whether the directory names a format.
+     *
+     * @throws InvalidInputException if it is a newer one
+     */
+    public boolean hasFormat() throws IOException {
+        Matcher version =
+                FORMAT_LINE.matcher(present(format()) ? new String(Files.readAllBytes(format()), ISO_8859_1) : "");
+        if (version.matches() && Integer.parseInt(version.group(1)) > FORMAT_VERSION) {
+            throw new InvalidInputException(path + " is in format " + version.group(1)
+                    + ", and this foldlog reads up to format " + FORMAT_VERSION + "; upgrade foldlog");
+        }
+        return version.matches();
     }
 
     /** Replaces the format file in one step, so that a reader never finds half of it. */

@@ -4,6 +4,7 @@ import dev.foldlog.error.DamagedException;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.bytes.LittleEndian;
+import dev.foldlog.internal.transaction.Chain;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.Tip;
@@ -81,6 +82,13 @@ public record Frame(byte[] array, int length) {
         } catch (IndexOutOfBoundsException | NumberFormatException e) {
             throw new DamagedException("the transaction at seq " + seq + " is malformed: " + e.getMessage());
         }
+    }
+
+    /** Returns the tip that the transactions really lead to from {@code before}, whatever the header says. */
+    public Tip recompute(Chain chain, Tip before) {
+        Tip[] tip = {before};
+        forEachBody((seq, timeMillis, from, to) -> tip[0] = chain.after(tip[0], seq, timeMillis, array, from, to));
+        return tip[0];
     }
 
     /** Decodes the transactions after {@code afterSeq}. */

@@ -36,6 +36,12 @@ public final class FrameBuilder {
         return this;
     }
 
+    /** Dates the transactions that are added from now on. */
+    public FrameBuilder at(long newTimeMillis) {
+        timeMillis = Math.max(timeMillis, newTimeMillis);
+        return this;
+    }
+
     /** Returns the seq given to the transaction. */
     public long add(EncodedTransaction transaction) {
         out.putLong(timeMillis).putSized(transaction.body());

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Closing any descriptor of the file would drop them all in silence, so a JVM opens it once, here.
  */
-public final class Guard implements AutoCloseable {
+public final class Guard implements Closeable {
     /** What a kernel lock protects, with its byte in the file. */
     public enum Part {
         APPEND(0),
@@ -81,8 +82,17 @@ public final class Guard implements AutoCloseable {
         }
     }
 
+    /** Waits for the lock, or returns null when patience runs out. */
+    public @Nullable Hold await(Part part, Patience patience) throws IOException {
+        Hold hold = tryLock(part);
+        while (hold == null && patience.pause()) {
+            hold = tryLock(part);
+        }
+        return hold;
+    }
+
     /** A kernel lock in hand. */
-    public static final class Hold implements AutoCloseable {
+    public static final class Hold implements Closeable {
         private final FileLock lock;
 
         private Hold(FileLock lock) {

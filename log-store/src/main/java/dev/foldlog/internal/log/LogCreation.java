@@ -7,19 +7,17 @@ import dev.foldlog.internal.control.Control;
 import dev.foldlog.internal.disk.Access;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.lock.Guard;
 import dev.foldlog.internal.lock.Patience;
 import dev.foldlog.internal.segment.ChronicleRuntime;
 import dev.foldlog.internal.segment.NewSegment;
 import dev.foldlog.internal.segment.SegmentEnd;
+import dev.foldlog.internal.segment.SegmentFiller;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Tip;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** Creates a log with its first transactions, all or nothing, however many processes try at once. */
@@ -65,23 +63,13 @@ public final class LogCreation {
         Path draft = directory.path().resolve("log.new");
         Disk.deleteTree(draft);
         directory.access().createDirectory(draft);
+        directory.access().createDirectory(directory.kept());
         directory.writeFormat(disk);
         SegmentEnd end;
         try (NewSegment segment = new NewSegment(disk, draft, 1, Tip.EMPTY)) {
-            FrameBuilder builder = new FrameBuilder();
-            AtomicReference<Tip> tip = new AtomicReference<>(Tip.EMPTY);
-            seed.writeTo(transaction -> {
-                builder.start(requireNonNull(tip.get()), options.clock().millis())
-                        .add(transaction);
-                // The log is whole on disk before it exists, so each frame may vouch for itself.
-                Frame frame = builder.finish(builder.seq());
-                tip.set(frame.tip());
-                try {
-                    segment.append(frame);
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
-            });
+            SegmentFiller filler = new SegmentFiller(segment, Tip.EMPTY);
+            seed.writeTo(transaction -> filler.add(transaction, options.clock().millis()));
+            filler.flush();
             end = segment.install();
         }
         disk.syncDirectory(directory.path());

@@ -86,6 +86,13 @@ public final class LogCursor implements AutoCloseable {
         }
     }
 
+    /** Reads, and so checks, every frame up to a seq. */
+    public void skipTo(long lastSeq) {
+        while (seq < lastSeq) {
+            next();
+        }
+    }
+
     private @Nullable Frame readNext() throws IOException {
         SegmentReader open = position();
         for (Frame frame = open.next(); frame != null; frame = open.next()) {

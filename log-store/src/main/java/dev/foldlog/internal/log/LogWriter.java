@@ -26,15 +26,13 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends to the log in turns with other processes, and shares fsyncs with them. It belongs to one thread.
+ * Appends to the log in turns with other processes, and shares fsyncs with them. One thread uses it at a time.
  *
  * <p>Two kernel locks order the work. The append guard covers the end of the log. The sync guard covers an fsync and
  * the mark that follows it, so that no process can advance the mark over another's failure. Whoever changes segments
  * takes both, in that order.
  */
 public final class LogWriter implements AutoCloseable {
-    /** A live segment up to this size is checked whole before a handle first appends to it. */
-    private static final long CHECKED_AT_OPEN_BYTES = 4 << 20;
 
     /** The work done under the append lock. */
     public interface Turn {
@@ -56,6 +54,7 @@ public final class LogWriter implements AutoCloseable {
     private @Nullable Shared shared;
     private @Nullable SegmentWriter segment;
     private boolean checkedAtOpen;
+    private boolean checkedSealed;
 
     /** What is mapped at the first turn, since the control file may only be created under the guard. */
     private record Shared(Control control, AppendLock lock, NamePlate appendHolder, NamePlate syncHolder) {}
@@ -110,9 +109,7 @@ public final class LogWriter implements AutoCloseable {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
                     append(frame -> {});
                 } else if (!trySync(receipt) && !patience.pause()) {
-                    throw patience.timedOut(
-                            directory.log(),
-                            "which is being synced by " + shared().syncHolder().describe());
+                    throw syncTimedOut(patience);
                 }
             }
         } catch (IOException e) {
@@ -156,6 +153,7 @@ public final class LogWriter implements AutoCloseable {
             LogReader.requireSame(
                     directory, directory.control(), shared.control().identity());
             LogReader.requireSame(directory, directory.guard(), guard.identity());
+            DamageCheck.requireUnmarked(directory);
             result = shared.lock().startBurst();
             if (segment != null && !segment.stillInPlace()) {
                 closeSegment();
@@ -168,6 +166,10 @@ public final class LogWriter implements AutoCloseable {
     /** Returns the end of a segment that is open and fit to append to. */
     private SegmentEnd healthyEnd(boolean brokeLock, Patience patience) throws IOException {
         Control control = shared().control();
+        if (!checkedSealed) {
+            DamageCheck.sealed(directory);
+            checkedSealed = true;
+        }
         SegmentEnd end = control.end();
         Recovery.Cause cause = null;
         if (end == null || !control.current()) {
@@ -219,7 +221,7 @@ public final class LogWriter implements AutoCloseable {
                 || !segments.get(segments.size() - 1).equals(end.last().segment())) {
             return false;
         }
-        if (end.last().endOffset() > CHECKED_AT_OPEN_BYTES) {
+        if (end.last().endOffset() > DamageCheck.AT_OPEN_BYTES) {
             return true;
         }
         LogScan scan = LogScan.of(directory, 0);
@@ -311,18 +313,18 @@ public final class LogWriter implements AutoCloseable {
     }
 
     private Guard.Hold awaitSyncGuard(Patience patience) throws IOException {
-        while (true) {
-            Guard.Hold hold = guard.tryLock(Guard.Part.SYNC);
-            if (hold != null) {
-                shared().syncHolder().sign(options.clock().millis());
-                return hold;
-            }
-            if (!patience.pause()) {
-                throw patience.timedOut(
-                        directory.log(),
-                        "which is being synced by " + shared().syncHolder().describe());
-            }
+        Guard.Hold hold = guard.await(Guard.Part.SYNC, patience);
+        if (hold == null) {
+            throw syncTimedOut(patience);
         }
+        shared().syncHolder().sign(options.clock().millis());
+        return hold;
+    }
+
+    private LockTimeoutException syncTimedOut(Patience patience) {
+        return patience.timedOut(
+                directory.log(),
+                "which is being synced by " + shared().syncHolder().describe());
     }
 
     private String guardHolder() throws IOException {

@@ -1,19 +1,18 @@
 package dev.foldlog.internal.log;
 
 import dev.foldlog.internal.control.Control;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.NewFile;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.segment.NewSegment;
 import dev.foldlog.internal.segment.SegmentEnd;
 import dev.foldlog.internal.segment.SegmentId;
 import dev.foldlog.internal.segment.SegmentReader;
+import dev.foldlog.internal.transaction.Limits;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /**
  * Brings a log back to a state that can be appended to. The caller holds the append and sync guards.
@@ -64,7 +63,7 @@ final class Recovery {
             keepTornTail(scan);
         }
         if (lastSeq < control.get(Control.Mark.HEAD)) {
-            control.set(Control.Field.CUTS, control.get(Control.Field.CUTS) + 1);
+            control.cut();
         }
         SegmentEnd end = rewriteUnsynced(scan);
         if (cause == Cause.NEW_EPOCH) {
@@ -73,12 +72,7 @@ final class Recovery {
             options.disk().syncDirectory(directory.parent());
         }
         control.reset(end);
-        List<SegmentId> live = SegmentId.listLive(directory.log());
-        for (SegmentId segment : SegmentId.listAll(directory.log())) {
-            if (!live.contains(segment)) {
-                Disk.deleteTree(segment.directory(directory.log()));
-            }
-        }
+        SegmentId.deleteReplaced(directory.log());
         return end;
     }
 
@@ -109,18 +103,16 @@ final class Recovery {
     }
 
     private void keepTornTail(LogScan scan) throws IOException {
-        Path kept = directory.newKept(
-                "after-" + scan.last().seq() + ".bin", "torn", options.clock().instant());
-        try (InputStream in = Files.newInputStream(scan.last().segment().file(directory.log()));
-                NewFile out = new NewFile(options.disk(), kept, directory.access())) {
+        Path kept;
+        try (InputStream in = Files.newInputStream(scan.last().segment().file(directory.log()))) {
             in.skipNBytes(scan.last().endOffset());
-            for (long left = scan.tornBytes(); left > 0; left -= 1 << 20) {
-                out.write(in.readNBytes((int) Math.min(left, 1 << 20)));
-            }
-            out.sync();
-            out.keep();
+            kept = directory.keep(
+                    options.disk(),
+                    "after-" + scan.last().seq() + ".bin",
+                    "torn",
+                    options.clock().instant(),
+                    new ByteArrayInputStream(in.readNBytes((int) Math.min(scan.tornBytes(), Limits.FILE_BYTES))));
         }
-        options.disk().syncDirectory(directory.kept());
         options.warnings()
                 .accept("the log ended in an unfinished write after seq "
                         + scan.last().seq() + "; its " + scan.tornBytes() + " bytes are kept in " + kept);

@@ -44,6 +44,16 @@ public record SegmentId(long generation, long firstSeq) {
         return live;
     }
 
+    /** Deletes the segments that a later one replaces whole. */
+    public static void deleteReplaced(Path log) throws IOException {
+        List<SegmentId> live = listLive(log);
+        for (SegmentId segment : listAll(log)) {
+            if (!live.contains(segment)) {
+                Disk.deleteTree(segment.directory(log));
+            }
+        }
+    }
+
     public String name() {
         return padded(generation, 8) + "-" + padded(firstSeq, 16);
     }

@@ -1,5 +1,6 @@
 package dev.foldlog.internal.transaction;
 
+import dev.foldlog.error.DamagedException;
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
@@ -25,6 +26,16 @@ public final class Chain {
         scratch.put(previous).putLong(seq).putLong(timeMillis);
         sha256.update(scratch.array(), 0, scratch.size());
         return sha256.digest(summary);
+    }
+
+    /** Returns the tip after the transaction whose body lies between {@code from} and {@code to}. */
+    public Tip after(Tip before, long seq, long timeMillis, byte[] bytes, int from, int to) {
+        if (timeMillis < before.timeMillis()) {
+            throw new DamagedException(
+                    "time runs backwards at seq " + seq + ": history was changed after it was written");
+        }
+        return new Tip(
+                seq, timeMillis, before.layoutSeq(), link(before.hash(), seq, timeMillis, summarize(bytes, from, to)));
     }
 
     /** Returns the summary of the body that lies between {@code from} and {@code to}. */

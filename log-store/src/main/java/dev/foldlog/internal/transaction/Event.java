@@ -10,6 +10,9 @@ public record Event(Kind kind, String op, String collection, String key, byte[] 
     /** The hidden collection whose records say where the other collections sit in the file. */
     public static final String LAYOUT = "$layout";
 
+    /** The collection of the events that are about the log itself: gaps, prunes and erasures. */
+    public static final String HISTORY = "$history";
+
     private static final byte[] NOTHING = {};
 
     /** What an event does, with its code on disk. */

@@ -130,6 +130,13 @@ public final class Document {
         return true;
     }
 
+    /** Makes the whole document equal to a container of its own kind, and leaves alone each record that is the same. */
+    public void replaceAll(String op, byte[] container) {
+        new RecordWriter(draft(), op, Reach.FORCE)
+                .replaceRecords("", view().layout().requireShape(""), container);
+        written = true;
+    }
+
     /** Keys an array by another field. If it is missing, it is keyed so once it is created. */
     public void rekey(Pointer collection, String field, AdoptOptions.Duplicates duplicates) {
         String pointer = find(collection);

@@ -1,11 +1,9 @@
 package dev.foldlog.internal.state;
 
-import dev.foldlog.internal.checkpoint.Checkpoint;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.Lookahead;
 import dev.foldlog.internal.entry.MergedEntries;
 import dev.foldlog.internal.layout.Layout;
-import dev.foldlog.internal.transaction.Event;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SortedSet;
@@ -25,19 +23,6 @@ public final class FoldedState implements View {
     /** Returns a store with no transactions. */
     public static FoldedState empty() {
         return new FoldedState(new State(List.of()), 0);
-    }
-
-    /** Returns the state after one transaction that is in no log. */
-    public static FoldedState of(List<Event> events) {
-        State state = new State(List.of());
-        state.fold(1, events);
-        return new FoldedState(state, 1);
-    }
-
-    /** Returns what a chain of checkpoints holds. */
-    public static FoldedState ofCheckpoints(List<Checkpoint> chain) {
-        State state = new State(chain);
-        return new FoldedState(state, state.baseSeq());
     }
 
     State state() {

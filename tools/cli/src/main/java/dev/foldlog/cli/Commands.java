@@ -4,6 +4,8 @@ import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.operate.CompactCommand;
 import dev.foldlog.cli.operate.InitCommand;
 import dev.foldlog.cli.operate.ProbeCommand;
+import dev.foldlog.cli.operate.RepairCommand;
+import dev.foldlog.cli.operate.UnlockCommand;
 import dev.foldlog.cli.read.ExportCommand;
 import dev.foldlog.cli.read.GetCommand;
 import dev.foldlog.cli.read.ListCommand;
@@ -41,6 +43,8 @@ final class Commands {
             LogCommand.class,
             VerifyCommand.class,
             RebuildCommand.class,
+            RepairCommand.class,
+            UnlockCommand.class,
             ProbeCommand.class);
 
     @Command(

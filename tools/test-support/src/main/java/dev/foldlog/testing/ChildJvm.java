@@ -43,22 +43,25 @@ public final class ChildJvm implements AutoCloseable {
     public static ChildJvm startUnder(
             List<String> wrapper, List<String> jvmOptions, Class<?> main, Object... arguments) {
         List<String> command = new ArrayList<>(wrapper);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of(
+        command.addAll(java());
+        command.addAll(jvmOptions);
+        command.addAll(ClassArchive.OPTIONS);
+        command.add(main.getName());
+        Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
+        return new ChildJvm(command);
+    }
+
+    static List<String> java() {
+        return List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
                 "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
                 "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+                "-Dsun.misc.unsafe.memory.access=allow",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:-UsePerfData",
-                "-Xshare:auto"));
-        if (Runtime.version().feature() >= 24) {
-            command.add("--sun-misc-unsafe-memory-access=allow");
-        }
-        command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-        Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
-        return new ChildJvm(command);
+                "-Xshare:auto");
     }
 
     /** Runs {@code count} children at once, and returns what each printed. Each must exit with 0. */

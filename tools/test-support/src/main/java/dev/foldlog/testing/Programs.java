@@ -19,6 +19,11 @@ public final class Programs {
         assumeTrue(present, otherwise);
     }
 
+    /** Skips a test that needs a privilege, such as mounting, which not every CI machine grants either. */
+    public static void requirePermitted(String... command) {
+        assumeTrue(succeeds(command), String.join(" ", command) + " is not permitted here");
+    }
+
     public static boolean succeeds(String... command) {
         try {
             return new ProcessBuilder(command)

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.json.Json;
 import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
@@ -78,6 +80,14 @@ public final class Terminal {
     /** Tells the user something that is not data. */
     public void say(String message) {
         errors.println("foldlog: " + Visible.text(message));
+    }
+
+    /** Asks the person at the terminal. Anything but a yes is a no. */
+    public boolean agrees(String question) throws IOException {
+        errors.print(Visible.text(question) + " [y/N] ");
+        errors.flush();
+        String answer = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
+        return answer != null && answer.strip().matches("(?i)y|yes");
     }
 
     public void warn(String message) {

@@ -1,0 +1,108 @@
+package dev.foldlog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.testing.ChildJvm;
+import dev.foldlog.testing.Soak;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("soak")
+class KillTest {
+    private static final int KILLS_PER_STORE = 100;
+
+    @TempDir
+    Path directory;
+
+    private final Random random = new Random(Soak.seed());
+    private int started;
+    private int freezes;
+
+    @Test
+    void nothingAcknowledgedIsLostWhenProcessesAreKilledAndFrozen() throws Exception {
+        int kills = Soak.rounds(25, 2000);
+        long acknowledged = 0;
+        for (int done = 0; done < kills; done += KILLS_PER_STORE) {
+            Path arena = Files.createDirectory(directory.resolve("after-" + done));
+            Path file = Files.write(arena.resolve("db.json"), Stores.json("{'count':0}"));
+            slaughter(file, arena.resolve("ledger"), Math.min(KILLS_PER_STORE, kills - done));
+            acknowledged += check(file, Files.readAllLines(arena.resolve("ledger")));
+            Disk.deleteTree(arena);
+        }
+        System.out.println(kills + " kills, " + freezes + " freezes, " + acknowledged + " acknowledged writes");
+    }
+
+    private void slaughter(Path file, Path ledger, int kills) throws Exception {
+        List<ChildJvm> children = new ArrayList<>();
+        try {
+            for (int kill = 0; kill < kills; kill++) {
+                while (children.size() < 3) {
+                    Victim.Role role =
+                            Victim.Role.values()[Math.max(0, random.nextInt(Victim.Role.values().length + 2) - 2)];
+                    children.add(ChildJvm.start(Victim.class, file, role, "p" + started++, ledger));
+                }
+                ChildJvm victim = children.get(0);
+                // Most are at work when it hits. The others are starting, and so perhaps creating or recovering the
+                // store.
+                if (random.nextInt(5) > 0) {
+                    victim.readLine();
+                }
+                Thread.sleep(random.nextInt(60));
+                if (random.nextInt(4) == 0) {
+                    freeze(children.get(random.nextInt(children.size())));
+                }
+                assertThat(victim.process().isAlive()).as(victim.errors()).isTrue();
+                children.remove(0).close();
+            }
+        } finally {
+            children.forEach(ChildJvm::close);
+        }
+    }
+
+    private void freeze(ChildJvm child) throws InterruptedException {
+        child.signal("STOP");
+        Thread.sleep(random.nextInt(100));
+        child.signal("CONT");
+        freezes++;
+    }
+
+    private static int check(Path file, List<String> ledger) throws IOException {
+        try (Store store = Store.open(file, Stores.QUIET.timeout(Duration.ofSeconds(5)))) {
+            Pairs.write(store, "afterwards", 1);
+            store.publish();
+            Set<String> pairs = Pairs.read(store.snapshot());
+            assertThat(Pairs.read(file)).isEqualTo(pairs);
+            Records<byte[]> singles = store.collection("singles", byte[].class);
+            for (String line : ledger) {
+                String[] words = line.split(" ", -1);
+                assertThat(
+                                words[0].equals("pair")
+                                        ? pairs.contains(words[1])
+                                        : singles.getVersioned(words[1])
+                                                        .orElseThrow()
+                                                        .version()
+                                                == Long.parseLong(words[2]))
+                        .as(line)
+                        .isTrue();
+            }
+            assertThat(store.verify().head())
+                    .as("one seq for each transaction, and for the adoption")
+                    .isEqualTo(1 + pairs.size() + singles.size());
+        }
+        assertThat(Stores.kept(file, "edited")).isEmpty();
+        assertThat(Stores.filesUnder(file.getParent()))
+                .noneMatch(path -> path.toString().matches(".*(new|\\.lock)(/.*)?"));
+        assertThat(ledger).isNotEmpty();
+        return ledger.size();
+    }
+}

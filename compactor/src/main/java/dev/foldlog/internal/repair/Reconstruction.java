@@ -1,0 +1,163 @@
+package dev.foldlog.internal.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.adopt.Adoption;
+import dev.foldlog.internal.checkpoint.Checkpoint;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.document.JsonRenderer;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.log.Salvage;
+import dev.foldlog.internal.publish.FileStamp;
+import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.state.FoldedState;
+import dev.foldlog.internal.state.Sandbox;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.TransactionDecoder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The best state that the remains of a store give: its checkpoints, then the intact transactions, with the published
+ * file standing in for those that were lost before it.
+ */
+final class Reconstruction implements Salvage.Visitor {
+    private final StoreDirectory directory;
+    private final Sandbox state;
+    private final TransactionDecoder decoder = new TransactionDecoder();
+    private final PublishNotes.@Nullable Note published;
+    private final List<String> sources = new ArrayList<>();
+    private final long checkpointSeq;
+    private long lostUpTo;
+    private long coveredUpTo;
+    private boolean usedFile;
+
+    Reconstruction(StoreDirectory directory, List<Checkpoint> chain) throws IOException {
+        this.directory = directory;
+        this.state = new Sandbox(chain);
+        this.checkpointSeq = state.view().seq();
+        this.coveredUpTo = checkpointSeq;
+        this.published = Files.exists(directory.file())
+                ? PublishNotes.read(directory).explain(FileStamp.digest(directory.file()))
+                : null;
+    }
+
+    FoldedState view() {
+        return state.view();
+    }
+
+    /** Returns what stood in for lost transactions. */
+    List<String> sources() {
+        return sources;
+    }
+
+    /** Returns up to which seq the records are known to be right in spite of the gaps. */
+    long coveredUpTo() {
+        return coveredUpTo;
+    }
+
+    @Override
+    public void intact(Frame frame) throws IOException {
+        frame.forEachTransaction(decoder, checkpointSeq, transaction -> replay(transaction.events()));
+        consultFile(frame.lastSeq());
+    }
+
+    @Override
+    public void lost(Salvage.Gap gap) throws IOException {
+        if (gap.firstSeq() <= checkpointSeq && sources.isEmpty()) {
+            sources.add("the checkpoint at seq " + checkpointSeq);
+        }
+        if (gap.lastSeq() > checkpointSeq) {
+            lostUpTo = gap.lastSeq();
+            if (state.view().get(Event.LAYOUT, "") == null) {
+                adoptAgain();
+            }
+            consultFile(gap.lastSeq());
+        }
+    }
+
+    /** Adoption gives the same keys each time, so the transactions that followed it fit again. */
+    private void adoptAgain() throws IOException {
+        Path source = Disk.list(directory.kept()).stream()
+                .filter(kept -> kept.getFileName().toString().contains("." + Adoption.ORIGINAL + "."))
+                .reduce((first, last) -> last)
+                .orElse(directory.file());
+        AdoptOptions options = new AdoptOptions(Map.of(), AdoptOptions.Duplicates.LAST);
+        try {
+            state.add(Adoption.events(source, directory.file(), options));
+            if (!source.equals(directory.file())) {
+                sources.add(source.toString());
+            }
+        } catch (InvalidInputException e) {
+            state.add(Adoption.events(directory.kept().resolve("nothing"), directory.file(), options));
+        }
+    }
+
+    private void consultFile(long seq) throws IOException {
+        if (published != null && !usedFile && seq >= published.seq()) {
+            usedFile = true;
+            if (lostUpTo > 0 && published.seq() > checkpointSeq) {
+                Document document = new Document(state.view());
+                document.replaceAll(
+                        Repair.OP, JsonRenderer.compact(Adoption.preview(directory.file(), AdoptOptions.DEFAULT), ""));
+                state.add(document.events());
+                sources.add("the file, which shows seq " + published.seq());
+                coveredUpTo = published.seq();
+            }
+        }
+    }
+
+    /** The transaction that made a collection may be among the lost, and then it is made again by the way of users. */
+    private void replay(List<Event> events) {
+        Set<String> made = events.stream()
+                .filter(event -> event.collection().equals(Event.LAYOUT))
+                .map(Event::key)
+                .collect(Collectors.toSet());
+        Layout layout = state.view().layout();
+        if (lostUpTo == 0
+                || events.stream()
+                        .allMatch(event -> event.hidden()
+                                || made.contains(event.collection())
+                                || layout.shape(event.collection()) != null)) {
+            state.add(events);
+            return;
+        }
+        for (Event event : events) {
+            Document document = new Document(state.view());
+            try {
+                if (event.hidden()) {
+                    if (!event.collection().equals(Event.LAYOUT)) {
+                        document.add(event);
+                    }
+                } else if (event.kind() == Event.Kind.DELETE) {
+                    document.delete(Repair.OP, Pointer.parse(event.collection()), event.key(), Document.Reach.FORCE);
+                } else if (Spelling.compactOf(event.value()) != null) {
+                    document.put(
+                            Repair.OP,
+                            Pointer.parse(event.collection()),
+                            event.key(),
+                            requireNonNull(Spelling.compactOf(event.value())),
+                            Document.Reach.FORCE);
+                }
+                state.add(document.events());
+            } catch (InvalidInputException | NotFoundException expected) {
+                // Its place is gone for good. The history still shows it.
+            }
+        }
+    }
+}

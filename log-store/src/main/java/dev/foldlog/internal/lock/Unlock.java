@@ -1,0 +1,57 @@
+package dev.foldlog.internal.lock;
+
+import dev.foldlog.error.LockTimeoutException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.disk.StoreDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Removes the lock files that nobody may break unasked. It needs no healthy log, and no log at all. */
+public final class Unlock {
+    private Unlock() {}
+
+    /**
+     * Returns a line for each lock that was removed.
+     *
+     * @throws LockTimeoutException if a holder is alive
+     */
+    public static List<String> run(StoreDirectory directory) {
+        List<String> removed = new ArrayList<>();
+        try (Guard guard = Files.isDirectory(directory.path()) ? Guard.open(directory) : null) {
+            remove(directory.jobLock(), guard, Guard.Part.JOB, removed);
+            remove(directory.appendLock(), guard, Guard.Part.APPEND, removed);
+            return removed;
+        } catch (IOException e) {
+            throw new StoreIoException("unlock " + directory.file(), e);
+        }
+    }
+
+    private static void remove(Path lock, @Nullable Guard guard, Guard.Part part, List<String> removed)
+            throws IOException {
+        // A busy writer holds its locks for moments, and those are not what anyone asks about.
+        for (Patience patience = new Patience(Duration.ofMillis(500)); ; ) {
+            String text;
+            try (Guard.Hold hold = guard == null ? null : guard.tryLock(part)) {
+                text = Holder.readText(lock);
+                if (text == null) {
+                    return;
+                }
+                boolean alive = (guard != null && hold == null)
+                        || Holder.parse(text).filter(Holder::seenAlive).isPresent();
+                if (!alive && LockFile.deleteIfUnchanged(lock, text)) {
+                    removed.add("removed " + lock + ", left by " + LockFile.describe(text));
+                    return;
+                }
+            }
+            if (!patience.pause()) {
+                throw new LockTimeoutException(lock + " is held by " + LockFile.describe(text)
+                        + ", which is alive; let it finish, or stop it first");
+            }
+        }
+    }
+}

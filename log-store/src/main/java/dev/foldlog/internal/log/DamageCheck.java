@@ -1,0 +1,67 @@
+package dev.foldlog.internal.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.segment.SegmentId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+
+/**
+ * Stops writes on a damaged log. A handle checks the newest part before its first append, since checking all would make
+ * opening cost the store. Whoever writes and meets damage further back leaves a mark, which every writer heeds.
+ */
+public final class DamageCheck {
+    /** About what can be checked in the time that loading Chronicle takes. */
+    static final long AT_OPEN_BYTES = 8 << 20;
+
+    private DamageCheck() {}
+
+    /** Reads every frame, and marks the store if one is damaged. */
+    public static void all(LogReader log) {
+        try (LogCursor cursor = log.cursorAfter(0)) {
+            cursor.skipTo(log.visibleSeq());
+        } catch (DamagedException e) {
+            mark(log.directory(), e);
+            throw e;
+        }
+    }
+
+    public static void mark(StoreDirectory directory, DamagedException damage) {
+        try {
+            directory.access().createFile(directory.damageMark());
+            Files.writeString(directory.damageMark(), damage.getMessage());
+        } catch (IOException e) {
+            // It is marked already, or nothing can be written here in any case.
+            damage.addSuppressed(e);
+        }
+    }
+
+    static void requireUnmarked(StoreDirectory directory) throws IOException {
+        if (directory.damageMark().toFile().exists()) {
+            String found = new String(Files.readAllBytes(directory.damageMark()), UTF_8);
+            throw found.isBlank()
+                    ? directory.damaged(directory.log() + " was found damaged")
+                    : new DamagedException(found);
+        }
+    }
+
+    /** Reads the newest of the sealed segments. */
+    static void sealed(StoreDirectory directory) throws IOException {
+        List<SegmentId> segments = SegmentId.listLive(directory.log());
+        int first = segments.size() - 1;
+        for (long left = AT_OPEN_BYTES; first > 0; first--) {
+            left -= segments.get(first - 1).file(directory.log()).toFile().length();
+            if (left < 0) {
+                break;
+            }
+        }
+        try (LogCursor cursor = new LogCursor(
+                directory, () -> 0, first <= 0 ? 0 : segments.get(first).firstSeq() - 1)) {
+            cursor.skipTo(
+                    segments.isEmpty() ? 1 : segments.get(segments.size() - 1).firstSeq() - 1);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package dev.foldlog.internal.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.control.Control;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.segment.SegmentReader;
+import dev.foldlog.internal.transaction.Chain;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.Tip;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads whatever is intact in a damaged log. It writes nothing. */
+public final class Salvage {
+    /** Seqs that the log has lost. */
+    public record Gap(long firstSeq, long lastSeq) {
+        public Event event() {
+            return new Event(
+                    Event.Kind.GAP,
+                    "repair",
+                    Event.HISTORY,
+                    firstSeq + "-" + lastSeq,
+                    ("{\"from\":" + firstSeq + ",\"to\":" + lastSeq + "}").getBytes(UTF_8));
+        }
+
+        public String describe() {
+            return firstSeq == lastSeq ? "seq " + firstSeq : "seqs " + firstSeq + " to " + lastSeq;
+        }
+    }
+
+    /** Is told, in order, of every seq. */
+    public interface Visitor {
+        void intact(Frame frame) throws IOException;
+
+        void lost(Gap gap) throws IOException;
+    }
+
+    private final StoreDirectory directory;
+    private final Visitor visitor;
+    private final Chain chain = new Chain();
+    private final List<Gap> gaps = new ArrayList<>();
+    private final Set<Path> damagedFiles = new LinkedHashSet<>();
+    private long seq;
+    private long syncedSeq;
+
+    /** The end of the last frame, unless a gap follows it. */
+    private @Nullable Tip tip = Tip.EMPTY;
+
+    /** The end of what an ordinary reader can read. */
+    private Tip sound = Tip.EMPTY;
+
+    private boolean damaged;
+
+    private Salvage(StoreDirectory directory, Visitor visitor) {
+        this.directory = directory;
+        this.visitor = visitor;
+    }
+
+    /** Walks the log. {@code witnessedSeq} is the highest seq that files outside it say was on disk. */
+    public static Salvage walk(StoreDirectory directory, Disk disk, long witnessedSeq, Visitor visitor)
+            throws IOException {
+        Salvage salvage = new Salvage(directory, visitor);
+        Control control = Control.openForReading(directory, disk);
+        salvage.syncedSeq = Math.max(1, Math.max(witnessedSeq, control == null ? 0 : control.get(Control.Mark.SYNCED)));
+        if (control != null && control.current() && control.get(Control.Field.SYNC_FAILED) == 0) {
+            salvage.syncedSeq = Math.max(salvage.syncedSeq, control.get(Control.Mark.UNSYNCED_ACK));
+        }
+        List<SegmentId> segments = SegmentId.listLive(directory.log());
+        for (int i = 0; i < segments.size(); i++) {
+            boolean newest = i == segments.size() - 1;
+            salvage.read(
+                    segments.get(i),
+                    newest ? Long.MAX_VALUE : segments.get(i + 1).firstSeq() - 1);
+        }
+        salvage.loseUpTo(salvage.syncedSeq);
+        return salvage;
+    }
+
+    public boolean damaged() {
+        return damaged;
+    }
+
+    /** Returns the end of the undamaged start of the log. */
+    public Tip sound() {
+        return sound;
+    }
+
+    public long lastSeq() {
+        return seq;
+    }
+
+    public List<Gap> gaps() {
+        return gaps;
+    }
+
+    public Set<Path> damagedFiles() {
+        return damagedFiles;
+    }
+
+    private void read(SegmentId segment, long lastSeq) throws IOException {
+        loseUpTo(segment.firstSeq() - 1);
+        Path file = segment.file(directory.log());
+        boolean newest = lastSeq == Long.MAX_VALUE;
+        try (SegmentReader reader = new SegmentReader(directory.log(), segment)) {
+            if (newest && isMerelyTorn()) {
+                for (Frame frame = reader.next();
+                        frame != null && (frame.count() == 0 || frame.firstSeq() == seq + 1);
+                        frame = reader.next()) {
+                    take(frame, file);
+                }
+            } else {
+                readPastDamage(reader, lastSeq);
+            }
+        } catch (NoSuchFileException e) {
+            damaged = true;
+        }
+        if (seq < (newest ? syncedSeq : lastSeq) && Files.exists(file)) {
+            damagedFiles.add(file);
+        }
+    }
+
+    /** What follows a torn tail was never acknowledged, so it is no more salvaged than recovery would. */
+    private boolean isMerelyTorn() throws IOException {
+        try {
+            return LogScan.of(directory, syncedSeq).last().seq() >= syncedSeq;
+        } catch (DamagedException e) {
+            return false;
+        }
+    }
+
+    private void readPastDamage(SegmentReader reader, long lastSeq) throws IOException {
+        while (seq < lastSeq) {
+            Frame frame = reader.next();
+            if (frame == null) {
+                damaged = true;
+                damagedFiles.add(reader.path());
+                frame = reader.search();
+            }
+            if (frame == null || frame.lastSeq() > lastSeq) {
+                return;
+            }
+            take(frame, reader.path());
+        }
+    }
+
+    private void take(Frame frame, Path file) throws IOException {
+        syncedSeq = Math.max(syncedSeq, frame.syncedSeq());
+        if (frame.count() == 0 || frame.firstSeq() <= seq) {
+            return;
+        }
+        if (frame.firstSeq() > seq + 1) {
+            damagedFiles.add(file);
+        }
+        loseUpTo(frame.firstSeq() - 1);
+        if (!continuesChain(frame)) {
+            damagedFiles.add(file);
+            loseUpTo(frame.lastSeq());
+            return;
+        }
+        seq = frame.lastSeq();
+        tip = frame.tip();
+        sound = damaged ? sound : frame.tip();
+        visitor.intact(frame);
+    }
+
+    /** After a gap there is no hash to go on from, so the frame's checksum must do. */
+    private boolean continuesChain(Frame frame) {
+        try {
+            Tip linked = frame.recompute(chain, tip == null ? Tip.EMPTY : tip);
+            return tip == null || linked.sameAs(frame.tip());
+        } catch (DamagedException e) {
+            return false;
+        }
+    }
+
+    private void loseUpTo(long lastSeq) throws IOException {
+        if (lastSeq > seq) {
+            Gap gap = new Gap(seq + 1, lastSeq);
+            boolean joins = !gaps.isEmpty() && gaps.get(gaps.size() - 1).lastSeq == seq;
+            gaps.add(joins ? new Gap(gaps.remove(gaps.size() - 1).firstSeq, lastSeq) : gap);
+            damaged = true;
+            tip = null;
+            seq = lastSeq;
+            visitor.lost(gap);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.foldlog.testing;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Halves the start of child JVMs with an archive of the classes that a rehearsal loads. The system property
+ * {@code foldlog.rehearsal} names its main class.
+ */
+final class ClassArchive {
+    private static final List<String> ENTRIES =
+            List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1));
+
+    /** An archive can only cover jars, and they must come first. */
+    private static final String JARS = join(entry -> entry.endsWith(".jar"));
+
+    private static final String CLASS_PATH =
+            JARS + File.pathSeparator + join(entry -> !entry.isEmpty() && !entry.endsWith(".jar"));
+    static final List<String> OPTIONS = make();
+
+    private ClassArchive() {}
+
+    private static List<String> make() {
+        String rehearsal = System.getProperty("foldlog.rehearsal");
+        String list = "target/children.classes";
+        String archive =
+                "-XX:SharedArchiveFile=" + Path.of("target/children.jsa").toAbsolutePath();
+        boolean made = rehearsal != null
+                && succeeds("-XX:DumpLoadedClassList=" + list, "-cp", CLASS_PATH, rehearsal)
+                && succeeds("-Xshare:dump", "-XX:SharedClassListFile=" + list, archive, "-cp", JARS);
+        return made ? List.of(archive, "-Xlog:disable", "-cp", CLASS_PATH) : List.of("-cp", CLASS_PATH);
+    }
+
+    private static boolean succeeds(String... arguments) {
+        return Programs.succeeds(
+                Stream.concat(ChildJvm.java().stream(), Stream.of(arguments)).toArray(String[]::new));
+    }
+
+    private static String join(Predicate<String> filter) {
+        return ENTRIES.stream().filter(filter).collect(Collectors.joining(File.pathSeparator));
+    }
+}
