@@ -22,6 +22,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <chronicle.flags>--add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED</chronicle.flags>
     <foldlog.soak>false</foldlog.soak>
+    <excludedGroups>fuzz</excludedGroups>
     <lint.strict>true</lint.strict>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>
@@ -166,6 +167,27 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <groups>fuzz</groups>
+        <excludedGroups>none</excludedGroups>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <!-- Jazzer fuzzes one target in a JVM. -->
+              <reuseForks>false</reuseForks>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- The long runs of the tests that are tagged for it: see docs/testing.md. -->
       <id>soak</id>

@@ -1,6 +1,6 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.document.JsonRenderer;
+import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.state.View;
 import java.io.IOException;
@@ -34,6 +34,6 @@ public final class Snapshot {
 
     /** Writes the document in the file's own bytes. */
     public void export(OutputStream out) throws IOException {
-        JsonRenderer.file(view, out);
+        FileText.write(view, out);
     }
 }

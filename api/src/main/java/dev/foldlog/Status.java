@@ -23,6 +23,7 @@ public record Status(
         long checkpointBytes,
         long keptBytes,
         List<CollectionInfo> collections,
+        long conflicts,
         Optional<String> appendLock,
         Optional<String> jobLock) {
     /** How the file relates to the log. */

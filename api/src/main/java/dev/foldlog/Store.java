@@ -6,13 +6,16 @@ import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.audit.Rebuild;
+import dev.foldlog.internal.compact.HeldJob;
 import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.lock.JobLock;
 import dev.foldlog.internal.lock.Unlock;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.store.Conflicts;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.Mending;
 import dev.foldlog.internal.store.OpenStore;
@@ -23,12 +26,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
 /**
- * A JSON file that any number of threads and processes can write without losing anything.
+ * A JSON or TDL file that any number of threads and processes can write without losing anything.
  *
  * <ul>
  *   <li>A write is on disk when it returns. It survives any race, {@code kill -9}, a full disk and power loss.
@@ -137,6 +141,56 @@ public final class Store implements AutoCloseable {
     /** Like {@link #transact(Consumer)}, with an actor, a note or a request id. */
     public long transact(WriteOptions writeOptions, Consumer<Transaction> work) {
         return run(writeOptions, work).seq();
+    }
+
+    /** Starts long work on a private view. See {@link Job}. */
+    public Job beginJob() {
+        return new Job(
+                this,
+                new Transaction(
+                        current(),
+                        options,
+                        false,
+                        reader.settings().log().clock().millis()));
+    }
+
+    /**
+     * Runs {@code work} under {@code FILE.lock}, and returns its result. The file is current when it starts, and stays as
+     * it is unless the work changes it or calls {@link #publish}. If the work returns, all that it did to the file applies;
+     * if it throws, that is merged like any outside edit. Other writers' appends go on meanwhile.
+     *
+     * @param name what waiters are told
+     * @throws LockTimeoutException if the lock stays taken
+     */
+    public <T> T withLock(String name, Callable<T> work) throws Exception {
+        try (HeldJob job = writer().compactor().beginJob(name, JobLock.STALE_AFTER, waiting -> {})) {
+            T result = work.call();
+            job.succeeded();
+            return result;
+        }
+    }
+
+    /** Returns what outside edits wanted and did not get. */
+    public List<Conflict> conflicts() {
+        return Conflicts.list(reader, open -> true);
+    }
+
+    /** Gives an outside edit its way with one record. */
+    public void accept(Conflict conflict) {
+        settle(conflict, true);
+    }
+
+    /** Leaves a record as it is, and forgets what an outside edit wanted of it. */
+    public void dismiss(Conflict conflict) {
+        settle(conflict, false);
+    }
+
+    private void settle(Conflict conflict, boolean accept) {
+        Pointer collection = Pointer.ofCollection(conflict.collection());
+        Conflicts.settle(
+                writer(),
+                open -> open.collection().equals(collection) && open.key().equals(conflict.key()),
+                accept);
     }
 
     /** Returns the store as it is now, for several reads that must agree. */

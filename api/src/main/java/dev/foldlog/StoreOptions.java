@@ -4,6 +4,7 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.transaction.Limits;
@@ -30,6 +31,7 @@ public final class StoreOptions {
     private Consumer<String> warnings =
             message -> System.getLogger("dev.foldlog").log(System.Logger.Level.WARNING, message);
     private @Nullable ObjectMapper mapper;
+    private @Nullable Boolean othersLock;
     private Disk disk = new Disk();
     private long segmentBytes = LogOptions.SEGMENT_BYTES;
 
@@ -67,7 +69,31 @@ public final class StoreOptions {
     public StoreOptions key(String collection, String field) {
         Map<String, String> keyFields = new LinkedHashMap<>(adopt.keyFields());
         keyFields.put(Pointer.ofCollection(collection).text(), Limits.checkText("the key field", field));
-        return with(copy -> copy.adopt = new AdoptOptions(keyFields, adopt.duplicates()));
+        return with(copy -> copy.adopt = adopt.withKeyFields(keyFields));
+    }
+
+    /** Adopts or creates the file as TDL, whatever its name. Without this, only {@code .tdl} and {@code .punkcheck} are. */
+    public StoreOptions tdl() {
+        return with(copy -> copy.adopt = adopt.withFormat(Format.TDL));
+    }
+
+    /** Adopts a file in spite of its comments and trailing commas, which are dropped. The original is kept. */
+    public StoreOptions dropComments() {
+        return with(copy -> copy.adopt = new AdoptOptions(adopt.keyFields(), adopt.duplicates(), adopt.format(), true));
+    }
+
+    /** Adopts a file in spite of two records with one key, of which the first or the last stays. The original is kept. */
+    public StoreOptions duplicates(boolean keepFirst) {
+        return with(copy -> copy.adopt = new AdoptOptions(
+                adopt.keyFields(),
+                keepFirst ? AdoptOptions.Duplicates.FIRST : AdoptOptions.Duplicates.LAST,
+                adopt.format(),
+                adopt.dropComments()));
+    }
+
+    /** Declares, for every handle from now on, that all other writers take {@code FILE.lock}, so that all of their edits apply. */
+    public StoreOptions othersLock() {
+        return with(copy -> copy.othersLock = true);
     }
 
     /** Sets the mapper for typed records. */
@@ -95,7 +121,11 @@ public final class StoreOptions {
 
     Settings settings() {
         return new Settings(
-                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings), adopt, origin, publishes);
+                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings),
+                adopt,
+                origin,
+                publishes,
+                othersLock);
     }
 
     <T> Codec<T> codec(Class<T> type) {
@@ -126,6 +156,7 @@ public final class StoreOptions {
         copy.adopt = adopt;
         copy.clock = clock;
         copy.warnings = warnings;
+        copy.othersLock = othersLock;
         copy.mapper = mapper;
         copy.disk = disk;
         copy.segmentBytes = segmentBytes;

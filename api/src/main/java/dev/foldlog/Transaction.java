@@ -2,10 +2,13 @@ package dev.foldlog;
 
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.operation.Check;
 import dev.foldlog.internal.operation.CheckCollection;
+import dev.foldlog.internal.operation.Delete;
 import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.operation.Target;
 import dev.foldlog.internal.state.View;
@@ -29,6 +32,7 @@ public final class Transaction {
     private final Document original;
     private final Set<Operation> checks = new LinkedHashSet<>();
     private final List<Operation> writes = new ArrayList<>();
+    private final Set<Target> written = new LinkedHashSet<>();
     private Document working;
     private boolean finished;
 
@@ -67,6 +71,7 @@ public final class Transaction {
         try {
             Result result = operation.apply(working, nowMillis);
             writes.add(operation);
+            written.add(new Target(collection, key));
             return result;
         } catch (FoldlogException e) {
             // The caller may catch this and go on: it has learnt something, and must not see half an operation.
@@ -83,6 +88,22 @@ public final class Transaction {
 
     byte[] encodeAny(Object value) {
         return options.encodeAny(value);
+    }
+
+    /** Returns each written record as it stands now, to be stored whatever else has changed. */
+    List<Operation> ownRecords(boolean overwrite) {
+        requireRunning();
+        List<Operation> operations = new ArrayList<>();
+        for (Target record : overwrite ? Set.<Target>of() : written) {
+            operations.add(new Check(new Target(
+                    record.collection(), record.key(), original.version(record.collection(), record.key()), false)));
+        }
+        for (Target record : written) {
+            Entry entry = working.get(record.collection(), record.key());
+            Target forced = new Target(record.collection(), record.key(), Target.ANY, true);
+            operations.add(entry == null ? new Delete(forced, true) : new Put(forced, entry.value()));
+        }
+        return operations;
     }
 
     /** Returns what to commit: nothing, if nothing was written. */

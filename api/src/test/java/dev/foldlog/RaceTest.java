@@ -40,6 +40,9 @@ class RaceTest {
         }
         assertThat(Stores.read(file)).hasSize(300);
         assertThat(Stores.verify(file).head()).isEqualTo(301);
+        assertThat(Disk.list(Stores.directory(file).log()))
+                .as("no writer saw a reason to recover")
+                .hasSize(1);
         assertThat(Disk.list(directory))
                 .containsExactly(file, Stores.directory(file).path());
         assertThat(Stores.directory(file).appendLock()).doesNotExist();

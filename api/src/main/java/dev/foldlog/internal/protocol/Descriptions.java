@@ -1,6 +1,7 @@
 package dev.foldlog.internal.protocol;
 
 import dev.foldlog.Change;
+import dev.foldlog.Conflict;
 import dev.foldlog.Status;
 import dev.foldlog.Verification;
 import dev.foldlog.internal.json.Json;
@@ -40,6 +41,7 @@ public final class Descriptions {
                 .with("checkpointBytes", status.checkpointBytes())
                 .with("keptBytes", status.keptBytes())
                 .with("collections", Json.array(status.collections(), Descriptions::of))
+                .with("conflicts", status.conflicts())
                 .with("appendLock", orNull(status.appendLock()))
                 .with("jobLock", orNull(status.jobLock()));
     }
@@ -59,6 +61,17 @@ public final class Descriptions {
                 .with("tornBytes", result.tornBytes());
         result.fileSeq().ifPresent(seq -> json.with("fileSeq", seq));
         return json;
+    }
+
+    public static Json of(Conflict conflict) {
+        Json json = Json.object()
+                .with("collection", conflict.collection())
+                .with("key", conflict.key())
+                .with("reason", conflict.reason());
+        conflict.wanted()
+                .ifPresentOrElse(value -> json.with("wanted", Json.literal(value)), () -> json.with("deleted", true));
+        conflict.current().ifPresent(value -> json.with("current", Json.literal(value)));
+        return json.with("kept", conflict.keptFile().toString());
     }
 
     private static Json orNull(Optional<String> text) {

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Spells replies, and buffers them. Not thread-safe. */
 public final class ReplyWriter implements Flushable {
-    private static final int FLUSH_BYTES = 64 << 10;
 
     private final OutputStream stream;
     private final ByteSink out = new ByteSink(1024);
@@ -48,8 +47,7 @@ public final class ReplyWriter implements Flushable {
                                     .putAscii("\",\"message\":"))
                     .put('}');
         }
-        out.put('\n');
-        drainIfFull();
+        out.put('\n').drainIfFull(stream);
         return failure;
     }
 
@@ -93,8 +91,9 @@ public final class ReplyWriter implements Flushable {
         ok(seq).putAscii(",\"items\":[");
         try {
             while (entries.hasNext()) {
-                record(entries.next(), out).putAscii(entries.hasNext() ? "," : "");
-                drainIfFull();
+                record(entries.next(), out)
+                        .putAscii(entries.hasNext() ? "," : "")
+                        .drainIfFull(stream);
             }
         } catch (FoldlogException e) {
             // Half a reply is out, so no other can follow it on this stream.
@@ -107,16 +106,9 @@ public final class ReplyWriter implements Flushable {
         return out.putAscii("{\"ok\":true,\"seq\":").putAscii(Long.toString(seq));
     }
 
-    private void drainIfFull() throws IOException {
-        if (out.size() >= FLUSH_BYTES) {
-            flush();
-        }
-    }
-
     @Override
     public void flush() throws IOException {
-        stream.write(out.array(), 0, out.size());
-        out.truncate(0);
+        out.drain(stream);
         stream.flush();
     }
 }

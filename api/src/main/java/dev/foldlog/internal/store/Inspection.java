@@ -9,6 +9,7 @@ import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Shape;
 import dev.foldlog.internal.lock.Holder;
+import dev.foldlog.internal.merge.OpenConflict;
 import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.state.View;
@@ -45,7 +46,7 @@ public final class Inspection {
                             : lags ? Status.FileState.LAGGING : Status.FileState.CURRENT;
             return new Status(
                     directory.file(),
-                    view.layout().envelope().format(),
+                    view.layout().envelope().format().label(),
                     view.seq(),
                     lags ? fileSeq : view.seq(),
                     state,
@@ -54,6 +55,7 @@ public final class Inspection {
                     size(directory.checkpoints()),
                     size(directory.kept()),
                     collections(view),
+                    view.size(OpenConflict.COLLECTION),
                     holder(directory.appendLock()),
                     holder(directory.jobLock()));
         } catch (IOException e) {
@@ -73,6 +75,9 @@ public final class Inspection {
     public static List<Status.CollectionInfo> collections(View view) {
         List<Status.CollectionInfo> collections = new ArrayList<>();
         for (String pointer : view.pointers()) {
+            if (pointer.isEmpty() && view.layout().isTdl()) {
+                continue;
+            }
             Shape shape = view.layout().requireShape(pointer);
             collections.add(new Status.CollectionInfo(
                     Pointer.collectionName(pointer),

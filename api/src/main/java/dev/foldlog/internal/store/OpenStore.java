@@ -1,14 +1,17 @@
 package dev.foldlog.internal.store;
 
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.adopt.Adoption;
 import dev.foldlog.internal.compact.Compactor;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Rekey;
 import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.publish.EditIntake;
 import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.write.StateWriter;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A store that is open for writing: its reader, its committer and its compactor. Thread-safe. */
 public final class OpenStore implements AutoCloseable {
@@ -46,11 +50,12 @@ public final class OpenStore implements AutoCloseable {
     /** Like {@link #open(Path, Settings)}, and says who the history names for an adoption. */
     public static OpenStore open(Path file, Settings settings, Origin adopter) {
         StoreDirectory directory = StorePaths.ofFile(file);
-        directory.requireLocalFilesystem();
+        directory.requireUsablePlace();
         boolean created = !directory.exists() && Adoption.adopt(directory, settings.log(), settings.adopt(), adopter);
         OpenStore store = new OpenStore(directory, settings, created);
         try {
-            store.applyKeyFields(settings);
+            store.requireFormat(settings.adopt().format());
+            store.declare(settings);
             if (created && settings.publishes() && !Files.exists(directory.file())) {
                 store.compactor.tryPublish();
             }
@@ -61,14 +66,26 @@ public final class OpenStore implements AutoCloseable {
         }
     }
 
-    private void applyKeyFields(Settings settings) {
-        List<Operation> rekeys = new ArrayList<>();
+    private void requireFormat(@Nullable Format named) {
+        Format actual =
+                named == null ? null : reader.current().layout().envelope().format();
+        if (named != actual) {
+            throw new InvalidInputException(reader.directory().file() + " is a store in " + actual + ", not " + named
+                    + "; `foldlog export --format` converts it");
+        }
+    }
+
+    private void declare(Settings settings) {
+        List<Operation> declarations = new ArrayList<>();
         settings.adopt()
                 .keyFields()
-                .forEach((pointer, field) -> rekeys.add(new Rekey(
+                .forEach((pointer, field) -> declarations.add(new Rekey(
                         Pointer.parse(pointer), field, settings.adopt().duplicates())));
-        if (!rekeys.isEmpty()) {
-            write(new Request(rekeys, settings.origin(), null));
+        if (settings.othersLock() != null) {
+            declarations.add(EditIntake.declareOthersLock(settings.othersLock()));
+        }
+        if (!declarations.isEmpty()) {
+            write(new Request(declarations, settings.origin(), null));
         }
     }
 

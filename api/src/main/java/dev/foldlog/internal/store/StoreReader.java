@@ -6,6 +6,7 @@ import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.history.History;
 import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
@@ -101,6 +102,17 @@ public final class StoreReader implements AutoCloseable {
 
     public long seqAt(Point point) {
         return point.isSeq() ? existing(point.seq()) : seqAt(point.end());
+    }
+
+    /** Warns if the file holds an edit that reads do not show yet. */
+    public void warnOfPendingEdit() {
+        if (hasLog() && PublishNotes.fileIsEdited(directory)) {
+            settings.log()
+                    .warnings()
+                    .accept(directory.file()
+                            + " was edited by another program, which this does not show yet; `foldlog compact "
+                            + directory.file() + "` takes the edit in");
+        }
     }
 
     public History history() {

@@ -6,10 +6,11 @@ import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.AdoptOptions;
-import dev.foldlog.internal.document.JsonAdoption;
+import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.log.LogCreation;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.publish.FileStamp;
+import dev.foldlog.internal.publish.FileVersion;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.state.Batches;
 import dev.foldlog.internal.state.Changes;
@@ -17,7 +18,6 @@ import dev.foldlog.internal.state.Sandbox;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Event;
-import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.transaction.TransactionEncoder;
 import java.io.ByteArrayInputStream;
@@ -38,14 +38,13 @@ public final class Adoption {
     private final Path file;
     private final AdoptOptions options;
     private final @Nullable FileStamp stamp;
-    private final byte[] text;
+    private final byte @Nullable [] text;
 
     private Adoption(Path file, AdoptOptions options) throws IOException {
         this.file = file;
         this.options = options;
         this.stamp = FileStamp.of(file);
-        this.text = stamp == null ? JsonAdoption.initialText(options) : FileStamp.read(file);
-        JsonAdoption.check(file.toString(), text, Limits.NESTING);
+        this.text = stamp == null ? null : FileStamp.read(file);
     }
 
     /** Creates the log unless another process does, and returns whether this one did. */
@@ -71,22 +70,22 @@ public final class Adoption {
         }
         try {
             Sandbox state = new Sandbox(List.of());
-            state.add(events(file, file, options));
+            state.add(events(file, options));
             return state.view();
         } catch (IOException e) {
             throw new StoreIoException("read " + file, e);
         }
     }
 
-    /** Returns the events that adopt the content of {@code source}, or nothing if it is missing, as the store of {@code file}. */
-    public static List<Event> events(Path source, Path file, AdoptOptions options) throws IOException {
+    /** Returns the events that would adopt a file. */
+    public static List<Event> events(Path source, AdoptOptions options) throws IOException {
         List<Event> events = new ArrayList<>();
         new Adoption(source, options).emit(events::add);
         return events;
     }
 
     private void emit(Changes out) {
-        JsonAdoption.adopt(file.toString(), text, options, out);
+        FileText.adopt(file, text, options, out);
     }
 
     private void seed(StoreDirectory directory, LogOptions logOptions, Origin origin, Consumer<EncodedTransaction> log)
@@ -97,7 +96,7 @@ public final class Adoption {
         Disk disk = logOptions.disk();
         Files.deleteIfExists(directory.published());
         directory.access().createFile(directory.published());
-        if (stamp != null) {
+        if (stamp != null && text != null) {
             directory.keep(
                     disk,
                     file.getFileName().toString(),
@@ -105,12 +104,17 @@ public final class Adoption {
                     logOptions.clock().instant(),
                     new ByteArrayInputStream(text));
             // If records were dropped on the way, the file does not show any seq, and is published at once.
-            long seq = options.duplicates() == AdoptOptions.Duplicates.REFUSE ? batches.count() : 0;
+            long seq = options.drops() ? 0 : batches.count();
             PublishNotes notes = PublishNotes.read(directory);
             long now = logOptions.clock().millis();
             notes.finish(
                     disk,
-                    notes.begin(disk, directory.access(), seq, Digests.sha256().digest(text), now),
+                    notes.begin(
+                            disk,
+                            directory.access(),
+                            seq,
+                            new FileVersion(stamp, Digests.sha256().digest(text)),
+                            now),
                     now,
                     Duration.ZERO);
         }

@@ -1,7 +1,7 @@
 package dev.foldlog.internal.audit;
 
 import dev.foldlog.internal.disk.Replacement;
-import dev.foldlog.internal.document.JsonRenderer;
+import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.state.Replay;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ public final class Rebuild {
                     out,
                     log.directory().format(),
                     overwrite,
-                    file -> JsonRenderer.file(replay.advanceTo(seq), file));
+                    file -> FileText.write(replay.advanceTo(seq), file));
         }
     }
 }

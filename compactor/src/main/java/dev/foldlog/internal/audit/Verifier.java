@@ -8,7 +8,7 @@ import dev.foldlog.internal.checkpoint.Checkpoint;
 import dev.foldlog.internal.checkpoint.Checkpoints;
 import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.document.JsonRenderer;
+import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.RequestIds;
 import dev.foldlog.internal.log.LogReader;
@@ -108,7 +108,7 @@ public final class Verifier {
         plan(seq, replayed -> {
             MessageDigest sha256 = Digests.sha256();
             try {
-                JsonRenderer.file(replayed, new DigestOutputStream(OutputStream.nullOutputStream(), sha256));
+                FileText.write(replayed, new DigestOutputStream(OutputStream.nullOutputStream(), sha256));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

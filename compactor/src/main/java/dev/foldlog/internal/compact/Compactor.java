@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.lock.Guard;
 import dev.foldlog.internal.lock.Holder;
 import dev.foldlog.internal.lock.JobLock;
 import dev.foldlog.internal.lock.Patience;
@@ -12,14 +15,19 @@ import dev.foldlog.internal.log.DamageCheck;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.Threads;
+import dev.foldlog.internal.publish.EditIntake;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.Publisher;
 import dev.foldlog.internal.state.Projector;
+import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.write.StateWriter;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs in every writer: checkpoints as the log grows, publishes about once a second, and does both on close. */
 public final class Compactor implements AutoCloseable {
@@ -51,6 +59,9 @@ public final class Compactor implements AutoCloseable {
     private long nextLookNanos = System.nanoTime();
     private String lastProblem = "";
 
+    /** The job that this handle holds the lock for. */
+    private volatile @Nullable JobPass ownJob;
+
     /** Starts the background thread. Unless it {@code publishes}, it only writes checkpoints. */
     public Compactor(LogReader log, Projector projector, StateWriter writer, boolean publishes) {
         this.directory = log.directory();
@@ -58,7 +69,7 @@ public final class Compactor implements AutoCloseable {
         this.log = log;
         this.writer = writer;
         this.checkpointer = new Checkpointer(log, projector, writer);
-        this.publisher = new Publisher(directory, options, projector, writer);
+        this.publisher = new Publisher(log, projector, writer);
         this.publishes = publishes;
 
         thread.start();
@@ -68,7 +79,8 @@ public final class Compactor implements AutoCloseable {
     public long publish() {
         Patience patience = new Patience(options.timeout());
         long seq;
-        while ((seq = tryPublish()) < 0) {
+        JobPass pass = job();
+        while ((seq = pass == null ? tryPublish() : tryPublishInJob(pass.startNote())) < 0) {
             if (!patience.pause()) {
                 throw patience.timedOut(directory.jobLock(), JobLock.describeHolder(directory));
             }
@@ -93,8 +105,54 @@ public final class Compactor implements AutoCloseable {
             if (lock == null) {
                 return -1;
             }
-            currentAtSeq = publisher.publish();
+            currentAtSeq = publisher.publish(EditIntake.NO_JOB);
             return currentAtSeq;
+        } finally {
+            work.unlock();
+        }
+    }
+
+    /** Returns the job that this handle runs inside, if any. */
+    public @Nullable JobPass job() {
+        JobPass own = ownJob;
+        return own != null ? own : JobPass.find(directory, System.getenv(JobPass.VARIABLE));
+    }
+
+    /** Takes the job lock, and makes the file current. */
+    public HeldJob beginJob(String name, Duration staleAfter, Consumer<String> onWait) {
+        if (Limits.checkText("the job's name", name).chars().anyMatch(Character::isISOControl)
+                || name.equals(LOCK_NAME)) {
+            throw new InvalidInputException("a job's name is one line of text, and not \"" + LOCK_NAME + "\"");
+        }
+        JobLock lock = JobLock.acquire(directory, options, name, staleAfter, onWait);
+        try {
+            endJob(EditIntake.NO_JOB);
+            PublishNotes.Note start = PublishNotes.read(directory).lastDone();
+            JobPass pass = new JobPass(lock.holder().token(), start == null ? 0 : start.number());
+            ownJob = pass;
+            return new HeldJob(this, lock, pass);
+        } catch (RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    void endJob(long jobNote) {
+        ownJob = null;
+        for (Patience patience = new Patience(options.timeout()); tryPublishInJob(jobNote) < 0; ) {
+            if (!patience.pause()) {
+                throw patience.timedOut(directory.file(), "which a command inside the job is publishing");
+            }
+        }
+    }
+
+    private long tryPublishInJob(long jobNote) {
+        work.lock();
+        try (Guard guard = Guard.open(directory);
+                Guard.Hold hold = guard.tryLock(Guard.Part.INSIDE_JOB)) {
+            return hold == null ? -1 : publisher.publish(jobNote);
+        } catch (IOException e) {
+            throw new StoreIoException("publish " + directory.file(), e);
         } finally {
             work.unlock();
         }
@@ -200,7 +258,8 @@ public final class Compactor implements AutoCloseable {
     public void close() {
         closing.countDown();
         Threads.join(thread);
-        if (publishes) {
+        // Inside a job the file stays as the job found it, until the job ends or asks.
+        if (publishes && job() == null) {
             orWarn(this::publishOwnWrites);
         }
         orWarn(() -> checkpointer.checkpoint(CLOSING_TAIL_BYTES));

@@ -16,6 +16,7 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What changes when someone writes or replaces a file. It is a cheap first look; only a digest is proof. */
@@ -33,6 +34,10 @@ public record FileStamp(@Nullable Object key, long size, FileTime modified) {
         } catch (NoSuchFileException e) {
             return null;
         }
+    }
+
+    long fingerprint() {
+        return (modified.to(TimeUnit.NANOSECONDS) * 31 + size) * 31 + Objects.hashCode(key);
     }
 
     public static byte[] digest(Path file) throws IOException {

@@ -20,21 +20,22 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file {@code published}: which versions of the canonical file are foldlog's own. It is a ring of 64-byte notes,
+ * The file {@code published}: which versions of the canonical file are foldlog's own. It is a ring of 72-byte notes,
  * each with its own CRC, written in place under the job lock. A lost note only makes our own file look like an edit.
  */
 public final class PublishNotes {
     private static final int SLOTS = 1024;
-    private static final int NOTE_BYTES = 64;
+    private static final int NOTE_BYTES = 72;
     private static final int UNDER_WAY = -1;
 
     /**
      * One version of the file.
      *
      * @param seq the state that it shows
+     * @param fingerprint of its size, time and inode, which spares readers a digest
      * @param pauseMillis how long compactors rest after it; -1 while its rename is not known to have happened
      */
-    public record Note(long number, long seq, long timeMillis, byte[] digest, int pauseMillis) {
+    public record Note(long number, long seq, long timeMillis, byte[] digest, long fingerprint, int pauseMillis) {
         public boolean done() {
             return pauseMillis != UNDER_WAY;
         }
@@ -45,6 +46,22 @@ public final class PublishNotes {
 
     private PublishNotes(Path file) {
         this.file = file;
+    }
+
+    /** Returns whether another program has changed the file since it was published. A missing file is no edit. */
+    public static boolean fileIsEdited(StoreDirectory directory) {
+        try {
+            FileStamp stamp = FileStamp.of(directory.file());
+            Note last = read(directory).lastDone();
+            if (stamp == null || (last != null && last.fingerprint == stamp.fingerprint())) {
+                return false;
+            }
+            byte[] digest = FileStamp.digest(directory.file());
+            // A publish meanwhile must not pass for an edit.
+            return read(directory).explain(digest) == null && FileStamp.unchanged(stamp, directory.file());
+        } catch (IOException e) {
+            return false; // Reading the log needs no access to the file.
+        }
     }
 
     public static PublishNotes read(StoreDirectory directory) {
@@ -59,6 +76,7 @@ public final class PublishNotes {
                             slot.readLong(),
                             slot.readLong(),
                             slot.readBytes(Digests.SHA256_BYTES),
+                            slot.readLong(),
                             slot.readInt()));
                 }
             }
@@ -85,6 +103,18 @@ public final class PublishNotes {
         return null;
     }
 
+    /** Returns the seqs of the versions from one note on that reached the canonical path, oldest first. */
+    List<Long> versionSeqs(long fromNumber) {
+        // The adoption stands in where nothing is noted, or where it left something of the file out.
+        List<Long> seqs = newestFirst.stream()
+                .filter(note -> note.done() && note.number >= fromNumber)
+                .map(note -> Math.max(1, note.seq))
+                .distinct()
+                .sorted()
+                .toList();
+        return seqs.isEmpty() ? List.of(1L) : seqs;
+    }
+
     public long publishedSeq() {
         Note note = lastDone();
         return note == null ? 0 : note.seq;
@@ -109,12 +139,17 @@ public final class PublishNotes {
     }
 
     /** Notes, durably, a version that is about to be published. */
-    public Note begin(Disk disk, Access access, long seq, byte[] digest, long nowMillis) throws IOException {
+    public Note begin(Disk disk, Access access, long seq, FileVersion version, long nowMillis) throws IOException {
         if (!Files.exists(file)) {
             access.createFile(file);
         }
-        Note note =
-                new Note(newestFirst.isEmpty() ? 0 : newestFirst.get(0).number + 1, seq, nowMillis, digest, UNDER_WAY);
+        Note note = new Note(
+                newestFirst.isEmpty() ? 0 : newestFirst.get(0).number + 1,
+                seq,
+                nowMillis,
+                version.digest(),
+                version.stamp().fingerprint(),
+                UNDER_WAY);
         write(disk, note);
         disk.sync(file);
         newestFirst.add(0, note);
@@ -123,8 +158,8 @@ public final class PublishNotes {
 
     /** Notes that the version is in place. This is not synced: without it, the one before merely counts as ours too. */
     public void finish(Disk disk, Note note, long nowMillis, Duration pause) throws IOException {
-        Note done = new Note(
-                note.number, note.seq, nowMillis, note.digest, (int) Math.min(Integer.MAX_VALUE, pause.toMillis()));
+        Note done = new Note(note.number, note.seq, nowMillis, note.digest, note.fingerprint, (int)
+                Math.min(Integer.MAX_VALUE, pause.toMillis()));
         write(disk, done);
         newestFirst.replaceAll(other -> other.number == note.number ? done : other);
     }
@@ -135,6 +170,7 @@ public final class PublishNotes {
                 .putLong(note.seq)
                 .putLong(note.timeMillis)
                 .put(note.digest)
+                .putLong(note.fingerprint)
                 .putInt(note.pauseMillis)
                 .copy();
         byte[] slot = new ByteSink(NOTE_BYTES)

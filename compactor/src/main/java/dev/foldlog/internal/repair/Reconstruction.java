@@ -10,9 +10,13 @@ import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.document.Document;
-import dev.foldlog.internal.document.JsonRenderer;
+import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.json.SourceText;
+import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.layout.Spelling;
 import dev.foldlog.internal.log.Salvage;
@@ -97,14 +101,15 @@ final class Reconstruction implements Salvage.Visitor {
                 .filter(kept -> kept.getFileName().toString().contains("." + Adoption.ORIGINAL + "."))
                 .reduce((first, last) -> last)
                 .orElse(directory.file());
-        AdoptOptions options = new AdoptOptions(Map.of(), AdoptOptions.Duplicates.LAST);
+        AdoptOptions options =
+                new AdoptOptions(Map.of(), AdoptOptions.Duplicates.LAST, Format.ofName(directory.file()), true);
         try {
-            state.add(Adoption.events(source, directory.file(), options));
+            state.add(Adoption.events(source, options));
             if (!source.equals(directory.file())) {
                 sources.add(source.toString());
             }
         } catch (InvalidInputException e) {
-            state.add(Adoption.events(directory.kept().resolve("nothing"), directory.file(), options));
+            state.add(Adoption.events(directory.kept().resolve("nothing"), options));
         }
     }
 
@@ -113,8 +118,16 @@ final class Reconstruction implements Salvage.Visitor {
             usedFile = true;
             if (lostUpTo > 0 && published.seq() > checkpointSeq) {
                 Document document = new Document(state.view());
+                byte[] text = FileStamp.read(directory.file());
+                boolean blank = JsonText.skipSpace(text, SourceText.afterByteOrderMark(text)) == text.length;
                 document.replaceAll(
-                        Repair.OP, JsonRenderer.compact(Adoption.preview(directory.file(), AdoptOptions.DEFAULT), ""));
+                        Repair.OP,
+                        blank
+                                ? Json.object().toBytes()
+                                : FileText.data(
+                                        directory.file().toString(),
+                                        text,
+                                        state.view().layout().envelope().format()));
                 state.add(document.events());
                 sources.add("the file, which shows seq " + published.seq());
                 coveredUpTo = published.seq();

@@ -3,6 +3,8 @@ package dev.foldlog.internal.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
 
 /** A growing byte array. Unlike {@link ByteArrayOutputStream} it takes no lock and lends out its array. */
@@ -78,6 +80,19 @@ public final class ByteSink {
 
     public ByteSink putString(String text) {
         return putSized(text.getBytes(UTF_8));
+    }
+
+    /** Moves the content to a stream. */
+    public void drain(OutputStream stream) throws IOException {
+        stream.write(array, 0, size);
+        size = 0;
+    }
+
+    /** Like {@link #drain}, once there is enough to be worth a write. */
+    public void drainIfFull(OutputStream stream) throws IOException {
+        if (size >= 128 << 10) {
+            drain(stream);
+        }
     }
 
     public int size() {

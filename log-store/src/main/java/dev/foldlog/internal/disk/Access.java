@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
@@ -54,10 +55,35 @@ public final class Access {
             return;
         }
         Files.createFile(file, PosixFilePermissions.asFileAttribute(EnumSet.of(OWNER_READ, OWNER_WRITE)));
+        apply(model, file, fileMode(model));
+    }
+
+    private static Set<PosixFilePermission> fileMode(PosixFileAttributes model) {
         Set<PosixFilePermission> mode = EnumSet.of(OWNER_READ, OWNER_WRITE);
         mode.addAll(model.permissions());
         mode.removeAll(EnumSet.of(OWNER_EXECUTE, GROUP_EXECUTE, OTHERS_EXECUTE));
-        apply(model, file, mode);
+        return mode;
+    }
+
+    /** Follows a change of the model's mode, owner or group through a directory that was made after it. */
+    public void applyToTree(Path directory) throws IOException {
+        if (model == null) {
+            return;
+        }
+        PosixFileAttributes before = Files.readAttributes(directory, PosixFileAttributes.class);
+        applyToDirectory(directory);
+        PosixFileAttributes after = Files.readAttributes(directory, PosixFileAttributes.class);
+        if (!before.permissions().equals(after.permissions())
+                || !before.group().equals(after.group())
+                || !before.owner().equals(after.owner())) {
+            for (Path child : Disk.list(directory)) {
+                if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
+                    applyToTree(child);
+                } else if (Files.isRegularFile(child, LinkOption.NOFOLLOW_LINKS)) {
+                    permitted(() -> apply(model, child, fileMode(model)));
+                }
+            }
+        }
     }
 
     /** Creates the directory unless it is there. */
@@ -77,7 +103,7 @@ public final class Access {
     }
 
     /** Lets those who may read the model enter the directory, and those who may write it change the directory. */
-    public void applyToDirectory(Path directory) throws IOException {
+    private void applyToDirectory(Path directory) throws IOException {
         if (model != null) {
             Set<PosixFilePermission> mode = EnumSet.copyOf(OWNER_ONLY);
             mode.addAll(model.permissions());

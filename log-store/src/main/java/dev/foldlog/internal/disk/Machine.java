@@ -1,6 +1,7 @@
 package dev.foldlog.internal.disk;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -59,6 +60,14 @@ public final class Machine {
             String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
             return fields[0].equals("Z") || fields[0].equals("X") ? Optional.empty() : Optional.of(fields[19]);
         });
+    }
+
+    /** Returns whether something is mounted on this very path, as a container's single-file volume is. */
+    public static boolean isMountPoint(Path path) {
+        String spelled = new String(path.toString().getBytes(UTF_8), ISO_8859_1)
+                .replace("\\", "\\134")
+                .replace(" ", "\\040");
+        return readProc("self/mountinfo").orElse("").lines().anyMatch(line -> line.split(" ", 6)[4].equals(spelled));
     }
 
     private static String readHostName() {

@@ -186,8 +186,12 @@ public record StoreDirectory(Path path) {
         return new DamagedException(what + "; run `foldlog repair " + file() + "` to see what can be saved");
     }
 
-    /** Writers share a memory map, which a network filesystem does not keep the same on two hosts. */
-    public void requireLocalFilesystem() {
+    /** Refuses a place where writers could not share a memory map, or could not rename over the file. */
+    public void requireUsablePlace() {
+        if (Machine.isMountPoint(file())) {
+            throw new StoreIoException("cannot write " + file()
+                    + ": it is a mount point of its own, which no rename can replace; mount its directory instead");
+        }
         String type;
         try {
             type = Files.getFileStore(parent()).type();

@@ -27,7 +27,9 @@ public final class Guard implements Closeable {
         APPEND(0),
         SYNC(1),
         JOB(2),
-        CHECKPOINT(3);
+        CHECKPOINT(3),
+        /** Orders the publishes of those who share one job's lock. */
+        INSIDE_JOB(4);
 
         private final int offset;
 

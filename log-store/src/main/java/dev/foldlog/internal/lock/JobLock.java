@@ -9,11 +9,13 @@ import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.log.LogOptions;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +63,25 @@ public final class JobLock implements AutoCloseable {
             }
         } catch (IOException e) {
             throw new StoreIoException("take " + directory.jobLock(), e);
+        }
+    }
+
+    /** Waits for the lock. {@code onWait} is told once who holds it. */
+    public static JobLock acquire(
+            StoreDirectory directory, LogOptions options, String name, Duration staleAfter, Consumer<String> onWait) {
+        boolean told = false;
+        for (Patience patience = new Patience(options.timeout()); ; ) {
+            JobLock lock = tryAcquire(directory, options, name, staleAfter);
+            if (lock != null) {
+                return lock;
+            }
+            if (!patience.pause()) {
+                throw patience.timedOut(directory.jobLock(), describeHolder(directory));
+            }
+            if (!told && patience.waited().toMillis() > 200) {
+                told = true;
+                onWait.accept("waiting for " + directory.jobLock() + ", " + describeHolder(directory));
+            }
         }
     }
 
@@ -130,6 +151,8 @@ public final class JobLock implements AutoCloseable {
             return true;
         } catch (FileAlreadyExistsException e) {
             return false;
+        } catch (FileSystemException | UnsupportedOperationException noHardLinks) {
+            return LockFile.create(directory.jobLock(), self);
         } finally {
             Files.deleteIfExists(draft);
         }

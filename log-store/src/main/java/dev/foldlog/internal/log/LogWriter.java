@@ -203,7 +203,9 @@ public final class LogWriter implements AutoCloseable {
         if (segment == null || !segment.id().equals(id)) {
             closeSegment();
             try (SegmentReader reader = new SegmentReader(directory.log(), id)) {
-                if (!reader.resumeAt(end.last()) || !(checkedAtOpen || intactAtOpen(end))) {
+                if (!reader.resumeAt(end.last())
+                        || !(checkedAtOpen || intactAtOpen(end))
+                        || !id.hasMetadata(directory.log())) {
                     return false;
                 }
             } catch (NoSuchFileException e) {

@@ -15,7 +15,7 @@ import java.nio.file.Path;
  */
 public final class NewSegment implements AutoCloseable {
     private static final String TEMPORARY_NAME = "new";
-    private static final String METADATA_FILE = "metadata.cq4t";
+
     /** Room for what Chronicle writes before the first frame, and for that frame. */
     private static final int PREAMBLE_BYTES = 68 << 10;
 
@@ -36,9 +36,16 @@ public final class NewSegment implements AutoCloseable {
         Disk.deleteTree(temporary);
         access.createDirectory(temporary);
         // Made here rather than by Chronicle, so that they get our permissions and real blocks.
-        createZeroed(SegmentId.DATA_FILE, PREAMBLE_BYTES, access);
-        createZeroed(METADATA_FILE, METADATA_BYTES, access);
-        this.writer = new SegmentWriter(disk, temporary, new SegmentId(generation, tip.seq() + 1));
+        createZeroed(SegmentId.METADATA_FILE, METADATA_BYTES, access);
+        // An appender that finds a data file without a header waits for one, so it is opened first.
+        ChronicleAppender appender = new ChronicleAppender(temporary);
+        try {
+            createZeroed(SegmentId.DATA_FILE, PREAMBLE_BYTES, access);
+            this.writer = new SegmentWriter(disk, temporary, new SegmentId(generation, tip.seq() + 1), appender);
+        } catch (IOException e) {
+            appender.close();
+            throw e;
+        }
         try {
             this.end = writer.append(new FrameBuilder().start(tip, 0).finish(tip.seq()), PREAMBLE_BYTES);
         } catch (IOException e) {

@@ -17,6 +17,8 @@ public record SegmentId(long generation, long firstSeq) {
     /** What Chronicle calls the one cycle of a queue whose clock stands at zero. */
     static final String DATA_FILE = "19700101F.cq4";
 
+    static final String METADATA_FILE = "metadata.cq4t";
+
     private static final Pattern NAME = Pattern.compile("(\\d{8,18})-(\\d{16,18})");
 
     /** Returns every segment in {@code log}, oldest generation first. */
@@ -60,6 +62,11 @@ public record SegmentId(long generation, long firstSeq) {
 
     public Path directory(Path log) {
         return log.resolve(name());
+    }
+
+    /** Returns whether Chronicle's metadata file is there, and so whether the segment can be appended to. */
+    public boolean hasMetadata(Path log) {
+        return directory(log).resolve(METADATA_FILE).toFile().length() >= 4096;
     }
 
     public Path file(Path log) {

@@ -13,15 +13,15 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import net.openhft.chronicle.bytes.Bytes;
-import net.openhft.chronicle.queue.ExcerptAppender;
-import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Appends frames to one segment through Chronicle's appender. Open it and append only under the append lock. */
 public final class SegmentWriter implements AutoCloseable {
     /** Covers Chronicle's header and the start of its top index, which hold every address that it writes to. */
     private static final int HEADER_BYTES = 512;
+
+    /** Covers what Chronicle uses of its metadata file: the roll cycle, and its own lock. */
+    private static final int METADATA_BYTES = 1024;
 
     private static final int PAGE_BYTES = 4096;
     private static final int ZERO_AHEAD_BYTES = 256 << 10;
@@ -34,20 +34,22 @@ public final class SegmentWriter implements AutoCloseable {
     private final RandomAccessFile zeroing;
     private final AsynchronousFileChannel syncing;
     private final MappedByteBuffer header;
-    private @Nullable SingleChronicleQueue queue;
-    private @Nullable ExcerptAppender appender;
-
-    /** Chronicle's view of the array that frames come in, which is mostly the same one. */
-    private @Nullable Bytes<byte[]> source;
-
-    private byte @Nullable [] sourceArray;
+    private final MappedByteBuffer metadata;
+    /** Chronicle is loaded only when there is something to write. */
+    private @Nullable ChronicleAppender appender;
 
     public SegmentWriter(Disk disk, Path directory, SegmentId id) throws IOException {
+        this(disk, directory, id, null);
+    }
+
+    SegmentWriter(Disk disk, Path directory, SegmentId id, @Nullable ChronicleAppender appender) throws IOException {
+        this.appender = appender;
         this.disk = disk;
         this.id = id;
         this.path = directory.resolve(SegmentId.DATA_FILE);
         this.identity = Disk.identity(path);
         this.header = Mappings.map(path, false, 0, HEADER_BYTES);
+        this.metadata = Mappings.map(directory.resolve(SegmentId.METADATA_FILE), false, 0, METADATA_BYTES);
         this.syncing = AsynchronousFileChannel.open(path, WRITE);
         this.zeroing = new RandomAccessFile(path.toFile(), "rw");
     }
@@ -62,7 +64,7 @@ public final class SegmentWriter implements AutoCloseable {
     }
 
     public int headerCrc() {
-        return Digests.crc(header.clear());
+        return Digests.crc(header.clear()) ^ Digests.crc(metadata.clear());
     }
 
     /**
@@ -90,46 +92,25 @@ public final class SegmentWriter implements AutoCloseable {
 
     /** Appends a frame for which {@link #reserve} made room. After a failure the segment must not be written again. */
     public SegmentEnd append(Frame frame, long zeroedTo) throws IOException {
-        try {
-            ExcerptAppender out = appender();
-            long stored = 0;
-            if (source == null || sourceArray != frame.array()) {
-                sourceArray = frame.array();
-                source = Bytes.wrapForRead(frame.array());
-                source.singleThreadedCheckDisabled(true);
-            }
-            for (int done = 0; done < frame.length(); done += SegmentReader.DOCUMENT_BYTES) {
-                int part = Math.min(frame.length() - done, SegmentReader.DOCUMENT_BYTES);
-                out.writeBytes(source.readPositionRemaining(done, part));
-                stored += SegmentReader.aligned(Integer.BYTES + part);
-            }
-            long end = SegmentReader.aligned(requireNonNull(out.wire()).bytes().writePosition());
-            return new SegmentEnd(new Bookmark(frame.tip(), id, end - stored, end), zeroedTo, headerCrc());
-        } catch (RuntimeException | InternalError e) {
-            throw new IOException("Chronicle failed on " + path + ": " + e, e);
+        if (appender == null) {
+            appender = new ChronicleAppender(requireNonNull(path.getParent()));
         }
+        long end = appender.append(frame);
+        long documents = (frame.length() - 1) / SegmentReader.DOCUMENT_BYTES + 1L;
+        long start = end - SegmentReader.aligned(frame.length() + Integer.BYTES * documents);
+        return new SegmentEnd(new Bookmark(frame.tip(), id, start, end), zeroedTo, headerCrc());
     }
 
     public void sync() throws IOException {
         disk.sync(path, syncing);
     }
 
-    /** Chronicle is loaded only when there is something to write. */
-    private ExcerptAppender appender() {
-        if (appender == null) {
-            queue = ChronicleRuntime.openQueue(requireNonNull(path.getParent()));
-            appender = queue.createAppender();
-            appender.singleThreadedCheckDisabled(true);
-        }
-        return appender;
-    }
-
     @Override
     public void close() throws IOException {
         try (zeroing;
                 syncing) {
-            if (queue != null) {
-                queue.close();
+            if (appender != null) {
+                appender.close();
             }
         }
     }

@@ -39,7 +39,10 @@ public final class BlindWrite {
     /** Returns the collection's shape if its path holds no array index, and the record is no collection itself. */
     private static @Nullable Shape plainPlace(Layout layout, Pointer collection, String key) {
         Shape shape = layout.shape(collection.text());
-        if (shape == null || key.equals(shape.idMember()) || layout.isCollection(collection.text(), key)) {
+        if (shape == null
+                || layout.isTdl()
+                || key.equals(shape.idMember())
+                || layout.isCollection(collection.text(), key)) {
             return null;
         }
         for (Pointer step = collection; !step.isRoot(); step = step.parent()) {

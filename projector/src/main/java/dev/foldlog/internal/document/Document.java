@@ -16,6 +16,7 @@ import dev.foldlog.internal.layout.Spelling;
 import dev.foldlog.internal.state.Changes;
 import dev.foldlog.internal.state.Draft;
 import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.tdl.TdlRecord;
 import dev.foldlog.internal.transaction.Event;
 import java.util.Collections;
 import java.util.Iterator;
@@ -73,14 +74,14 @@ public final class Document {
 
     public @Nullable Entry get(Pointer collection, String key) {
         String pointer = find(collection);
-        Entry entry = pointer == null ? null : view().get(pointer, key);
+        Entry entry = pointer == null ? null : stored(pointer, key);
         return pointer == null || entry == null ? null : readable(pointer, entry);
     }
 
     /** Returns a record's version, or 0 if there is none. */
     public long version(Pointer collection, String key) {
         String pointer = find(collection);
-        Entry entry = pointer == null ? null : view().get(pointer, key);
+        Entry entry = pointer == null ? null : stored(pointer, key);
         return pointer == null || entry == null ? 0 : version(pointer, entry);
     }
 
@@ -110,28 +111,68 @@ public final class Document {
 
     public void put(String op, Pointer collection, String key, byte[] value, Reach reach) {
         String pointer = requireNonNull(resolve(collection, true));
-        Shape shape = view().layout().requireShape(pointer);
-        String keyField = shape.keyField();
-        byte[] complete = keyField == null
-                ? value
-                : KeyField.agree(value, key, keyField, () -> hasNumericKeys(pointer, key, keyField));
-        new RecordWriter(draft(), op, reach).put(pointer, key, complete);
+        String keyField = view().layout().requireShape(pointer).keyField();
+        byte[] complete;
+        if (view().layout().isTdl()) {
+            Entry old = stored(pointer, key);
+            complete = TdlRules.admit(
+                    collection.last(),
+                    keyField,
+                    key,
+                    value,
+                    old == null ? null : readable(pointer, old).value());
+        } else {
+            complete = keyField == null
+                    ? value
+                    : KeyField.agree(value, key, keyField, () -> hasNumericKeys(pointer, key, keyField));
+        }
+        new RecordWriter(draft(), op, reach).put(pointer, storedKey(pointer, key), complete);
         written = true;
+    }
+
+    /** Adds a record under a key from the collection's counter, and returns that key. */
+    public String append(String op, Pointer collection, byte[] value) {
+        String key = new RecordWriter(draft(), op, Reach.NONE).nextKey(requireNonNull(resolve(collection, true)));
+        put(op, collection, key, value, Reach.NONE);
+        return key;
+    }
+
+    /** Moves a record to the end of its collection. */
+    public void moveToEnd(String op, Pointer collection, String key) {
+        String pointer = find(collection);
+        Entry entry = pointer == null ? null : stored(pointer, key);
+        if (pointer != null && entry != null) {
+            add(Event.delete(op, pointer, entry.key()));
+            add(Event.put(op, pointer, entry.key(), entry.value()));
+        }
+    }
+
+    /** Returns the key that the log knows a record by. In TDL, several spellings can mean one. */
+    public String storedKey(String pointer, String key) {
+        Layout layout = view().layout();
+        return layout.isTdl() ? TdlRecord.key(layout.requireShape(pointer).keyField(), key) : key;
+    }
+
+    private @Nullable Entry stored(String pointer, String key) {
+        return view().get(pointer, storedKey(pointer, key));
     }
 
     /** Returns whether there was such a record. */
     public boolean delete(String op, Pointer collection, String key, Reach reach) {
         String pointer = find(collection);
-        if (pointer == null || view().get(pointer, key) == null) {
+        if (pointer == null || stored(pointer, key) == null) {
             return false;
         }
-        new RecordWriter(draft(), op, reach).delete(pointer, key);
+        new RecordWriter(draft(), op, reach).delete(pointer, storedKey(pointer, key));
         written = true;
         return true;
     }
 
     /** Makes the whole document equal to a container of its own kind, and leaves alone each record that is the same. */
     public void replaceAll(String op, byte[] container) {
+        if (view().layout().isTdl()) {
+            Json.of(container).members().keySet().forEach(tag -> resolve(Pointer.parse(Pointer.child("", tag)), true));
+        }
         new RecordWriter(draft(), op, Reach.FORCE)
                 .replaceRecords("", view().layout().requireShape(""), container);
         written = true;
@@ -147,7 +188,10 @@ public final class Document {
             return;
         }
         Shape shape = view().layout().requireShape(pointer);
-        if (!field.equals(shape.keyField())) {
+        if (view().layout().isTdl() && !field.equals(shape.keyField())) {
+            TdlRules.rekey(draft(), pointer, field, duplicates);
+            written = true;
+        } else if (!field.equals(shape.keyField())) {
             byte[] text = JsonRenderer.spelledCollection(view(), pointer);
             new RecordWriter(draft(), "rekey", Reach.FORCE).drop(pointer);
             new Splitter(
@@ -197,6 +241,9 @@ public final class Document {
 
     /** Walks to a collection, splitting each container on the way. In an array, digits are an index and all else a key. */
     private @Nullable String resolve(Pointer collection, boolean create) {
+        if (view().layout().isTdl()) {
+            TdlRules.requireTag(collection);
+        }
         String pointer = "";
         for (String segment : collection.segments()) {
             Shape shape = view().layout().requireShape(pointer);
@@ -244,16 +291,19 @@ public final class Document {
 
     private void create(String pointer, Shape parent, String key) {
         String child = Pointer.child(pointer, key);
-        String keyField = view().layout().plannedKeyField(child);
+        boolean tdl = view().layout().isTdl();
+        String planned = view().layout().plannedKeyField(child);
+        String keyField = planned == null && tdl ? TdlRecord.defaultKey(key) : planned;
+        boolean array = tdl || keyField != null;
         draft().add(Event.put("create", pointer, key, Spelling.COLLECTION.encode()));
         draft().add(Layout.setShape(
                 "create",
                 child,
                 new Shape(
-                        keyField == null ? Shape.Kind.OBJECT : Shape.Kind.ARRAY,
+                        array ? Shape.Kind.ARRAY : Shape.Kind.OBJECT,
                         keyField,
                         null,
-                        parent.style().nested(keyField != null))));
+                        parent.style().nested(array))));
     }
 
     private @Nullable String keyAtIndex(String pointer, int index) {

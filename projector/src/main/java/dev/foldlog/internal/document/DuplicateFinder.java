@@ -48,7 +48,11 @@ final class DuplicateFinder {
     }
 
     /** Returns the offsets of the items that lose to another of their key. */
-    static Set<Integer> losers(List<List<Integer>> groups, AdoptOptions.Duplicates winner) {
+    Set<Integer> losers(String source, byte[] text, IntFunction<String> keyAt, AdoptOptions.Duplicates winner) {
+        List<List<Integer>> groups = groups(keyAt);
+        if (!groups.isEmpty() && winner == AdoptOptions.Duplicates.REFUSE) {
+            throw refusal(source, keyAt.apply(groups.get(0).get(0)), text, groups.get(0));
+        }
         Set<Integer> losers = new HashSet<>();
         for (List<Integer> offsets : groups) {
             losers.addAll(
@@ -59,7 +63,7 @@ final class DuplicateFinder {
         return losers;
     }
 
-    static InvalidInputException refusal(String source, String key, byte[] text, List<Integer> offsets) {
+    private static InvalidInputException refusal(String source, String key, byte[] text, List<Integer> offsets) {
         return new InvalidInputException(source + " has the key " + JsonText.quoted(key) + " twice, on line "
                 + SourceText.line(text, offsets.get(0)) + " and line " + SourceText.line(text, offsets.get(1))
                 + "; remove one, or choose with `foldlog init FILE --duplicates first|last`");

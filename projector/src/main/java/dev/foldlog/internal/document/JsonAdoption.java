@@ -8,18 +8,19 @@ import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.JsonValidator;
 import dev.foldlog.internal.json.SourceText;
 import dev.foldlog.internal.layout.Envelope;
+import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.layout.Style;
 import dev.foldlog.internal.state.Changes;
 
 /** Turns a whole JSON file into the events that start its log. */
-public final class JsonAdoption {
-    public static final String OP = "adopt";
+final class JsonAdoption {
+    private static final String OP = FileText.ADOPT;
 
     private JsonAdoption() {}
 
     /** Refuses what is not a JSON object or array. An empty file passes. */
-    public static void check(String source, byte[] text, int maxDepth) {
+    static void check(String source, byte[] text, int maxDepth) {
         int start = JsonText.skipSpace(text, SourceText.afterByteOrderMark(text));
         if (start < text.length) {
             JsonValidator.check(source, text, start, text.length, maxDepth);
@@ -32,12 +33,12 @@ public final class JsonAdoption {
     }
 
     /** Returns what a missing file starts as. */
-    public static byte[] initialText(AdoptOptions options) {
+    static byte[] initialText(AdoptOptions options) {
         return (options.keyFields().containsKey("") ? "[]\n" : "{}\n").getBytes(UTF_8);
     }
 
     /** Emits the events for text that passed {@link #check}. */
-    public static void adopt(String source, byte[] text, AdoptOptions options, Changes out) {
+    static void adopt(String source, byte[] text, AdoptOptions options, Changes out) {
         int start = JsonText.skipSpace(text, SourceText.afterByteOrderMark(text));
         boolean blank = start == text.length;
         byte[] data = blank ? initialText(options) : text;
@@ -50,7 +51,10 @@ public final class JsonAdoption {
         out.add(Layout.setEnvelope(
                 OP,
                 new Envelope(
-                        "json", prefix, blank ? lineEnd : new String(data, end, data.length - end, UTF_8), blank)));
+                        Format.JSON,
+                        prefix,
+                        blank ? lineEnd : new String(data, end, data.length - end, UTF_8),
+                        blank)));
         options.keyFields().forEach((pointer, field) -> out.add(Layout.planKeyField(OP, pointer, field)));
         new Splitter(source, data, options, OP, out).split("", blank ? 0 : start, end, Style.standard(lineEnd), null);
     }

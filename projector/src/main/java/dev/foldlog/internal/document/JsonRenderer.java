@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes collections as JSON: in the file's own spelling, or compact. It streams, so memory does not grow with the store. */
 public final class JsonRenderer {
-    private static final int FLUSH_BYTES = 256 << 10;
 
     private final View view;
     private final Layout layout;
@@ -33,7 +32,7 @@ public final class JsonRenderer {
     }
 
     /** Writes the whole file. */
-    public static void file(View view, OutputStream stream) throws IOException {
+    static void file(View view, OutputStream stream) throws IOException {
         Envelope envelope = view.layout().envelope();
         JsonRenderer renderer = new JsonRenderer(view, stream);
         renderer.out.putUtf8(envelope.prefix());
@@ -45,7 +44,7 @@ public final class JsonRenderer {
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
-        stream.write(renderer.out.array(), 0, renderer.out.size());
+        renderer.out.drain(stream);
     }
 
     /** Returns a collection as one compact value. */
@@ -133,13 +132,12 @@ public final class JsonRenderer {
     }
 
     private void flushIfFull() {
-        if (stream != null && out.size() >= FLUSH_BYTES) {
+        if (stream != null) {
             try {
-                stream.write(out.array(), 0, out.size());
+                out.drainIfFull(stream);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            out.truncate(0);
         }
     }
 }

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The field in which each item of an array holds its own key. */
-final class KeyField {
+public final class KeyField {
     static final String DEFAULT = "id";
 
     private static final Pattern INTEGER = Pattern.compile("0|-?[1-9][0-9]*");
@@ -18,7 +18,7 @@ final class KeyField {
     private KeyField() {}
 
     /** Returns the key of the item at {@code start}, or null if the field is missing or neither string nor number. */
-    static @Nullable String read(byte[] text, int start, String field) {
+    public static @Nullable String read(byte[] text, int start, String field) {
         Json id = JsonItems.member(text, start, field);
         return id != null && (id.isString() || id.isNumber()) ? id.text() : null;
     }

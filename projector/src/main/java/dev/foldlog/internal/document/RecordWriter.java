@@ -118,7 +118,7 @@ final class RecordWriter {
                         Document.describe(pointer) + " is keyed by " + JsonText.quoted(String.valueOf(keyField))
                                 + ", which item " + items.index() + " of the value lacks");
             }
-            if (records.put(Limits.checkText("a key", key), value) != null) {
+            if (records.put(new Document(draft).storedKey(pointer, Limits.checkText("a key", key)), value) != null) {
                 throw new InvalidInputException("the value gives " + Document.describe(pointer) + " the key "
                         + JsonText.quoted(key) + " twice");
             }
@@ -134,7 +134,7 @@ final class RecordWriter {
     }
 
     /** Takes a key from the collection's counter, which never gives one twice. */
-    private String nextKey(String pointer) {
+    String nextKey(String pointer) {
         Entry counter = draft.get(Splitter.COUNTERS, pointer);
         long next = counter == null ? 0 : Json.of(counter.value()).longValue();
         while (draft.get(pointer, Long.toString(next)) != null) {

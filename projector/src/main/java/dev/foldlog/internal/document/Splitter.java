@@ -16,7 +16,6 @@ import dev.foldlog.internal.state.Changes;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Limits;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -165,11 +164,7 @@ final class Splitter {
         for (JsonItems items = new JsonItems(text, opening); items.next(); ) {
             finder.add(keyAt(items.start(), keyField), items.start());
         }
-        List<List<Integer>> groups = finder.groups(offset -> keyAt(offset, keyField));
-        if (!groups.isEmpty() && options.duplicates() == AdoptOptions.Duplicates.REFUSE) {
-            throw DuplicateFinder.refusal(source, keyAt(groups.get(0).get(0), keyField), text, groups.get(0));
-        }
-        return DuplicateFinder.losers(groups, options.duplicates());
+        return finder.losers(source, text, offset -> keyAt(offset, keyField), options.duplicates());
     }
 
     /** Returns the name of the member at {@code start}, or the key field of the element there. */

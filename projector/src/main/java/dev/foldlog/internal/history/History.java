@@ -6,6 +6,7 @@ import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.TransactionDecoder;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads transactions and finds points in time. It takes no lock and writes nothing. */
 public final class History {
@@ -17,15 +18,44 @@ public final class History {
 
     /** Visits the transactions from {@code firstSeq} to {@code lastSeq}, which must be visible. */
     public void forEach(long firstSeq, long lastSeq, Consumer<LoggedTransaction> action) {
-        TransactionDecoder decoder = new TransactionDecoder();
-        try (LogCursor cursor = log.cursorAfter(Math.max(0, firstSeq - 1))) {
-            while (cursor.seq() < lastSeq) {
-                cursor.next().forEachTransaction(decoder, firstSeq - 1, transaction -> {
-                    if (transaction.seq() <= lastSeq) {
-                        action.accept(transaction);
+        try (Reader reader = after(Math.max(0, firstSeq - 1))) {
+            reader.readTo(lastSeq, action);
+        }
+    }
+
+    public Reader after(long seq) {
+        return new Reader(log.cursorAfter(seq), seq);
+    }
+
+    /** Reads on from where it stopped. Not thread-safe. */
+    public static final class Reader implements AutoCloseable {
+        private final TransactionDecoder decoder = new TransactionDecoder();
+        private final LogCursor cursor;
+        private @Nullable Frame frame;
+        private long seq;
+
+        private Reader(LogCursor cursor, long seq) {
+            this.cursor = cursor;
+            this.seq = seq;
+        }
+
+        /** Visits the transactions up to {@code lastSeq}, which must be visible. */
+        public void readTo(long lastSeq, Consumer<LoggedTransaction> action) {
+            while (seq < lastSeq) {
+                Frame current = frame != null && frame.lastSeq() > seq ? frame : cursor.next();
+                frame = current;
+                current.forEachBody((next, timeMillis, from, to) -> {
+                    if (next > seq && next <= lastSeq) {
+                        seq = next;
+                        action.accept(decoder.decode(next, timeMillis, current.array(), from, to));
                     }
                 });
             }
+        }
+
+        @Override
+        public void close() {
+            cursor.close();
         }
     }
 

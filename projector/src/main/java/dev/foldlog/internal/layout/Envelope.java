@@ -1,6 +1,7 @@
 package dev.foldlog.internal.layout;
 
 import dev.foldlog.internal.json.Json;
+import java.util.Locale;
 
 /**
  * What holds for the file as a whole.
@@ -9,10 +10,10 @@ import dev.foldlog.internal.json.Json;
  * @param suffix what comes after it, such as the final newline
  * @param blank whether the file was adopted with nothing but its prefix, and so stays until the first write
  */
-public record Envelope(String format, String prefix, String suffix, boolean blank) {
+public record Envelope(Format format, String prefix, String suffix, boolean blank) {
     Json encode() {
         return Json.object()
-                .with("format", format)
+                .with("format", format.label())
                 .with("prefix", prefix)
                 .with("suffix", suffix)
                 .with("blank", blank);
@@ -20,7 +21,7 @@ public record Envelope(String format, String prefix, String suffix, boolean blan
 
     static Envelope decode(Json json) {
         return new Envelope(
-                json.require("format").text(),
+                Format.valueOf(json.require("format").text().toUpperCase(Locale.ROOT)),
                 json.require("prefix").text(),
                 json.require("suffix").text(),
                 json.require("blank").isTrue());

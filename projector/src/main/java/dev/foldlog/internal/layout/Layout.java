@@ -45,6 +45,10 @@ public final class Layout {
     private static final class Parsed {
         final Map<String, Shape> shapes = new ConcurrentHashMap<>();
         int questions;
+
+        @Nullable
+        Envelope envelope;
+
         volatile @Nullable Map<String, Set<String>> keysOfCollections;
     }
 
@@ -111,11 +115,20 @@ public final class Layout {
     }
 
     public Envelope envelope() {
-        Entry entry = records.get(Event.LAYOUT, ENVELOPE);
-        if (entry == null) {
-            throw new DamagedException("the log has no layout for its file");
+        Envelope envelope = parsed.envelope;
+        if (envelope == null) {
+            Entry entry = records.get(Event.LAYOUT, ENVELOPE);
+            if (entry == null) {
+                throw new DamagedException("the log has no layout for its file");
+            }
+            envelope = Envelope.decode(Json.of(entry.value()));
+            parsed.envelope = envelope;
         }
-        return Envelope.decode(Json.of(entry.value()));
+        return envelope;
+    }
+
+    public boolean isTdl() {
+        return envelope().format() == Format.TDL;
     }
 
     public @Nullable String plannedKeyField(String pointer) {

@@ -61,9 +61,14 @@ public final class Projector implements AutoCloseable {
                 return near;
             }
         }
-        try (Replay replay = new Replay(new Fold(log, seq, unusable))) {
+        try (Replay replay = replayFrom(seq)) {
             return replay.advanceTo(seq);
         }
+    }
+
+    /** Starts a replay that can show every seq from this one on. */
+    public Replay replayFrom(long seq) {
+        return new Replay(new Fold(log, seq, unusable));
     }
 
     /** Returns the state at {@code seq}, or at the checkpoints' end if that is later. */

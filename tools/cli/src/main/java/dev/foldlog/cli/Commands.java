@@ -2,7 +2,9 @@ package dev.foldlog.cli;
 
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.operate.CompactCommand;
+import dev.foldlog.cli.operate.ConflictsCommand;
 import dev.foldlog.cli.operate.InitCommand;
+import dev.foldlog.cli.operate.LockCommand;
 import dev.foldlog.cli.operate.ProbeCommand;
 import dev.foldlog.cli.operate.RepairCommand;
 import dev.foldlog.cli.operate.UnlockCommand;
@@ -40,11 +42,13 @@ final class Commands {
             PipeCommand.class,
             CompactCommand.class,
             StatusCommand.class,
+            LockCommand.class,
+            UnlockCommand.class,
+            ConflictsCommand.class,
             LogCommand.class,
             VerifyCommand.class,
             RebuildCommand.class,
             RepairCommand.class,
-            UnlockCommand.class,
             ProbeCommand.class);
 
     @Command(

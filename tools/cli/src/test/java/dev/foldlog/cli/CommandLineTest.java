@@ -2,6 +2,7 @@ package dev.foldlog.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.foldlog.internal.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -135,5 +136,41 @@ class CommandLineTest {
         assertThat(Commands.all().getSubcommands().keySet())
                 .isNotEmpty()
                 .allSatisfy(name -> assertThat(Run.ok(name, "--help")).contains("Examples:", "  foldlog " + name));
+    }
+
+    @Test
+    void readsSayThatAnEditIsWaiting() throws IOException {
+        Run.ok("init", file);
+        Files.writeString(file, "{\"version\":2,\"items\":[]}");
+        Run.of("get", file, "version").failed(0, "edited by another program");
+        assertThat(Run.of("verify", file).exit()).isEqualTo(4);
+        Run.ok("compact", file);
+        assertThat(Run.of("get", file, "version")).isEqualTo(new Run(0, "2\n", ""));
+        assertThat(Run.ok("conflicts", file)).contains("\"key\":\"m1\"", "\"deleted\":true");
+        Run.ok("conflicts", file, "--accept", "m1");
+        assertThat(Run.ok("list", file, "-c", "items")).isEmpty();
+    }
+
+    @Test
+    void aFormatCanBeNamedAndConverted() {
+        Path state = directory.resolve("state");
+        Run.ok("put", state, "--format", "tdl", "-c", "INSTALLER", "make", "{\"-n\":1}");
+        assertThat(state).hasContent("INSTALLER -name make -n 1");
+        assertThat(Run.ok("export", state, "--format", "json"))
+                .isEqualToIgnoringWhitespace("{\"INSTALLER\":[{\"-name\":\"make\",\"-n\":\"1\"}]}");
+        Run.of("list", state).failed(2, "-c INSTALLER");
+        Run.of("export", file, "--format", "tdl").failed(2, "TDL cannot hold");
+    }
+
+    @Test
+    void repairShowsItsPlanAndAsksAtATerminal() throws IOException {
+        Run.ok("put", file, "k", "1");
+        Disk.deleteTree(Path.of(file + ".foldlog", "log"));
+        Run.of("get", file, "k").failed(6, "foldlog repair");
+        assertThat(Run.atTerminal("n\n", "repair", file).out()).contains("record a gap at seqs 1 to 2");
+        assertThat(Run.of("get", file, "k").exit()).isEqualTo(6);
+        Run.ok("repair", file);
+        assertThat(Run.ok("get", file, "k")).isEqualTo("1\n");
+        Run.of("verify", file).failed(6, "repaired gap");
     }
 }

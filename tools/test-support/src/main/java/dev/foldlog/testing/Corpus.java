@@ -35,6 +35,12 @@ public final class Corpus {
         return files;
     }
 
+    /** Returns a TDL file as JSON, the way that Tcl's own parser reads it. */
+    public static String readWithTcl(Path file) throws IOException {
+        Programs.require("tclsh");
+        return Programs.output("tclsh", path("tdl/tdl2json.tcl"), file);
+    }
+
     /** Returns a writable copy in {@code directory}. */
     public static Path copy(Path file, Path directory) throws IOException {
         return Files.write(directory.resolve(file.getFileName()), Files.readAllBytes(file));

@@ -1,8 +1,10 @@
 package dev.foldlog.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.util.Arrays;
 
 /** What some tests need beside a JDK. Without it they skip, except in CI, where they fail. */
 public final class Programs {
@@ -22,6 +24,19 @@ public final class Programs {
     /** Skips a test that needs a privilege, such as mounting, which not every CI machine grants either. */
     public static void requirePermitted(String... command) {
         assumeTrue(succeeds(command), String.join(" ", command) + " is not permitted here");
+    }
+
+    /** Returns what a program prints. It must exit with 0. */
+    public static String output(Object... command) throws IOException {
+        Process process = new ProcessBuilder(
+                        Arrays.stream(command).map(String::valueOf).toList())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        if (process.onExit().join().exitValue() != 0) {
+            throw new AssertionError(command[0] + " failed: " + output);
+        }
+        return output;
     }
 
     public static boolean succeeds(String... command) {

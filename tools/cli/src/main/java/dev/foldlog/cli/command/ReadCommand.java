@@ -2,12 +2,15 @@ package dev.foldlog.cli.command;
 
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.store.StoreReader;
 import dev.foldlog.internal.transaction.Origin;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A command that takes no lock and creates nothing. */
@@ -15,13 +18,37 @@ public abstract class ReadCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "FILE", description = "The file, or its .foldlog directory.")
     protected Path source;
 
+    @Option(
+            names = "--format",
+            order = 70,
+            paramLabel = "json|tdl",
+            description = "The format of a file that has no log yet; for export, what to print.")
+    protected @Nullable Format format;
+
+    protected @Nullable Format sourceFormat() {
+        return format;
+    }
+
+    /** Returns false for a command that reports an outside edit in its own way. */
+    protected boolean mentionsEdits() {
+        return true;
+    }
+
     protected abstract void read(StoreReader reader, Terminal terminal) throws IOException, InterruptedException;
 
     @Override
     public final int run(Terminal terminal) throws IOException, InterruptedException {
         try (StoreReader reader = StoreReader.open(
                 source,
-                new Settings(LogOptions.defaults(terminal::warn), AdoptOptions.DEFAULT, Origin.here(), false))) {
+                new Settings(
+                        LogOptions.defaults(terminal::warn),
+                        AdoptOptions.DEFAULT.withFormat(sourceFormat()),
+                        Origin.here(),
+                        false,
+                        null))) {
+            if (mentionsEdits()) {
+                reader.warnOfPendingEdit();
+            }
             read(reader, terminal);
         }
         return 0;

@@ -9,6 +9,11 @@ public final class Shutdown implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
+    /** Runs an action when the process ends, by a signal or otherwise. */
+    public static void onSignal(Runnable action) {
+        Runtime.getRuntime().addShutdownHook(new Thread(action, "foldlog-shutdown"));
+    }
+
     @Override
     public void close() {
         try {

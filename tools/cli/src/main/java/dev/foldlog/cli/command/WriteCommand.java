@@ -4,6 +4,7 @@ import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.history.Point;
+import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.Settings;
@@ -52,6 +53,18 @@ public abstract class WriteCommand extends Subcommand {
             description = "Write the log only, and leave the file to the next writer.")
     boolean noPublish;
 
+    @Option(
+            names = "--format",
+            order = 56,
+            paramLabel = "json|tdl",
+            description = "The format of a new store. The default goes by the file's name.")
+    @Nullable
+    Format format;
+
+    protected @Nullable Boolean othersLock() {
+        return null;
+    }
+
     protected AdoptOptions adoptOptions() {
         return AdoptOptions.DEFAULT;
     }
@@ -64,7 +77,8 @@ public abstract class WriteCommand extends Subcommand {
                 new Disk(),
                 Clock.systemUTC(),
                 terminal::warn);
-        return new Settings(log, adoptOptions(), Origin.here().with(actor, note), !noPublish);
+        return new Settings(
+                log, adoptOptions().withFormat(format), Origin.here().with(actor, note), !noPublish, othersLock());
     }
 
     /** Opens the store, which is adopted or created if need be. */

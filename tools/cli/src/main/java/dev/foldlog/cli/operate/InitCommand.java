@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -41,6 +42,18 @@ public final class InitCommand extends WriteCommand {
             description = "Which of two records with one key stays. The original is kept.")
     AdoptOptions.Duplicates duplicates = AdoptOptions.Duplicates.REFUSE;
 
+    @Option(
+            names = "--drop-comments",
+            description = "Adopt in spite of comments and trailing commas. The original is kept.")
+    boolean dropComments;
+
+    @Option(
+            names = "--others-lock",
+            negatable = true,
+            description = "Declare that all other writers take FILE.lock, so that all of their edits apply.")
+    @Nullable
+    Boolean othersLock;
+
     @Option(names = "--json", description = "Print the collections as JSON Lines.")
     boolean json;
 
@@ -57,7 +70,12 @@ public final class InitCommand extends WriteCommand {
                     Pointer.ofCollection(key.substring(0, equals)).text(),
                     Limits.checkText("the key field", key.substring(equals + 1)));
         }
-        return new AdoptOptions(keyFields, duplicates);
+        return new AdoptOptions(keyFields, duplicates, null, dropComments);
+    }
+
+    @Override
+    protected @Nullable Boolean othersLock() {
+        return othersLock;
     }
 
     @Override

@@ -52,7 +52,7 @@ public final class ProbeCommand extends Subcommand {
         Path arena = Files.createTempDirectory(directory.toAbsolutePath(), "foldlog-probe-");
         try {
             Path file = arena.resolve("probe.json");
-            StoreDirectory.beside(file).requireLocalFilesystem();
+            StoreDirectory.beside(file).requireUsablePlace();
             race(file);
             byte[] text = Files.readAllBytes(file);
             JsonValidator.check(file.toString(), text, 0, text.length, Limits.NESTING);

@@ -1,9 +1,13 @@
 package dev.foldlog.cli.read;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.document.JsonRenderer;
+import dev.foldlog.internal.document.FileText;
+import dev.foldlog.internal.layout.Format;
+import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.store.StoreReader;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,13 @@ public final class ExportCommand extends ReadCommand {
 
     @Override
     protected void read(StoreReader reader, Terminal terminal) throws IOException {
-        JsonRenderer.file(Points.view(reader, at, terminal), terminal.out());
+        View view = Points.view(reader, at, terminal);
+        FileText.write(view, requireNonNullElse(format, view.layout().envelope().format()), terminal.out());
+    }
+
+    /** A name that says its format is believed, and then the option only says what to print. */
+    @Override
+    protected @Nullable Format sourceFormat() {
+        return Format.ofName(source) == Format.TDL || source.toString().endsWith(".json") ? null : format;
     }
 }

@@ -20,6 +20,11 @@ public final class StatusCommand extends ReadCommand {
     boolean json;
 
     @Override
+    protected boolean mentionsEdits() {
+        return false;
+    }
+
+    @Override
     protected void read(StoreReader reader, Terminal terminal) {
         Status status = Inspection.status(reader);
         if (json) {
@@ -34,6 +39,9 @@ public final class StatusCommand extends ReadCommand {
                     "file " + Visible.bytes(status.fileBytes()) + ", log " + Visible.bytes(status.logBytes())
                             + ", checkpoints " + Visible.bytes(status.checkpointBytes()) + ", kept "
                             + Visible.bytes(status.keptBytes()));
+            table.row(
+                    "conflicts",
+                    status.conflicts() == 0 ? "none" : status.conflicts() + " open; see `foldlog conflicts`");
             table.row("append lock", status.appendLock().orElse("free"));
             table.row("job lock", status.jobLock().orElse("free"));
             status.collections().forEach(collection -> table.row("collection", describe(collection)));

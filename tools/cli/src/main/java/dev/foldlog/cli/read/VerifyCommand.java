@@ -19,6 +19,11 @@ public final class VerifyCommand extends ReadCommand {
     boolean json;
 
     @Override
+    protected boolean mentionsEdits() {
+        return false;
+    }
+
+    @Override
     protected void read(StoreReader reader, Terminal terminal) {
         Verification result = Inspection.verify(reader);
         if (json) {

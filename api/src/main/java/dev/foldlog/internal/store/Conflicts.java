@@ -1,0 +1,49 @@
+package dev.foldlog.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.Conflict;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.merge.OpenConflict;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.operation.Result;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Lists and settles what outside edits did not get. */
+public final class Conflicts {
+    private Conflicts() {}
+
+    public static List<Conflict> list(StoreReader reader, Predicate<OpenConflict> filter) {
+        Document document = new Document(reader.current());
+        return OpenConflict.all(document.view()).stream()
+                .filter(filter)
+                .map(open -> new Conflict(
+                        Pointer.collectionName(open.collection().text()),
+                        open.key(),
+                        open.reason(),
+                        text(open.wanted(document)),
+                        text(open.current(document)),
+                        reader.directory().kept().resolve(open.kept())))
+                .toList();
+    }
+
+    /** Returns how many were still open. */
+    public static long settle(OpenStore store, Predicate<OpenConflict> filter, boolean accept) {
+        List<Operation> steps = OpenConflict.all(store.reader().current()).stream()
+                .filter(filter)
+                .map(open -> open.settle(accept))
+                .toList();
+        return store.write(new Request(steps, store.reader().settings().origin(), null)).results().stream()
+                .filter(Result::found)
+                .count();
+    }
+
+    private static Optional<String> text(byte @Nullable [] json) {
+        return Optional.ofNullable(json).map(bytes -> new String(bytes, UTF_8));
+    }
+}

@@ -1,0 +1,104 @@
+package dev.foldlog.internal.document;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.json.JsonComments;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.SourceText;
+import dev.foldlog.internal.layout.Format;
+import dev.foldlog.internal.layout.ValueStyle;
+import dev.foldlog.internal.state.Changes;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.tdl.TdlReader;
+import dev.foldlog.internal.transaction.Limits;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Between a file's bytes and a store, in either format. */
+public final class FileText {
+    public static final String ADOPT = "adopt";
+
+    private FileText() {}
+
+    /** Emits the events that start a log, or refuses the text. Null stands for a file that is missing. */
+    public static void adopt(Path file, byte @Nullable [] text, AdoptOptions options, Changes out) {
+        String source = file.toString();
+        try {
+            if (options.formatOf(file) == Format.TDL) {
+                new TdlAdoption(source, requireNonNullElse(text, new byte[0]), options).adopt(ADOPT, out);
+            } else {
+                byte[] json = text == null
+                        ? JsonAdoption.initialText(options)
+                        : options.dropComments() ? JsonComments.drop(text) : text;
+                JsonAdoption.check(source, json, Limits.NESTING);
+                JsonAdoption.adopt(source, json, options, out);
+            }
+        } catch (InvalidInputException e) {
+            throw e.getCause() instanceof SourceText.Droppable
+                    ? new InvalidInputException(
+                            e.getMessage() + ", which a write would lose; remove it, or run `foldlog init " + file
+                                    + " --drop-comments`, which keeps the original",
+                            e)
+                    : e;
+        }
+    }
+
+    /** Returns a file's data as compact JSON, without any comments. TDL gives an object with an array for each tag. */
+    public static byte[] data(String source, byte[] text, Format format) {
+        int start = SourceText.afterByteOrderMark(text);
+        if (JsonText.skipSpace(text, start) == text.length) {
+            throw new InvalidInputException(source + " is empty");
+        }
+        if (format == Format.JSON) {
+            byte[] json = JsonComments.drop(text);
+            JsonAdoption.check(source, json, 2 * Limits.NESTING);
+            byte[] compact = JsonText.compact(json, start, json.length);
+            if (compact.length == 0) {
+                throw new InvalidInputException(source + " holds only comments");
+            }
+            return compact;
+        }
+        TdlReader.checkText(source, text);
+        Map<String, ByteSink> tags = new LinkedHashMap<>();
+        TdlReader reader = new TdlReader(source, text, start, true);
+        for (TdlReader.Command command = reader.next(); command != null; command = reader.next()) {
+            ByteSink records = tags.computeIfAbsent(command.tag(), tag -> new ByteSink(64));
+            records.put(records.size() == 0 ? '[' : ',').put(command.record().toBytes());
+        }
+        ByteSink out =
+                new ByteSink(tags.values().stream().mapToInt(ByteSink::size).sum() + 256).put('{');
+        tags.forEach((tag, records) -> JsonText.quote(tag, out.putAscii(out.size() > 1 ? "," : ""))
+                .put(':')
+                .put(records.array(), 0, records.size())
+                .put(']'));
+        return out.put('}').finish();
+    }
+
+    /** Writes the document in the file's own bytes. */
+    public static void write(View view, OutputStream out) throws IOException {
+        if (view.layout().isTdl()) {
+            TdlRenderer.file(view, out);
+        } else {
+            JsonRenderer.file(view, out);
+        }
+    }
+
+    /** Writes the document in a format that may not be its own. */
+    public static void write(View view, Format format, OutputStream out) throws IOException {
+        if (format == view.layout().envelope().format()) {
+            write(view, out);
+        } else if (format == Format.TDL) {
+            TdlRenderer.converted(view, out);
+        } else {
+            ByteSink json = new ByteSink(1024);
+            ValueStyle.expanded("\n", "  ", ": ").format(JsonRenderer.compact(view, ""), json);
+            json.put('\n').drain(out);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package dev.foldlog.internal.document;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.json.SourceText;
+import dev.foldlog.internal.layout.Envelope;
+import dev.foldlog.internal.layout.Format;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.layout.Style;
+import dev.foldlog.internal.layout.ValueStyle;
+import dev.foldlog.internal.state.Changes;
+import dev.foldlog.internal.tdl.TdlReader;
+import dev.foldlog.internal.tdl.TdlRecord;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.Limits;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns a TDL file into the events that start its log: a collection for each tag, and a record for each command. */
+final class TdlAdoption {
+    private final String source;
+    private final byte[] text;
+    private final AdoptOptions options;
+    private final int start;
+
+    /** The key attribute of each tag that has one. */
+    private final Map<String, String> keyAttributes = new HashMap<>();
+
+    private final Map<String, Long> counts = new LinkedHashMap<>();
+    private final Set<Integer> losers = new HashSet<>();
+
+    TdlAdoption(String source, byte[] text, AdoptOptions options) {
+        this.source = source;
+        this.text = text;
+        this.options = options;
+        this.start = SourceText.afterByteOrderMark(text);
+        TdlReader.checkText(source, text);
+    }
+
+    void adopt(String op, Changes out) {
+        int[] data = survey();
+        String lineEnd = lineEnd();
+        Style style = new Style("", lineEnd, "", "", "", ValueStyle.expanded(lineEnd, indent(data[0]), ""));
+        String prefix = new String(text, 0, data[0], UTF_8);
+        boolean blank = data[0] == data[1];
+        out.add(Layout.setEnvelope(
+                op,
+                new Envelope(
+                        Format.TDL,
+                        prefix,
+                        blank ? lineEnd : new String(text, data[1], text.length - data[1], UTF_8),
+                        blank)));
+        out.add(Layout.setShape(op, "", new Shape(Shape.Kind.OBJECT, null, null, style)));
+        options.keyFields().forEach((pointer, field) -> out.add(Layout.planKeyField(op, pointer, field)));
+        for (String tag : counts.keySet()) {
+            out.add(Event.put(op, "", tag, Spelling.COLLECTION.encode()));
+            out.add(Layout.setShape(
+                    op, Pointer.child("", tag), new Shape(Shape.Kind.ARRAY, keyAttributes.get(tag), null, style)));
+        }
+        ByteSink expected = new ByteSink(256);
+        TdlReader reader = readerAt(start);
+        int previousEnd = -1;
+        for (TdlReader.Command command = reader.next();
+                command != null;
+                previousEnd = command.end(), command = reader.next()) {
+            if (losers.contains(command.start())) {
+                continue;
+            }
+            String key = keyAttributes.containsKey(command.tag())
+                    ? key(command)
+                    : Long.toString(counts.merge(command.tag(), 1L, Long::sum) - 1);
+            byte[] compact = command.record().toBytes();
+            Limits.checkRecord(compact.length);
+            expected.truncate(0);
+            TdlRecord.write(
+                    command.tag(), command.record(), lineEnd, style.values().unit(), expected);
+            byte[] spelled = Arrays.copyOfRange(text, command.start(), command.end());
+            byte[] gap = previousEnd < 0 || command.hadComments()
+                    ? null
+                    : Arrays.copyOfRange(text, previousEnd, command.start());
+            out.add(Event.put(
+                    op,
+                    Pointer.child("", command.tag()),
+                    key,
+                    new Spelling(
+                                    compact,
+                                    Arrays.equals(gap, lineEnd.getBytes(UTF_8)) ? null : gap,
+                                    null,
+                                    command.hadComments()
+                                                    || Arrays.equals(
+                                                            spelled,
+                                                            0,
+                                                            spelled.length,
+                                                            expected.array(),
+                                                            0,
+                                                            expected.size())
+                                            ? null
+                                            : spelled,
+                                    null)
+                            .encode()));
+        }
+        counts.forEach((tag, count) -> {
+            if (count > 0) {
+                out.add(Event.put(
+                        op,
+                        Splitter.COUNTERS,
+                        Pointer.child("", tag),
+                        Json.number(count).toBytes()));
+            }
+        });
+    }
+
+    /** Finds the tags, their keys and their duplicates, and returns where the commands start and end. */
+    private int[] survey() {
+        Map<String, DuplicateFinder> finders = new LinkedHashMap<>();
+        int[] data = {text.length, text.length};
+        TdlReader reader = readerAt(start);
+        for (TdlReader.Command command = reader.next(); command != null; command = reader.next()) {
+            data[0] = Math.min(data[0], command.start());
+            data[1] = command.end();
+            String tag = Limits.checkText("a tag", command.tag());
+            String named = options.keyFields().get(Pointer.child("", tag));
+            String attribute = named != null ? named : TdlRecord.defaultKey(tag);
+            if (counts.putIfAbsent(tag, 0L) == null && attribute != null) {
+                keyAttributes.put(tag, attribute);
+                finders.put(tag, new DuplicateFinder());
+            }
+            if (attribute != null) {
+                requireNonNull(finders.get(tag)).add(key(command), command.start());
+            }
+        }
+        for (DuplicateFinder finder : finders.values()) {
+            IntFunction<String> keyAt =
+                    offset -> key(requireNonNull(readerAt(offset).next()));
+            losers.addAll(finder.losers(source, text, keyAt, options.duplicates()));
+        }
+        return data;
+    }
+
+    private String key(TdlReader.Command command) {
+        String attribute = requireNonNull(keyAttributes.get(command.tag()));
+        Json value = command.record().get(attribute);
+        if (value == null || !value.isString()) {
+            throw new InvalidInputException(source + " has " + JsonText.quoted(command.tag()) + " at "
+                    + SourceText.place(text, command.start()) + " without " + JsonText.quoted(attribute)
+                    + " to key it by; add it, or name another with `foldlog init FILE --key TAG=ATTRIBUTE`");
+        }
+        return Limits.checkText("a key", TdlRecord.key(attribute, Limits.checkText("a key", value.text())));
+    }
+
+    private TdlReader readerAt(int offset) {
+        return new TdlReader(source, text, offset, options.dropComments());
+    }
+
+    private String lineEnd() {
+        int at = 0;
+        while (at < text.length && text[at] != '\n') {
+            at++;
+        }
+        return at > 0 && at < text.length && text[at - 1] == '\r' ? "\r\n" : "\n";
+    }
+
+    /** Returns the indent of the first body that has one. */
+    private String indent(int from) {
+        Matcher body = Pattern.compile("\\{\r?\n([ \t]+)")
+                .matcher(new String(text, from, Math.min(text.length - from, 64 << 10), ISO_8859_1));
+        return body.find() ? body.group(1) : "    ";
+    }
+}

@@ -1,0 +1,30 @@
+package dev.foldlog.cli.command;
+
+import dev.foldlog.error.InvalidInputException;
+import java.io.IOException;
+import java.util.List;
+
+/** Starts the command that follows {@code --}. Its words are passed as they are, and no shell reads them. */
+public final class UserCommand {
+    private static final String CALLER_LOCALE = "FOLDLOG_CALLER_LC_ALL";
+
+    private UserCommand() {}
+
+    /** Returns a builder with the environment that foldlog itself was called in. */
+    public static ProcessBuilder builder(List<String> words) {
+        ProcessBuilder builder = new ProcessBuilder(words).inheritIO();
+        String locale = builder.environment().remove(CALLER_LOCALE);
+        if (locale != null) {
+            builder.environment().compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
+        }
+        return builder;
+    }
+
+    public static Process start(ProcessBuilder builder) {
+        try {
+            return builder.start();
+        } catch (IOException e) {
+            throw new InvalidInputException(String.valueOf(e.getMessage()), e);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.foldlog.cli.operate;
+
+import dev.foldlog.Conflict;
+import dev.foldlog.cli.command.CollectionOption;
+import dev.foldlog.cli.command.WriteCommand;
+import dev.foldlog.cli.terminal.Table;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.cli.terminal.Visible;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.merge.OpenConflict;
+import dev.foldlog.internal.protocol.Descriptions;
+import dev.foldlog.internal.store.Conflicts;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.StoreReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "conflicts",
+        description = "List what outside edits wanted and did not get, or settle it.",
+        footer = {
+            "  foldlog conflicts mail.json",
+            "  foldlog conflicts mail.json --accept m1",
+            "  foldlog conflicts mail.json --dismiss"
+        })
+public final class ConflictsCommand extends WriteCommand {
+    @Parameters(index = "1..*", paramLabel = "KEY", description = "Only these records. The default is all.")
+    List<String> keys = new ArrayList<>();
+
+    @Mixin
+    CollectionOption collection;
+
+    @Option(names = "--accept", description = "Give the edit its way.")
+    boolean accept;
+
+    @Option(names = "--dismiss", description = "Leave the records as they are.")
+    boolean dismiss;
+
+    @Option(names = "--json", description = "Print JSON Lines, even at a terminal.")
+    boolean json;
+
+    @Override
+    public int run(Terminal terminal) {
+        if (accept && dismiss) {
+            throw new InvalidInputException("give --accept or --dismiss, not both");
+        }
+        String pointer = collection.given();
+        Set<String> named = Set.copyOf(keys);
+        Predicate<OpenConflict> filter = open -> (named.isEmpty() || named.contains(open.key()))
+                && (pointer == null || pointer.equals(open.collection().text()));
+        if (!accept && !dismiss) {
+            list(filter, terminal);
+            return 0;
+        }
+        try (OpenStore store = openExisting(terminal)) {
+            long settled = Conflicts.settle(store, filter, accept);
+            if (settled == 0 && !keys.isEmpty()) {
+                throw new NotFoundException("there is no open conflict about " + JsonText.quoted(keys.get(0)));
+            }
+            terminal.say((accept ? "accepted " : "dismissed ") + Visible.count(settled, "conflict"));
+        }
+        return 0;
+    }
+
+    private void list(Predicate<OpenConflict> filter, Terminal terminal) {
+        try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
+            reader.warnOfPendingEdit();
+            List<Conflict> conflicts = Conflicts.list(reader, filter);
+            if (json || !terminal.personReads() || conflicts.isEmpty()) {
+                conflicts.forEach(conflict -> terminal.print(Descriptions.of(conflict)));
+                return;
+            }
+            try (Table table = new Table(terminal, "COLLECTION", "KEY", "REASON", "WANTED")) {
+                conflicts.forEach(conflict -> table.row(
+                        conflict.collection(),
+                        conflict.key(),
+                        conflict.reason(),
+                        conflict.wanted().orElse("(deleted)")));
+            }
+        }
+    }
+}
