@@ -2,6 +2,8 @@ package dev.foldlog;
 
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.store.ChangeFilter;
+import dev.foldlog.internal.store.Follower;
+import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.StoreReader;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +62,15 @@ public final class HistoryQuery {
 
     void forEach(StoreReader reader, Consumer<Change> action) {
         filter().forEach(reader, fromSeq, toSeq, action);
+    }
+
+    Subscription subscribe(
+            StoreReader reader, @Nullable OpenStore store, @Nullable String cursor, Consumer<Change> listener) {
+        return new Subscription(
+                new Follower(reader, filter(), fromSeq, store, cursor),
+                toSeq,
+                listener,
+                reader.settings().log().warnings());
     }
 
     ChangeFilter filter() {

@@ -2,6 +2,7 @@ package dev.foldlog;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -9,6 +10,7 @@ import java.util.Optional;
  *
  * @param head the seq of the last transaction
  * @param fileSeq the seq that the file shows
+ * @param cursors the last seq that each named cursor has dealt with
  * @param appendLock who holds {@code append.lock}, if anyone does
  * @param jobLock who holds {@code FILE.lock}, if anyone does
  */
@@ -23,6 +25,8 @@ public record Status(
         long checkpointBytes,
         long keptBytes,
         List<CollectionInfo> collections,
+        List<QueueStatus> queues,
+        Map<String, Long> cursors,
         long conflicts,
         Optional<String> appendLock,
         Optional<String> jobLock) {

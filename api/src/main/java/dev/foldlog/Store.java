@@ -26,7 +26,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
@@ -55,6 +57,7 @@ public final class Store implements AutoCloseable {
     private final StoreReader reader;
     private final @Nullable OpenStore writer;
     private final StoreOptions options;
+    private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
 
     private Store(StoreReader reader, @Nullable OpenStore writer, StoreOptions options) {
         this.reader = reader;
@@ -124,6 +127,11 @@ public final class Store implements AutoCloseable {
     /** Like {@link #collection(String, Class)}, for a generic type. */
     public <T> Records<T> collection(String name, TypeReference<T> type) {
         return new Records<>(this, Pointer.ofCollection(name), options.codec(type), WriteOptions.none());
+    }
+
+    /** Returns a collection as a work queue. The arguments are those of {@link #collection(String, Class)}. */
+    public <T> WorkQueue<T> queue(String name, Class<T> type) {
+        return new WorkQueue<>(this, Pointer.ofCollection(name), options.codec(type), WriteOptions.none());
     }
 
     /**
@@ -221,6 +229,25 @@ public final class Store implements AutoCloseable {
         query.forEach(reader, action);
     }
 
+    /** Passes each change that the query selects to {@code listener}, in order and without gaps: the past, then each as it commits. */
+    public Subscription subscribe(HistoryQuery query, Consumer<Change> listener) {
+        return track(query.subscribe(reader, null, null, listener));
+    }
+
+    /**
+     * Like {@link #subscribe(HistoryQuery, Consumer)}, but resumes where the last subscription with this cursor stopped. After
+     * a crash the last changes may come again.
+     */
+    public Subscription subscribe(String cursor, HistoryQuery query, Consumer<Change> listener) {
+        return track(query.subscribe(reader, writer(), cursor, listener));
+    }
+
+    private Subscription track(Subscription subscription) {
+        subscriptions.add(subscription);
+        subscriptions.removeIf(each -> each.ended().isDone());
+        return subscription;
+    }
+
     /** Brings the file up to date now, rather than within a second, and returns the seq that it shows. */
     public long publish() {
         return writer().compactor().publish();
@@ -254,6 +281,7 @@ public final class Store implements AutoCloseable {
     /** Waits for the writes in flight, and until the file shows them. */
     @Override
     public void close() {
+        subscriptions.forEach(Subscription::close);
         if (writer != null) {
             writer.close();
         } else {
@@ -263,6 +291,10 @@ public final class Store implements AutoCloseable {
 
     byte[] encodeAny(Object value) {
         return options.encodeAny(value);
+    }
+
+    StoreReader reader() {
+        return reader;
     }
 
     View current() {

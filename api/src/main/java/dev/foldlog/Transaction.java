@@ -1,5 +1,6 @@
 package dev.foldlog;
 
+import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
@@ -11,6 +12,9 @@ import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.queue.Enqueue;
+import dev.foldlog.internal.queue.Lease;
+import dev.foldlog.internal.queue.Receipt;
 import dev.foldlog.internal.state.View;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -33,6 +37,7 @@ public final class Transaction {
     private final Set<Operation> checks = new LinkedHashSet<>();
     private final List<Operation> writes = new ArrayList<>();
     private final Set<Target> written = new LinkedHashSet<>();
+    private final List<Operation> enqueued = new ArrayList<>();
     private Document working;
     private boolean finished;
 
@@ -53,6 +58,24 @@ public final class Transaction {
     /** Returns a collection of a generic type. */
     public <T> TransactionRecords<T> collection(String name, TypeReference<T> type) {
         return new TransactionRecords<>(this, Pointer.ofCollection(name), options.codec(type));
+    }
+
+    /**
+     * Removes a claimed item along with the transaction's writes, so that they happen exactly once for it.
+     *
+     * @throws ConflictException if the lease has ended or passed to another worker
+     */
+    public void ack(String receipt) {
+        ack(Receipt.parse(receipt), null);
+    }
+
+    /** Like {@link #ack(String)}, but keeps the item as finished, with a merge patch. */
+    public void ackAndKeep(String receipt, Object patch) {
+        ack(Receipt.parse(receipt), encodeAny(patch));
+    }
+
+    private void ack(Receipt receipt, byte @Nullable [] keep) {
+        apply(Lease.ack(receipt, keep), receipt.collection(), receipt.key());
     }
 
     /** Notes that the outcome depends on one record, or with null, on the whole collection. */
@@ -82,6 +105,14 @@ public final class Transaction {
         }
     }
 
+    /** Its key may differ at the commit, so nobody is told it. */
+    void enqueue(Enqueue operation) {
+        requireRunning();
+        operation.apply(working, nowMillis);
+        writes.add(operation);
+        enqueued.add(operation);
+    }
+
     boolean forced() {
         return forced;
     }
@@ -103,6 +134,7 @@ public final class Transaction {
             Target forced = new Target(record.collection(), record.key(), Target.ANY, true);
             operations.add(entry == null ? new Delete(forced, true) : new Put(forced, entry.value()));
         }
+        operations.addAll(enqueued);
         return operations;
     }
 

@@ -10,8 +10,10 @@ import dev.foldlog.internal.operation.Merge;
 import dev.foldlog.internal.operation.Patch;
 import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.queue.Enqueue;
 import dev.foldlog.internal.typed.Codec;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +73,11 @@ public final class TransactionRecords<T> extends RecordView<T> {
     public BigDecimal increment(String key, String pointer, Number amount) {
         reading(key);
         return Increment.sum(transaction.apply(Increment.of(target(key), pointer, amount.toString()), collection, key));
+    }
+
+    /** Adds an item to this collection as a queue; see {@link WorkQueue#enqueue(Object)}. */
+    public void enqueue(T value) {
+        transaction.enqueue(new Enqueue(collection, null, codec.encode(value), Duration.ZERO));
     }
 
     /** Removes a record. It is no error if there is none. */

@@ -33,6 +33,7 @@ class FaithfulJsonTest {
                 text -> "\ufeff" + text.replace("\ufeff", "").stripTrailing(),
                 text -> text.replace("  ", "\t") + "\n\n");
         return Corpus.files("json-files", "*.json").stream()
+                .filter(file -> !file.toString().contains(".jsonc"))
                 .flatMap(file -> ways.stream().map(way -> Arguments.of(file, way)));
     }
 
@@ -59,7 +60,7 @@ class FaithfulJsonTest {
 
     @Test
     void commentsAreRefusedUnlessTheyMayBeDropped() throws IOException {
-        Path source = Corpus.files("json-files", "*.jsonc").get(0);
+        Path source = Corpus.files("json-files", "*.jsonc.json").get(0);
         Path file = Corpus.copy(source, directory);
         assertThatThrownBy(() -> Store.open(file)).hasMessageContainingAll("a comment at line", "--drop-comments");
         Store.open(file, StoreOptions.defaults().dropComments()).close();

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.document.Document;
@@ -16,11 +18,18 @@ import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.queue.Lease;
+import dev.foldlog.internal.queue.QueueAdmin;
 import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.store.ChangeFilter;
+import dev.foldlog.internal.store.Follower;
 import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.Queues;
 import dev.foldlog.internal.store.StoreReader;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.typed.Codec;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +39,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One stream of requests. One thread calls {@link #accept}, which starts each write at once; one thread, perhaps another,
@@ -78,11 +88,15 @@ public final class Conversation {
         String op = fields.requiredText("op");
         Pointer collection = parser.collection(fields, defaultCollection);
         String id = fields.text("id");
-        Origin origin = reader.settings().origin().with(fields.text("actor"), fields.text("note"));
+        Origin origin = op.equals("log")
+                ? reader.settings().origin()
+                : reader.settings().origin().with(fields.text("actor"), fields.text("note"));
         Reply read = switch (op) {
             case "get" -> get(new Target(collection, fields.requiredText("key")), view(fields));
             case "list" -> list(collection, filter(fields), view(fields));
-            case "publish" -> publish();
+            case "publish" -> Reply.slow(out -> out.done(store.compactor().publish()));
+            case "queue" -> queue(collection, fields, origin);
+            case "log" -> log(collection.isRoot() ? null : collection.text(), fields);
             default -> null;
         };
         if (read != null) {
@@ -92,11 +106,79 @@ public final class Conversation {
         boolean several = op.equals("txn");
         List<Operation> operations =
                 several ? parser.steps(fields, collection) : List.of(parser.operation(op, fields, collection));
+        Duration wait = op.equals("claim") ? fields.seconds("wait", Duration.ZERO) : Duration.ZERO;
         fields.requireNoMore(op);
+        Request request = new Request(operations, origin, id);
+        CompletableFuture<Outcome> future = store.submit(request, Function.identity(), false);
+        if (!wait.isZero()) {
+            return Reply.slow(write(lineNumber, future, (out, first) -> {
+                Outcome outcome = first.last().found() ? first : Queues.claim(store, request, wait, empty -> false);
+                repliedSeq = Math.max(repliedSeq, outcome.seq());
+                out.claimed(outcome);
+            }));
+        }
         return write(
                 lineNumber,
-                store.submit(new Request(operations, origin, id), Function.identity(), false),
-                several ? ReplyWriter::transacted : ReplyWriter::written);
+                future,
+                switch (op) {
+                    case "txn" -> ReplyWriter::transacted;
+                    case "enqueue" -> ReplyWriter::enqueued;
+                    case "claim" -> ReplyWriter::claimed;
+                    default -> ReplyWriter::written;
+                });
+    }
+
+    private Reply queue(Pointer collection, Fields fields, Origin origin) {
+        long attempts = fields.has("attempts") ? QueueAdmin.attempts(fields.count("attempts", 0)) : 0;
+        String rule = fields.text("ready");
+        boolean listsDead = fields.flag("dead");
+        fields.requireNoMore("queue");
+        CompletableFuture<Long> set = attempts == 0 && rule == null
+                ? CompletableFuture.completedFuture(0L)
+                : store.submit(
+                        new Request(List.of(QueueAdmin.configure(collection, attempts, rule)), origin, null),
+                        Outcome::seq,
+                        false);
+        return Reply.slow(out -> {
+            Threads.await(set);
+            View view = reader.current();
+            Json status = Descriptions.of(Queues.status(reader, view, collection));
+            out.with(
+                    view.seq(),
+                    listsDead
+                            ? status.with(
+                                    "items", Json.array(Queues.dead(view, collection, Codec.RAW), Descriptions::of))
+                            : status);
+        });
+    }
+
+    /** One batch of changes. Its seq is how far the log was read, so the next request starts after it. */
+    private Reply log(@Nullable String pointer, Fields fields) {
+        ChangeFilter filter = new ChangeFilter(
+                pointer,
+                fields.text("key"),
+                requireNonNullElse(fields.text("prefix"), ""),
+                fields.text("actor"),
+                fields.flag("all"));
+        long firstSeq = fields.count("from", 0);
+        String cursor = fields.text("cursor");
+        long waitNanos = Duration.ofMillis(Lease.millis(fields.seconds("wait", Duration.ZERO)))
+                .toNanos();
+        return Reply.slow(out -> {
+            try (Follower follower = new Follower(reader, filter, Math.max(1, firstSeq), store, cursor)) {
+                Json changes = Json.array();
+                long end = System.nanoTime() + waitNanos;
+                do {
+                    follower.step(
+                            Long.MAX_VALUE,
+                            Duration.ofNanos(Math.max(0, end - System.nanoTime())),
+                            change -> changes.elements().add(Descriptions.of(change)),
+                            () -> false);
+                } while (changes.elements().isEmpty()
+                        && (end - System.nanoTime() > 0 || follower.seq() < reader.head()));
+                out.with(follower.seq(), Json.object().with("changes", changes));
+            }
+        });
     }
 
     private Reply write(long lineNumber, CompletableFuture<Outcome> future, BiConsumer<ReplyWriter, Outcome> spelling) {
@@ -133,20 +215,6 @@ public final class Conversation {
         return out -> {
             View state = view.get();
             out.items(state.seq(), filter.apply(new Document(state).list(collection)));
-        };
-    }
-
-    private Reply publish() {
-        return new Reply() {
-            @Override
-            public void writeTo(ReplyWriter out) {
-                out.done(store.compactor().publish());
-            }
-
-            @Override
-            public boolean isReady() {
-                return false;
-            }
         };
     }
 

@@ -2,9 +2,12 @@ package dev.foldlog.internal.protocol;
 
 import dev.foldlog.Change;
 import dev.foldlog.Conflict;
+import dev.foldlog.DeadItem;
+import dev.foldlog.QueueStatus;
 import dev.foldlog.Status;
 import dev.foldlog.Verification;
 import dev.foldlog.internal.json.Json;
+import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -29,6 +32,8 @@ public final class Descriptions {
     }
 
     public static Json of(Status status) {
+        Json cursors = Json.object();
+        status.cursors().forEach(cursors::with);
         return Json.object()
                 .with("file", status.file().toString())
                 .with("format", status.format())
@@ -41,6 +46,8 @@ public final class Descriptions {
                 .with("checkpointBytes", status.checkpointBytes())
                 .with("keptBytes", status.keptBytes())
                 .with("collections", Json.array(status.collections(), Descriptions::of))
+                .with("queues", Json.array(status.queues(), Descriptions::of))
+                .with("cursors", cursors)
                 .with("conflicts", status.conflicts())
                 .with("appendLock", orNull(status.appendLock()))
                 .with("jobLock", orNull(status.jobLock()));
@@ -72,6 +79,32 @@ public final class Descriptions {
                 .ifPresentOrElse(value -> json.with("wanted", Json.literal(value)), () -> json.with("deleted", true));
         conflict.current().ifPresent(value -> json.with("current", Json.literal(value)));
         return json.with("kept", conflict.keptFile().toString());
+    }
+
+    public static Json of(QueueStatus queue) {
+        return Json.object()
+                .with("collection", queue.collection())
+                .with("ready", queue.ready())
+                .with("leased", queue.leased())
+                .with("delayed", queue.delayed())
+                .with("dead", queue.dead())
+                .with("finished", queue.finished())
+                .with(
+                        "oldestAge",
+                        Json.literal(queue.oldestAge()
+                                .map(age ->
+                                        BigDecimal.valueOf(age.toMillis(), 3).toPlainString())
+                                .orElse("null")))
+                .with("attempts", queue.attempts())
+                .with("readyWhen", orNull(queue.readyWhen()));
+    }
+
+    public static Json of(DeadItem<byte[]> dead) {
+        return Json.object()
+                .with("key", dead.key())
+                .with("value", Json.of(dead.value()))
+                .with("attempts", dead.attempts())
+                .with("reason", dead.reason());
     }
 
     private static Json orNull(Optional<String> text) {

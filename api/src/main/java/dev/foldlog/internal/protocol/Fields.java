@@ -1,10 +1,12 @@
 package dev.foldlog.internal.protocol;
 
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.JsonValidator;
 import dev.foldlog.internal.transaction.Limits;
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +68,17 @@ final class Fields {
             throw new InvalidInputException("\"" + name + "\" must be a whole number from 0 up");
         }
         return value == null ? otherwise : value.longValue();
+    }
+
+    /** Takes a length of time in seconds. */
+    Duration seconds(String name, Duration otherwise) {
+        String text = text(name);
+        return text == null ? otherwise : Point.age(text);
+    }
+
+    /** Returns whether a member is given, for which {@code null} means that it was not. */
+    boolean has(String name) {
+        return members.computeIfPresent(name, (key, value) -> value.isNull() ? null : value) != null;
     }
 
     /** Takes a record's value or a patch. */

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonText;
@@ -13,9 +15,17 @@ import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Patch;
 import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.queue.Claim;
+import dev.foldlog.internal.queue.Enqueue;
+import dev.foldlog.internal.queue.Lease;
+import dev.foldlog.internal.queue.QueueAdmin;
+import dev.foldlog.internal.queue.Receipt;
+import dev.foldlog.internal.store.Follower;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /** Reads the requests that change records, and the steps of a {@code txn}. Not thread-safe. */
 final class OperationParser {
@@ -64,8 +74,28 @@ final class OperationParser {
             case "delete" -> new Delete(target(fields, collection), false);
             case "check" -> check(target(fields, collection));
             case "get" -> new Get(new Target(collection, fields.requiredText("key")));
+            case "enqueue" ->
+                new Enqueue(
+                        collection, fields.text("key"), fields.value("value"), fields.seconds("delay", Duration.ZERO));
+            case "claim" ->
+                new Claim(collection, Lease.millis(fields.seconds("lease", Claim.LEASE)), (int)
+                        Math.min(Integer.MAX_VALUE, fields.count("max", 1)));
+            case "ack" -> Lease.ack(receipt(fields), fields.has("keep") ? fields.value("keep") : null);
+            case "nack" ->
+                Lease.nack(
+                        receipt(fields),
+                        fields.seconds("delay", Duration.ZERO),
+                        requireNonNullElse(fields.text("reason"), ""));
+            case "extend" -> Lease.extend(receipt(fields), fields.seconds("lease", Claim.LEASE));
+            case "redrive" ->
+                QueueAdmin.redrive(collection, fields.has("key") ? Set.of(fields.requiredText("key")) : Set.of());
+            case "cursor" -> Follower.moveCursor(fields.requiredText("name"), fields.count("seq", 0));
             default -> throw new InvalidInputException("there is no op " + JsonText.quoted(op) + " here");
         };
+    }
+
+    private static Receipt receipt(Fields fields) {
+        return Receipt.parse(fields.requiredText("receipt"));
     }
 
     private static Check check(Target target) {

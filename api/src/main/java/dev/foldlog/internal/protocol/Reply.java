@@ -16,4 +16,19 @@ public interface Reply {
     default boolean isReady() {
         return true;
     }
+
+    /** Returns a reply that does its work, or its waiting, only when its turn comes. */
+    static Reply slow(Reply reply) {
+        return new Reply() {
+            @Override
+            public void writeTo(ReplyWriter out) throws IOException {
+                reply.writeTo(out);
+            }
+
+            @Override
+            public boolean isReady() {
+                return false;
+            }
+        };
+    }
 }

@@ -63,6 +63,23 @@ public final class ReplyWriter implements Flushable {
                 .put('}');
     }
 
+    public void enqueued(Outcome outcome) {
+        ok(outcome.seq())
+                .putAscii(",\"key\":")
+                .put(outcome.lastValue())
+                .putAscii(outcome.last().found() ? "}" : ",\"duplicate\":true}");
+    }
+
+    void claimed(Outcome outcome) {
+        ok(outcome.seq()).putAscii(",\"items\":").put(outcome.lastValue()).put('}');
+    }
+
+    /** Writes a reply with the members of an object. */
+    void with(long seq, Json members) {
+        byte[] object = members.toBytes();
+        ok(seq).put(',').put(object, 1, object.length);
+    }
+
     /** A {@code txn} gives the results of its steps if any of them has one. */
     void transacted(Outcome outcome) {
         ok(outcome.seq());

@@ -12,6 +12,7 @@ import dev.foldlog.internal.lock.Holder;
 import dev.foldlog.internal.merge.OpenConflict;
 import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.queue.QueueAdmin;
 import dev.foldlog.internal.state.View;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,6 +56,11 @@ public final class Inspection {
                     size(directory.checkpoints()),
                     size(directory.kept()),
                     collections(view),
+                    QueueAdmin.pointers(view).stream()
+                            .filter(pointer -> view.layout().shape(pointer) != null)
+                            .map(pointer -> Queues.status(reader, view, Pointer.parse(pointer)))
+                            .toList(),
+                    Follower.cursors(view),
                     view.size(OpenConflict.COLLECTION),
                     holder(directory.appendLock()),
                     holder(directory.jobLock()));

@@ -6,6 +6,8 @@ import tools.jackson.databind.ObjectMapper;
 
 /** Maps one type to a record's compact JSON and back. {@code byte[]} stands for that JSON itself. */
 public interface Codec<T> {
+    Codec<byte[]> RAW = new RawCodec();
+
     byte[] encode(T value);
 
     T decode(String key, byte[] json);
@@ -19,6 +21,6 @@ public interface Codec<T> {
     /** Returns the codec of a class. The mapper is only asked for if it is needed, since it takes long to load. */
     @SuppressWarnings("unchecked")
     static <T> Codec<T> of(Class<T> type, Supplier<ObjectMapper> mapper) {
-        return type == byte[].class ? (Codec<T>) new RawCodec() : new JacksonCodec<>(mapper.get(), type);
+        return type == byte[].class ? (Codec<T>) RAW : new JacksonCodec<>(mapper.get(), type);
     }
 }

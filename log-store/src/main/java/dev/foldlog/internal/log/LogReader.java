@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells readers how far they may read. It takes no lock, writes nothing, and works on a read-only copy. */
 public final class LogReader {
     /** A look at the path costs more than a read, so a store that was replaced is noticed within this time. */
-    private static final long IDENTITY_CHECK_NANOS = 1_000_000;
+    private static final long IDENTITY_CHECK_NANOS = 100_000_000;
 
     private final StoreDirectory directory;
     private final LogOptions options;

@@ -41,14 +41,17 @@ public final class BlindWrite {
         Shape shape = layout.shape(collection.text());
         if (shape == null
                 || layout.isTdl()
+                || layout.readinessRule(collection.text()) != null
                 || key.equals(shape.idMember())
                 || layout.isCollection(collection.text(), key)) {
             return null;
         }
-        for (Pointer step = collection; !step.isRoot(); step = step.parent()) {
-            if (Pointer.index(step.last()) >= 0
-                    && layout.requireShape(step.parent().text()).isArray()) {
-                return null;
+        if (collection.segments().size() > 1 || layout.requireShape("").isArray()) {
+            for (Pointer step = collection; !step.isRoot(); step = step.parent()) {
+                if (Pointer.index(step.last()) >= 0
+                        && layout.requireShape(step.parent().text()).isArray()) {
+                    return null;
+                }
             }
         }
         return shape;

@@ -110,7 +110,7 @@ public final class Document {
     }
 
     public void put(String op, Pointer collection, String key, byte[] value, Reach reach) {
-        String pointer = requireNonNull(resolve(collection, true));
+        String pointer = create(collection);
         String keyField = view().layout().requireShape(pointer).keyField();
         byte[] complete;
         if (view().layout().isTdl()) {
@@ -132,9 +132,31 @@ public final class Document {
 
     /** Adds a record under a key from the collection's counter, and returns that key. */
     public String append(String op, Pointer collection, byte[] value) {
-        String key = new RecordWriter(draft(), op, Reach.NONE).nextKey(requireNonNull(resolve(collection, true)));
+        String key = new RecordWriter(draft(), op, Reach.NONE).nextKey(create(collection));
         put(op, collection, key, value, Reach.NONE);
         return key;
+    }
+
+    /** Like {@link #find}, but makes a collection that is missing. */
+    public String create(Pointer collection) {
+        return requireNonNull(resolve(collection, true));
+    }
+
+    /** Returns the seq that the writes would get. */
+    public long nextSeq() {
+        return base.seq() + 1;
+    }
+
+    /** Returns whether a keyed array's first record has a number for its key. */
+    public boolean hasNumericKeys(String pointer) {
+        Layout layout = view().layout();
+        boolean numeric = !layout.textKeyed().contains(pointer)
+                && hasNumericKeys(
+                        pointer, "", requireNonNull(layout.requireShape(pointer).keyField()));
+        if (!numeric) {
+            layout.textKeyed().add(pointer);
+        }
+        return numeric;
     }
 
     /** Moves a record to the end of its collection. */
@@ -326,7 +348,8 @@ public final class Document {
         Json id = neighbour == null
                 ? null
                 : JsonItems.member(readable(pointer, neighbour).value(), 0, keyField);
-        return id != null && id.isNumber();
+        // A queue with numeric ids that has run empty still has its counter.
+        return id != null ? id.isNumber() : view().get(Splitter.COUNTERS, pointer) != null;
     }
 
     private Draft draft() {

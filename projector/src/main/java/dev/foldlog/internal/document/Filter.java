@@ -1,8 +1,10 @@
 package dev.foldlog.internal.document;
 
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.Lookahead;
 import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import java.util.Iterator;
 import java.util.List;
@@ -19,11 +21,20 @@ public record Filter(String prefix, List<Map.Entry<Pointer, String>> where) {
                 Pointer.parse(field.isEmpty() || field.startsWith("/") ? field : Pointer.child("", field)), text);
     }
 
+    /** Reads {@code FIELD=VALUE}. */
+    public static Map.Entry<Pointer, String> condition(String text) {
+        int equals = text.indexOf('=');
+        if (equals < 0) {
+            throw new InvalidInputException("a condition is FIELD=VALUE, not " + JsonText.quoted(text));
+        }
+        return condition(text.substring(0, equals), text.substring(equals + 1));
+    }
+
     public Iterator<Entry> apply(Iterator<Entry> records) {
         return Lookahead.map(records, entry -> keeps(entry) ? entry : null);
     }
 
-    private boolean keeps(Entry entry) {
+    public boolean keeps(Entry entry) {
         if (!entry.key().startsWith(prefix)) {
             return false;
         }

@@ -136,13 +136,23 @@ final class RecordWriter {
     /** Takes a key from the collection's counter, which never gives one twice. */
     String nextKey(String pointer) {
         Entry counter = draft.get(Splitter.COUNTERS, pointer);
-        long next = counter == null ? 0 : Json.of(counter.value()).longValue();
+        long next = counter == null
+                ? firstUnusedNumber(pointer)
+                : Json.of(counter.value()).longValue();
         while (draft.get(pointer, Long.toString(next)) != null) {
             next++;
         }
         draft.add(
                 Event.put(op, Splitter.COUNTERS, pointer, Json.number(next + 1).toBytes()));
         return Long.toString(next);
+    }
+
+    private long firstUnusedNumber(String pointer) {
+        long next = 0;
+        for (Entry entry : draft.all(pointer)) {
+            next = entry.key().matches("[0-9]{1,18}") ? Math.max(next, Long.parseLong(entry.key()) + 1) : next;
+        }
+        return next;
     }
 
     private static void keepId(String pointer, String member, Json id) {

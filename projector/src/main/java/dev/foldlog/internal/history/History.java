@@ -74,6 +74,12 @@ public final class History {
         return head;
     }
 
+    public long timeOf(long seq) {
+        try (LogCursor cursor = log.cursorAfter(seq - 1)) {
+            return cursor.next().tip().timeMillis();
+        }
+    }
+
     /** Returns the first seq of a range that starts at a point. It may lie past the head. */
     public long firstSeqFrom(Point point) {
         return point.isSeq() ? Math.max(1, point.seq()) : seqAt(Point.millis(point.start()) - 1) + 1;

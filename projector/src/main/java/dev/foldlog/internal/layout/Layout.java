@@ -9,6 +9,7 @@ import dev.foldlog.internal.transaction.Event;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +21,13 @@ import org.jspecify.annotations.Nullable;
  * "document"      the {@link Envelope}
  * POINTER         the {@link Shape} of the collection there
  * "key:"POINTER   the key field that a collection gets once it exists
+ * "ready:"POINTER   what makes an item of that queue ready
  * </pre>
  */
 public final class Layout {
     private static final String ENVELOPE = "document";
     private static final String KEY_FIELD = "key:";
+    private static final String READY = "ready:";
 
     /** After this many questions about single records, reading the whole layout once is the cheaper way. */
     private static final int QUESTIONS_BEFORE_READING_ALL = 500;
@@ -44,6 +47,8 @@ public final class Layout {
     /** What is known of one version, whatever it is read from. A race only repeats work. */
     private static final class Parsed {
         final Map<String, Shape> shapes = new ConcurrentHashMap<>();
+        final Map<String, Optional<String>> rules = new ConcurrentHashMap<>();
+        final Set<String> textKeyed = ConcurrentHashMap.newKeySet();
         int questions;
 
         @Nullable
@@ -134,6 +139,28 @@ public final class Layout {
     public @Nullable String plannedKeyField(String pointer) {
         Entry entry = records.get(Event.LAYOUT, KEY_FIELD + pointer);
         return entry == null ? null : Json.of(entry.value()).text();
+    }
+
+    /** Returns a queue's rule, {@code FIELD=VALUE}. It is part of the layout because it makes a put depend on state. */
+    public @Nullable String readinessRule(String pointer) {
+        Optional<String> rule = parsed.rules.get(pointer);
+        if (rule == null) {
+            rule = Optional.ofNullable(records.get(Event.LAYOUT, READY + pointer))
+                    .map(entry -> Json.of(entry.value()).text());
+            parsed.rules.put(pointer, rule);
+        }
+        return rule.orElse(null);
+    }
+
+    /** Returns the arrays whose keys were lately seen not to be numbers, to which whoever sees another adds it. */
+    public Set<String> textKeyed() {
+        return parsed.textKeyed;
+    }
+
+    public static Event setReadinessRule(String op, String pointer, String rule) {
+        return rule.isEmpty()
+                ? Event.delete(op, Event.LAYOUT, READY + pointer)
+                : Event.put(op, Event.LAYOUT, READY + pointer, Json.string(rule).toBytes());
     }
 
     public static boolean isPointer(String layoutKey) {

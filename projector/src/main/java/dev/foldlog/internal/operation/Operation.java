@@ -15,6 +15,10 @@ public interface Operation {
         return null;
     }
 
+    default Result blindResult() {
+        return Result.DONE;
+    }
+
     /** Returns about how much memory the step holds. */
     default int weightBytes() {
         return 0;

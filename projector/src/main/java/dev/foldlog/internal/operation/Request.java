@@ -5,6 +5,8 @@ import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.RequestIds;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.queue.Claim;
+import dev.foldlog.internal.queue.QueueUpkeep;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Limits;
@@ -53,6 +55,13 @@ public record Request(
         return events;
     }
 
+    /** Returns the results that go with {@link #blindEvents}. */
+    public List<Result> blindResults() {
+        return operations.size() == 1
+                ? List.of(operations.get(0).blindResult())
+                : operations.stream().map(Operation::blindResult).toList();
+    }
+
     /** Returns the reply that is remembered for an id, if there is one. */
     public static @Nullable Outcome firstReply(View view, @Nullable String id, long nowMillis) {
         if (id == null) {
@@ -80,7 +89,12 @@ public record Request(
         for (Operation operation : operations) {
             results.add(operation.apply(document, nowMillis));
         }
-        if (id != null) {
+        QueueUpkeep.after(document, head, nowMillis);
+        // A claim that found nothing has nothing to repeat, and may be tried again under its id.
+        boolean emptyClaim = operations.size() == 1
+                && operations.get(0) instanceof Claim
+                && !results.get(0).found();
+        if (id != null && !emptyClaim) {
             Json reply = Json.array();
             results.forEach(result -> reply.elements().add(result.encode()));
             document.add(Event.put("remember", RequestIds.today(nowMillis), id, reply.toBytes()));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Event;
 import java.util.List;
@@ -30,7 +31,7 @@ final class Proposal<R> {
     RuntimeException refusal;
 
     /** A transaction that the caller encoded, which holds as long as the layout is at that version. */
-    record Blind(List<Event> events, EncodedTransaction encoded, long layoutSeq) {}
+    record Blind(List<Event> events, EncodedTransaction encoded, List<Result> results, long layoutSeq) {}
 
     Proposal(Request request, @Nullable Blind blind, Function<Outcome, R> answer, boolean async, boolean demandsSync) {
         this.answer = answer;

@@ -7,13 +7,11 @@ import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.log.Decider;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.TransactionEncoder;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class StateDecider implements Decider<Proposal<?>> {
     /** Decided transactions can be far larger than their requests. */
     private static final int FULL_FRAME_BYTES = 16 << 20;
-
-    private static final List<Result> ONE_DONE = List.of(Result.DONE);
 
     private final Projector projector;
     private final Executor notifier;
@@ -103,11 +99,7 @@ final class StateDecider implements Decider<Proposal<?>> {
     private static List<Event> append(Proposal<?> proposal, FrameBuilder frame) {
         Proposal.Blind blind = proposal.blind;
         long seq = blind == null ? frame.seq() : frame.add(blind.encoded());
-        proposal.outcome = new Outcome(
-                seq,
-                proposal.request.operations().size() == 1
-                        ? ONE_DONE
-                        : Collections.nCopies(proposal.request.operations().size(), Result.DONE));
+        proposal.outcome = new Outcome(seq, blind == null ? List.of() : blind.results());
         return blind == null ? List.of() : blind.events();
     }
 

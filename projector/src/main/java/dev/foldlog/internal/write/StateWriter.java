@@ -66,7 +66,11 @@ public final class StateWriter implements AutoCloseable {
             List<Event> events = request.blindEvents(layout);
             blind = events == null
                     ? null
-                    : new Proposal.Blind(events, TransactionEncoder.encode(request.origin(), events), layout.version());
+                    : new Proposal.Blind(
+                            events,
+                            TransactionEncoder.encode(request.origin(), events),
+                            request.blindResults(),
+                            layout.version());
         } catch (InvalidInputException e) {
             // The layout at hand may be old, so the refusal is left to the current one.
         }

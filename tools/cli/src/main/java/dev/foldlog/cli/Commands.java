@@ -8,6 +8,13 @@ import dev.foldlog.cli.operate.LockCommand;
 import dev.foldlog.cli.operate.ProbeCommand;
 import dev.foldlog.cli.operate.RepairCommand;
 import dev.foldlog.cli.operate.UnlockCommand;
+import dev.foldlog.cli.queue.AckCommand;
+import dev.foldlog.cli.queue.ClaimCommand;
+import dev.foldlog.cli.queue.EnqueueCommand;
+import dev.foldlog.cli.queue.ExtendCommand;
+import dev.foldlog.cli.queue.NackCommand;
+import dev.foldlog.cli.queue.QueueCommand;
+import dev.foldlog.cli.queue.WorkCommand;
 import dev.foldlog.cli.read.ExportCommand;
 import dev.foldlog.cli.read.GetCommand;
 import dev.foldlog.cli.read.ListCommand;
@@ -42,6 +49,13 @@ final class Commands {
             PipeCommand.class,
             CompactCommand.class,
             StatusCommand.class,
+            EnqueueCommand.class,
+            ClaimCommand.class,
+            AckCommand.class,
+            NackCommand.class,
+            ExtendCommand.class,
+            QueueCommand.class,
+            WorkCommand.class,
             LockCommand.class,
             UnlockCommand.class,
             ConflictsCommand.class,

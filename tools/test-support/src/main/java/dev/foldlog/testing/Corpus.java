@@ -30,7 +30,9 @@ public final class Corpus {
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(path(folder), glob)) {
             stream.forEach(files::add);
         }
-        Programs.require(!files.isEmpty(), "nothing matches " + glob + " in " + folder);
+        if (files.isEmpty()) {
+            throw new AssertionError("nothing matches " + glob + " in " + folder);
+        }
         Collections.sort(files);
         return files;
     }

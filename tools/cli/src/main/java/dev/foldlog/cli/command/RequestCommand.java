@@ -27,6 +27,10 @@ public abstract class RequestCommand extends WriteCommand {
     /** Reads the arguments. This comes before the store is opened, so that bad input creates nothing. */
     protected abstract Operation operation(Terminal terminal) throws IOException;
 
+    protected Outcome send(OpenStore store, Request request) {
+        return store.write(request);
+    }
+
     protected boolean createsStore() {
         return true;
     }
@@ -46,7 +50,7 @@ public abstract class RequestCommand extends WriteCommand {
         Request request =
                 new Request(List.of(operation(terminal)), settings(terminal).origin(), id);
         try (OpenStore store = createsStore() ? open(terminal) : openExisting(terminal)) {
-            return report(store.write(request), terminal);
+            return report(send(store, request), terminal);
         }
     }
 }

@@ -1,25 +1,54 @@
 package dev.foldlog.cli.command;
 
-/** Runs an action if a signal ends the process while this is open. */
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Says what happens if a signal ends the process while this is open. */
 public final class Shutdown implements AutoCloseable {
+    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> requested = new CompletableFuture<>();
     private final Thread hook;
 
+    /** Runs an action, and ends the process when that returns. */
     public Shutdown(Runnable action) {
-        hook = new Thread(action, "foldlog-shutdown");
+        this(action, Duration.ZERO);
+    }
+
+    private Shutdown(Runnable action, Duration limit) {
+        hook = new Thread(
+                () -> {
+                    requested.complete(true);
+                    action.run();
+                    closed.completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS)
+                            .join();
+                },
+                "foldlog-shutdown");
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** Runs an action when the process ends, by a signal or otherwise. */
-    public static void onSignal(Runnable action) {
-        Runtime.getRuntime().addShutdownHook(new Thread(action, "foldlog-shutdown"));
+    /** Lets the command wind up and close this, for at most {@code limit}. */
+    public static Shutdown graceful(Duration limit) {
+        return new Shutdown(() -> {}, limit);
+    }
+
+    public boolean requested() {
+        return requested.isDone();
+    }
+
+    /** Runs an action when the signal comes, or now if it has. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The process is ending, so a failure has nowhere to go.
+    public void whenRequested(Runnable action) {
+        requested.thenRun(action);
     }
 
     @Override
     public void close() {
+        closed.complete(true);
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException expected) {
-            // The signal has come, and the action is running.
+            // The signal has come, and the hook is running.
         }
     }
 }

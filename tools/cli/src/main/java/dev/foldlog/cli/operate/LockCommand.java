@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -61,27 +60,21 @@ public final class LockCommand extends WriteCommand {
     @Override
     public int run(Terminal terminal) throws InterruptedException {
         Duration stale = staleAfter == null ? JobLock.STALE_AFTER : Point.age(staleAfter);
-        CompletableFuture<Boolean> ended = new CompletableFuture<>();
         try (OpenStore store = open(terminal)) {
             if (store.compactor().job() != null) {
                 return UserCommand.start(UserCommand.builder(command)).waitFor();
             }
-            try (HeldJob job =
-                    store.compactor().beginJob(requireNonNullElse(name, command.get(0)), stale, terminal::say)) {
+            HeldJob job = store.compactor().beginJob(requireNonNullElse(name, command.get(0)), stale, terminal::say);
+            try (Shutdown signal = Shutdown.graceful(Duration.ofDays(1));
+                    job) {
                 Process process = start(job, store.reader().directory().jobLock());
-                // The hook stays until the exit, so that a signal also waits for the publish and the release.
-                Shutdown.onSignal(() -> {
-                    process.destroy();
-                    ended.join();
-                });
+                signal.whenRequested(process::destroy);
                 job.running(process.pid());
                 if (process.waitFor() == 0) {
                     job.succeeded();
                 }
                 return process.exitValue();
             }
-        } finally {
-            ended.complete(true);
         }
     }
 

@@ -7,7 +7,6 @@ import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.document.Filter;
@@ -19,7 +18,6 @@ import dev.foldlog.internal.store.StoreReader;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -54,8 +52,7 @@ public final class ListCommand extends ReadCommand {
 
     @Override
     protected void read(StoreReader reader, Terminal terminal) {
-        Filter filter =
-                new Filter(prefix, where.stream().map(ListCommand::condition).toList());
+        Filter filter = new Filter(prefix, where.stream().map(Filter::condition).toList());
         Document document = new Document(Points.view(reader, at, terminal));
         if (document.find(collection.pointer()) == null) {
             terminal.say("there is no collection "
@@ -74,13 +71,5 @@ public final class ListCommand extends ReadCommand {
             records.forEachRemaining(
                     entry -> table.row(entry.key(), entry.version(), new String(entry.value(), UTF_8)));
         }
-    }
-
-    private static Map.Entry<Pointer, String> condition(String text) {
-        int equals = text.indexOf('=');
-        if (equals < 0) {
-            throw new InvalidInputException("--where takes FIELD=VALUE, not " + JsonText.quoted(text));
-        }
-        return Filter.condition(text.substring(0, equals), text.substring(equals + 1));
     }
 }

@@ -1,13 +1,18 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.Change;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
+import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.protocol.Descriptions;
 import dev.foldlog.internal.store.ChangeFilter;
+import dev.foldlog.internal.store.Follower;
+import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.StoreReader;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,7 +23,8 @@ import picocli.CommandLine.Option;
         description = "Print the history, oldest first.",
         footer = {
             "  foldlog log mail.json --key m1",
-            "  foldlog log mail.json --actor mailer --from 2027-01-01 --to 2027-01-31"
+            "  foldlog log mail.json --actor mailer --from 2027-01-01 --to 2027-01-31",
+            "  foldlog log mail.json -c items --follow --cursor indexer"
         })
 public final class LogCommand extends ReadCommand {
     @Mixin
@@ -46,6 +52,18 @@ public final class LogCommand extends ReadCommand {
     @Option(names = "--all", description = "Add the layout and foldlog's bookkeeping.")
     boolean all;
 
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Go on, and print each change as it commits.")
+    boolean follow;
+
+    @Option(
+            names = "--cursor",
+            paramLabel = "NAME",
+            description = "Start where the last log with this name stopped, and note how far this one gets.")
+    @Nullable
+    String cursor;
+
     @Option(names = "--json", description = "Print JSON Lines, even at a terminal.")
     boolean json;
 
@@ -54,24 +72,39 @@ public final class LogCommand extends ReadCommand {
         ChangeFilter filter = new ChangeFilter(collection.given(), key, prefix, actor, all);
         long firstSeq = from == null ? 1 : reader.history().firstSeqFrom(Points.parse(from, terminal));
         long lastSeq = to == null ? Long.MAX_VALUE : reader.history().lastSeqUpTo(Points.parse(to, terminal));
-        if (json || !terminal.personReads()) {
-            filter.forEach(reader, firstSeq, lastSeq, change -> terminal.print(Descriptions.of(change)));
-            return;
+        try (Shutdown signal = Shutdown.graceful(Duration.ofSeconds(2));
+                OpenStore store = cursor == null
+                        ? null
+                        : OpenStore.open(reader.directory().file(), reader.settings());
+                Follower follower = new Follower(reader, filter, firstSeq, store, cursor);
+                Table table = json || !terminal.personReads()
+                        ? null
+                        : new Table(terminal, "SEQ", "TIME", "ACTOR", "OP", "COLLECTION", "KEY", "VALUE")) {
+            follower.run(
+                    follow ? lastSeq : Math.min(lastSeq, reader.head()),
+                    change -> print(change, table, terminal),
+                    () -> {
+                        if (table != null) {
+                            table.flush();
+                        }
+                        terminal.flush();
+                    },
+                    signal::requested);
         }
-        try (Table table = new Table(terminal, "SEQ", "TIME", "ACTOR", "OP", "COLLECTION", "KEY", "VALUE")) {
-            filter.forEach(
-                    reader,
-                    firstSeq,
-                    lastSeq,
-                    change -> table.row(
-                            change.seq(),
-                            change.time(),
-                            change.actor(),
-                            change.op(),
-                            change.collection(),
-                            change.key(),
-                            change.value().orElse("(deleted)")
-                                    + (change.note().isEmpty() ? "" : "  # " + change.note())));
+    }
+
+    private static void print(Change change, @Nullable Table table, Terminal terminal) {
+        if (table == null) {
+            terminal.print(Descriptions.of(change));
+        } else {
+            table.row(
+                    change.seq(),
+                    change.time(),
+                    change.actor(),
+                    change.op(),
+                    change.collection(),
+                    change.key(),
+                    change.value().orElse("(deleted)") + (change.note().isEmpty() ? "" : "  # " + change.note()));
         }
     }
 }

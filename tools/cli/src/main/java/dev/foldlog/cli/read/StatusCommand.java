@@ -2,6 +2,7 @@ package dev.foldlog.cli.read;
 
 import dev.foldlog.Status;
 import dev.foldlog.cli.command.ReadCommand;
+import dev.foldlog.cli.queue.QueueCommand;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.cli.terminal.Visible;
@@ -45,6 +46,8 @@ public final class StatusCommand extends ReadCommand {
             table.row("append lock", status.appendLock().orElse("free"));
             table.row("job lock", status.jobLock().orElse("free"));
             status.collections().forEach(collection -> table.row("collection", describe(collection)));
+            status.queues().forEach(queue -> table.row("queue", QueueCommand.describe(queue)));
+            status.cursors().forEach((name, seq) -> table.row("cursor", name + ": at seq " + seq));
         }
     }
 

@@ -1,0 +1,149 @@
+package dev.foldlog;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.queue.Claim;
+import dev.foldlog.internal.queue.Enqueue;
+import dev.foldlog.internal.queue.Lease;
+import dev.foldlog.internal.queue.QueueAdmin;
+import dev.foldlog.internal.queue.Receipt;
+import dev.foldlog.internal.store.Queues;
+import dev.foldlog.internal.typed.Codec;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A collection as a durable work queue. Each record is an item, however it got there. An item is claimed under a lease,
+ * and comes back if that runs out, so it is worked on at least once. To record a result exactly once, write it in the
+ * transaction that acks: see {@link Transaction#ack}.
+ *
+ * <p>A method that takes a receipt throws {@link ConflictException} if its lease has ended or passed to another worker.
+ */
+public final class WorkQueue<T> {
+    private final Store store;
+    private final Pointer collection;
+    private final Codec<T> codec;
+    private final WriteOptions options;
+
+    WorkQueue(Store store, Pointer collection, Codec<T> codec, WriteOptions options) {
+        this.store = store;
+        this.collection = collection;
+        this.codec = codec;
+        this.options = options;
+    }
+
+    /** Returns this queue with an actor, a note or a request id on its writes. */
+    public WorkQueue<T> with(WriteOptions writeOptions) {
+        return new WorkQueue<>(store, collection, codec, writeOptions);
+    }
+
+    /** Adds an item, and returns its key: the one in its key field, or a new one. */
+    public String enqueue(T value) {
+        return enqueue(null, value, Duration.ZERO);
+    }
+
+    /** Adds an item unless the collection has its key, and returns that key. No claim gets it before the delay is over. */
+    public String enqueue(@Nullable String key, T value, Duration delay) {
+        return Enqueue.key(write(List.of(new Enqueue(collection, key, codec.encode(value), delay)))
+                .last());
+    }
+
+    /** Like {@link #enqueue(Object)}, without waiting. */
+    public CompletableFuture<String> enqueueAsync(T value) {
+        return store.writer()
+                .submit(
+                        store.request(
+                                List.of(new Enqueue(collection, null, codec.encode(value), Duration.ZERO)), options),
+                        outcome -> Enqueue.key(outcome.last()),
+                        true);
+    }
+
+    /** Adds items in one transaction, and returns their keys. */
+    public List<String> enqueueAll(Collection<T> values) {
+        return write(values.stream()
+                        .<Operation>map(value -> new Enqueue(collection, null, codec.encode(value), Duration.ZERO))
+                        .toList())
+                .results()
+                .stream()
+                .map(Enqueue::key)
+                .toList();
+    }
+
+    /** Leases the oldest ready item for 30 seconds, if there is one. */
+    public Optional<Claimed<T>> claim() {
+        return claim(1, Claim.LEASE, Duration.ZERO).stream().findFirst();
+    }
+
+    /** Leases up to {@code most} of the oldest ready items, waiting at most {@code wait} for there to be one. */
+    public List<Claimed<T>> claim(int most, Duration lease, Duration wait) {
+        Request request = store.request(List.of(new Claim(collection, Lease.millis(lease), most)), options);
+        return Queues.items(Queues.claim(store.writer(), request, wait, empty -> false), codec);
+    }
+
+    /** Removes an item that is done. */
+    public void ack(String receipt) {
+        ackAll(List.of(receipt));
+    }
+
+    /** Removes items that are done, all or none. */
+    public void ackAll(Collection<String> receipts) {
+        write(receipts.stream()
+                .map(receipt -> Lease.ack(Receipt.parse(receipt), null))
+                .toList());
+    }
+
+    /** Keeps an item as finished, with a patch as for {@link Records#merge}. */
+    public void ackAndKeep(String receipt, Object patch) {
+        write(List.of(Lease.ack(Receipt.parse(receipt), store.encodeAny(patch))));
+    }
+
+    /** Returns an item for another attempt after a delay, or parks it as dead if this was its last. */
+    public void nack(String receipt, Duration delay, String reason) {
+        write(List.of(Lease.nack(Receipt.parse(receipt), delay, reason)));
+    }
+
+    /** Makes a lease last at least this long from now. The receipt stays the same. */
+    public void extend(String receipt, Duration lease) {
+        write(List.of(Lease.extend(Receipt.parse(receipt), lease)));
+    }
+
+    /** Sets how many attempts an item gets. The default is 5. */
+    public void setAttempts(int attempts) {
+        write(List.of(QueueAdmin.configure(collection, QueueAdmin.attempts(attempts), null)));
+    }
+
+    /** Makes only those items claimable that match a rule such as {@code status=pending}. An empty rule matches all. */
+    public void setReadyWhen(String rule) {
+        write(List.of(QueueAdmin.configure(collection, 0, rule)));
+    }
+
+    /** Counts the items in each state, which reads them all. */
+    public QueueStatus status() {
+        return Queues.status(store.reader(), store.current(), collection);
+    }
+
+    /** Returns the items that have used up their attempts. */
+    public List<DeadItem<T>> dead() {
+        return Queues.dead(store.current(), collection, codec);
+    }
+
+    /** Gives dead items all their attempts again: those named, or with none named, all. Returns how many. */
+    public long redrive(String... keys) {
+        return Json.of(write(List.of(QueueAdmin.redrive(collection, Set.copyOf(List.of(keys)))))
+                        .lastValue())
+                .longValue();
+    }
+
+    private Outcome write(List<Operation> operations) {
+        return store.writer().write(store.request(operations, options));
+    }
+}

@@ -1,0 +1,137 @@
+package dev.foldlog.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.Change;
+import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.log.Watch;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.operation.SetHidden;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Limits;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Passes on changes in order, from a seq or a named cursor. One thread uses it. */
+public final class Follower implements AutoCloseable {
+    public static final String CURSORS = "$cursors";
+
+    /** How many transactions are read between two chances to flush, save and stop. */
+    private static final long STRIDE = 4096;
+
+    private static final long SAVE_NANOS = 200_000_000;
+
+    private final StoreReader reader;
+    private final ChangeFilter filter;
+    private final @Nullable OpenStore store;
+    private final @Nullable String cursor;
+    private History.Reader log;
+    private long cuts;
+    private long seq;
+    private long savedSeq = -1;
+    private long savedNanos;
+    private boolean owesSave;
+
+    /** Starts after the cursor if it exists, and otherwise at {@code firstSeq}. Only a cursor needs the store. */
+    public Follower(
+            StoreReader reader,
+            ChangeFilter filter,
+            long firstSeq,
+            @Nullable OpenStore store,
+            @Nullable String cursor) {
+        this.reader = reader;
+        this.filter = filter;
+        this.store = store;
+        this.cursor = cursor;
+        Long stored =
+                cursor == null ? null : cursors(reader.current()).get(Limits.checkText("the cursor's name", cursor));
+        this.seq = stored != null ? stored : firstSeq - 1;
+        this.owesSave = stored == null;
+        this.savedSeq = seq;
+        this.savedNanos = System.nanoTime() - SAVE_NANOS;
+        this.cuts = reader.log().cuts();
+        this.log = reader.history().after(seq);
+    }
+
+    /** Returns the last seq that each cursor has dealt with. */
+    public static Map<String, Long> cursors(View view) {
+        Map<String, Long> cursors = new LinkedHashMap<>();
+        view.all(CURSORS)
+                .forEach(
+                        entry -> cursors.put(entry.key(), Json.of(entry.value()).longValue()));
+        return cursors;
+    }
+
+    public static Operation moveCursor(String name, long seq) {
+        return new SetHidden(
+                "cursor",
+                CURSORS,
+                Limits.checkText("the cursor's name", name),
+                Json.number(seq).toBytes());
+    }
+
+    public long seq() {
+        return seq;
+    }
+
+    /**
+     * Passes on changes up to {@code lastSeq}, waiting for them if need be. After each batch comes {@code flush}, and only
+     * then does the cursor move, so a crash repeats changes and skips none.
+     */
+    public void run(long lastSeq, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
+        while (seq < lastSeq && !stopped.getAsBoolean()) {
+            step(
+                    lastSeq,
+                    owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1),
+                    action,
+                    stopped);
+            flush.run();
+            if (System.nanoTime() - savedNanos >= SAVE_NANOS) {
+                save();
+            }
+        }
+        save();
+    }
+
+    /** Passes on one batch, after waiting at most so long for it. The cursor stays. */
+    public void step(long lastSeq, Duration wait, Consumer<Change> action, BooleanSupplier stopped) {
+        long goal = Math.min(Math.min(lastSeq, seq + STRIDE), Watch.awaitBeyond(reader.log(), seq, wait, stopped));
+        if (cuts != reader.log().cuts()) {
+            cuts = reader.log().cuts();
+            log.close();
+            log = reader.history().after(seq);
+        }
+        log.readTo(
+                goal,
+                transaction -> filter.select(transaction, change -> {
+                    // Saving is a change too, which must not call for the next save.
+                    owesSave |= !change.collection().equals(CURSORS);
+                    action.accept(change);
+                }));
+        seq = Math.max(seq, goal);
+        owesSave |= seq - savedSeq > STRIDE;
+    }
+
+    private void save() {
+        if (owesSave && cursor != null) {
+            requireNonNull(store)
+                    .write(new Request(
+                            List.of(moveCursor(cursor, seq)), reader.settings().origin(), null));
+        }
+        savedNanos = owesSave ? System.nanoTime() : savedNanos;
+        savedSeq = owesSave ? seq : savedSeq;
+        owesSave = false;
+    }
+
+    @Override
+    public void close() {
+        log.close();
+    }
+}

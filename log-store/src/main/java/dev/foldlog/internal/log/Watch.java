@@ -1,0 +1,38 @@
+package dev.foldlog.internal.log;
+
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Waits for the log to grow. Nothing wakes a process when shared memory changes, so this polls: quickly while commits
+ * keep coming, and after a quiet spell seldom enough to cost nothing.
+ */
+public final class Watch {
+    private static final long SHORTEST_PAUSE_NANOS = 200_000;
+    private static final long LONGEST_PAUSE_NANOS = 14_000_000;
+
+    private Watch() {}
+
+    /** Returns the visible seq once it is past {@code seq}, the time is up, or the caller has {@code stopped}. */
+    public static long awaitBeyond(LogReader log, long seq, Duration limit, BooleanSupplier stopped) {
+        boolean interrupted = false;
+        try {
+            for (long start = System.nanoTime(); ; ) {
+                long visible = log.visibleSeq();
+                long waited = System.nanoTime() - start;
+                if (visible > seq || waited >= limit.toNanos() || stopped.getAsBoolean()) {
+                    return visible;
+                }
+                interrupted |= Thread.interrupted();
+                LockSupport.parkNanos(Math.min(
+                        limit.toNanos() - waited,
+                        Math.min(LONGEST_PAUSE_NANOS, Math.max(SHORTEST_PAUSE_NANOS, waited / 50))));
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

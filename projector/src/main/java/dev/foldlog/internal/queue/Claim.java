@@ -1,0 +1,173 @@
+package dev.foldlog.internal.queue;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Result;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Leases the oldest ready items. Its result is an array of {@code {"key","value","receipt","attempt"}}, and as its
+ * version, when the next ticket wakes, or 0 if none waits.
+ */
+public record Claim(Pointer collection, long leaseMillis, int most) implements Operation {
+    public static final Duration LEASE = Duration.ofSeconds(30);
+
+    private static final String OP = "claim";
+
+    /** How many more due tickets than are wanted are compared for age. */
+    private static final int LOOKAHEAD = 32;
+
+    /** Bounds the work of one claim under the lock. What is left wakes at once for the next. */
+    private static final int MOST_WOKEN = 20_000;
+
+    private static final int MOST_BYTES = 8 << 20;
+
+    /** A claim that finds nothing writes only to spare later ones this many seqs' worth of deleted records. */
+    private static final long WORTH_SAVING = Entry.position(1000, 0);
+
+    private record Candidate(Entry item, Ledger.@Nullable Filed filed) {}
+
+    public Claim {
+        if (leaseMillis <= 0 || most < 1 || most > 10_000) {
+            throw new InvalidInputException("a claim takes from 1 to 10000 items, under a lease longer than 0");
+        }
+    }
+
+    @Override
+    public Result apply(Document document, long nowMillis) {
+        String pointer = document.find(collection);
+        return pointer == null
+                ? new Result(false, Json.array().toBytes(), 0)
+                : new Run(document, new Ledger(document, pointer, OP), nowMillis, this).claim();
+    }
+
+    private static final class Run {
+        private final Document document;
+        private final Ledger ledger;
+        private final long nowMillis;
+        private final Claim claim;
+        private final long end;
+        private final List<Candidate> candidates = new ArrayList<>();
+        private long nextWakeMillis = Long.MAX_VALUE;
+        private boolean worthSaving;
+
+        Run(Document document, Ledger ledger, long nowMillis, Claim claim) {
+            this.document = document;
+            this.ledger = ledger;
+            this.nowMillis = nowMillis;
+            this.claim = claim;
+            this.end = Entry.position(document.nextSeq(), 0);
+        }
+
+        Result claim() {
+            for (int lane = 0; lane < ledger.lanes.size(); lane++) {
+                wake(ledger.lanes.get(lane));
+            }
+            long stop = readOn();
+            candidates.sort(Comparator.comparingLong(candidate -> candidate.item.position()));
+            ByteSink items = new ByteSink(512).put('[');
+            int taken = 0;
+            for (Candidate candidate : candidates) {
+                if (taken < claim.most && items.size() < MOST_BYTES) {
+                    lease(candidate, items.putAscii(taken++ > 0 ? "," : ""));
+                } else if (candidate.filed == null) {
+                    stop = Math.min(stop, candidate.item.position());
+                }
+            }
+            worthSaving |= stop - ledger.cursor > WORTH_SAVING
+                    && document.view().changedAt(ledger.pointer) >= ledger.cursor / Entry.position(1, 0);
+            ledger.cursor = stop;
+            if (worthSaving || !document.events().isEmpty()) {
+                ledger.save();
+            }
+            return new Result(
+                    taken > 0, items.put(']').finish(), nextWakeMillis == Long.MAX_VALUE ? 0 : nextWakeMillis);
+        }
+
+        private void wake(Ledger.Lane lane) {
+            Iterator<Entry> tickets = document.view().scan(lane.collection, lane.start);
+            long start = end;
+            for (int woken = 0, ready = 0; tickets.hasNext(); woken++) {
+                Entry entry = tickets.next();
+                Ticket ticket = Ticket.decode(entry.value());
+                start = Math.min(start, entry.position());
+                if (ticket.wakeMillis() > nowMillis || woken == MOST_WOKEN || ready == claim.most + LOOKAHEAD) {
+                    nextWakeMillis = Math.min(nextWakeMillis, ticket.wakeMillis());
+                    break;
+                }
+                ready += consider(entry.key(), new Ledger.Filed(lane.collection, ticket)) ? 1 : 0;
+            }
+            worthSaving |= start - lane.start > WORTH_SAVING
+                    && document.view().changedAt(lane.collection) >= lane.start / Entry.position(1, 0);
+            lane.start = start;
+        }
+
+        /** Returns whether the item of a ticket that has woken is ready. */
+        private boolean consider(String key, Ledger.Filed filed) {
+            Ticket ticket = filed.ticket();
+            Entry item = document.view().get(ledger.pointer, key);
+            boolean exists = item != null && item.position() == ticket.position();
+            if (exists && ticket.dueMillis() > nowMillis) {
+                ledger.remove(key, filed);
+                ledger.schedule(key, ticket, nowMillis, ticket.dueMillis() - nowMillis);
+                nextWakeMillis = Math.min(nextWakeMillis, ticket.dueMillis());
+            } else if (item == null
+                    || !exists
+                    || !ledger.isReady(item)
+                    || (ticket.attempts() == 0 && item.position() >= ledger.cursor)) {
+                ledger.remove(key, filed); // If it is still an item, the cursor or a change of it brings it back.
+            } else if (ticket.attempts() >= ledger.mostAttempts) {
+                ledger.remove(key, filed);
+                ledger.fail(key, ticket, ticket.claimSeq() == 0 ? ticket.reason() : "the lease ran out", nowMillis, 0);
+            } else {
+                return candidates.add(new Candidate(item, filed));
+            }
+            return false;
+        }
+
+        /** Adds the items past the cursor, and returns how far it has read. */
+        private long readOn() {
+            int found = 0;
+            int skipped = 0;
+            for (Iterator<Entry> items = document.view().scan(ledger.pointer, ledger.cursor); items.hasNext(); ) {
+                Entry item = items.next();
+                if (ledger.find(item) != null || !ledger.isReady(item)) {
+                    worthSaving |= ++skipped > LOOKAHEAD;
+                } else if (candidates.add(new Candidate(item, null)) && ++found == claim.most) {
+                    return item.position() + 1;
+                }
+            }
+            return end;
+        }
+
+        private void lease(Candidate candidate, ByteSink out) {
+            String key = candidate.item.key();
+            Ticket ticket = candidate.filed == null ? Ticket.fresh(candidate.item) : candidate.filed.ticket();
+            ledger.remove(key, candidate.filed != null ? candidate.filed : ledger.find(key));
+            ledger.schedule(
+                    key,
+                    ticket.with(ticket.attempts() + 1, document.nextSeq(), ticket.reason()),
+                    nowMillis,
+                    claim.leaseMillis);
+            JsonText.quote(key, out.putAscii("{\"key\":"))
+                    .putAscii(",\"value\":")
+                    .put(document.readable(ledger.pointer, candidate.item).value())
+                    .putAscii(",\"receipt\":\"")
+                    .putAscii(new Receipt(document.nextSeq(), Pointer.parse(ledger.pointer), key).text())
+                    .putAscii("\",\"attempt\":")
+                    .putAscii(Long.toString(ticket.attempts() + 1))
+                    .put('}');
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.foldlog.internal.queue;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import java.util.Base64;
+
+/** Names one claim of one item. It says where the item is, so that nothing else need be passed with it. */
+public record Receipt(long claimSeq, Pointer collection, String key) {
+    public static Receipt parse(String text) {
+        try {
+            int dot = text.indexOf('.');
+            ByteSource in = new ByteSource(Base64.getUrlDecoder().decode(text.substring(dot + 1)));
+            return new Receipt(Long.parseLong(text.substring(0, dot)), Pointer.parse(in.readString()), in.readString());
+        } catch (IllegalArgumentException | IndexOutOfBoundsException | InvalidInputException e) {
+            throw new InvalidInputException(
+                    JsonText.quoted(text) + " is not a receipt; pass the one that claim gave", e);
+        }
+    }
+
+    public String text() {
+        return claimSeq + "."
+                + Base64.getUrlEncoder()
+                        .withoutPadding()
+                        .encodeToString(new ByteSink(48)
+                                .putString(collection.text())
+                                .putString(key)
+                                .copy());
+    }
+}

@@ -1,0 +1,29 @@
+package dev.foldlog.cli.queue;
+
+import dev.foldlog.cli.command.Values;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.queue.Lease;
+import dev.foldlog.internal.queue.Receipt;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "ack",
+        description = "Remove a claimed item that is done.",
+        footer = {
+            "  foldlog ack jobs.json \"$receipt\"",
+            "  foldlog ack jobs.json \"$receipt\" --keep '{\"status\":\"done\"}'"
+        })
+public final class AckCommand extends ReceiptCommand {
+    @Option(names = "--keep", paramLabel = "PATCH", description = "Merge this into the item, and keep it as finished.")
+    @Nullable
+    String keep;
+
+    @Override
+    protected Operation operation(Terminal terminal) throws IOException {
+        return Lease.ack(Receipt.parse(receipt), keep == null ? null : Values.read(keep, terminal));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.foldlog.cli.queue;
+
+import dev.foldlog.cli.command.CollectionOption;
+import dev.foldlog.cli.command.RequestCommand;
+import dev.foldlog.cli.command.Values;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.history.Point;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.protocol.ReplyWriter;
+import dev.foldlog.internal.queue.Enqueue;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "enqueue",
+        description = "Add an item to a queue, and print its key.",
+        footer = {
+            "  foldlog enqueue jobs.json -c jobs '{\"n\":1}'",
+            "  foldlog enqueue jobs.json -c jobs @job.txt --key nightly --delay 2h"
+        })
+public final class EnqueueCommand extends RequestCommand {
+    @Parameters(index = "1", paramLabel = "VALUE", description = Values.HELP)
+    String value;
+
+    @Mixin
+    CollectionOption collection;
+
+    @Option(names = "--key", paramLabel = "KEY", description = "Add nothing if an item with this key is there.")
+    @Nullable
+    String key;
+
+    @Option(names = "--delay", paramLabel = "AGE", description = "How long no claim gets it, such as 10m.")
+    String delay = "0";
+
+    @Override
+    protected Operation operation(Terminal terminal) throws IOException {
+        return new Enqueue(collection.pointer(), key, Values.read(value, terminal), Point.age(delay));
+    }
+
+    @Override
+    protected int report(Outcome outcome, Terminal terminal) throws IOException {
+        if (!outcome.last().found()) {
+            terminal.say("there is an item with this key already, so nothing was added");
+        }
+        if (json) {
+            ReplyWriter reply = new ReplyWriter(terminal.out());
+            reply.line(out -> out.enqueued(outcome));
+            reply.flush();
+        } else {
+            terminal.print(Enqueue.key(outcome.last()));
+        }
+        return 0;
+    }
+}

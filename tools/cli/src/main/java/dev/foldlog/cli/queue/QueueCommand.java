@@ -1,0 +1,131 @@
+package dev.foldlog.cli.queue;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.DeadItem;
+import dev.foldlog.QueueStatus;
+import dev.foldlog.cli.command.CollectionOption;
+import dev.foldlog.cli.command.WriteCommand;
+import dev.foldlog.cli.terminal.Table;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.cli.terminal.Visible;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.protocol.Descriptions;
+import dev.foldlog.internal.queue.QueueAdmin;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.Queues;
+import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.typed.Codec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "queue",
+        description = "Show or set up a queue, and list or redrive its dead items.",
+        footer = {
+            "  foldlog queue jobs.json -c jobs",
+            "  foldlog queue tasks.json -c tasks --attempts 3 --ready status=pending",
+            "  foldlog queue jobs.json -c jobs --redrive"
+        })
+public final class QueueCommand extends WriteCommand {
+    @Parameters(index = "1..*", paramLabel = "KEY", description = "With --redrive, only these items.")
+    List<String> keys = new ArrayList<>();
+
+    @Mixin
+    CollectionOption collection;
+
+    @Option(
+            names = {"--attempts", "--max-attempts"},
+            paramLabel = "N",
+            description = "How many an item gets. A new queue gives 5.")
+    @Nullable
+    Integer attempts;
+
+    @Option(
+            names = "--ready",
+            paramLabel = "FIELD=VALUE",
+            description = "Only such items are claimed. '' removes the rule.")
+    @Nullable
+    String ready;
+
+    @Option(names = "--dead", description = "List the items that have used up their attempts.")
+    boolean dead;
+
+    @Option(names = "--redrive", description = "Give dead items all their attempts again.")
+    boolean redrive;
+
+    @Option(names = "--json", description = "Print JSON, even at a terminal.")
+    boolean json;
+
+    @Override
+    public int run(Terminal terminal) {
+        if (!redrive && !keys.isEmpty()) {
+            throw new InvalidInputException("keys go with --redrive; name a collection with -c");
+        }
+        List<Operation> changes = new ArrayList<>();
+        if (attempts != null || ready != null) {
+            changes.add(QueueAdmin.configure(
+                    collection.pointer(), attempts == null ? 0 : QueueAdmin.attempts(attempts), ready));
+        }
+        if (redrive) {
+            changes.add(QueueAdmin.redrive(collection.pointer(), Set.copyOf(keys)));
+        }
+        if (!changes.isEmpty()) {
+            try (OpenStore store = redrive ? openExisting(terminal) : open(terminal)) {
+                Outcome outcome =
+                        store.write(new Request(changes, settings(terminal).origin(), null));
+                if (redrive) {
+                    terminal.say("redrove "
+                            + Visible.count(Json.of(outcome.lastValue()).longValue(), "item"));
+                }
+            }
+        }
+        try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
+            reader.warnOfPendingEdit();
+            show(reader, terminal);
+        }
+        return 0;
+    }
+
+    public static String describe(QueueStatus queue) {
+        return (queue.collection().isEmpty() ? "(top level)" : queue.collection()) + ": " + queue.ready() + " ready"
+                + queue.oldestAge()
+                        .map(age -> " (the oldest for " + age.toSeconds() + " s)")
+                        .orElse("") + ", " + queue.leased() + " leased, " + queue.delayed() + " delayed, "
+                + queue.dead() + " dead, " + queue.finished() + " finished; "
+                + Visible.count(queue.attempts(), "attempt")
+                + queue.readyWhen().map(rule -> ", ready when " + rule).orElse("");
+    }
+
+    private void show(StoreReader reader, Terminal terminal) {
+        boolean forProgram = json || !terminal.personReads();
+        if (!dead) {
+            QueueStatus status = Queues.status(reader, reader.current(), collection.pointer());
+            if (forProgram) {
+                terminal.print(Descriptions.of(status));
+            } else {
+                terminal.print(describe(status));
+            }
+            return;
+        }
+        List<DeadItem<byte[]>> items = Queues.dead(reader.current(), collection.pointer(), Codec.RAW);
+        if (forProgram) {
+            items.forEach(item -> terminal.print(Descriptions.of(item)));
+            return;
+        }
+        try (Table table = new Table(terminal, "KEY", "ATTEMPTS", "REASON", "VALUE")) {
+            items.forEach(
+                    item -> table.row(item.key(), item.attempts(), item.reason(), new String(item.value(), UTF_8)));
+        }
+    }
+}
