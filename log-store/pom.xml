@@ -44,6 +44,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.6.0-1</version>
+    </dependency>
+    <dependency>
       <groupId>dev.foldlog</groupId>
       <artifactId>foldlog-test-support</artifactId>
       <version>${project.version}</version>

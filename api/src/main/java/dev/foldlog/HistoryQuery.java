@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which changes to read. Start from {@link #all}; each method returns a narrower copy. Ranges are inclusive. */
 public final class HistoryQuery {
-    private long fromSeq = 1;
+    private long fromSeq;
     private long toSeq = Long.MAX_VALUE;
     private @Nullable String pointer;
     private @Nullable String key;
@@ -20,12 +20,12 @@ public final class HistoryQuery {
 
     private HistoryQuery() {}
 
-    /** Selects every change to the document. */
+    /** Selects every change to the document that has not been pruned. */
     public static HistoryQuery all() {
         return new HistoryQuery();
     }
 
-    /** Starts at a seq. */
+    /** Starts at a seq. If that was pruned, reading fails rather than skips. */
     public HistoryQuery from(long seq) {
         return with(copy -> copy.fromSeq = Math.max(1, seq));
     }
@@ -61,7 +61,7 @@ public final class HistoryQuery {
     }
 
     void forEach(StoreReader reader, Consumer<Change> action) {
-        filter().forEach(reader, fromSeq, toSeq, action);
+        try (Follower follower = new Follower(reader, filter(), fromSeq, null, null)) { follower.run(Math.min(toSeq, reader.head()), action, () -> {}, () -> false); }
     }
 
     Subscription subscribe(

@@ -8,6 +8,7 @@ import java.util.Optional;
 /**
  * How a store stands.
  *
+ * @param prunedSeq the last seq that was pruned, or 0
  * @param head the seq of the last transaction
  * @param fileSeq the seq that the file shows
  * @param cursors the last seq that each named cursor has dealt with
@@ -17,11 +18,11 @@ import java.util.Optional;
 public record Status(
         Path file,
         String format,
-        long head,
+        long prunedSeq, long head,
         long fileSeq,
         FileState fileState,
         long fileBytes,
-        long logBytes,
+        long logBytes, long archiveBytes,
         long checkpointBytes,
         long keptBytes,
         List<CollectionInfo> collections,

@@ -5,8 +5,11 @@ import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.audit.Backup;
 import dev.foldlog.internal.audit.Rebuild;
 import dev.foldlog.internal.compact.HeldJob;
+import dev.foldlog.internal.history.Diff;
+import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.lock.JobLock;
 import dev.foldlog.internal.lock.Unlock;
@@ -14,8 +17,10 @@ import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.operation.Revert;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.store.Conflicts;
+import dev.foldlog.internal.store.Custody;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.Mending;
 import dev.foldlog.internal.store.OpenStore;
@@ -24,8 +29,10 @@ import dev.foldlog.internal.store.StoreReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -79,7 +86,7 @@ public final class Store implements AutoCloseable {
     /**
      * Opens a store for reading. That takes no lock, creates nothing, and needs no JVM flags.
      *
-     * @param source the file, with or without a log, or its {@code .foldlog} directory
+     * @param source the file, with or without a log, its {@code .foldlog} directory, or a backup
      */
     public static Store openReadOnly(Path source) {
         return openReadOnly(source, StoreOptions.defaults());
@@ -100,7 +107,10 @@ public final class Store implements AutoCloseable {
         return Mending.repair(file, options.settings());
     }
 
-    /** Returns what {@link #repair} would do, and writes nothing. */
+    /** Makes a live store at {@code file}, where nothing may be yet, from a backup or from another store's directory. */
+public static void restore(Path source, Path file) { Custody.restore(source, file, StoreOptions.defaults().settings(), false); }
+
+/** Returns what {@link #repair} would do, and writes nothing. */
     public static List<String> planRepair(Path file) {
         return Mending.plan(file, StoreOptions.defaults().settings());
     }
@@ -212,7 +222,7 @@ public final class Store implements AutoCloseable {
      * @throws NotFoundException if there is no such seq
      */
     public Snapshot at(long seq) {
-        return new Snapshot(reader.at(seq), options);
+        return new Snapshot(reader.past(seq), options);
     }
 
     /**
@@ -265,17 +275,59 @@ public final class Store implements AutoCloseable {
 
     /**
      * Recomputes every checksum and the whole hash chain, and checks the checkpoints and the file against a replay.
-     *
+     * @param anchors from {@link #anchor}; the history up to each must be what it was then
+ *
      * @throws DamagedException if anything is corrupt or was tampered with
      * @throws ConflictException if the file has an outside edit that is not yet taken in
      */
-    public Verification verify() {
-        return Inspection.verify(reader);
-    }
+    public Verification verify(String... anchors) { return Inspection.verify(reader, List.of(anchors)); }
+
+/** Returns {@code SEQ:HASH} of the head. Kept where no writer can reach it, it vouches for all history so far. */
+public String anchor() { return reader.history().tipAt(reader.head()).anchor(); }
+
+/** Returns what changed from one seq to another. */
+public List<Difference> diff(long fromSeq, long toSeq) {
+    List<Difference> steps = new ArrayList<>();
+    Diff.between(reader.past(fromSeq), reader.past(toSeq), step -> steps.add(new Difference(step.path(), Optional.ofNullable(step.before()).map(Json::toString), Optional.ofNullable(step.after()).map(Json::toString))));
+    return steps;
+}
+
+/** Makes the whole document what it was at a seq, in a new transaction, and returns that one's seq. */
+public long revert(long seq) { return writer().write(request(List.of(new Revert(reader.at(seq), null, List.of())), WriteOptions.none())).seq(); }
+
+/** Like {@link #revert(long)}, for some records of a collection, or with no keys for all of them. */
+public long revert(long seq, String collection, String... keys) {
+    return writer().write(request(List.of(new Revert(reader.at(seq), Pointer.ofCollection(collection), List.of(keys))), WriteOptions.none())).seq();
+}
+
+/** Seals the log and compresses it now, rather than in the background. */
+public void archive() { writer().compactor().archive(); }
+
+/**
+ * Destroys the history before a seq, and keeps the state that it led to.
+ *
+ * @param force whether to pass a named cursor, whose follower then fails rather than skips
+ * @throws ConflictException if a cursor is in the way
+ */
+public void prune(long beforeSeq, boolean force) { Custody.prune(writer(), beforeSeq, force); }
+
+/**
+ * Deletes a record, and destroys its key and values in all history. Anchors stay valid, and the history says who erased
+ * from which seqs.
+ *
+ * @throws NotFoundException if there never was such a record
+ */
+public Erased erase(String collection, String key) { return Custody.erase(writer(), Pointer.ofCollection(collection), key); }
+
+/** Writes the whole history to one new file, without stopping writers, and returns the anchor that it ends with. */
+public String backup(Path out) { return Backup.write(reader.log(), out, false).anchor(); }
+
+/** Writes the document as it was at a seq to a new file, from the log alone. */
+public void rebuild(Path out, long seq) { Rebuild.write(reader.log(), reader.existing(seq), out, false); }
 
     /** Writes the current document to a new file, from the log alone. */
     public void rebuild(Path out) {
-        Rebuild.write(reader.log(), reader.head(), out, false);
+        rebuild(out, reader.head());
     }
 
     /** Waits for the writes in flight, and until the file shows them. */

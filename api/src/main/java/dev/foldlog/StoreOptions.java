@@ -121,8 +121,7 @@ public final class StoreOptions {
 
     Settings settings() {
         return new Settings(
-                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings),
-                adopt,
+                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings, LogOptions.Progress.NONE), adopt,
                 origin,
                 publishes,
                 othersLock);

@@ -1,5 +1,6 @@
 package dev.foldlog;
 
+import java.util.List;
 import java.util.OptionalLong;
 
 /**
@@ -8,5 +9,6 @@ import java.util.OptionalLong;
  * @param anchor {@code SEQ:HASH} of the head, which vouches for all history up to it
  * @param fileSeq the seq that the file shows, if there is a file
  * @param tornBytes of an unfinished write at the end of the log, which the next writer sets aside
+ * @param notices a line for each prune and erasure that the history records
  */
-public record Verification(long head, String anchor, OptionalLong fileSeq, long tornBytes) {}
+public record Verification(long head, String anchor, OptionalLong fileSeq, long tornBytes, List<String> notices) {}

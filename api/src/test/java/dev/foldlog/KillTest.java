@@ -19,23 +19,26 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("soak")
 class KillTest {
-    private static final int KILLS_PER_STORE = 100;
+    private static final int KILLS_PER_STORE = Soak.rounds(20, 100);
 
     @TempDir
     Path directory;
 
     private final Random random = new Random(Soak.seed());
-    private int started;
+    private boolean custodians;
+private int started;
     private int freezes;
 
     @Test
     void nothingAcknowledgedIsLostWhenProcessesAreKilledAndFrozen() throws Exception {
-        int kills = Soak.rounds(25, 2000);
+        int kills = Soak.rounds(40, 2000);
         long acknowledged = 0;
         for (int done = 0; done < kills; done += KILLS_PER_STORE) {
             Path arena = Files.createDirectory(directory.resolve("after-" + done));
             Path file = Files.write(arena.resolve("db.json"), Stores.json("{'count':0}"));
-            slaughter(file, arena.resolve("ledger"), Math.min(KILLS_PER_STORE, kills - done));
+            // Every other store is also pruned and erased from all the while.
+custodians = done / KILLS_PER_STORE % 2 == 1;
+slaughter(file, arena.resolve("ledger"), KILLS_PER_STORE);
             acknowledged += check(file, Files.readAllLines(arena.resolve("ledger")));
             Disk.deleteTree(arena);
         }
@@ -47,8 +50,7 @@ class KillTest {
         try {
             for (int kill = 0; kill < kills; kill++) {
                 while (children.size() < 3) {
-                    Victim.Role role =
-                            Victim.Role.values()[Math.max(0, random.nextInt(Victim.Role.values().length + 2) - 2)];
+                    Victim.Role role = custodians && random.nextInt(3) == 0 ? Victim.Role.CUSTODIAN : Victim.Role.values()[Math.max(0, random.nextInt(7) - 2)];
                     children.add(ChildJvm.start(Victim.class, file, role, "p" + started++, ledger));
                 }
                 ChildJvm victim = children.get(0);
@@ -57,7 +59,7 @@ class KillTest {
                 if (random.nextInt(5) > 0) {
                     victim.readLine();
                 }
-                Thread.sleep(random.nextInt(60));
+                Thread.sleep(random.nextInt(custodians ? 200 : 60));
                 if (random.nextInt(4) == 0) {
                     freeze(children.get(random.nextInt(children.size())));
                 }
@@ -76,7 +78,7 @@ class KillTest {
         freezes++;
     }
 
-    private static int check(Path file, List<String> ledger) throws IOException {
+    private int check(Path file, List<String> ledger) throws IOException {
         try (Store store = Store.open(file, Stores.QUIET.timeout(Duration.ofSeconds(5)))) {
             Pairs.write(store, "afterwards", 1);
             store.publish();
@@ -85,19 +87,15 @@ class KillTest {
             Records<byte[]> singles = store.collection("singles", byte[].class);
             for (String line : ledger) {
                 String[] words = line.split(" ", -1);
-                assertThat(
-                                words[0].equals("pair")
-                                        ? pairs.contains(words[1])
-                                        : singles.getVersioned(words[1])
-                                                        .orElseThrow()
-                                                        .version()
-                                                == Long.parseLong(words[2]))
-                        .as(line)
-                        .isTrue();
+                assertThat(switch (words[0]) {
+    case "pair" -> pairs.contains(words[1]);
+    case "erased" -> Stores.filesHolding(file, words[1]).isEmpty();
+    default -> singles.getVersioned(words[1]).orElseThrow().version() == Long.parseLong(words[2]);
+}).as(line).isTrue();
             }
-            assertThat(store.verify().head())
-                    .as("one seq for each transaction, and for the adoption")
-                    .isEqualTo(1 + pairs.size() + singles.size());
+            long head = store.verify().head();
+if (!custodians) { assertThat(head).as("one seq for each transaction, and for the adoption").isEqualTo(1 + pairs.size() + singles.size()); }
+store.archive();
         }
         assertThat(Stores.kept(file, "edited")).isEmpty();
         assertThat(Stores.filesUnder(file.getParent()))

@@ -22,7 +22,9 @@ final class Promised {
     /** Files that were said to be written or kept, by their path from the root. */
     final Map<String, byte[]> files = new HashMap<>();
 
-    boolean fileExists;
+    final Set<String> erased = new HashSet<>();
+long prunedSeq;
+boolean fileExists;
     boolean adopted;
 
     /** The transaction under way, which is repeated with its id after a crash. */
@@ -35,6 +37,8 @@ final class Promised {
         copy.files.putAll(files);
         copy.fileExists = fileExists;
         copy.adopted = adopted;
+copy.erased.addAll(erased);
+copy.prunedSeq = prunedSeq;
         copy.next = next;
         return copy;
     }
@@ -46,7 +50,8 @@ final class Promised {
         if (fileExists || Files.exists(file)) {
             assertThat(Pairs.read(file)).as("the file").containsAll(published);
         }
-        List<String> warnings = new CopyOnWriteArrayList<>();
+        for (String secret : erased) { assertThat(Stores.filesHolding(file, secret)).isEmpty(); }
+List<String> warnings = new CopyOnWriteArrayList<>();
         StoreOptions options = StoreOptions.defaults()
                 .disk(disk)
                 .timeout(Duration.ofSeconds(2))
@@ -54,7 +59,7 @@ final class Promised {
         if (adopted) {
             try (Store reader = Store.openReadOnly(file, options)) {
                 assertThat(Pairs.read(reader.snapshot())).as("a reader").containsAll(acknowledged);
-                reader.status();
+                assertThat(reader.status().prunedSeq()).isGreaterThanOrEqualTo(prunedSeq);
             }
         }
         try (Store writer = Store.open(file, options)) {

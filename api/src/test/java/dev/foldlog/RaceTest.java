@@ -2,8 +2,8 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.segment.SegmentId;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Corpus;
 import dev.foldlog.testing.Poller;
@@ -109,7 +109,7 @@ class RaceTest {
                             "put",
                             "p" + i,
                             100));
-            assertThat(SegmentId.listLive(Stores.directory(file).log())).hasSizeGreaterThan(3);
+            assertThat(Pieces.list(Stores.directory(file)).lastGeneration()).isGreaterThan(3);
             idle.collection("", Integer.class).put("after", 2);
             assertThat(idle.collection("", JsonNode.class).size()).isEqualTo(202);
         }

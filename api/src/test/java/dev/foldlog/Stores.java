@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.luben.zstd.ZstdInputStream;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.Patience;
@@ -11,10 +12,13 @@ import dev.foldlog.internal.segment.SegmentId;
 import dev.foldlog.internal.typed.JacksonCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -108,4 +112,19 @@ final class Stores {
         }
         throw new AssertionError("the log does not hold " + text);
     }
+
+/** Returns the files of a store that hold some text, compressed or not. */
+static List<Path> filesHolding(Path file, String text) throws IOException {
+    List<Path> holding = new ArrayList<>();
+    for (Path each : Stream.concat(Stream.of(file), filesUnder(directory(file).path()).stream()).toList()) {
+        // Closing a descriptor of the guard would drop the locks on it.
+        try (InputStream raw = each.endsWith("guard") ? InputStream.nullInputStream() : Files.newInputStream(each);
+                InputStream in = each.toString().endsWith(".zst") ? new ZstdInputStream(raw) : raw) {
+            if (new String(in.readAllBytes(), ISO_8859_1).contains(text)) { holding.add(each); }
+        } catch (NoSuchFileException expected) {
+            // The append lock is unlinked in the background.
+        }
+    }
+    return holding;
+}
 }

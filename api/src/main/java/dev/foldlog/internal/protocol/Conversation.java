@@ -165,7 +165,7 @@ public final class Conversation {
         long waitNanos = Duration.ofMillis(Lease.millis(fields.seconds("wait", Duration.ZERO)))
                 .toNanos();
         return Reply.slow(out -> {
-            try (Follower follower = new Follower(reader, filter, Math.max(1, firstSeq), store, cursor)) {
+            try (Follower follower = new Follower(reader, filter, firstSeq, store, cursor)) {
                 Json changes = Json.array();
                 long end = System.nanoTime() + waitNanos;
                 do {
@@ -222,7 +222,7 @@ public final class Conversation {
         String at = fields.text("at");
         if (at != null) {
             Point point = Point.parse(at, reader.settings().log().clock(), ZoneId.systemDefault());
-            return () -> reader.at(reader.seqAt(point));
+            return () -> reader.past(reader.seqAt(point));
         }
         long arrivalSeq = reader.head();
         return () -> reader.at(Math.max(arrivalSeq, repliedSeq));

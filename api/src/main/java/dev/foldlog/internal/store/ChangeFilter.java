@@ -27,11 +27,7 @@ public record ChangeFilter(
         boolean hidden) {
     public static final ChangeFilter ALL = new ChangeFilter(null, null, "", null, false);
 
-    /** Passes on the selected changes from {@code firstSeq} to {@code lastSeq}, or to the head if that comes first. */
-    public void forEach(StoreReader reader, long firstSeq, long lastSeq, Consumer<Change> action) {
-        reader.history()
-                .forEach(firstSeq, Math.min(lastSeq, reader.head()), transaction -> select(transaction, action));
-    }
+    
 
     public void select(LoggedTransaction transaction, Consumer<Change> action) {
         Origin origin = transaction.origin();
@@ -43,7 +39,8 @@ public record ChangeFilter(
                 boolean deletes = event.kind() == Event.Kind.DELETE;
                 byte[] value = deletes ? null : Spelling.compactOf(event.value());
                 boolean makesCollection = !deletes && value == null;
-                if (hidden || !(event.hidden() || makesCollection)) {
+                // Gaps, prunes and erasures are what an auditor most needs to see.
+if (hidden || event.collection().equals(Event.HISTORY) || !(event.hidden() || makesCollection)) {
                     String json = makesCollection
                             ? "{\"$collection\":true}"
                             : value == null ? null : new String(value, UTF_8);
@@ -65,7 +62,7 @@ public record ChangeFilter(
     }
 
     private boolean selects(Event event) {
-        return (pointer == null || pointer.equals(event.collection()))
+        return event.kind() != Event.Kind.ERASED && (pointer == null || pointer.equals(event.collection()))
                 && (key == null || key.equals(event.key()))
                 && event.key().startsWith(keyPrefix);
     }

@@ -39,7 +39,7 @@ public final class Follower implements AutoCloseable {
     private long savedNanos;
     private boolean owesSave;
 
-    /** Starts after the cursor if it exists, and otherwise at {@code firstSeq}. Only a cursor needs the store. */
+    /** Starts after the cursor if it exists, and otherwise at {@code firstSeq}, or with 0 where the log starts. Only a cursor needs the store. */
     public Follower(
             StoreReader reader,
             ChangeFilter filter,
@@ -52,12 +52,12 @@ public final class Follower implements AutoCloseable {
         this.cursor = cursor;
         Long stored =
                 cursor == null ? null : cursors(reader.current()).get(Limits.checkText("the cursor's name", cursor));
-        this.seq = stored != null ? stored : firstSeq - 1;
+        this.seq = stored != null ? stored : firstSeq > 0 ? firstSeq - 1 : reader.log().baseSeq();
         this.owesSave = stored == null;
         this.savedSeq = seq;
         this.savedNanos = System.nanoTime() - SAVE_NANOS;
         this.cuts = reader.log().cuts();
-        this.log = reader.history().after(seq);
+        this.log = reader.history().after(seq).onlyFor(filter.key());
     }
 
     /** Returns the last seq that each cursor has dealt with. */
@@ -106,8 +106,7 @@ public final class Follower implements AutoCloseable {
         if (cuts != reader.log().cuts()) {
             cuts = reader.log().cuts();
             log.close();
-            log = reader.history().after(seq);
-        }
+            log = reader.history().after(seq).onlyFor(filter.key()); }
         log.readTo(
                 goal,
                 transaction -> filter.select(transaction, change -> {

@@ -3,6 +3,7 @@ package dev.foldlog.internal.store;
 import dev.foldlog.Status;
 import dev.foldlog.Verification;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.audit.Anchor;
 import dev.foldlog.internal.audit.Verifier;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
@@ -47,12 +48,11 @@ public final class Inspection {
                             : lags ? Status.FileState.LAGGING : Status.FileState.CURRENT;
             return new Status(
                     directory.file(),
-                    view.layout().envelope().format().label(),
-                    view.seq(),
+                    view.layout().envelope().format().label(), reader.log().baseSeq(), view.seq(),
                     lags ? fileSeq : view.seq(),
                     state,
                     size(directory.file()),
-                    size(directory.log()),
+                    size(directory.log()), size(directory.archive()),
                     size(directory.checkpoints()),
                     size(directory.kept()),
                     collections(view),
@@ -69,13 +69,12 @@ public final class Inspection {
         }
     }
 
-    public static Verification verify(StoreReader reader) {
-        Verifier.Report report = Verifier.verify(reader.log());
+    public static Verification verify(StoreReader reader, List<String> anchors) { Verifier.Report report = Verifier.verify(reader.log(), anchors.stream().map(Anchor::parse).toList());
         return new Verification(
                 report.head().seq(),
                 report.head().anchor(),
                 report.fileSeq() < 0 ? OptionalLong.empty() : OptionalLong.of(report.fileSeq()),
-                report.tornBytes());
+                report.tornBytes(), List.copyOf(report.notices()));
     }
 
     public static List<Status.CollectionInfo> collections(View view) {

@@ -2,9 +2,11 @@ package dev.foldlog.internal.store;
 
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.adopt.Adoption;
+import dev.foldlog.internal.audit.Backup;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.history.History;
 import dev.foldlog.internal.history.Point;
+import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.Witnesses;
@@ -23,6 +25,9 @@ public final class StoreReader implements AutoCloseable {
     private volatile boolean hasLog;
     private volatile boolean closed;
 
+/** Whether the directory is a private copy of a backup's. */
+private boolean unpacked;
+
     public StoreReader(StoreDirectory directory, Settings settings) {
         this.directory = directory;
         this.settings = settings;
@@ -31,7 +36,9 @@ public final class StoreReader implements AutoCloseable {
     }
 
     public static StoreReader open(Path source, Settings settings) {
-        StoreReader reader = new StoreReader(StorePaths.ofSource(source), settings);
+        boolean backup = Backup.isOne(source);
+StoreReader reader = new StoreReader(backup ? Backup.unpack(source) : StorePaths.ofSource(source), settings);
+reader.unpacked = backup;
         if (!reader.hasLog() && !Files.exists(reader.directory.file())) {
             throw new NotFoundException("there is no store or file at " + source);
         }
@@ -42,7 +49,9 @@ public final class StoreReader implements AutoCloseable {
         return directory;
     }
 
-    public Settings settings() {
+    public boolean isBackup() { return unpacked; }
+
+public Settings settings() {
         return settings;
     }
 
@@ -81,7 +90,13 @@ public final class StoreReader implements AutoCloseable {
         return projector.at(existing(seq));
     }
 
-    /** Returns the seq, or refuses one that the log does not have. */
+    /** Like {@link #at}, for a seq that a user asked for, and which may be long ago. */
+public View past(long seq) {
+    if (seq < log().baseSeq() && seq > 0) { throw LogCursor.pruned(directory, log.baseSeq()); }
+    return projector.lazilyAt(existing(seq));
+}
+
+/** Returns the seq, or refuses one that the log does not have. */
     public long existing(long seq) {
         long head = head();
         if (seq < 1 || seq > head) {
@@ -123,5 +138,6 @@ public final class StoreReader implements AutoCloseable {
     public void close() {
         closed = true;
         projector.close();
+if (unpacked) { Backup.discard(directory); }
     }
 }

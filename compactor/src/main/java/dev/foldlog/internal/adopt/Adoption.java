@@ -91,7 +91,11 @@ public final class Adoption {
     private void seed(StoreDirectory directory, LogOptions logOptions, Origin origin, Consumer<EncodedTransaction> log)
             throws IOException {
         Batches batches = new Batches(events -> log.accept(TransactionEncoder.encode(origin, events)));
-        emit(batches);
+        long[] done = {0};
+        emit(event -> {
+            logOptions.progress().reached(done[0] += event.value().length, text == null ? 1 : text.length);
+            batches.add(event);
+        });
         batches.flush();
         Disk disk = logOptions.disk();
         Files.deleteIfExists(directory.published());

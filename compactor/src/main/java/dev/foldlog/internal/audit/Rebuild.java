@@ -16,7 +16,7 @@ public final class Rebuild {
             Replacement.write(
                     log.options().disk(),
                     out,
-                    log.directory().format(),
+                    log.directory(),
                     overwrite,
                     file -> FileText.write(replay.advanceTo(seq), file));
         }

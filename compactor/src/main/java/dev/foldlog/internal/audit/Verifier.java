@@ -2,6 +2,7 @@ package dev.foldlog.internal.audit;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.checkpoint.Checkpoint;
@@ -12,6 +13,7 @@ import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.RequestIds;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.Threads;
 import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.state.FoldedState;
@@ -32,6 +34,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,9 +51,14 @@ public final class Verifier {
      * @param fileSeq the seq that the canonical file shows, or -1 if there is no file
      * @param tornBytes of an unfinished write at the end of the log
      */
-    public record Report(Tip head, long fileSeq, long tornBytes) {}
+    public record Report(Tip head, long fileSeq, long tornBytes, List<String> notices) {}
 
-    private Verifier(LogReader log) {
+    private final List<Anchor> anchors;
+    private final long baseSeq;
+
+    private Verifier(LogReader log, List<Anchor> anchors) {
+        this.anchors = anchors;
+        this.baseSeq = log.baseSeq();
         this.log = log;
         this.directory = log.directory();
     }
@@ -61,11 +69,20 @@ public final class Verifier {
      * @throws DamagedException if anything disagrees with the log, or the log with itself
      * @throws ConflictException if all is well but for an edit of the file that has not been taken in
      */
-    public static Report verify(LogReader log) {
-        try {
-            return new Verifier(log).run();
-        } catch (IOException e) {
-            throw new StoreIoException("verify " + log.directory().path(), e);
+    public static Report verify(LogReader log, List<Anchor> anchors) {
+        while (true) {
+            log.visibleSeq();
+            long cuts = log.cuts();
+            try {
+                return new Verifier(log, anchors).run();
+            } catch (IOException | FoldlogException e) {
+                // A prune or an erasure meanwhile may have shown this run two different histories.
+                if (log.cuts() == cuts) {
+                    throw e instanceof IOException refusal
+                            ? new StoreIoException("verify " + log.directory().path(), refusal)
+                            : (FoldlogException) e;
+                }
+            }
         }
     }
 
@@ -88,20 +105,34 @@ public final class Verifier {
             digest = null;
         }
         long tornBytes = log.scan().tornBytes();
-        ChainCheck chain = new ChainCheck(log, log.visibleSeq());
-        Tip head = chain.head();
-        long fileSeq = digest == null ? -1 : note != null ? note.seq() : head.seq();
+        long headSeq = log.visibleSeq();
+        long fileSeq = digest == null ? -1 : note != null ? note.seq() : headSeq;
         if (digest != null && fileSeq > 0) {
             planFile(fileSeq, digest, note != null);
         }
-        try (Replay replay = Replay.fromLogAlone(log)) {
-            checks.forEach((seq, due) -> due.forEach(check -> check.accept(replay.advanceTo(seq))));
+        CompletableFuture<Boolean> replayed = CompletableFuture.supplyAsync(
+                this::replay, task -> Threads.daemon("foldlog-verifier", task).start());
+        ChainCheck chain = new ChainCheck(log, anchors);
+        Tip head;
+        try {
+            head = chain.run(baseSeq, headSeq);
+        } finally {
+            // What the chain finds comes first, since it names the cause.
+            replayed.exceptionally(failure -> false).join();
         }
-        if (!chain.gaps().isEmpty()) {
-            throw new DamagedException("the history has a repaired gap: " + String.join(", ", chain.gaps())
+        Threads.await(replayed);
+        if (!chain.gaps.isEmpty()) {
+            throw new DamagedException("the history has a repaired gap: " + String.join(", ", chain.gaps)
                     + "; all else is intact, up to " + head.anchor());
         }
-        return new Report(head, fileSeq, tornBytes);
+        return new Report(head, fileSeq, tornBytes, chain.notices);
+    }
+
+    private boolean replay() {
+        try (Replay replay = Replay.fromLogAlone(log)) {
+            checks.tailMap(baseSeq).forEach((seq, due) -> due.forEach(check -> check.accept(replay.advanceTo(seq))));
+        }
+        return true;
     }
 
     private void planFile(long seq, byte[] digest, boolean noted) {

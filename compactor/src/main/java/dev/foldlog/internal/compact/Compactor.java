@@ -18,6 +18,8 @@ import dev.foldlog.internal.log.Threads;
 import dev.foldlog.internal.publish.EditIntake;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.Publisher;
+import dev.foldlog.internal.retain.Archiver;
+import dev.foldlog.internal.retain.Retention;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.write.StateWriter;
@@ -27,6 +29,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs in every writer: checkpoints as the log grows, publishes about once a second, and does both on close. */
@@ -47,6 +50,8 @@ public final class Compactor implements AutoCloseable {
     private final StateWriter writer;
     private final Checkpointer checkpointer;
     private final Publisher publisher;
+    private final Archiver archiver;
+    private final Retention retention;
     private final boolean publishes;
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread = Threads.daemon("foldlog-compactor", this::run);
@@ -71,6 +76,8 @@ public final class Compactor implements AutoCloseable {
         this.checkpointer = new Checkpointer(log, projector, writer);
         this.publisher = new Publisher(log, projector, writer);
         this.publishes = publishes;
+        this.archiver = new Archiver(log);
+        this.retention = new Retention(log, projector, writer, this::publish);
 
         thread.start();
     }
@@ -96,6 +103,18 @@ public final class Compactor implements AutoCloseable {
             checkpointer.checkpoint(1);
         });
         return publish();
+    }
+
+    /** Seals the log and compresses all of it. */
+    public void archive() {
+        exclusively(archiver::archiveAll);
+    }
+
+    /** Runs a prune or an erasure, and then makes the checkpoints again. */
+    public <T> T retain(Function<Retention, T> change) {
+        T result = change.apply(retention);
+        exclusively(() -> checkpointer.checkpoint(CLOSING_TAIL_BYTES));
+        return result;
     }
 
     /** Like {@link #publish}, but returns -1 at once if the job lock is taken. */
@@ -162,6 +181,7 @@ public final class Compactor implements AutoCloseable {
         try {
             while (!closing.await(TICK.toNanos(), TimeUnit.NANOSECONDS)) {
                 orWarn(this::checkpointIfDue);
+                orWarn(archiver::tick);
                 if (publishes) {
                     orWarn(this::publishIfDue);
                 }
@@ -263,5 +283,6 @@ public final class Compactor implements AutoCloseable {
             orWarn(this::publishOwnWrites);
         }
         orWarn(() -> checkpointer.checkpoint(CLOSING_TAIL_BYTES));
+        orWarn(archiver::onClose);
     }
 }

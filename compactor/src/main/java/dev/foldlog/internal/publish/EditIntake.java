@@ -107,8 +107,8 @@ public final class EditIntake {
             return true;
         }
         Path kept = keep(text, "edited");
-        List<Long> versions =
-                notes.versionSeqs(jobNote != NO_JOB ? jobNote : othersLock && last != null ? last.number() : 0);
+        List<Long> versions = notes.versionSeqs(
+                jobNote != NO_JOB ? jobNote : othersLock && last != null ? last.number() : 0, log.baseSeq());
         OutsideEdit edit = new OutsideEdit(
                 projector,
                 new History(log),

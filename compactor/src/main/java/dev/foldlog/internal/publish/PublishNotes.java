@@ -104,15 +104,15 @@ public final class PublishNotes {
     }
 
     /** Returns the seqs of the versions from one note on that reached the canonical path, oldest first. */
-    List<Long> versionSeqs(long fromNumber) {
+    List<Long> versionSeqs(long fromNumber, long baseSeq) {
         // The adoption stands in where nothing is noted, or where it left something of the file out.
         List<Long> seqs = newestFirst.stream()
                 .filter(note -> note.done() && note.number >= fromNumber)
-                .map(note -> Math.max(1, note.seq))
+                .map(note -> Math.max(Math.max(1, baseSeq), note.seq))
                 .distinct()
                 .sorted()
                 .toList();
-        return seqs.isEmpty() ? List.of(1L) : seqs;
+        return seqs.isEmpty() ? List.of(Math.max(1, baseSeq)) : seqs;
     }
 
     public long publishedSeq() {

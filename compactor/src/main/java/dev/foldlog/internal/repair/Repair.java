@@ -2,18 +2,21 @@ package dev.foldlog.internal.repair;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.checkpoint.Checkpoint;
 import dev.foldlog.internal.checkpoint.Checkpoints;
 import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.frame.FrameFiller;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.Salvage;
 import dev.foldlog.internal.log.Surgery;
 import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.segment.NewSegment;
-import dev.foldlog.internal.segment.SegmentFiller;
+import dev.foldlog.internal.state.BaseRun;
 import dev.foldlog.internal.state.Batches;
 import dev.foldlog.internal.state.Sandbox;
 import dev.foldlog.internal.state.StateDifference;
@@ -21,6 +24,7 @@ import dev.foldlog.internal.transaction.Chain;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.transaction.Tip;
 import dev.foldlog.internal.transaction.TransactionDecoder;
 import dev.foldlog.internal.transaction.TransactionEncoder;
 import java.io.File;
@@ -32,6 +36,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces the log from its first damage on. Intact transactions keep their seqs, an empty one stands for each that was
@@ -49,6 +54,9 @@ public final class Repair {
     private final Reconstruction best;
     private final Salvage salvage;
     private final boolean formatDamaged;
+    private final Tip start;
+    private List<Checkpoint> base = List.of();
+    private @Nullable Path damagedBase;
 
     private Repair(StoreDirectory directory, LogOptions options) throws IOException {
         this.directory = directory;
@@ -66,8 +74,15 @@ public final class Repair {
                 damagedCheckpoints.add(file);
             }
         }
-        this.best = new Reconstruction(directory, checkpoints);
-        this.salvage = Salvage.walk(directory, options.disk(), witnessedSeq, best);
+        long baseSeq = Pieces.list(directory).baseSeq();
+        try {
+            base = baseSeq == 0 ? List.of() : List.of(BaseRun.load(directory, baseSeq));
+        } catch (DamagedException e) {
+            damagedBase = Pieces.basePath(directory, baseSeq);
+        }
+        this.start = base.isEmpty() ? Tip.EMPTY : base.get(0).last().tip();
+        this.best = new Reconstruction(directory, stateUpTo(Long.MAX_VALUE));
+        this.salvage = Salvage.walk(directory, options.disk(), start, witnessedSeq, best);
     }
 
     /** Returns what {@link #run} would do, a line a step, and nothing for a sound store. It writes nothing. */
@@ -81,7 +96,7 @@ public final class Repair {
 
     /** Repairs the log, and returns what it did. The file is left to the next publish. */
     public static List<String> run(StoreDirectory directory, LogOptions options, Origin origin) {
-        try (Surgery surgery = Surgery.begin(directory, options)) {
+        try (Surgery surgery = new Surgery(directory, options)) {
             Repair repair = new Repair(directory, options);
             List<String> steps = repair.steps();
             repair.mend(surgery, origin);
@@ -91,6 +106,13 @@ public final class Repair {
         } catch (UncheckedIOException e) {
             throw new StoreIoException("repair " + directory.path(), requireNonNull(e.getCause()));
         }
+    }
+
+    private List<Checkpoint> stateUpTo(long seq) {
+        List<Checkpoint> chain = checkpoints.stream()
+                .filter(checkpoint -> checkpoint.last().seq() <= seq)
+                .toList();
+        return chain.isEmpty() || chain.get(chain.size() - 1).last().seq() < start.seq() ? base : chain;
     }
 
     private List<String> steps() {
@@ -130,9 +152,15 @@ public final class Repair {
             }
             keep(directory.file(), directory.file().getFileName().toString());
             try (NewSegment segment = surgery.replaceAfter(salvage.sound())) {
-                rewrite(new SegmentFiller(segment, salvage.sound()), origin);
+                rewrite(new FrameFiller(segment::append, salvage.sound()), origin);
                 surgery.install(segment);
             }
+            if (damagedBase != null) {
+                keep(damagedBase, damagedBase.getFileName().toString());
+                Files.delete(damagedBase);
+            }
+            directory.access().createDirectory(directory.archive());
+            Pieces.sweep(directory, options.disk());
             options.disk().syncDirectory(directory.path());
         }
         for (Path file : Checkpoints.files(directory)) {
@@ -144,14 +172,12 @@ public final class Repair {
         Files.deleteIfExists(directory.damageMark());
     }
 
-    private void rewrite(SegmentFiller log, Origin origin) throws IOException {
+    private void rewrite(FrameFiller log, Origin origin) throws IOException {
         long soundSeq = salvage.sound().seq();
-        Sandbox replayed = new Sandbox(checkpoints.stream()
-                .filter(checkpoint -> checkpoint.last().seq() <= soundSeq)
-                .toList());
+        Sandbox replayed = new Sandbox(stateUpTo(soundSeq));
         TransactionDecoder decoder = new TransactionDecoder();
         Chain chain = new Chain();
-        Salvage.walk(directory, options.disk(), witnessedSeq, new Salvage.Visitor() {
+        Salvage.walk(directory, options.disk(), start, witnessedSeq, new Salvage.Visitor() {
             @Override
             public void intact(Frame frame) {
                 frame.forEachBody((seq, timeMillis, from, to) -> {

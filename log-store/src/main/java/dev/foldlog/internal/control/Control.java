@@ -63,7 +63,9 @@ public final class Control {
         SYNC_FAILED(64),
         /** The token in {@code append.lock}, or zero if there is none. */
         BURST_TOKEN(72),
-        BURST_START_NANOS(80);
+        BURST_START_NANOS(80),
+        /** How often history was pruned or erased. Unlike a cut, that takes back no write. */
+        REWRITES(88);
 
         private final int offset;
 
@@ -156,6 +158,10 @@ public final class Control {
     /** Tells every handle that what it has read or folded may no longer be in the log. */
     public void cut() {
         set(Field.CUTS, get(Field.CUTS) + 1);
+    }
+
+    public void rewritten() {
+        set(Field.REWRITES, get(Field.REWRITES) + 1);
     }
 
     /** Starts afresh from a log that is on disk up to {@code end}. The caller holds the append and sync guards. */

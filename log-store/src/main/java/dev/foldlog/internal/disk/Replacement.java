@@ -23,8 +23,8 @@ public final class Replacement {
 
     private Replacement() {}
 
-    /** A new file is no more open to others than {@code model}. */
-    public static void write(Disk disk, Path out, Path model, boolean overwrite, Content content) {
+    /** A new file is no more open to others than the store that it comes from. */
+    public static void write(Disk disk, Path out, StoreDirectory source, boolean overwrite, Content content) {
         if (!overwrite && Files.exists(out, LinkOption.NOFOLLOW_LINKS)) {
             throw new InvalidInputException(out + " exists; pass --force to replace it");
         }
@@ -34,7 +34,8 @@ public final class Replacement {
                 throw new InvalidInputException(out + " is not a regular file");
             }
             Path temporary = temporaryFor(target);
-            try (NewFile file = new NewFile(disk, temporary, Access.of(Files.exists(target) ? target : model))) {
+            try (NewFile file =
+                    new NewFile(disk, temporary, Access.of(Files.exists(target) ? target : source.format()))) {
                 content.writeTo(file);
                 file.sync();
                 disk.rename(temporary, target);

@@ -66,6 +66,10 @@ public record StoreDirectory(Path path) {
         return path.resolve("log");
     }
 
+    public Path archive() {
+        return path.resolve("archive");
+    }
+
     public Path control() {
         return path.resolve("control");
     }
@@ -145,7 +149,8 @@ public record StoreDirectory(Path path) {
     public boolean exists() {
         try {
             // The control file is made after the log, so it is looked at first.
-            boolean wasUsed = present(control());
+            boolean wasUsed = present(control())
+                    || (present(archive()) && !Disk.list(archive()).isEmpty());
             boolean hasLog = present(log());
             if (!hasFormat() && hasLog) {
                 throw damaged(format() + " does not name a format version");

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.frame;
 
 import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.bytes.LittleEndian;
@@ -9,7 +10,9 @@ import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.Tip;
 import dev.foldlog.internal.transaction.TransactionDecoder;
+import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The transactions of one turn under the append lock. All numbers are little-endian.
@@ -89,6 +92,35 @@ public record Frame(byte[] array, int length) {
         Tip[] tip = {before};
         forEachBody((seq, timeMillis, from, to) -> tip[0] = chain.after(tip[0], seq, timeMillis, array, from, to));
         return tip[0];
+    }
+
+    /** Gives a transaction's new body, which must have the same summary, or null to drop it from the start of its frame. */
+    public interface BodyEditor {
+        byte @Nullable [] edit(long seq, int from, int to);
+    }
+
+    /** Returns a frame with the same tip and other bodies. */
+    public Frame edited(BodyEditor editor) {
+        ByteSink out = new ByteSink(length).put(array, 0, HEADER_BYTES);
+        int[] count = {0};
+        forEachBody((seq, timeMillis, from, to) -> {
+            byte[] body = editor.edit(seq, from, to);
+            if (body != null) {
+                out.putLong(timeMillis).putSized(body);
+                count[0]++;
+            }
+        });
+        LittleEndian.setInt(out.array(), LENGTH_AT, out.size());
+        LittleEndian.setInt(out.array(), 8, count[0]);
+        LittleEndian.setInt(out.array(), 0, Digests.crc(out.array(), LENGTH_AT, out.size()));
+        return new Frame(out.array(), out.size());
+    }
+
+    /** Returns the frame without its transactions up to a seq. */
+    public Frame after(long afterSeq) {
+        return firstSeq() > afterSeq
+                ? this
+                : edited((seq, from, to) -> seq > afterSeq ? Arrays.copyOfRange(array, from, to) : null);
     }
 
     /** Decodes the transactions after {@code afterSeq}. */

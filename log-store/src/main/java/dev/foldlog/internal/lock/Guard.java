@@ -29,7 +29,9 @@ public final class Guard implements Closeable {
         JOB(2),
         CHECKPOINT(3),
         /** Orders the publishes of those who share one job's lock. */
-        INSIDE_JOB(4);
+        INSIDE_JOB(4),
+        /** Covers every change to {@code archive/}. It is taken before the others. */
+        ARCHIVE(5);
 
         private final int offset;
 

@@ -3,8 +3,9 @@ package dev.foldlog.internal.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.segment.SegmentId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -21,7 +22,7 @@ public final class DamageCheck {
 
     /** Reads every frame, and marks the store if one is damaged. */
     public static void all(LogReader log) {
-        try (LogCursor cursor = log.cursorAfter(0)) {
+        try (LogCursor cursor = log.cursorAfter(log.baseSeq())) {
             cursor.skipTo(log.visibleSeq());
         } catch (DamagedException e) {
             mark(log.directory(), e);
@@ -48,20 +49,27 @@ public final class DamageCheck {
         }
     }
 
-    /** Reads the newest of the sealed segments. */
+    /** Reads the newest of the sealed files. */
     static void sealed(StoreDirectory directory) throws IOException {
-        List<SegmentId> segments = SegmentId.listLive(directory.log());
-        int first = segments.size() - 1;
+        Pieces pieces = Pieces.list(directory);
+        List<Pieces.Piece> live = pieces.live();
+        int first = live.size() - 1;
         for (long left = AT_OPEN_BYTES; first > 0; first--) {
-            left -= segments.get(first - 1).file(directory.log()).toFile().length();
+            // An archive holds several times its size.
+            left -= live.get(first - 1).file().toFile().length()
+                    * (live.get(first - 1).archived() ? 8 : 1);
             if (left < 0) {
                 break;
             }
         }
         try (LogCursor cursor = new LogCursor(
-                directory, () -> 0, first <= 0 ? 0 : segments.get(first).firstSeq() - 1)) {
-            cursor.skipTo(
-                    segments.isEmpty() ? 1 : segments.get(segments.size() - 1).firstSeq() - 1);
+                directory,
+                () -> 0,
+                first <= 0 ? pieces.baseSeq() : live.get(first).id().firstSeq() - 1,
+                seq -> {})) {
+            cursor.skipTo(live.isEmpty() ? 1 : live.get(live.size() - 1).id().firstSeq() - 1);
+        } catch (NotFoundException expected) {
+            // It was pruned meanwhile.
         }
     }
 }

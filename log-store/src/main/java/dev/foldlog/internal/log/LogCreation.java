@@ -7,12 +7,12 @@ import dev.foldlog.internal.control.Control;
 import dev.foldlog.internal.disk.Access;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.frame.FrameFiller;
 import dev.foldlog.internal.lock.Guard;
 import dev.foldlog.internal.lock.Patience;
 import dev.foldlog.internal.segment.ChronicleRuntime;
 import dev.foldlog.internal.segment.NewSegment;
 import dev.foldlog.internal.segment.SegmentEnd;
-import dev.foldlog.internal.segment.SegmentFiller;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Tip;
 import java.io.IOException;
@@ -64,10 +64,11 @@ public final class LogCreation {
         Disk.deleteTree(draft);
         directory.access().createDirectory(draft);
         directory.access().createDirectory(directory.kept());
+        directory.access().createDirectory(directory.archive());
         directory.writeFormat(disk);
         SegmentEnd end;
         try (NewSegment segment = new NewSegment(disk, draft, 1, Tip.EMPTY)) {
-            SegmentFiller filler = new SegmentFiller(segment, Tip.EMPTY);
+            FrameFiller filler = new FrameFiller(segment::append, Tip.EMPTY);
             seed.writeTo(transaction -> filler.add(transaction, options.clock().millis()));
             filler.flush();
             end = segment.install();

@@ -3,41 +3,52 @@ package dev.foldlog.internal.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.archive.KeyFilter;
+import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.segment.Bookmark;
-import dev.foldlog.internal.segment.SegmentId;
-import dev.foldlog.internal.segment.SegmentReader;
+import dev.foldlog.internal.segment.FrameSource;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Reads frames in order, across segments. It takes no lock and writes nothing. Not thread-safe. */
+/** Reads frames in order, across archives and segments. It takes no lock and writes nothing. Not thread-safe. */
 public final class LogCursor implements AutoCloseable {
     private final StoreDirectory directory;
     private final LongSupplier generation;
-    private List<SegmentId> segments = List.of();
-    private long listedGeneration = Long.MIN_VALUE;
-    private @Nullable SegmentReader reader;
-    /** The last seq that is read from the open segment. */
+    private final LongConsumer progress;
+    private @Nullable Pieces pieces;
+    private long listedGeneration;
+    private @Nullable FrameSource reader;
+
+    /** The last seq that is read from the open file. */
     private long readerLimit;
 
     private @Nullable Bookmark bookmark;
     private long seq;
 
     /** Starts with the frame that holds the transaction after {@code afterSeq}. */
-    LogCursor(StoreDirectory directory, LongSupplier generation, long afterSeq) {
+    LogCursor(StoreDirectory directory, LongSupplier generation, long afterSeq, LongConsumer progress) {
         this.directory = directory;
         this.generation = generation;
         this.seq = afterSeq;
+        this.progress = progress;
     }
 
     static DamagedException unreadable(StoreDirectory directory, Path file, long seq) {
         return directory.damaged("acknowledged history is damaged or missing at seq " + seq + " in " + file);
+    }
+
+    public static NotFoundException pruned(StoreDirectory directory, long baseSeq) {
+        return new NotFoundException("the history of " + directory.file() + " up to seq " + baseSeq
+                + " was pruned; it starts with the state at that seq");
     }
 
     /** Returns the last seq that was read or skipped. */
@@ -50,14 +61,18 @@ public final class LogCursor implements AutoCloseable {
         return bookmark;
     }
 
+    /** Returns the file that the last frame came from. */
+    public FrameSource source() {
+        return requireNonNull(reader);
+    }
+
     /** Goes to a bookmark, or returns false if it belongs to another history than this log's. */
     public boolean resumeAt(Bookmark wanted) {
         try {
             seq = wanted.seq() - 1;
             bookmark = null;
             closeReader();
-            SegmentReader open = position();
-            if (open.id().equals(wanted.segment()) && open.resumeAt(wanted)) {
+            if (position().resumeAt(wanted)) {
                 seq = wanted.seq();
                 bookmark = wanted;
                 return true;
@@ -74,12 +89,13 @@ public final class LogCursor implements AutoCloseable {
             Frame frame = readNext();
             if (frame == null) {
                 // The log may have moved on to a new segment since it was listed.
-                listedGeneration = Long.MIN_VALUE;
+                pieces = null;
                 frame = readNext();
             }
             if (frame == null) {
-                throw unreadable(directory, requireNonNull(reader).path(), seq + 1);
+                throw unreadable(directory, source().path(), seq + 1);
             }
+            progress.accept(seq);
             return frame;
         } catch (IOException e) {
             throw new StoreIoException("read " + directory.log(), e);
@@ -93,8 +109,30 @@ public final class LogCursor implements AutoCloseable {
         }
     }
 
+    /** Steps over the archived blocks that have no event with one of these {@link KeyFilter} hashes. */
+    public void skipWithout(long[] keyHashes) {
+        skipWhile(source -> source.lastSeqWithout(keyHashes, seq));
+    }
+
+    /** Steps over the archived blocks that end at or before a time. */
+    public void skipBefore(long timeMillis) {
+        skipWhile(source -> source.lastSeqBefore(timeMillis, seq));
+    }
+
+    private void skipWhile(ToLongFunction<FrameSource> lastUseless) {
+        try {
+            for (long goal; (goal = Math.min(lastUseless.applyAsLong(position()), readerLimit)) > seq; ) {
+                seq = goal;
+                bookmark = null;
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.archive(), e);
+        }
+    }
+
     private @Nullable Frame readNext() throws IOException {
-        SegmentReader open = position();
+        FrameSource open = position();
+        open.approach(seq);
         for (Frame frame = open.next(); frame != null; frame = open.next()) {
             boolean known = bookmark != null && frame.lastSeq() == seq;
             if (known && !frame.tip().sameAs(requireNonNull(bookmark).tip())) {
@@ -112,44 +150,41 @@ public final class LogCursor implements AutoCloseable {
         return null;
     }
 
-    /** Returns a reader of the segment that holds the next seq. */
-    private SegmentReader position() throws IOException {
+    /** Returns a reader of the file that holds the next seq. */
+    private FrameSource position() throws IOException {
         long now = generation.getAsLong();
-        if (reader != null && now == listedGeneration && seq < readerLimit) {
+        if (reader != null && pieces != null && now == listedGeneration && seq < readerLimit) {
             return reader;
         }
         while (true) {
-            if (now != listedGeneration) {
-                segments = SegmentId.listLive(directory.log());
-                listedGeneration = now;
+            Pieces listed = pieces != null && now == listedGeneration ? pieces : Pieces.list(directory);
+            pieces = listed;
+            listedGeneration = now;
+            if (seq < listed.baseSeq()) {
+                throw pruned(directory, listed.baseSeq());
             }
-            int index = segments.size() - 1;
-            while (index >= 0 && segments.get(index).firstSeq() > seq + 1) {
-                index--;
-            }
-            if (index < 0) {
-                throw unreadable(directory, directory.log(), seq + 1);
-            }
-            SegmentId segment = segments.get(index);
-            readerLimit = index + 1 < segments.size() ? segments.get(index + 1).firstSeq() - 1 : Long.MAX_VALUE;
+            Pieces.Piece piece = listed.holding(seq + 1);
             try {
-                if (reader == null || !reader.id().equals(segment)) {
+                if (piece != null && (reader == null || !reader.path().equals(piece.file()))) {
                     closeReader();
-                    reader = new SegmentReader(directory.log(), segment);
+                    reader = piece.open(directory);
                 }
-                return reader;
-            } catch (NoSuchFileException e) {
-                // Recovery deletes a segment once another replaces it whole.
-                if (SegmentId.listLive(directory.log()).contains(segment)) {
-                    throw unreadable(directory, segment.file(directory.log()), seq + 1);
+                if (piece != null) {
+                    readerLimit = piece.lastSeq();
+                    return source();
                 }
-                listedGeneration = Long.MIN_VALUE;
+            } catch (NoSuchFileException expected) {
+                // A file goes once another replaces it, which the next listing shows.
+            }
+            pieces = Pieces.list(directory);
+            if (pieces.equals(listed)) {
+                throw unreadable(directory, piece == null ? directory.log() : piece.file(), seq + 1);
             }
         }
     }
 
     private void closeReader() throws IOException {
-        SegmentReader open = reader;
+        FrameSource open = reader;
         reader = null;
         if (open != null) {
             open.close();

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.log;
 
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.control.Control;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
@@ -24,7 +25,7 @@ public final class LogReader {
     private volatile @Nullable Control control;
     private volatile long identityCheckedNanos = System.nanoTime();
     /** The end of the log as a scan found it, which stands until a writer revives the control file. */
-    private long scannedSeq = -1;
+    private volatile long scannedSeq = -1;
     /** Up to where this reader has synced the log itself. */
     private volatile long syncedHere;
 
@@ -70,10 +71,19 @@ public final class LogReader {
                 : Math.max(live.get(Control.Mark.SYNCED), live.get(Control.Mark.UNSYNCED_ACK));
     }
 
-    /** Returns a number that changes whenever transactions that could be read were dropped. */
+    /** Returns a number that changes whenever transactions that could be read were dropped or changed. */
     public long cuts() {
         Control live = control;
-        return live == null ? 0 : live.get(Control.Field.CUTS);
+        return live == null ? 0 : live.get(Control.Field.CUTS) + live.get(Control.Field.REWRITES);
+    }
+
+    /** Returns the last seq that was pruned, or 0. */
+    public long baseSeq() {
+        try {
+            return Pieces.list(directory).baseSeq();
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.archive(), e);
+        }
     }
 
     public LogCursor cursorAfter(long seq) {
@@ -83,7 +93,9 @@ public final class LogReader {
                     Control live = control;
                     return live == null ? 0 : live.get(Control.Field.GENERATION);
                 },
-                seq);
+                seq,
+                read -> options.progress()
+                        .reached(read, Math.max(read, control == null ? scannedSeq : acknowledgedSeq())));
     }
 
     /** Checks the newest segment frame by frame. A writer's frame in progress looks like a torn tail. */

@@ -53,6 +53,9 @@ public record LogScan(Bookmark last, long syncedSeq, long debrisEnd) {
             }
             return new LogScan(last, synced, debrisEnd);
         } catch (NoSuchFileException e) {
+            if (!SegmentId.listAll(directory.log()).contains(newest)) {
+                return of(directory, witnessedSeq);
+            } // It was sealed and archived meanwhile.
             throw LogCursor.unreadable(directory, newest.file(directory.log()), newest.firstSeq());
         }
     }

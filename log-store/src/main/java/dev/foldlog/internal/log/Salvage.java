@@ -3,12 +3,12 @@ package dev.foldlog.internal.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.control.Control;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.segment.SegmentId;
-import dev.foldlog.internal.segment.SegmentReader;
+import dev.foldlog.internal.segment.FrameSource;
 import dev.foldlog.internal.transaction.Chain;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Tip;
@@ -69,21 +69,22 @@ public final class Salvage {
     }
 
     /** Walks the log. {@code witnessedSeq} is the highest seq that files outside it say was on disk. */
-    public static Salvage walk(StoreDirectory directory, Disk disk, long witnessedSeq, Visitor visitor)
+    public static Salvage walk(StoreDirectory directory, Disk disk, Tip start, long witnessedSeq, Visitor visitor)
             throws IOException {
         Salvage salvage = new Salvage(directory, visitor);
+        salvage.seq = start.seq();
+        salvage.tip = start;
+        salvage.sound = start;
         Control control = Control.openForReading(directory, disk);
         salvage.syncedSeq = Math.max(1, Math.max(witnessedSeq, control == null ? 0 : control.get(Control.Mark.SYNCED)));
         if (control != null && control.current() && control.get(Control.Field.SYNC_FAILED) == 0) {
             salvage.syncedSeq = Math.max(salvage.syncedSeq, control.get(Control.Mark.UNSYNCED_ACK));
         }
-        List<SegmentId> segments = SegmentId.listLive(directory.log());
-        for (int i = 0; i < segments.size(); i++) {
-            boolean newest = i == segments.size() - 1;
-            salvage.read(
-                    segments.get(i),
-                    newest ? Long.MAX_VALUE : segments.get(i + 1).firstSeq() - 1);
+        List<Pieces.Piece> pieces = Pieces.list(directory).live();
+        for (Pieces.Piece piece : pieces) {
+            salvage.read(piece);
         }
+        salvage.damaged |= pieces.isEmpty() || pieces.get(pieces.size() - 1).archived();
         salvage.loseUpTo(salvage.syncedSeq);
         return salvage;
     }
@@ -109,12 +110,13 @@ public final class Salvage {
         return damagedFiles;
     }
 
-    private void read(SegmentId segment, long lastSeq) throws IOException {
-        loseUpTo(segment.firstSeq() - 1);
-        Path file = segment.file(directory.log());
+    private void read(Pieces.Piece piece) throws IOException {
+        loseUpTo(piece.id().firstSeq() - 1);
+        Path file = piece.file();
+        long lastSeq = piece.lastSeq();
         boolean newest = lastSeq == Long.MAX_VALUE;
-        try (SegmentReader reader = new SegmentReader(directory.log(), segment)) {
-            if (newest && isMerelyTorn()) {
+        try (FrameSource reader = piece.open(directory)) {
+            if (newest && !piece.archived() && isMerelyTorn()) {
                 for (Frame frame = reader.next();
                         frame != null && (frame.count() == 0 || frame.firstSeq() == seq + 1);
                         frame = reader.next()) {
@@ -140,7 +142,7 @@ public final class Salvage {
         }
     }
 
-    private void readPastDamage(SegmentReader reader, long lastSeq) throws IOException {
+    private void readPastDamage(FrameSource reader, long lastSeq) throws IOException {
         while (seq < lastSeq) {
             Frame frame = reader.next();
             if (frame == null) {
@@ -157,7 +159,11 @@ public final class Salvage {
 
     private void take(Frame frame, Path file) throws IOException {
         syncedSeq = Math.max(syncedSeq, frame.syncedSeq());
-        if (frame.count() == 0 || frame.firstSeq() <= seq) {
+        if (frame.count() == 0 || frame.lastSeq() <= seq) {
+            return;
+        }
+        if (frame.firstSeq() <= seq) {
+            take(frame.after(seq), file); // A prune stopped before it had cut this frame.
             return;
         }
         if (frame.firstSeq() > seq + 1) {

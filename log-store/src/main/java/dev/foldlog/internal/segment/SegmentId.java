@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names a segment, as {@code GENERATION-FIRSTSEQ}. A segment ends where a later generation starts, whatever else its
@@ -21,13 +22,18 @@ public record SegmentId(long generation, long firstSeq) {
 
     private static final Pattern NAME = Pattern.compile("(\\d{8,18})-(\\d{16,18})");
 
+    public static @Nullable SegmentId parse(String text) {
+        Matcher name = NAME.matcher(text);
+        return name.matches() ? new SegmentId(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))) : null;
+    }
+
     /** Returns every segment in {@code log}, oldest generation first. */
     public static List<SegmentId> listAll(Path log) throws IOException {
         List<SegmentId> all = new ArrayList<>();
         for (Path entry : Disk.list(log)) {
-            Matcher name = NAME.matcher(entry.getFileName().toString());
-            if (name.matches()) {
-                all.add(new SegmentId(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
+            SegmentId id = parse(entry.getFileName().toString());
+            if (id != null) {
+                all.add(id);
             }
         }
         all.sort(Comparator.comparingLong(SegmentId::generation));

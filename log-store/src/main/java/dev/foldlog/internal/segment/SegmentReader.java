@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * 0-29; bit 30 marks Chronicle's own documents, and bit 31 an unfinished one. A frame fills one document, or several of
  * {@link #DOCUMENT_BYTES} and a last one.
  */
-public final class SegmentReader implements AutoCloseable {
+public final class SegmentReader implements FrameSource {
     static final int DOCUMENT_BYTES = 128 << 10;
 
     private static final int METADATA = 1 << 30;
@@ -42,27 +42,19 @@ public final class SegmentReader implements AutoCloseable {
         this.file = new RandomAccessFile(path.toFile(), "r");
     }
 
-    public SegmentId id() {
-        return id;
-    }
-
+    @Override
     public Path path() {
         return path;
     }
 
-    /** Returns where the next frame is expected. */
-    public long offset() {
-        return offset;
-    }
-
-    /** Returns the place after {@code frame}, which was the last one read. */
+    @Override
     public Bookmark bookmarkAfter(Frame frame) {
         return new Bookmark(frame.tip(), id, frameOffset, offset);
     }
 
-    /** Goes to the bookmark, or returns false if the frame that it names is not there. */
+    @Override
     public boolean resumeAt(Bookmark bookmark) throws IOException {
-        int at = load(bookmark.frameOffset(), Integer.BYTES + Frame.HEADER_BYTES);
+        int at = !bookmark.segment().equals(id) ? -1 : load(bookmark.frameOffset(), Integer.BYTES + Frame.HEADER_BYTES);
         if (at < 0 || file.length() < bookmark.endOffset()) {
             return false;
         }
@@ -74,7 +66,7 @@ public final class SegmentReader implements AutoCloseable {
         return true;
     }
 
-    /** Returns the next frame, or null without moving if what follows is not a whole, intact one. */
+    @Override
     public @Nullable Frame next() throws IOException {
         Frame frame = frameAfterMetadata();
         if (frame == null) {
@@ -86,7 +78,7 @@ public final class SegmentReader implements AutoCloseable {
         return frame;
     }
 
-    /** Steps over whatever is unreadable, and returns the next intact frame in the file. */
+    @Override
     public @Nullable Frame search() throws IOException {
         for (long at = offset; load(at, Integer.BYTES) >= 0; at += Integer.BYTES) {
             Frame frame = frameAt(at);

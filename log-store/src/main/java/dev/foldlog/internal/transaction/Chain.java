@@ -7,12 +7,12 @@ import dev.foldlog.internal.bytes.Digests;
 import java.security.MessageDigest;
 
 /**
- * The hash chain. It covers a digest of each event's salted key and value rather than their bytes, so that one event
+ * The hash chain. It covers a digest of each event's salted collection, key and value rather than their bytes, so that one event
  * can be erased while all others still verify. Not thread-safe.
  *
  * <pre>
  * hash(seq) = SHA-256(hash(seq - 1) seq:i64 time:i64 summary)
- * summary   = sized(origin) (kind:u8 op:string collection:string SHA-256(sealed))*
+ * summary   = sized(origin) (kind:u8 op:string SHA-256(sealed))*
  * </pre>
  */
 public final class Chain {
@@ -20,6 +20,23 @@ public final class Chain {
 
     private final MessageDigest sha256 = Digests.sha256();
     private ByteSink scratch = new ByteSink(256);
+
+    private final Listener listener;
+
+    /** Hears of the rare events that a verifier must look at more closely. */
+    public interface Listener {
+        default void erased(int index, byte[] replacement) {}
+
+        default void aboutHistory() {}
+    }
+
+    public Chain() {
+        this(new Listener() {});
+    }
+
+    public Chain(Listener listener) {
+        this.listener = listener;
+    }
 
     public byte[] link(byte[] previous, long seq, long timeMillis, byte[] summary) {
         scratch.truncate(0);
@@ -48,19 +65,25 @@ public final class Chain {
         ByteSink summary = scratch;
         summary.truncate(0);
         summary.put(bytes, from, in.position());
-        while (in.hasMore()) {
+        for (int index = 0; in.hasMore(); index++) {
             int kind = in.readByte();
-            int labels = in.position();
+            int label = in.position();
             in.skip(in.readVarint());
-            in.skip(in.readVarint());
-            summary.put(kind & ~TransactionEncoder.ERASED).put(bytes, labels, in.position());
+            summary.put(kind & ~TransactionEncoder.ERASED).put(bytes, label, in.position());
             int length = in.readVarint();
             int sealed = in.skip(length);
             if ((kind & TransactionEncoder.ERASED) != 0) {
-                summary.put(bytes, sealed, sealed + length);
+                summary.put(bytes, sealed, sealed + Digests.SHA256_BYTES);
+                listener.erased(
+                        index,
+                        new ByteSource(bytes, sealed + Digests.SHA256_BYTES, in.position())
+                                .readBytes(length - Digests.SHA256_BYTES));
             } else {
                 sha256.update(bytes, sealed, length);
                 summary.put(sha256.digest());
+                if (kind > Event.Kind.DELETE.code) {
+                    listener.aboutHistory();
+                }
             }
         }
         return summary.copy();

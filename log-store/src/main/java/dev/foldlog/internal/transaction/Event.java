@@ -1,5 +1,7 @@
 package dev.foldlog.internal.transaction;
 
+import java.util.Objects;
+
 /**
  * One fact in the log.
  *
@@ -24,7 +26,9 @@ public record Event(Kind kind, String op, String collection, String key, byte[] 
         /** Says which seqs a repair could not recover. */
         GAP(4),
         /** Says which earlier events lost their key and value. */
-        ERASURE(5);
+        ERASURE(5),
+        /** What is read in place of an event that was erased whole. It is never written. */
+        ERASED(0);
 
         private static final Kind[] ALL = values();
         final int code;
@@ -34,7 +38,7 @@ public record Event(Kind kind, String op, String collection, String key, byte[] 
         }
 
         static Kind of(int code) {
-            return ALL[code - 1];
+            return ALL[Objects.checkIndex(code - 1, ERASURE.code)];
         }
     }
 

@@ -3,13 +3,14 @@ package dev.foldlog.internal.transaction;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.bytes.Digests;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link TransactionEncoder} wrote. Erased events are left out. Not thread-safe. */
+/** Reads what {@link TransactionEncoder} wrote. An erased event keeps its place, so that the others keep their positions. Not thread-safe. */
 public final class TransactionDecoder {
     private final Repeated<Origin> origins = new Repeated<>(bytes -> Origin.decode(new ByteSource(bytes)));
     private final Repeated<String> ops = new Repeated<>(bytes -> new String(bytes, UTF_8));
@@ -22,16 +23,24 @@ public final class TransactionDecoder {
         while (in.hasMore()) {
             int kind = in.readByte();
             String op = ops.read(bytes, in);
-            String collection = collections.read(bytes, in);
             int length = in.readVarint();
             int end = in.position() + length;
             if ((kind & TransactionEncoder.ERASED) != 0) {
-                in.skip(length);
-                continue;
+                in.skip(Digests.SHA256_BYTES);
+                if (in.position() == end) {
+                    events.add(new Event(Event.Kind.ERASED, op, Event.HISTORY, "", new byte[0]));
+                    continue;
+                }
             }
             in.skip(TransactionEncoder.SALT_BYTES);
+            String collection = collections.read(bytes, in);
             String key = in.readString();
-            events.add(new Event(Event.Kind.of(kind), op, collection, key, in.readBytes(end - in.position())));
+            events.add(new Event(
+                    Event.Kind.of(kind & ~TransactionEncoder.ERASED),
+                    op,
+                    collection,
+                    key,
+                    in.readBytes(end - in.position())));
         }
         return new LoggedTransaction(seq, timeMillis, origin, events);
     }

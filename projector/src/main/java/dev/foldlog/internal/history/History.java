@@ -1,10 +1,16 @@
 package dev.foldlog.internal.history;
 
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.archive.Base;
+import dev.foldlog.internal.archive.KeyFilter;
 import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.transaction.Chain;
 import dev.foldlog.internal.transaction.LoggedTransaction;
+import dev.foldlog.internal.transaction.Tip;
 import dev.foldlog.internal.transaction.TransactionDecoder;
+import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +22,9 @@ public final class History {
         this.log = log;
     }
 
-    /** Visits the transactions from {@code firstSeq} to {@code lastSeq}, which must be visible. */
-    public void forEach(long firstSeq, long lastSeq, Consumer<LoggedTransaction> action) {
-        try (Reader reader = after(Math.max(0, firstSeq - 1))) {
-            reader.readTo(lastSeq, action);
-        }
+    /** Returns the first seq that the log holds. */
+    public long firstSeq() {
+        return log.baseSeq() + 1;
     }
 
     public Reader after(long seq) {
@@ -33,15 +37,29 @@ public final class History {
         private final LogCursor cursor;
         private @Nullable Frame frame;
         private long seq;
+        private long @Nullable [] keyHashes;
 
         private Reader(LogCursor cursor, long seq) {
             this.cursor = cursor;
             this.seq = seq;
         }
 
+        /** Allows leaving out transactions that have no event with this key, unless it is null. */
+        public Reader onlyFor(@Nullable String key) {
+            keyHashes = key == null ? null : new long[] {KeyFilter.hash(key)};
+            return this;
+        }
+
         /** Visits the transactions up to {@code lastSeq}, which must be visible. */
         public void readTo(long lastSeq, Consumer<LoggedTransaction> action) {
             while (seq < lastSeq) {
+                if (keyHashes != null && (frame == null || frame.lastSeq() <= seq)) {
+                    cursor.skipWithout(keyHashes);
+                    seq = cursor.seq();
+                    if (seq >= lastSeq) {
+                        return;
+                    }
+                }
                 Frame current = frame != null && frame.lastSeq() > seq ? frame : cursor.next();
                 frame = current;
                 current.forEachBody((next, timeMillis, from, to) -> {
@@ -62,21 +80,54 @@ public final class History {
     /** Returns the last seq at or before a time, or 0 if the log starts later. Time never runs backwards in a log. */
     public long seqAt(long timeMillis) {
         long head = log.visibleSeq();
-        try (LogCursor cursor = log.cursorAfter(0)) {
+        long baseSeq = log.baseSeq();
+        if (baseSeq > 0 && timeMillis < timeOf(baseSeq)) {
+            throw LogCursor.pruned(log.directory(), baseSeq);
+        }
+        try (LogCursor cursor = log.cursorAfter(baseSeq)) {
+            cursor.skipBefore(timeMillis);
             while (cursor.seq() < head) {
                 // All transactions of a frame have the same time.
                 Frame frame = cursor.next();
                 if (frame.tip().timeMillis() > timeMillis) {
-                    return frame.firstSeq() - 1;
+                    return Math.max(baseSeq, frame.firstSeq() - 1);
                 }
             }
         }
         return head;
     }
 
+    /** Returns when a transaction was made. For one that is pruned, that is no later than this. */
     public long timeOf(long seq) {
+        return tipAt(Math.max(seq, log.baseSeq())).timeMillis();
+    }
+
+    /** Returns the chain's value after a visible seq. */
+    public Tip tipAt(long seq) {
+        long baseSeq = log.baseSeq();
+        Tip[] tip = new Tip[1];
+        try {
+            tip[0] = Base.tip(log.directory(), baseSeq);
+        } catch (IOException e) {
+            throw new StoreIoException("read " + log.directory().archive(), e);
+        }
+        if (seq < baseSeq) {
+            throw LogCursor.pruned(log.directory(), baseSeq);
+        }
+        if (seq == baseSeq) {
+            return tip[0];
+        }
         try (LogCursor cursor = log.cursorAfter(seq - 1)) {
-            return cursor.next().tip().timeMillis();
+            Frame frame = cursor.next();
+            if (frame.lastSeq() == seq) {
+                return frame.tip();
+            }
+            tip[0] = frame.firstSeq() - 1 > baseSeq ? tipAt(frame.firstSeq() - 1) : tip[0];
+            Chain chain = new Chain();
+            frame.forEachBody((next, timeMillis, from, to) -> tip[0] = next > baseSeq && next <= seq
+                    ? chain.after(tip[0], next, timeMillis, frame.array(), from, to)
+                    : tip[0]);
+            return tip[0];
         }
     }
 

@@ -26,11 +26,11 @@ final class Ancestry {
     private long closestSeq;
 
     /** Replays once from the oldest version, and reads at each only the records that the log touched since the last. */
-    Ancestry(Projector projector, History history, List<Long> versionSeqs, List<Difference> differences) {
+    Ancestry(Projector projector, History history, List<Long> versionSeqs, List<EditedRecord> differences) {
         Map<String, List<Integer>> byKey = new HashMap<>();
         Set<String> pathKeys = new HashSet<>();
         for (int i = 0; i < differences.size(); i++) {
-            Difference difference = differences.get(i);
+            EditedRecord difference = differences.get(i);
             timelines.add(new ArrayList<>(1));
             if (difference.key() != null) {
                 byKey.computeIfAbsent(difference.key(), key -> new ArrayList<>(1))
@@ -123,7 +123,7 @@ final class Ancestry {
     }
 
     /** Returns by how much the record's distance from the edit has changed. */
-    private static long note(List<Held> timeline, Difference difference, Document version, long seq) {
+    private static long note(List<Held> timeline, EditedRecord difference, Document version, long seq) {
         byte[] value = difference.valueIn(version);
         Held last = timeline.isEmpty() ? null : timeline.get(timeline.size() - 1);
         if (last != null && Arrays.equals(last.value, value)) {

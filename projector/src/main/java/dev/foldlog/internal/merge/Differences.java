@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares an edited file with the published version, record by record, in the collections that the store has now. */
 final class Differences {
-    final List<Difference> records = new ArrayList<>();
+    final List<EditedRecord> records = new ArrayList<>();
 
     /** Items of a keyed array without a key of their own, which no record can hold. */
-    final List<Difference> unplaced = new ArrayList<>();
+    final List<EditedRecord> unplaced = new ArrayList<>();
 
     /** The keys of each collection whose order the edit changed. Null stands for a new row. */
     final Map<Pointer, List<@Nullable String>> orders = new LinkedHashMap<>();
@@ -87,7 +87,7 @@ final class Differences {
                 key = key != null && layout.isTdl() ? TdlRecord.key(keyField, key) : key;
                 Json displaced = key == null ? items.value() : edited.put(key, items.value());
                 if (displaced != null) {
-                    unplaced.add(new Difference(
+                    unplaced.add(new EditedRecord(
                             collection, (key == null ? "" : key) + "#" + items.index(), null, displaced.toBytes()));
                 }
                 if (key != null && (tags || layout.isCollection(pointer, key))) {
@@ -140,7 +140,7 @@ final class Differences {
                 && value.isArray() == requireNonNull(shape).isArray()) {
             compare(child(collection, key), inner, openings.get(key));
         } else {
-            records.add(new Difference(collection, key, old, bytes));
+            records.add(new EditedRecord(collection, key, old, bytes));
         }
     }
 
@@ -156,7 +156,7 @@ final class Differences {
             String key = matches[row] < 0 ? null : known.get(matches[row]).key();
             order.add(key);
             if (key == null) {
-                records.add(new Difference(collection, null, null, rows.get(row)));
+                records.add(new EditedRecord(collection, null, null, rows.get(row)));
             } else {
                 edited.put(key, Json.of(rows.get(row)));
             }

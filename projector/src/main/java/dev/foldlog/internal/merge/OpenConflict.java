@@ -49,7 +49,7 @@ public record OpenConflict(
 
     /** Returns the record as the store has it. */
     public byte @Nullable [] current(Document document) {
-        return new Difference(collection, key, published, edited).valueIn(document);
+        return new EditedRecord(collection, key, published, edited).valueIn(document);
     }
 
     /** Returns the record as it would be with the edit accepted, or null if it would be deleted. */

@@ -73,7 +73,7 @@ public final class OutsideEdit {
 
     private final class Step implements Operation {
         private final int index;
-        private final Difference difference;
+        private final EditedRecord difference;
 
         Step(int index) {
             this.index = index;
@@ -134,7 +134,7 @@ public final class OutsideEdit {
         }
     }
 
-    private Result list(Document document, Difference difference, String reason, long applied) {
+    private Result list(Document document, EditedRecord difference, String reason, long applied) {
         document.add(new OpenConflict(
                         difference.collection(),
                         requireNonNullElse(

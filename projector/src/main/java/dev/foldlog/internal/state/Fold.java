@@ -3,20 +3,20 @@ package dev.foldlog.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.checkpoint.Checkpoint;
-import dev.foldlog.internal.checkpoint.CheckpointWriter;
 import dev.foldlog.internal.checkpoint.Checkpoints;
 import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.entry.Run;
+import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.segment.Bookmark;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.TransactionDecoder;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,12 +32,15 @@ final class Fold implements AutoCloseable {
     /** The overlay's size at which a checkpoint is due. */
     static final long CHECKPOINT_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
 
-    private static final long SPILL_BYTES = 2 * CHECKPOINT_BYTES;
-
     private final LogReader log;
     private final long checkpointCeiling;
     private final Set<Path> unusable;
     private final TransactionDecoder decoder = new TransactionDecoder();
+    /** Whether it stops at exactly the seq asked for and keeps no earlier values, which a replay has no use for. */
+    private final boolean exact;
+
+    private final long checkpointBytes;
+    private @Nullable Frame unfinished;
     private State state = new State(List.of());
     private LogCursor cursor;
     private @Nullable Bookmark base;
@@ -46,10 +49,11 @@ final class Fold implements AutoCloseable {
     /** Ahead of the cursor after transactions that this process decided. */
     private long foldedSeq;
 
-    private long lookForCheckpointsAtBytes = CHECKPOINT_BYTES;
-
+    private long lookForCheckpointsAtBytes;
     /** Uses no checkpoint that reaches past {@code checkpointCeiling} or is {@code unusable}, to which it adds. */
-    Fold(LogReader log, long checkpointCeiling, Set<Path> unusable) {
+    Fold(LogReader log, long checkpointCeiling, Set<Path> unusable, boolean exact) {
+        this.exact = exact;
+        this.checkpointBytes = exact ? Runtime.getRuntime().maxMemory() / 10 : CHECKPOINT_BYTES;
         this.log = log;
         this.checkpointCeiling = checkpointCeiling;
         this.unusable = unusable;
@@ -59,6 +63,10 @@ final class Fold implements AutoCloseable {
 
     FoldedState snapshot() {
         return new FoldedState(state, foldedSeq);
+    }
+
+    StoreDirectory directory() {
+        return log.directory();
     }
 
     int sharedCount() {
@@ -74,12 +82,22 @@ final class Fold implements AutoCloseable {
     /** Folds the next frame. Nothing past {@code settledSeq} goes into a spill, since readers may not see it yet. */
     void step(long settledSeq) {
         try {
-            if (state.overlayBytes() > lookForCheckpointsAtBytes
+            if (unfinished == null
+                    && state.overlayBytes() > lookForCheckpointsAtBytes
                     && cursor.seq() >= Math.min(foldedSeq, settledSeq)
                     && relieve(settledSeq)) {
                 return;
             }
-            cursor.next().forEachTransaction(decoder, foldedSeq, transaction -> add(transaction.events()));
+            Frame frame = unfinished != null ? unfinished : cursor.next();
+            long lastSeq = exact ? settledSeq : Long.MAX_VALUE;
+            frame.forEachBody((seq, timeMillis, from, to) -> {
+                if (seq > foldedSeq && seq <= lastSeq) {
+                    add(decoder.decode(seq, timeMillis, frame.array(), from, to).events());
+                }
+            });
+            unfinished = frame.lastSeq() > lastSeq ? frame : null;
+        } catch (NotFoundException pruned) {
+            restart();
         } catch (DamagedCheckpointException e) {
             discard(e);
         } catch (RuntimeException | Error e) {
@@ -103,10 +121,25 @@ final class Fold implements AutoCloseable {
 
     /** Drops the overlay, and starts again from the store's checkpoints. */
     void restart() {
-        cursor.close();
-        cursor = log.cursorAfter(0);
-        replace(List.of(), 0);
-        rebase(Long.MAX_VALUE);
+        while (true) {
+            long baseSeq = log.baseSeq();
+            if (baseSeq > checkpointCeiling && checkpointCeiling > 0) {
+                throw LogCursor.pruned(log.directory(), baseSeq);
+            }
+            cursor.close();
+            cursor = log.cursorAfter(baseSeq);
+            replace(List.of(), 0);
+            try {
+                if (!rebase(Long.MAX_VALUE) && baseSeq > 0) {
+                    replace(List.of(BaseRun.load(log.directory(), baseSeq)), 0);
+                }
+                return;
+            } catch (IOException e) {
+                if (log.baseSeq() == baseSeq) {
+                    throw new StoreIoException("read " + log.directory().archive(), e);
+                }
+            }
+        }
     }
 
     /** Moves onto the store's checkpoints if they are other than ours, and reach at least as far. */
@@ -162,8 +195,8 @@ final class Fold implements AutoCloseable {
         boolean found = false;
         try {
             found = resumed.resumeAt(bookmark);
-        } catch (DamagedException e) {
-            // Replaying without the checkpoint meets the damage again, and reports it.
+        } catch (DamagedException | NotFoundException e) {
+            // Replaying without the checkpoint meets the damage again, and reports it; or it is from before a prune.
         } finally {
             (found ? cursor : resumed).close();
         }
@@ -172,28 +205,29 @@ final class Fold implements AutoCloseable {
     }
 
     private void replace(List<Checkpoint> checkpoints, int shared) {
-        state = new State(checkpoints);
+        state = new State(checkpoints, !exact);
         sharedCount = shared;
         foldedSeq = state.baseSeq();
         base = checkpoints.isEmpty()
                 ? null
                 : checkpoints.get(checkpoints.size() - 1).last();
-        lookForCheckpointsAtBytes = CHECKPOINT_BYTES;
+        lookForCheckpointsAtBytes = checkpointBytes;
+        unfinished = null;
     }
 
     /** Returns whether the overlay is large enough that {@link #step} should be called even with nothing to fold. */
     boolean overfull() {
-        return state.overlayBytes() > SPILL_BYTES && state.overlayBytes() > lookForCheckpointsAtBytes;
+        return state.overlayBytes() > 2 * checkpointBytes && state.overlayBytes() > lookForCheckpointsAtBytes;
     }
 
     /** Shrinks the overlay if it can, and returns whether it did. */
     boolean relieve(long settledSeq) {
-        lookForCheckpointsAtBytes = state.overlayBytes() + CHECKPOINT_BYTES / 4;
+        lookForCheckpointsAtBytes = state.overlayBytes() + checkpointBytes / 4;
         if (rebase(settledSeq)) {
             return true;
         }
         Bookmark last = cursor.bookmark();
-        if (state.overlayBytes() < SPILL_BYTES
+        if (state.overlayBytes() < 2 * checkpointBytes
                 || last == null
                 || last.seq() > settledSeq
                 || last.seq() <= state.baseSeq()) {
@@ -202,29 +236,12 @@ final class Fold implements AutoCloseable {
         List<Run> runs = state.runs(last.seq());
         int from = sharedCount + Checkpoints.mergeFrom(runs.subList(sharedCount, runs.size()));
         List<Checkpoint> stack = new ArrayList<>(state.checkpoints().subList(0, from));
-        stack.add(spill(
+        stack.add(Spill.write(
                 runs.subList(from, runs.size()),
                 from == 0 ? 1 : stack.get(from - 1).last().seq() + 1,
                 last));
         replace(stack, sharedCount);
         return true;
-    }
-
-    /** The file is private to its owner, and unlinked as soon as it is mapped. */
-    private static Checkpoint spill(List<Run> runs, long firstSeq, Bookmark last) {
-        try {
-            Path file = Files.createTempFile("foldlog-", ".spill");
-            try (OutputStream out = Files.newOutputStream(file)) {
-                CheckpointWriter.write(out, runs, firstSeq, last);
-                return new Checkpoint(file);
-            } finally {
-                if (!file.toFile().delete()) {
-                    file.toFile().deleteOnExit();
-                }
-            }
-        } catch (IOException e) {
-            throw new StoreIoException("write a temporary file in " + System.getProperty("java.io.tmpdir"), e);
-        }
     }
 
     long cursorSeq() {

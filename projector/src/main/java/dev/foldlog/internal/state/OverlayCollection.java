@@ -54,12 +54,23 @@ final class OverlayCollection {
     private volatile long[] changeSeqs = new long[4];
     private volatile int changeCount;
 
-    /** Folds a put, or with {@link Entry#DELETED} a delete. {@code below} looks a key up in the checkpoints. */
-    void apply(String key, byte[] value, long seq, long newPosition, Lookahead.NullableMapper<String, Entry> below) {
+    private final boolean keepsRevisions;
+    private final Lookahead.NullableMapper<String, Entry> below;
+
+    /** {@code below} looks a key up in the checkpoints. */
+    OverlayCollection(boolean keepsRevisions, Lookahead.NullableMapper<String, Entry> below) {
+        this.keepsRevisions = keepsRevisions;
+        this.below = below;
+    }
+
+    /** Folds a put, or with {@link Entry#DELETED} a delete. Returns the length of the value that it let go of, or -1. */
+    int apply(String key, byte[] value, long seq, long newPosition) {
         Slot slot = byKey.get(key);
         Entry old = slot == null ? below.apply(key) : null;
+        int freed = -1;
         if (slot != null && slot.newest.value.length > 0) {
-            slot.newest = new Revision(seq, value, slot.newest);
+            freed = keepsRevisions ? -1 : slot.newest.value.length;
+            slot.newest = new Revision(seq, value, keepsRevisions ? slot.newest : null);
         } else if (old != null) {
             Slot first = new Slot(key, old.position(), null, new Revision(seq, value, null));
             touched.put(old.position(), first);
@@ -67,9 +78,10 @@ final class OverlayCollection {
         } else if (value.length > 0) {
             insert(new Slot(key, newPosition, slot, new Revision(seq, value, null)));
         } else {
-            return;
+            return 0;
         }
         noteChange(seq);
+        return freed;
     }
 
     @Nullable
@@ -127,7 +139,9 @@ final class OverlayCollection {
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // One writer.
     private void noteChange(long seq) {
-        if (changeCount == 0 || changeSeqs[changeCount - 1] != seq) {
+        if (!keepsRevisions && changeCount > 0) {
+            changeSeqs[0] = seq;
+        } else if (changeCount == 0 || changeSeqs[changeCount - 1] != seq) {
             if (changeCount == changeSeqs.length) {
                 changeSeqs = Arrays.copyOf(changeSeqs, 2 * changeCount);
             }

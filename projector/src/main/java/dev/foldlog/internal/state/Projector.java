@@ -3,6 +3,7 @@ package dev.foldlog.internal.state;
 import dev.foldlog.internal.checkpoint.Checkpoint;
 import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.entry.Run;
+import dev.foldlog.internal.history.History;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.segment.Bookmark;
 import dev.foldlog.internal.transaction.Event;
@@ -49,6 +50,19 @@ public final class Projector implements AutoCloseable {
         return folded == 0 ? current() : new HealingView(this, reach(Math.min(folded, log.acknowledgedSeq())));
     }
 
+    /** Like {@link #at}, but puts the replay off while the archives' filters can answer for single records. */
+    public View lazilyAt(long seq) {
+        if (latest.seq() > 0 && latest.state().baseSeq() <= seq && cuts == log.cuts()) {
+            return at(seq);
+        }
+        try (Replay replay = replayFrom(seq)) {
+            FoldedState start = replay.reached();
+            return seq - start.seq() < PastView.SHORTEST_SEARCH
+                    ? new HealingView(this, replay.advanceTo(seq))
+                    : new PastView(new HealingView(this, start), new History(log), seq, () -> at(seq));
+        }
+    }
+
     /** Returns the state at a seq that is visible. */
     public View at(long seq) {
         return new HealingView(this, snapshotAt(seq));
@@ -68,7 +82,7 @@ public final class Projector implements AutoCloseable {
 
     /** Starts a replay that can show every seq from this one on. */
     public Replay replayFrom(long seq) {
-        return new Replay(new Fold(log, seq, unusable));
+        return new Replay(new Fold(log, seq, unusable, true));
     }
 
     /** Returns the state at {@code seq}, or at the checkpoints' end if that is later. */
@@ -221,7 +235,7 @@ public final class Projector implements AutoCloseable {
                 forget();
                 cuts = now;
             }
-            Fold open = fold != null ? fold : new Fold(log, Long.MAX_VALUE, unusable);
+            Fold open = fold != null ? fold : new Fold(log, Long.MAX_VALUE, unusable, false);
             fold = open;
             try {
                 work.accept(open);

@@ -24,7 +24,15 @@ final class State {
     private volatile long overlayBytes;
     private volatile @Nullable Layout recentLayout;
 
+    private final boolean keepsRevisions;
+
     State(List<Checkpoint> checkpoints) {
+        this(checkpoints, true);
+    }
+
+    /** Without {@code keepsRevisions}, only the last seq that was folded can be read. */
+    State(List<Checkpoint> checkpoints, boolean keepsRevisions) {
+        this.keepsRevisions = keepsRevisions;
         this.checkpoints = List.copyOf(checkpoints);
     }
 
@@ -48,14 +56,14 @@ final class State {
         for (int i = 0; i < events.size(); i++) {
             Event event = events.get(i);
             if (event.kind() == Event.Kind.PUT || event.kind() == Event.Kind.DELETE) {
-                overlay.computeIfAbsent(event.collection(), name -> new OverlayCollection())
-                        .apply(
-                                event.key(),
-                                event.value(),
-                                seq,
-                                Entry.position(seq, i),
-                                key -> checkpointed(event.collection(), key));
-                bytes += event.weight() + EVENT_OVERHEAD_BYTES;
+                OverlayCollection changes = overlay.get(event.collection());
+                if (changes == null) {
+                    String collection = event.collection();
+                    changes = new OverlayCollection(keepsRevisions, key -> checkpointed(collection, key));
+                    overlay.put(event.collection(), changes);
+                }
+                int freed = changes.apply(event.key(), event.value(), seq, Entry.position(seq, i));
+                bytes += freed < 0 ? event.weight() + EVENT_OVERHEAD_BYTES : event.value().length - freed;
             }
         }
         overlayBytes = bytes;

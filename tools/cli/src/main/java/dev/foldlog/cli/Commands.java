@@ -1,5 +1,12 @@
 package dev.foldlog.cli;
 
+import dev.foldlog.cli.audit.AnchorCommand;
+import dev.foldlog.cli.audit.BackupCommand;
+import dev.foldlog.cli.audit.DiffCommand;
+import dev.foldlog.cli.audit.EraseCommand;
+import dev.foldlog.cli.audit.PruneCommand;
+import dev.foldlog.cli.audit.RestoreCommand;
+import dev.foldlog.cli.audit.RevertCommand;
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.operate.CompactCommand;
 import dev.foldlog.cli.operate.ConflictsCommand;
@@ -60,8 +67,7 @@ final class Commands {
             UnlockCommand.class,
             ConflictsCommand.class,
             LogCommand.class,
-            VerifyCommand.class,
-            RebuildCommand.class,
+            DiffCommand.class, RevertCommand.class, AnchorCommand.class, VerifyCommand.class, BackupCommand.class, RebuildCommand.class, RestoreCommand.class, PruneCommand.class, EraseCommand.class,
             RepairCommand.class,
             ProbeCommand.class);
 

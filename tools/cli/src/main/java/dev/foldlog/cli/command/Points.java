@@ -28,6 +28,6 @@ public final class Points {
     }
 
     public static View view(StoreReader reader, @Nullable String text, Terminal terminal) {
-        return text == null ? reader.current() : reader.at(seq(reader, text, terminal));
+        return text == null ? reader.current() : reader.past(seq(reader, text, terminal));
     }
 }

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 
 /** A command that takes no lock and creates nothing. */
 public abstract class ReadCommand extends Subcommand {
-    @Parameters(index = "0", paramLabel = "FILE", description = "The file, or its .foldlog directory.")
+    @Parameters(index = "0", paramLabel = "FILE", description = "The file, its .foldlog directory, or a backup.")
     protected Path source;
 
     @Option(
@@ -41,7 +41,7 @@ public abstract class ReadCommand extends Subcommand {
         try (StoreReader reader = StoreReader.open(
                 source,
                 new Settings(
-                        LogOptions.defaults(terminal::warn),
+                        LogOptions.defaults(terminal::warn).with(terminal.progress()),
                         AdoptOptions.DEFAULT.withFormat(sourceFormat()),
                         Origin.here(),
                         false,

@@ -61,7 +61,10 @@ public abstract class WriteCommand extends Subcommand {
     @Nullable
     Format format;
 
-    protected @Nullable Boolean othersLock() {
+    /** Returns whether a person waits for this command to work through the whole store. */
+protected boolean showsProgress() { return false; }
+
+protected @Nullable Boolean othersLock() {
         return null;
     }
 
@@ -76,7 +79,7 @@ public abstract class WriteCommand extends Subcommand {
                 LogOptions.SEGMENT_BYTES,
                 new Disk(),
                 Clock.systemUTC(),
-                terminal::warn);
+                terminal::warn, showsProgress() ? terminal.progress() : LogOptions.Progress.NONE);
         return new Settings(
                 log, adoptOptions().withFormat(format), Origin.here().with(actor, note), !noPublish, othersLock());
     }

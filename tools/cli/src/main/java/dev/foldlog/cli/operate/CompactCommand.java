@@ -15,12 +15,19 @@ public final class CompactCommand extends WriteCommand {
     @Option(names = "--watch", description = "Keep the file current until stopped.")
     boolean watch;
 
-    @Override
+    @Option(names = "--archive", description = "Also seal the log and compress it now.")
+boolean archive;
+
+@Override
+protected boolean showsProgress() { return !watch; }
+
+@Override
     public int run(Terminal terminal) throws InterruptedException {
         try (OpenStore store = openExisting(terminal);
                 Shutdown onSignal = new Shutdown(store::close)) {
             terminal.say(file + " is current at seq " + store.compactor().compact());
-            if (watch) {
+            if (archive) { store.compactor().archive(); }
+if (watch) {
                 Thread.currentThread().join();
             }
         }

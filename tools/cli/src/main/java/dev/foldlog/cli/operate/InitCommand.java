@@ -79,6 +79,9 @@ public final class InitCommand extends WriteCommand {
     }
 
     @Override
+protected boolean showsProgress() { return true; }
+
+@Override
     public int run(Terminal terminal) {
         boolean existed = Files.exists(file);
         try (OpenStore store =

@@ -1,8 +1,11 @@
 package dev.foldlog.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.log.LogOptions;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -21,6 +24,7 @@ public final class Terminal {
     private final OutputStream out;
     private final PrintStream errors;
     private final String terminals;
+private final ProgressBar bar;
 
     /** {@code terminals} holds the digit of each descriptor that a person is at, such as {@code "012"}. */
     public Terminal(InputStream in, OutputStream out, OutputStream errors, String terminals) {
@@ -28,6 +32,7 @@ public final class Terminal {
         this.out = new BufferedOutputStream(out, 64 << 10);
         this.errors = new PrintStream(errors, true, UTF_8);
         this.terminals = terminals;
+this.bar = new ProgressBar(this.errors);
     }
 
     /** Java cannot tell which single stream is a terminal, so the launcher says. */
@@ -43,7 +48,16 @@ public final class Terminal {
         return in;
     }
 
-    public OutputStream out() {
+    public LogOptions.Progress progress() { return personReadsErrors() ? bar : LogOptions.Progress.NONE; }
+
+/** Prints a line in an ANSI colour, unless a program reads it or {@code NO_COLOR} is set. */
+public void print(String line, int colour) {
+    boolean coloured = personReads() && requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty();
+    write((coloured ? "\033[" + colour + "m" + Visible.text(line) + "\033[0m" : Visible.text(line)).getBytes(UTF_8));
+}
+
+public OutputStream out() {
+bar.clear(personReads());
         return out;
     }
 
@@ -79,6 +93,7 @@ public final class Terminal {
 
     /** Tells the user something that is not data. */
     public void say(String message) {
+bar.clear(false);
         errors.println("foldlog: " + Visible.text(message));
     }
 
@@ -90,11 +105,19 @@ public final class Terminal {
         return answer != null && answer.strip().matches("(?i)y|yes");
     }
 
-    public void warn(String message) {
+    /** Refuses to go on unless users said yes beforehand, or say it now at a terminal. */
+public void requireYes(boolean given, String deed) throws IOException {
+    if (!given && !(personTypes() && agrees("This " + deed + ", for good. Go on?"))) {
+        throw new InvalidInputException(personTypes() ? "nothing was changed" : "this " + deed + ", for good; pass --yes if you mean it");
+    }
+}
+
+public void warn(String message) {
         say("warning: " + message);
     }
 
     public void flush() {
+bar.clear(false);
         try {
             out.flush();
         } catch (IOException e) {
@@ -103,6 +126,7 @@ public final class Terminal {
     }
 
     private void write(byte[] line) {
+if (personReads()) { bar.clear(true); }
         try {
             out.write(line);
             out.write('\n');

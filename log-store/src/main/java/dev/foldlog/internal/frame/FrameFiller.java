@@ -1,21 +1,24 @@
-package dev.foldlog.internal.segment;
+package dev.foldlog.internal.frame;
 
-import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Tip;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Packs transactions into the frames of a segment that is not yet part of the log. */
-public final class SegmentFiller {
+/** Packs transactions into the frames of a file that is not yet part of the log. */
+public final class FrameFiller {
     private static final int FRAME_BYTES = 256 << 10;
 
-    private final NewSegment segment;
+    /** Takes each frame. */
+    public interface Out {
+        void append(Frame frame) throws IOException;
+    }
+
+    private final Out out;
     private final FrameBuilder builder = new FrameBuilder();
 
-    public SegmentFiller(NewSegment segment, Tip start) {
-        this.segment = segment;
+    public FrameFiller(Out out, Tip start) {
+        this.out = out;
         builder.start(start, 0);
     }
 
@@ -29,10 +32,10 @@ public final class SegmentFiller {
 
     public void flush() {
         if (!builder.isEmpty()) {
-            // The segment is whole on disk before it exists, so each frame may vouch for itself.
+            // The file is whole on disk before it exists, so each frame may vouch for itself.
             Frame frame = builder.finish(builder.seq());
             try {
-                segment.append(frame);
+                out.append(frame);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param published null if the edit adds the record
  * @param edited null if the edit lacks it
  */
-record Difference(Pointer collection, @Nullable String key, byte @Nullable [] published, byte @Nullable [] edited) {
+record EditedRecord(Pointer collection, @Nullable String key, byte @Nullable [] published, byte @Nullable [] edited) {
     byte @Nullable [] valueIn(Document document) {
         try {
             Entry entry = key == null ? null : document.get(collection, key);

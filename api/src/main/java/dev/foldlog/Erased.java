@@ -1,0 +1,13 @@
+package dev.foldlog;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What an erasure did. It cannot reach backups, other copies, or a key that was written into an actor or a note.
+ *
+ * @param seqs the transactions that held the record
+ * @param rewrittenCopies the files in {@code kept/} that it was taken out of
+ * @param deletedCopies the files in {@code kept/} that could not be parsed
+ */
+public record Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies) {}

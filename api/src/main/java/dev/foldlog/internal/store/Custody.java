@@ -1,0 +1,55 @@
+package dev.foldlog.internal.store;
+
+import dev.foldlog.Erased;
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.audit.Restore;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.retain.Erasure;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** What changes or moves a store's history, for every interface. */
+public final class Custody {
+    private Custody() {}
+
+    /** Drops the transactions before a seq, and returns the last one that is pruned. */
+    public static long prune(OpenStore store, long beforeSeq, boolean force) {
+        StoreReader reader = store.reader();
+        long baseSeq = Math.min(beforeSeq - 1, reader.head());
+        Follower.cursors(reader.current()).forEach((name, seq) -> {
+            if (seq < baseSeq && baseSeq > reader.log().baseSeq() && !force) {
+                throw new ConflictException("the cursor " + JsonText.quoted(name) + " has only reached seq " + seq + ", and would miss what is pruned; let it catch up, or pass --force");
+            }
+        });
+        return baseSeq < 1 ? reader.log().baseSeq() : store.compactor().retain(retention -> {
+            retention.prune(baseSeq, reader.settings().origin());
+            return reader.log().baseSeq();
+        });
+    }
+
+    public static Erased erase(OpenStore store, Pointer collection, String key) {
+        Erasure.Report report = store.compactor().retain(retention -> retention.erase(collection, key, store.reader().settings().origin()));
+        if (report.events() == 0 && report.rewritten().isEmpty() && report.deleted().isEmpty()) {
+            throw new NotFoundException("the history has no record " + Document.describe(collection, key) + ", so nothing was erased");
+        }
+        return new Erased(List.copyOf(report.seqs()), report.rewritten(), report.deleted());
+    }
+
+    /** Returns where what was at the target has been moved to, if there was anything. */
+    public static Optional<Path> restore(Path source, Path file, Settings settings, boolean force) {
+        StoreDirectory target = StorePaths.ofFile(file);
+        Optional<Path> aside = Optional.empty();
+        try (StoreReader reader = StoreReader.open(source, settings)) {
+            // A bare directory that is already in its place lacks only its file.
+            if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) { aside = Restore.run(reader.log(), target, force); }
+        }
+        try (OpenStore store = OpenStore.open(file, settings)) { store.compactor().compact(); }
+        return aside;
+    }
+}

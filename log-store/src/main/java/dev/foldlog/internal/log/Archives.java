@@ -1,0 +1,111 @@
+package dev.foldlog.internal.log;
+
+import dev.foldlog.internal.archive.ArchiveWriter;
+import dev.foldlog.internal.archive.Base;
+import dev.foldlog.internal.archive.Pieces;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.segment.SegmentId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * Every change to {@code archive/}. Each writes a new file, renames it into place, and only then deletes what it replaces,
+ * so after a crash at any step the log reads the same. The caller holds the archive guard.
+ */
+public final class Archives {
+    /** An archive below this size is joined with the next. */
+    private static final long SMALL_BYTES = 1 << 20;
+
+    private final LogReader log;
+    private final StoreDirectory directory;
+    private final Disk disk;
+
+    public Archives(LogReader log) {
+        this.log = log;
+        this.directory = log.directory();
+        this.disk = log.options().disk();
+    }
+
+    /** Returns the segments that are no longer appended to. */
+    public List<Pieces.Piece> sealedSegments() throws IOException {
+        return Pieces.list(directory).live().stream()
+                .filter(piece -> !piece.archived() && piece.lastSeq() != Long.MAX_VALUE)
+                .toList();
+    }
+
+    /** Seals the newest segment, and archives all before the next. */
+    public void archiveAll(LongSupplier witness) throws IOException {
+        try (LogWriter sealer = new LogWriter(directory, log.options().sealing(), witness)) {
+            sealer.append(frame -> {});
+        }
+        List<Pieces.Piece> sealed = sealedSegments();
+        long lastSeq = sealed.isEmpty() ? 0 : sealed.get(sealed.size() - 1).lastSeq();
+        for (long reached = 0; reached < lastSeq; ) {
+            reached = archiveOldest(witness);
+        }
+        Pieces.sweep(directory, disk);
+    }
+
+    /** Archives about one full segment's worth, and returns up to which seq; or {@link Long#MAX_VALUE} if nothing is sealed. */
+    public long archiveOldest(LongSupplier witness) throws IOException {
+        List<Pieces.Piece> sealed = sealedSegments();
+        if (sealed.isEmpty()) {
+            return Long.MAX_VALUE;
+        }
+        // A turn after the listing makes sure that the segment which sealed these is durable.
+        try (LogWriter turn = new LogWriter(directory, log.options(), witness)) {
+            turn.append(frame -> {});
+        }
+        Pieces pieces = Pieces.list(directory);
+        Pieces.Piece last = sealed.get(0);
+        long bytes = 0;
+        for (int i = 0; i < sealed.size() && bytes < LogOptions.SEGMENT_BYTES / 2; i++) {
+            last = sealed.get(i);
+            bytes += last.file().toFile().length();
+        }
+        long firstSeq = sealed.get(0).id().firstSeq();
+        Pieces.Piece before = pieces.holding(firstSeq - 1);
+        if (before != null && Files.size(before.file()) < SMALL_BYTES) {
+            firstSeq = before.id().firstSeq();
+        }
+        write(
+                new SegmentId(last.id().generation(), Math.max(firstSeq, pieces.baseSeq() + 1)),
+                last.lastSeq(),
+                UnaryOperator.identity());
+        Pieces.sweep(directory, disk);
+        return last.lastSeq();
+    }
+
+    /** Writes an archive again, with each frame edited and without what is pruned. */
+    public void rewrite(Pieces.Piece archive, UnaryOperator<Frame> edit) throws IOException {
+        write(
+                new SegmentId(archive.id().generation(), Math.max(archive.id().firstSeq(), log.baseSeq() + 1)),
+                archive.lastSeq(),
+                edit);
+    }
+
+    public void rewriteBase(long baseSeq, UnaryOperator<Frame> edit) throws IOException {
+        try (Base.Reader base = new Base.Reader(directory, baseSeq);
+                ArchiveWriter out = new ArchiveWriter(directory, disk)) {
+            for (Frame frame = base.nextFrame(); frame != null; frame = base.nextFrame()) {
+                out.add(edit.apply(frame));
+            }
+            out.install(Pieces.basePath(directory, baseSeq));
+        }
+    }
+
+    private void write(SegmentId id, long lastSeq, UnaryOperator<Frame> edit) throws IOException {
+        try (LogCursor cursor = log.cursorAfter(id.firstSeq() - 1);
+                ArchiveWriter out = new ArchiveWriter(directory, disk)) {
+            while (cursor.seq() < lastSeq) {
+                out.add(edit.apply(cursor.next().after(id.firstSeq() - 1)));
+            }
+            out.install(Pieces.archivePath(directory, id));
+        }
+    }
+}

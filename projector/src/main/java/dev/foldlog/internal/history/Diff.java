@@ -1,0 +1,124 @@
+package dev.foldlog.internal.history;
+
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.document.RowAlignment;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonEquality;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.state.View;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What changed between two states, field by field. In their order, the steps are an RFC 6902 patch of the whole document. */
+public final class Diff {
+    /**
+     * One step.
+     *
+     * @param path as a patch needs it, with indexes in arrays
+     * @param place the same with records' keys, as people know them
+     */
+    public record Step(
+            String path,
+            String place,
+            @Nullable Json before,
+            @Nullable Json after) {
+        public Json asPatch() {
+            Json step = Json.object()
+                    .with("op", before == null ? "add" : after == null ? "remove" : "replace")
+                    .with("path", path);
+            return after == null ? step : step.with("value", after);
+        }
+    }
+
+    private final Document from;
+    private final Document to;
+    private final Consumer<Step> out;
+
+    private Diff(View from, View to, Consumer<Step> out) {
+        this.from = new Document(from);
+        this.to = new Document(to);
+        this.out = out;
+    }
+
+    public static void between(View from, View to, Consumer<Step> out) {
+        new Diff(from, to, out).collection("", "");
+    }
+
+    /** Streams both sides. A record whose position differs was inserted again, and so has moved. */
+    private void collection(String pointer, String path) {
+        boolean array = to.view().layout().requireShape(pointer).isArray();
+        int index = 0;
+        for (Entry old : from.view().all(pointer)) {
+            Entry now = to.view().get(pointer, old.key());
+            if (now == null || (array && now.position() != old.position())) {
+                out.accept(new Step(
+                        Pointer.child(path, array ? Integer.toString(index) : old.key()),
+                        Pointer.child(pointer, old.key()),
+                        value(from, pointer, old),
+                        null));
+            } else {
+                index++;
+            }
+        }
+        index = 0;
+        for (Entry now : to.view().all(pointer)) {
+            Entry old = from.view().get(pointer, now.key());
+            int at = index++;
+            boolean plain = Spelling.compactOf(now.value()) != null;
+            if (old != null && plain && old.position() == now.position() && Arrays.equals(old.value(), now.value())) {
+                continue;
+            }
+            String step = Pointer.child(path, array ? Integer.toString(at) : now.key());
+            String place = Pointer.child(pointer, now.key());
+            if (old == null || (array && now.position() != old.position())) {
+                out.accept(new Step(step, place, null, value(to, pointer, now)));
+            } else if (!plain
+                    && Spelling.compactOf(old.value()) == null
+                    && from.view().layout().requireShape(place).kind()
+                            == to.view().layout().requireShape(place).kind()) {
+                collection(place, step);
+            } else {
+                values(step, place, value(from, pointer, old), value(to, pointer, now));
+            }
+        }
+    }
+
+    private void values(String path, String place, @Nullable Json before, @Nullable Json after) {
+        if (before != null && after != null && before.isObject() && after.isObject()) {
+            Set<String> names = new LinkedHashSet<>(before.members().keySet());
+            names.addAll(after.members().keySet());
+            names.forEach(name ->
+                    values(Pointer.child(path, name), Pointer.child(place, name), before.get(name), after.get(name)));
+        } else if (before != null && after != null && before.isArray() && after.isArray()) {
+            rows(path, place, before.elements(), after.elements());
+        } else if (!JsonEquality.same(before, after)) {
+            out.accept(new Step(path, place, before, after));
+        }
+    }
+
+    private void rows(String path, String place, List<Json> before, List<Json> after) {
+        int[] matches = RowAlignment.align(
+                before.stream().map(Json::toBytes).toList(),
+                after.stream().map(Json::toBytes).toList());
+        int next = 0;
+        for (int row = 0; row <= after.size(); row++) {
+            int match = row == after.size() ? before.size() : matches[row];
+            for (; next < match; next++) {
+                values(path + "/" + row, place + "/" + next, before.get(next), null);
+            }
+            if (row < after.size()) {
+                values(path + "/" + row, place + "/" + row, match == next ? before.get(next++) : null, after.get(row));
+            }
+        }
+    }
+
+    private static Json value(Document document, String pointer, Entry entry) {
+        return Json.of(document.readable(pointer, entry).value());
+    }
+}

@@ -1,0 +1,18 @@
+package dev.foldlog.cli.audit;
+
+import dev.foldlog.cli.command.Points;
+import dev.foldlog.cli.command.ReadCommand;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.store.StoreReader;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "anchor", description = "Print SEQ:HASH of the head. Kept elsewhere, it lets verify prove that history is unchanged.", footer = "  foldlog anchor mail.json >> /mnt/other/anchors.txt")
+public final class AnchorCommand extends ReadCommand {
+    @Option(names = "--at", paramLabel = "POINT", description = "Anchor the past: " + Points.HELP + ".")
+    @Nullable String at;
+
+    @Override
+    protected void read(StoreReader reader, Terminal terminal) { terminal.print(reader.history().tipAt(Points.seq(reader, at, terminal)).anchor()); }
+}

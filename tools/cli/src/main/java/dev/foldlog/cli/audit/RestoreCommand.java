@@ -1,0 +1,34 @@
+package dev.foldlog.cli.audit;
+
+import dev.foldlog.cli.command.Subcommand;
+import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.store.Custody;
+import dev.foldlog.internal.store.Settings;
+import dev.foldlog.internal.transaction.Origin;
+import java.nio.file.Path;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "restore", description = "Make a live store from a backup, or from a .foldlog directory.", footer = "  foldlog restore mail.backup mail.json")
+public final class RestoreCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "SOURCE", description = "A backup, a .foldlog directory, or another store's file.")
+    Path source;
+
+    @Parameters(index = "1", paramLabel = "FILE", description = "The file to restore.")
+    Path file;
+
+    @Option(names = "--force", description = "Set aside what is there.")
+    boolean force;
+
+    @Override
+    public int run(Terminal terminal) {
+        Settings settings = new Settings(LogOptions.defaults(terminal::warn).with(terminal.progress()), AdoptOptions.DEFAULT, Origin.here(), true, null);
+        Optional<Path> aside = Custody.restore(source, file, settings, force);
+        terminal.say("restored " + file + aside.map(path -> "; what was there is now in " + path).orElse(""));
+        return 0;
+    }
+}

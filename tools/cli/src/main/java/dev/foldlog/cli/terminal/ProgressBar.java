@@ -1,0 +1,34 @@
+package dev.foldlog.cli.terminal;
+
+import dev.foldlog.internal.log.LogOptions;
+import java.io.PrintStream;
+
+/** One line on standard error that shows how far long work has got. It appears only after half a second. */
+final class ProgressBar implements LogOptions.Progress {
+    private static final int WIDTH = 30;
+
+    private final PrintStream errors;
+    private long nextNanos = System.nanoTime() + 500_000_000;
+    private boolean shown;
+    private boolean retired;
+
+    ProgressBar(PrintStream errors) { this.errors = errors; }
+
+    @Override
+    public synchronized void reached(long done, long total) {
+        if (!retired && System.nanoTime() - nextNanos >= 0) {
+            nextNanos = System.nanoTime() + 100_000_000;
+            int percent = (int) (100.0 * Math.min(done, total) / Math.max(1, total));
+            errors.print("\r[" + "#".repeat(percent * WIDTH / 100) + "-".repeat(WIDTH - percent * WIDTH / 100) + "] " + percent + "%  ");
+            errors.flush();
+            shown = true;
+        }
+    }
+
+    /** Makes room for other output, after which the bar comes back unless that is {@code forGood}. */
+    synchronized void clear(boolean forGood) {
+        if (shown) { errors.print("\r" + " ".repeat(WIDTH + 9) + "\r"); }
+        shown = false;
+        retired |= forGood;
+    }
+}
