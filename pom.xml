@@ -24,7 +24,7 @@
     <foldlog.soak>false</foldlog.soak>
     <excludedGroups>fuzz</excludedGroups>
     <lint.strict>true</lint.strict>
-    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.flags>
+    <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>
 
   <dependencyManagement>

@@ -61,7 +61,9 @@ public final class HistoryQuery {
     }
 
     void forEach(StoreReader reader, Consumer<Change> action) {
-        try (Follower follower = new Follower(reader, filter(), fromSeq, null, null)) { follower.run(Math.min(toSeq, reader.head()), action, () -> {}, () -> false); }
+        try (Follower follower = new Follower(reader, filter(), fromSeq, null, null)) {
+            follower.run(Math.min(toSeq, reader.head()), action, () -> {}, () -> false);
+        }
     }
 
     Subscription subscribe(

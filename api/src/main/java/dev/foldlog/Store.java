@@ -108,9 +108,11 @@ public final class Store implements AutoCloseable {
     }
 
     /** Makes a live store at {@code file}, where nothing may be yet, from a backup or from another store's directory. */
-public static void restore(Path source, Path file) { Custody.restore(source, file, StoreOptions.defaults().settings(), false); }
+    public static void restore(Path source, Path file) {
+        Custody.restore(source, file, StoreOptions.defaults().settings(), false);
+    }
 
-/** Returns what {@link #repair} would do, and writes nothing. */
+    /** Returns what {@link #repair} would do, and writes nothing. */
     public static List<String> planRepair(Path file) {
         return Mending.plan(file, StoreOptions.defaults().settings());
     }
@@ -276,54 +278,80 @@ public static void restore(Path source, Path file) { Custody.restore(source, fil
     /**
      * Recomputes every checksum and the whole hash chain, and checks the checkpoints and the file against a replay.
      * @param anchors from {@link #anchor}; the history up to each must be what it was then
- *
+     *
      * @throws DamagedException if anything is corrupt or was tampered with
      * @throws ConflictException if the file has an outside edit that is not yet taken in
      */
-    public Verification verify(String... anchors) { return Inspection.verify(reader, List.of(anchors)); }
+    public Verification verify(String... anchors) {
+        return Inspection.verify(reader, List.of(anchors));
+    }
 
-/** Returns {@code SEQ:HASH} of the head. Kept where no writer can reach it, it vouches for all history so far. */
-public String anchor() { return reader.history().tipAt(reader.head()).anchor(); }
+    /** Returns {@code SEQ:HASH} of the head. Kept where no writer can reach it, it vouches for all history so far. */
+    public String anchor() {
+        return reader.history().tipAt(reader.head()).anchor();
+    }
 
-/** Returns what changed from one seq to another. */
-public List<Difference> diff(long fromSeq, long toSeq) {
-    List<Difference> steps = new ArrayList<>();
-    Diff.between(reader.past(fromSeq), reader.past(toSeq), step -> steps.add(new Difference(step.path(), Optional.ofNullable(step.before()).map(Json::toString), Optional.ofNullable(step.after()).map(Json::toString))));
-    return steps;
-}
+    /** Returns what changed from one seq to another. */
+    public List<Difference> diff(long fromSeq, long toSeq) {
+        List<Difference> steps = new ArrayList<>();
+        Diff.between(
+                reader.past(fromSeq),
+                reader.past(toSeq),
+                step -> steps.add(new Difference(
+                        step.path(),
+                        Optional.ofNullable(step.before()).map(Json::toString),
+                        Optional.ofNullable(step.after()).map(Json::toString))));
+        return steps;
+    }
 
-/** Makes the whole document what it was at a seq, in a new transaction, and returns that one's seq. */
-public long revert(long seq) { return writer().write(request(List.of(new Revert(reader.at(seq), null, List.of())), WriteOptions.none())).seq(); }
+    /** Makes the whole document what it was at a seq, in a new transaction, and returns that one's seq. */
+    public long revert(long seq) {
+        return writer().write(request(List.of(new Revert(reader.at(seq), null, List.of())), WriteOptions.none()))
+                .seq();
+    }
 
-/** Like {@link #revert(long)}, for some records of a collection, or with no keys for all of them. */
-public long revert(long seq, String collection, String... keys) {
-    return writer().write(request(List.of(new Revert(reader.at(seq), Pointer.ofCollection(collection), List.of(keys))), WriteOptions.none())).seq();
-}
+    /** Like {@link #revert(long)}, for some records of a collection, or with no keys for all of them. */
+    public long revert(long seq, String collection, String... keys) {
+        return writer().write(request(
+                        List.of(new Revert(reader.at(seq), Pointer.ofCollection(collection), List.of(keys))),
+                        WriteOptions.none()))
+                .seq();
+    }
 
-/** Seals the log and compresses it now, rather than in the background. */
-public void archive() { writer().compactor().archive(); }
+    /** Seals the log and compresses it now, rather than in the background. */
+    public void archive() {
+        writer().compactor().archive();
+    }
 
-/**
- * Destroys the history before a seq, and keeps the state that it led to.
- *
- * @param force whether to pass a named cursor, whose follower then fails rather than skips
- * @throws ConflictException if a cursor is in the way
- */
-public void prune(long beforeSeq, boolean force) { Custody.prune(writer(), beforeSeq, force); }
+    /**
+     * Destroys the history before a seq, and keeps the state that it led to.
+     *
+     * @param force whether to pass a named cursor, whose follower then fails rather than skips
+     * @throws ConflictException if a cursor is in the way
+     */
+    public void prune(long beforeSeq, boolean force) {
+        Custody.prune(writer(), beforeSeq, force);
+    }
 
-/**
- * Deletes a record, and destroys its key and values in all history. Anchors stay valid, and the history says who erased
- * from which seqs.
- *
- * @throws NotFoundException if there never was such a record
- */
-public Erased erase(String collection, String key) { return Custody.erase(writer(), Pointer.ofCollection(collection), key); }
+    /**
+     * Deletes a record, and destroys its key and values in all history. Anchors stay valid, and the history says who erased
+     * from which seqs.
+     *
+     * @throws NotFoundException if there never was such a record
+     */
+    public Erased erase(String collection, String key) {
+        return Custody.erase(writer(), Pointer.ofCollection(collection), key);
+    }
 
-/** Writes the whole history to one new file, without stopping writers, and returns the anchor that it ends with. */
-public String backup(Path out) { return Backup.write(reader.log(), out, false).anchor(); }
+    /** Writes the whole history to one new file, without stopping writers, and returns the anchor that it ends with. */
+    public String backup(Path out) {
+        return Backup.write(reader.log(), out, false).anchor();
+    }
 
-/** Writes the document as it was at a seq to a new file, from the log alone. */
-public void rebuild(Path out, long seq) { Rebuild.write(reader.log(), reader.existing(seq), out, false); }
+    /** Writes the document as it was at a seq to a new file, from the log alone. */
+    public void rebuild(Path out, long seq) {
+        Rebuild.write(reader.log(), reader.existing(seq), out, false);
+    }
 
     /** Writes the current document to a new file, from the log alone. */
     public void rebuild(Path out) {

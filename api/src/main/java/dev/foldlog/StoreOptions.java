@@ -121,7 +121,8 @@ public final class StoreOptions {
 
     Settings settings() {
         return new Settings(
-                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings, LogOptions.Progress.NONE), adopt,
+                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings, LogOptions.Progress.NONE),
+                adopt,
                 origin,
                 publishes,
                 othersLock);

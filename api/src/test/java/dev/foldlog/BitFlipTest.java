@@ -66,8 +66,10 @@ class BitFlipTest {
         try (Store store = Store.open(file, StoreOptions.defaults().segmentBytes(66_700))) {
             for (int i = 0; i < 4; i++) {
                 Pairs.write(store, "t" + i, 5);
-                if (i == 0) { store.archive(); }
-if (i == 1) {
+                if (i == 0) {
+                    store.archive();
+                }
+                if (i == 1) {
                     store.compact();
                 }
             }

@@ -26,7 +26,7 @@ class KillTest {
 
     private final Random random = new Random(Soak.seed());
     private boolean custodians;
-private int started;
+    private int started;
     private int freezes;
 
     @Test
@@ -37,8 +37,8 @@ private int started;
             Path arena = Files.createDirectory(directory.resolve("after-" + done));
             Path file = Files.write(arena.resolve("db.json"), Stores.json("{'count':0}"));
             // Every other store is also pruned and erased from all the while.
-custodians = done / KILLS_PER_STORE % 2 == 1;
-slaughter(file, arena.resolve("ledger"), KILLS_PER_STORE);
+            custodians = done / KILLS_PER_STORE % 2 == 1;
+            slaughter(file, arena.resolve("ledger"), KILLS_PER_STORE);
             acknowledged += check(file, Files.readAllLines(arena.resolve("ledger")));
             Disk.deleteTree(arena);
         }
@@ -50,7 +50,9 @@ slaughter(file, arena.resolve("ledger"), KILLS_PER_STORE);
         try {
             for (int kill = 0; kill < kills; kill++) {
                 while (children.size() < 3) {
-                    Victim.Role role = custodians && random.nextInt(3) == 0 ? Victim.Role.CUSTODIAN : Victim.Role.values()[Math.max(0, random.nextInt(7) - 2)];
+                    Victim.Role role = custodians && random.nextInt(3) == 0
+                            ? Victim.Role.CUSTODIAN
+                            : List.of(Victim.Role.values()).get(Math.max(0, random.nextInt(7) - 2));
                     children.add(ChildJvm.start(Victim.class, file, role, "p" + started++, ledger));
                 }
                 ChildJvm victim = children.get(0);
@@ -87,15 +89,27 @@ slaughter(file, arena.resolve("ledger"), KILLS_PER_STORE);
             Records<byte[]> singles = store.collection("singles", byte[].class);
             for (String line : ledger) {
                 String[] words = line.split(" ", -1);
-                assertThat(switch (words[0]) {
-    case "pair" -> pairs.contains(words[1]);
-    case "erased" -> Stores.filesHolding(file, words[1]).isEmpty();
-    default -> singles.getVersioned(words[1]).orElseThrow().version() == Long.parseLong(words[2]);
-}).as(line).isTrue();
+                assertThat(
+                                switch (words[0]) {
+                                    case "pair" -> pairs.contains(words[1]);
+                                    case "erased" ->
+                                        Stores.filesHolding(file, words[1]).isEmpty();
+                                    default ->
+                                        singles.getVersioned(words[1])
+                                                        .orElseThrow()
+                                                        .version()
+                                                == Long.parseLong(words[2]);
+                                })
+                        .as(line)
+                        .isTrue();
             }
             long head = store.verify().head();
-if (!custodians) { assertThat(head).as("one seq for each transaction, and for the adoption").isEqualTo(1 + pairs.size() + singles.size()); }
-store.archive();
+            if (!custodians) {
+                assertThat(head)
+                        .as("one seq for each transaction, and for the adoption")
+                        .isEqualTo(1 + pairs.size() + singles.size());
+            }
+            store.archive();
         }
         assertThat(Stores.kept(file, "edited")).isEmpty();
         assertThat(Stores.filesUnder(file.getParent()))

@@ -115,20 +115,20 @@ final class PowerLossSimulation {
 
     private void act(Store store, Store careless, SimulatedDisk disk) throws IOException {
         switch (random.nextInt(13)) {
-case 5 -> store.archive();
-case 6 -> {
-    long beforeSeq = 1 + random.nextLong(store.snapshot().seq()) + 1;
-    store.prune(beforeSeq, false);
-    promised.prunedSeq = Math.max(promised.prunedSeq, beforeSeq - 1);
-}
-case 7 -> {
-    String secret = "secret" + random.nextLong();
-    store.collection("", byte[].class).put(secret, Stores.json("'" + secret + "'"));
-    published(store.at(store.compact()));
-    promised.files.keySet().removeIf(path -> path.contains("kept") && !path.contains("original"));
-    store.erase("", secret);
-    promised.erased.add(secret);
-}
+            case 5 -> store.archive();
+            case 6 -> {
+                long beforeSeq = 1 + random.nextLong(store.snapshot().seq()) + 1;
+                store.prune(beforeSeq, false);
+                promised.prunedSeq = Math.max(promised.prunedSeq, beforeSeq - 1);
+            }
+            case 7 -> {
+                String secret = "secret" + random.nextLong();
+                store.collection("", byte[].class).put(secret, Stores.json("'" + secret + "'"));
+                published(store.at(store.compact()));
+                promised.files.keySet().removeIf(path -> path.contains("kept") && !path.contains("original"));
+                store.erase("", secret);
+                promised.erased.add(secret);
+            }
             case 0 -> published(store.at(store.publish()));
             case 1 -> published(store.at(store.compact()));
             case 2 -> {

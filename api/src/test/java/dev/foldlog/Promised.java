@@ -23,8 +23,8 @@ final class Promised {
     final Map<String, byte[]> files = new HashMap<>();
 
     final Set<String> erased = new HashSet<>();
-long prunedSeq;
-boolean fileExists;
+    long prunedSeq;
+    boolean fileExists;
     boolean adopted;
 
     /** The transaction under way, which is repeated with its id after a crash. */
@@ -37,8 +37,8 @@ boolean fileExists;
         copy.files.putAll(files);
         copy.fileExists = fileExists;
         copy.adopted = adopted;
-copy.erased.addAll(erased);
-copy.prunedSeq = prunedSeq;
+        copy.erased.addAll(erased);
+        copy.prunedSeq = prunedSeq;
         copy.next = next;
         return copy;
     }
@@ -50,8 +50,10 @@ copy.prunedSeq = prunedSeq;
         if (fileExists || Files.exists(file)) {
             assertThat(Pairs.read(file)).as("the file").containsAll(published);
         }
-        for (String secret : erased) { assertThat(Stores.filesHolding(file, secret)).isEmpty(); }
-List<String> warnings = new CopyOnWriteArrayList<>();
+        for (String secret : erased) {
+            assertThat(Stores.filesHolding(file, secret)).isEmpty();
+        }
+        List<String> warnings = new CopyOnWriteArrayList<>();
         StoreOptions options = StoreOptions.defaults()
                 .disk(disk)
                 .timeout(Duration.ofSeconds(2))

@@ -90,19 +90,25 @@ class RepairTest {
     }
 
     @ParameterizedTest
-@CsvSource({"0, 30", "0, -20", "1, 30"})
-void aDamagedArchiveOrBaseIsRepairedToo(int index, int offset) throws IOException {
-    try (Store store = Store.open(file)) { store.prune(5, false); }
-    Path archive = Disk.list(Stores.directory(file).archive()).get(index);
-    Stores.flip(archive, offset < 0 ? Files.size(archive) + offset : offset, 2);
-    assertThatThrownBy(() -> Stores.verify(file)).isInstanceOf(DamagedException.class).hasMessageContaining(archive.toString());
-    List<String> steps = Store.repair(file, Stores.QUIET);
-    assertThat(steps.toString().contains("record a gap")).as("only a damaged index loses nothing").isEqualTo(offset > 0);
-    write();
-    assertThat(Stores.read(file)).isEqualTo(((ObjectNode) Stores.JACKSON.readTree(whole)).put("next", 1));
-}
+    @CsvSource({"0, 30", "0, -20", "1, 30"})
+    void aDamagedArchiveOrBaseIsRepairedToo(int index, int offset) throws IOException {
+        try (Store store = Store.open(file)) {
+            store.prune(5, false);
+        }
+        Path archive = Disk.list(Stores.directory(file).archive()).get(index);
+        Stores.flip(archive, offset < 0 ? Files.size(archive) + offset : offset, 2);
+        assertThatThrownBy(() -> Stores.verify(file))
+                .isInstanceOf(DamagedException.class)
+                .hasMessageContaining(archive.toString());
+        List<String> steps = Store.repair(file, Stores.QUIET);
+        assertThat(steps.toString().contains("record a gap"))
+                .as("only a damaged index loses nothing")
+                .isEqualTo(offset > 0);
+        write();
+        assertThat(Stores.read(file)).isEqualTo(((ObjectNode) Stores.JACKSON.readTree(whole)).put("next", 1));
+    }
 
-@Test
+    @Test
     void aHandleThatWasOpenAllAlongCarriesOn() throws IOException {
         try (Store store = Store.open(file, Stores.QUIET)) {
             store.collection("", Integer.class).put("before", 1);

@@ -37,25 +37,41 @@ class ReplayTest {
 
     @Provide
     Arbitrary<List<Step>> histories() {
-        return Combinators.combine(Arbitraries.of("A", "B"), Arbitraries.integers().between(0, 5), Arbitraries.integers().between(-3, 9)).as(Step::new).list().ofMinSize(5).ofMaxSize(40);
+        return Combinators.combine(
+                        Arbitraries.of("A", "B"),
+                        Arbitraries.integers().between(0, 5),
+                        Arbitraries.integers().between(-3, 9))
+                .as(Step::new)
+                .list()
+                .ofMinSize(5)
+                .ofMaxSize(40);
     }
 
     @Property(tries = 16, seed = "6", shrinking = ShrinkingMode.OFF)
-    void everySeqIsWhatTheModelHeldFromTheLogFromArchivesAndFromABackup(@ForAll("histories") List<Step> steps, @ForAll boolean tdl) throws Exception {
+    void everySeqIsWhatTheModelHeldFromTheLogFromArchivesAndFromABackup(
+            @ForAll("histories") List<Step> steps, @ForAll boolean tdl) throws Exception {
         Path arena = Files.createTempDirectory("foldlog-replay");
         Path vault = Files.createDirectory(arena.resolve("vault"));
-        Path file = Files.writeString(vault.resolve(tdl ? "db.tdl" : "db.json"), tdl ? "" : "{\"v\":1,\"A\":[],\"B\":[]}");
+        Path file =
+                Files.writeString(vault.resolve(tdl ? "db.tdl" : "db.json"), tdl ? "" : "{\"v\":1,\"A\":[],\"B\":[]}");
         Map<Long, String> past = new TreeMap<>();
         Map<String, Step> model = new LinkedHashMap<>();
-        try (Store store = Store.open(file, StoreOptions.defaults().key("A", "id").key("B", "id").segmentBytes(Stores.TINY_SEGMENT_BYTES))) {
+        try (Store store = Store.open(
+                file, StoreOptions.defaults().key("A", "id").key("B", "id").segmentBytes(Stores.TINY_SEGMENT_BYTES))) {
             for (Step step : steps) {
                 Records<byte[]> records = store.collection(step.tag, byte[].class);
-                long seq = step.value < 0 ? records.delete("k" + step.key) : records.put("k" + step.key, Stores.json("{'n':'" + step.value + "'}"));
+                long seq = step.value < 0
+                        ? records.delete("k" + step.key)
+                        : records.put("k" + step.key, Stores.json("{'n':'" + step.value + "'}"));
                 model.compute(step.tag + step.key, (key, old) -> step.value < 0 ? null : step);
                 past.put(seq, text(model.values(), tdl));
-                if (step.value == 0) { store.archive(); }
+                if (step.value == 0) {
+                    store.archive();
+                }
             }
-            try (Store busy = Store.open(file); Poller load = new Poller(() -> busy.collection("A", byte[].class).put("load", Stores.json("{}")))) {
+            try (Store busy = Store.open(file);
+                    Poller load =
+                            new Poller(() -> busy.collection("A", byte[].class).put("load", Stores.json("{}")))) {
                 store.backup(vault.resolve("backup"));
             }
             store.publish();
@@ -66,13 +82,17 @@ class ReplayTest {
         try {
             List<String> before = fingerprints(vault);
             for (Path source : List.of(file, vault.resolve("backup"))) {
-                try (Store reader = Store.openReadOnly(source)) { check(reader, past, arena); }
+                try (Store reader = Store.openReadOnly(source)) {
+                    check(reader, past, arena);
+                }
             }
             Store.restore(Stores.directory(file).path(), arena.resolve("restored"));
             assertThat(arena.resolve("restored")).hasSameBinaryContentAs(file);
             assertThat(fingerprints(vault)).isEqualTo(before);
         } finally {
-            if (mounted) { Programs.succeeds("umount", "--lazy", vault.toString()); }
+            if (mounted) {
+                Programs.succeeds("umount", "--lazy", vault.toString());
+            }
             Disk.deleteTree(arena);
         }
     }
@@ -88,28 +108,56 @@ class ReplayTest {
     }
 
     private static String text(Collection<Step> records, boolean tdl) {
-        Function<String, String> array = tag -> records.stream().filter(step -> step.tag.equals(tag)).map(step -> "{\"id\":\"k" + step.key + "\",\"n\":\"" + step.value + "\"}").collect(Collectors.joining(",", "[", "]"));
-        return tdl ? records.stream().map(step -> step.tag + " id k" + step.key + " n " + step.value + "\n").collect(Collectors.joining())
-            : "{\"v\":1,\"A\":" + array.apply("A") + ",\"B\":" + array.apply("B") + "}";
+        Function<String, String> array = tag -> records.stream()
+                .filter(step -> step.tag.equals(tag))
+                .map(step -> "{\"id\":\"k" + step.key + "\",\"n\":\"" + step.value + "\"}")
+                .collect(Collectors.joining(",", "[", "]"));
+        return tdl
+                ? records.stream()
+                        .map(step -> step.tag + " id k" + step.key + " n " + step.value + "\n")
+                        .collect(Collectors.joining())
+                : "{\"v\":1,\"A\":" + array.apply("A") + ",\"B\":" + array.apply("B") + "}";
     }
 
     private static List<String> fingerprints(Path directory) throws IOException {
-        return Stores.filesUnder(directory).stream().map(path -> path + " " + path.toFile().lastModified() + " " + path.toFile().length()).toList();
+        return Stores.filesUnder(directory).stream()
+                .map(path -> path + " " + path.toFile().lastModified() + " "
+                        + path.toFile().length())
+                .toList();
     }
 
     @Property(tries = 16, seed = "7", shrinking = ShrinkingMode.OFF)
-    void aDiffIsAPatchBetweenItsPointsAndARevertGivesTheOldBytes(@ForAll("histories") List<Step> steps, @ForAll boolean tdl) throws IOException {
+    void aDiffIsAPatchBetweenItsPointsAndARevertGivesTheOldBytes(
+            @ForAll("histories") List<Step> steps, @ForAll boolean tdl) throws IOException {
         Path arena = Files.createTempDirectory("foldlog-diff");
-        try (Store store = Store.open(arena.resolve(tdl ? "db.tdl" : "db.json"), StoreOptions.defaults().noSync().key("A", "id"))) {
+        try (Store store = Store.open(
+                arena.resolve(tdl ? "db.tdl" : "db.json"),
+                StoreOptions.defaults().noSync().key("A", "id"))) {
             for (Step step : steps) {
                 Records<byte[]> records = store.collection(step.tag, byte[].class);
-                String rows = IntStream.range(0, 4).filter(bit -> (step.value >> bit & 1) == 1).mapToObj(bit -> "{'$tag':'T" + bit * step.key % 3 + "'}").collect(Collectors.joining(","));
-                if (step.value < 0) { records.delete("k" + step.key); } else { records.put("k" + step.key, Stores.json("{'$body':[" + rows + "]}")); }
+                String rows = IntStream.range(0, 4)
+                        .filter(bit -> (step.value >> bit & 1) == 1)
+                        .mapToObj(bit -> "{'$tag':'T" + bit * step.key % 3 + "'}")
+                        .collect(Collectors.joining(","));
+                if (step.value < 0) {
+                    records.delete("k" + step.key);
+                } else {
+                    records.put("k" + step.key, Stores.json("{'$body':[" + rows + "]}"));
+                }
             }
             long head = store.snapshot().seq();
             for (long seq = 1; seq <= head; seq += 3) {
-                Json patch = Json.array(store.diff(seq, head), step -> new Diff.Step(step.path(), "", step.before().map(Json::literal).orElse(null), step.after().map(Json::literal).orElse(null)).asPatch());
-                assertThat(Stores.JACKSON.readTree(JsonPatch.apply(data(store, seq), patch).toBytes())).isEqualTo(Stores.JACKSON.readTree(data(store, head).toBytes()));
+                Json patch = Json.array(
+                        store.diff(seq, head),
+                        step -> new Diff.Step(
+                                        step.path(),
+                                        "",
+                                        step.before().map(Json::literal).orElse(null),
+                                        step.after().map(Json::literal).orElse(null))
+                                .asPatch());
+                assertThat(Stores.JACKSON.readTree(
+                                JsonPatch.apply(data(store, seq), patch).toBytes()))
+                        .isEqualTo(Stores.JACKSON.readTree(data(store, head).toBytes()));
                 store.revert(seq);
                 assertThat(Stores.export(store.snapshot())).isEqualTo(Stores.export(store.at(seq)));
             }
@@ -118,14 +166,19 @@ class ReplayTest {
         }
     }
 
-    private static Json data(Store store, long seq) { return Json.of(JsonRenderer.compact(store.reader().at(seq), "")); }
+    private static Json data(Store store, long seq) {
+        return Json.of(JsonRenderer.compact(store.reader().at(seq), ""));
+    }
 
     @Test
     void searchingTheArchivesGivesWhatAReplayGives(@TempDir Path directory) {
         Path file = directory.resolve("db.json");
         try (Store store = Store.open(file, StoreOptions.defaults().noPublish())) {
             Records<Integer> numbers = store.collection("numbers", Integer.class);
-            IntStream.range(0, 120_000).mapToObj(i -> numbers.putAsync("k" + i % 30_000, i)).toList().forEach(CompletableFuture::join);
+            IntStream.range(0, 120_000)
+                    .mapToObj(i -> numbers.putAsync("k" + i % 30_000, i))
+                    .toList()
+                    .forEach(CompletableFuture::join);
             store.archive();
             store.compact();
         }

@@ -113,18 +113,22 @@ final class Stores {
         throw new AssertionError("the log does not hold " + text);
     }
 
-/** Returns the files of a store that hold some text, compressed or not. */
-static List<Path> filesHolding(Path file, String text) throws IOException {
-    List<Path> holding = new ArrayList<>();
-    for (Path each : Stream.concat(Stream.of(file), filesUnder(directory(file).path()).stream()).toList()) {
-        // Closing a descriptor of the guard would drop the locks on it.
-        try (InputStream raw = each.endsWith("guard") ? InputStream.nullInputStream() : Files.newInputStream(each);
-                InputStream in = each.toString().endsWith(".zst") ? new ZstdInputStream(raw) : raw) {
-            if (new String(in.readAllBytes(), ISO_8859_1).contains(text)) { holding.add(each); }
-        } catch (NoSuchFileException expected) {
-            // The append lock is unlinked in the background.
+    /** Returns the files of a store that hold some text, compressed or not. */
+    static List<Path> filesHolding(Path file, String text) throws IOException {
+        List<Path> holding = new ArrayList<>();
+        for (Path each : Stream.concat(
+                        Stream.of(file), filesUnder(directory(file).path()).stream())
+                .toList()) {
+            // Closing a descriptor of the guard would drop the locks on it.
+            try (InputStream raw = each.endsWith("guard") ? InputStream.nullInputStream() : Files.newInputStream(each);
+                    InputStream in = each.toString().endsWith(".zst") ? new ZstdInputStream(raw) : raw) {
+                if (new String(in.readAllBytes(), ISO_8859_1).contains(text)) {
+                    holding.add(each);
+                }
+            } catch (NoSuchFileException expected) {
+                // The append lock is unlinked in the background.
+            }
         }
+        return holding;
     }
-    return holding;
-}
 }

@@ -20,7 +20,9 @@ final class Victim {
         STREAMER,
         CARELESS_WRITER,
         READER,
-        COMPACTOR, CUSTODIAN }
+        COMPACTOR,
+        CUSTODIAN
+    }
 
     private Victim() {}
 
@@ -44,15 +46,18 @@ final class Victim {
                     case STREAMER -> stream(store, name, ledger);
                     case READER -> seen = readOn(store, file, seen);
                     case COMPACTOR -> {
-    store.compact();
-    store.archive();
-}
-case CUSTODIAN -> {
-    if (round == 0) { System.out.println("working"); } store.collection("", byte[].class).put("secret-" + name + ".", Stores.json("1"));
-    store.erase("", "secret-" + name + ".");
-    ledger.write(("erased secret-" + name + ".\n").getBytes(UTF_8));
-    store.prune(store.snapshot().seq() - random.nextInt(20), false);
-}
+                        store.compact();
+                        store.archive();
+                    }
+                    case CUSTODIAN -> {
+                        if (round == 0) {
+                            System.out.println("working");
+                        }
+                        store.collection("", byte[].class).put("secret-" + name + ".", Stores.json("1"));
+                        store.erase("", "secret-" + name + ".");
+                        ledger.write(("erased secret-" + name + ".\n").getBytes(UTF_8));
+                        store.prune(store.snapshot().seq() - random.nextInt(20), false);
+                    }
                 }
                 if (round == 0 && role != Role.CUSTODIAN) {
                     System.out.println("working");

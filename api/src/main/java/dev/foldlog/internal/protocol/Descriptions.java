@@ -42,7 +42,9 @@ public final class Descriptions {
                 .with("lag", status.lag())
                 .with("fileState", status.fileState().name().toLowerCase(Locale.ROOT))
                 .with("fileBytes", status.fileBytes())
-                .with("logBytes", status.logBytes()).with("archiveBytes", status.archiveBytes()).with("prunedSeq", status.prunedSeq())
+                .with("logBytes", status.logBytes())
+                .with("archiveBytes", status.archiveBytes())
+                .with("prunedSeq", status.prunedSeq())
                 .with("checkpointBytes", status.checkpointBytes())
                 .with("keptBytes", status.keptBytes())
                 .with("collections", Json.array(status.collections(), Descriptions::of))
@@ -65,7 +67,8 @@ public final class Descriptions {
         Json json = Json.object()
                 .with("head", result.head())
                 .with("anchor", result.anchor())
-                .with("tornBytes", result.tornBytes()).with("notices", Json.array(result.notices(), Json::string));
+                .with("tornBytes", result.tornBytes())
+                .with("notices", Json.array(result.notices(), Json::string));
         result.fileSeq().ifPresent(seq -> json.with("fileSeq", seq));
         return json;
     }

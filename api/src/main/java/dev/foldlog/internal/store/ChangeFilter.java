@@ -27,8 +27,6 @@ public record ChangeFilter(
         boolean hidden) {
     public static final ChangeFilter ALL = new ChangeFilter(null, null, "", null, false);
 
-    
-
     public void select(LoggedTransaction transaction, Consumer<Change> action) {
         Origin origin = transaction.origin();
         if (actor != null && !actor.equals(origin.actor())) {
@@ -40,7 +38,7 @@ public record ChangeFilter(
                 byte[] value = deletes ? null : Spelling.compactOf(event.value());
                 boolean makesCollection = !deletes && value == null;
                 // Gaps, prunes and erasures are what an auditor most needs to see.
-if (hidden || event.collection().equals(Event.HISTORY) || !(event.hidden() || makesCollection)) {
+                if (hidden || event.collection().equals(Event.HISTORY) || !(event.hidden() || makesCollection)) {
                     String json = makesCollection
                             ? "{\"$collection\":true}"
                             : value == null ? null : new String(value, UTF_8);
@@ -62,7 +60,8 @@ if (hidden || event.collection().equals(Event.HISTORY) || !(event.hidden() || ma
     }
 
     private boolean selects(Event event) {
-        return event.kind() != Event.Kind.ERASED && (pointer == null || pointer.equals(event.collection()))
+        return event.kind() != Event.Kind.ERASED
+                && (pointer == null || pointer.equals(event.collection()))
                 && (key == null || key.equals(event.key()))
                 && event.key().startsWith(keyPrefix);
     }

@@ -24,19 +24,27 @@ public final class Custody {
         long baseSeq = Math.min(beforeSeq - 1, reader.head());
         Follower.cursors(reader.current()).forEach((name, seq) -> {
             if (seq < baseSeq && baseSeq > reader.log().baseSeq() && !force) {
-                throw new ConflictException("the cursor " + JsonText.quoted(name) + " has only reached seq " + seq + ", and would miss what is pruned; let it catch up, or pass --force");
+                throw new ConflictException("the cursor " + JsonText.quoted(name) + " has only reached seq " + seq
+                        + ", and would miss what is pruned; let it catch up, or pass --force");
             }
         });
-        return baseSeq < 1 ? reader.log().baseSeq() : store.compactor().retain(retention -> {
-            retention.prune(baseSeq, reader.settings().origin());
-            return reader.log().baseSeq();
-        });
+        return baseSeq < 1
+                ? reader.log().baseSeq()
+                : store.compactor().retain(retention -> {
+                    retention.prune(baseSeq, reader.settings().origin());
+                    return reader.log().baseSeq();
+                });
     }
 
     public static Erased erase(OpenStore store, Pointer collection, String key) {
-        Erasure.Report report = store.compactor().retain(retention -> retention.erase(collection, key, store.reader().settings().origin()));
-        if (report.events() == 0 && report.rewritten().isEmpty() && report.deleted().isEmpty()) {
-            throw new NotFoundException("the history has no record " + Document.describe(collection, key) + ", so nothing was erased");
+        Erasure.Report report = store.compactor()
+                .retain(retention -> retention.erase(
+                        collection, key, store.reader().settings().origin()));
+        if (report.events() == 0
+                && report.rewritten().isEmpty()
+                && report.deleted().isEmpty()) {
+            throw new NotFoundException(
+                    "the history has no record " + Document.describe(collection, key) + ", so nothing was erased");
         }
         return new Erased(List.copyOf(report.seqs()), report.rewritten(), report.deleted());
     }
@@ -47,9 +55,13 @@ public final class Custody {
         Optional<Path> aside = Optional.empty();
         try (StoreReader reader = StoreReader.open(source, settings)) {
             // A bare directory that is already in its place lacks only its file.
-            if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) { aside = Restore.run(reader.log(), target, force); }
+            if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) {
+                aside = Restore.run(reader.log(), target, force);
+            }
         }
-        try (OpenStore store = OpenStore.open(file, settings)) { store.compactor().compact(); }
+        try (OpenStore store = OpenStore.open(file, settings)) {
+            store.compactor().compact();
+        }
         return aside;
     }
 }

@@ -52,7 +52,9 @@ public final class Follower implements AutoCloseable {
         this.cursor = cursor;
         Long stored =
                 cursor == null ? null : cursors(reader.current()).get(Limits.checkText("the cursor's name", cursor));
-        this.seq = stored != null ? stored : firstSeq > 0 ? firstSeq - 1 : reader.log().baseSeq();
+        this.seq = stored != null
+                ? stored
+                : firstSeq > 0 ? firstSeq - 1 : reader.log().baseSeq();
         this.owesSave = stored == null;
         this.savedSeq = seq;
         this.savedNanos = System.nanoTime() - SAVE_NANOS;
@@ -106,7 +108,8 @@ public final class Follower implements AutoCloseable {
         if (cuts != reader.log().cuts()) {
             cuts = reader.log().cuts();
             log.close();
-            log = reader.history().after(seq).onlyFor(filter.key()); }
+            log = reader.history().after(seq).onlyFor(filter.key());
+        }
         log.readTo(
                 goal,
                 transaction -> filter.select(transaction, change -> {

@@ -48,11 +48,14 @@ public final class Inspection {
                             : lags ? Status.FileState.LAGGING : Status.FileState.CURRENT;
             return new Status(
                     directory.file(),
-                    view.layout().envelope().format().label(), reader.log().baseSeq(), view.seq(),
+                    view.layout().envelope().format().label(),
+                    reader.log().baseSeq(),
+                    view.seq(),
                     lags ? fileSeq : view.seq(),
                     state,
                     size(directory.file()),
-                    size(directory.log()), size(directory.archive()),
+                    size(directory.log()),
+                    size(directory.archive()),
                     size(directory.checkpoints()),
                     size(directory.kept()),
                     collections(view),
@@ -69,12 +72,15 @@ public final class Inspection {
         }
     }
 
-    public static Verification verify(StoreReader reader, List<String> anchors) { Verifier.Report report = Verifier.verify(reader.log(), anchors.stream().map(Anchor::parse).toList());
+    public static Verification verify(StoreReader reader, List<String> anchors) {
+        Verifier.Report report = Verifier.verify(
+                reader.log(), anchors.stream().map(Anchor::parse).toList());
         return new Verification(
                 report.head().seq(),
                 report.head().anchor(),
                 report.fileSeq() < 0 ? OptionalLong.empty() : OptionalLong.of(report.fileSeq()),
-                report.tornBytes(), List.copyOf(report.notices()));
+                report.tornBytes(),
+                List.copyOf(report.notices()));
     }
 
     public static List<Status.CollectionInfo> collections(View view) {

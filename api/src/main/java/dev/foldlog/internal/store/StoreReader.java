@@ -25,8 +25,8 @@ public final class StoreReader implements AutoCloseable {
     private volatile boolean hasLog;
     private volatile boolean closed;
 
-/** Whether the directory is a private copy of a backup's. */
-private boolean unpacked;
+    /** Whether the directory is a private copy of a backup's. */
+    private boolean unpacked;
 
     public StoreReader(StoreDirectory directory, Settings settings) {
         this.directory = directory;
@@ -37,8 +37,8 @@ private boolean unpacked;
 
     public static StoreReader open(Path source, Settings settings) {
         boolean backup = Backup.isOne(source);
-StoreReader reader = new StoreReader(backup ? Backup.unpack(source) : StorePaths.ofSource(source), settings);
-reader.unpacked = backup;
+        StoreReader reader = new StoreReader(backup ? Backup.unpack(source) : StorePaths.ofSource(source), settings);
+        reader.unpacked = backup;
         if (!reader.hasLog() && !Files.exists(reader.directory.file())) {
             throw new NotFoundException("there is no store or file at " + source);
         }
@@ -49,9 +49,11 @@ reader.unpacked = backup;
         return directory;
     }
 
-    public boolean isBackup() { return unpacked; }
+    public boolean isBackup() {
+        return unpacked;
+    }
 
-public Settings settings() {
+    public Settings settings() {
         return settings;
     }
 
@@ -91,12 +93,14 @@ public Settings settings() {
     }
 
     /** Like {@link #at}, for a seq that a user asked for, and which may be long ago. */
-public View past(long seq) {
-    if (seq < log().baseSeq() && seq > 0) { throw LogCursor.pruned(directory, log.baseSeq()); }
-    return projector.lazilyAt(existing(seq));
-}
+    public View past(long seq) {
+        if (seq < log().baseSeq() && seq > 0) {
+            throw LogCursor.pruned(directory, log.baseSeq());
+        }
+        return projector.lazilyAt(existing(seq));
+    }
 
-/** Returns the seq, or refuses one that the log does not have. */
+    /** Returns the seq, or refuses one that the log does not have. */
     public long existing(long seq) {
         long head = head();
         if (seq < 1 || seq > head) {
@@ -138,6 +142,8 @@ public View past(long seq) {
     public void close() {
         closed = true;
         projector.close();
-if (unpacked) { Backup.discard(directory); }
+        if (unpacked) {
+            Backup.discard(directory);
+        }
     }
 }

@@ -38,13 +38,18 @@ public final class Archiver {
             boolean quiet = seenSeq >= 0 && log.acknowledgedSeq() - seenSeq < QUIET_TRANSACTIONS;
             seenSeq = log.acknowledgedSeq();
             nextLookNanos = System.nanoTime() + LOOK_NANOS;
-            if (archiveIf(sealed -> !sealed.isEmpty() && (quiet || sealed.size() > MOST_WAITING))) { nextLookNanos = System.nanoTime(); }
+            if (archiveIf(waiting -> !waiting.isEmpty() && (quiet || waiting.size() > MOST_WAITING))) {
+                nextLookNanos = System.nanoTime();
+            }
         }
     }
 
     /** Short-lived writers never see a tick, so each does a little once enough has piled up. */
     public void onClose() {
-        archiveIf(sealed -> sealed.stream().mapToLong(piece -> piece.file().toFile().length()).sum() >= LogOptions.SEGMENT_BYTES / 2);
+        archiveIf(waiting -> waiting.stream()
+                        .mapToLong(piece -> piece.file().toFile().length())
+                        .sum()
+                >= LogOptions.SEGMENT_BYTES / 2);
     }
 
     /** Seals the log and archives all of it. */
@@ -58,9 +63,13 @@ public final class Archiver {
 
     private boolean archiveIf(Predicate<List<Pieces.Piece>> due) {
         try {
-            if (!due.test(archives.sealedSegments())) { return false; }
-            try (Guard guard = Guard.open(log.directory()); Guard.Hold hold = guard.tryLock(Guard.Part.ARCHIVE)) {
-                return hold != null && archives.archiveOldest(() -> Witnesses.highestSeq(log.directory())) < Long.MAX_VALUE;
+            if (!due.test(archives.sealedSegments())) {
+                return false;
+            }
+            try (Guard guard = Guard.open(log.directory());
+                    Guard.Hold hold = guard.tryLock(Guard.Part.ARCHIVE)) {
+                return hold != null
+                        && archives.archiveOldest(() -> Witnesses.highestSeq(log.directory())) < Long.MAX_VALUE;
             }
         } catch (IOException e) {
             throw new StoreIoException("archive " + log.directory().log(), e);

@@ -26,10 +26,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.LongSupplier;
 
 /** What pruning and erasing share: the locks, a file that is current first, and no checkpoint of the old history after. */
 public final class Retention {
+    /** Makes the file current, and returns the seq that it shows. */
+    public interface Publishing {
+        long now();
+    }
+
     private interface Work<T> {
         T run() throws IOException;
     }
@@ -37,9 +41,9 @@ public final class Retention {
     private final LogReader log;
     private final Projector projector;
     private final StateWriter writer;
-    private final LongSupplier publish;
+    private final Publishing publish;
 
-    public Retention(LogReader log, Projector projector, StateWriter writer, LongSupplier publish) {
+    public Retention(LogReader log, Projector projector, StateWriter writer, Publishing publish) {
         this.log = log;
         this.projector = projector;
         this.writer = writer;
@@ -48,7 +52,7 @@ public final class Retention {
 
     /** Drops the transactions up to {@code baseSeq}, and keeps the state that they led to. */
     public void prune(long baseSeq, Origin origin) {
-        publish.getAsLong();
+        publish.now();
         rewrite("prune", () -> {
             Pruner.run(log, writer, baseSeq, origin);
             return true;
@@ -57,7 +61,7 @@ public final class Retention {
 
     /** Deletes a record, and removes it from all history. */
     public Erasure.Report erase(Pointer collection, String key, Origin origin) {
-        publish.getAsLong();
+        publish.now();
         Document document = new Document(projector.current());
         String pointer = requireNonNullElse(document.find(collection), collection.text());
         Layout layout = document.view().layout();
@@ -66,11 +70,11 @@ public final class Retention {
         writer.write(new Request(
                 List.of(new Delete(new Target(collection, key, Target.ANY, true), true)), origin, null));
         // From here on the file shows a seq whose replay the erasure does not change.
-        long lastSeq = publish.getAsLong();
+        long lastSeq = publish.now();
         Erasure.Report report = rewrite(
                 "erase from",
                 () -> new Erasure(log, redaction, layout.envelope().format()).run(writer, lastSeq, origin));
-        publish.getAsLong();
+        publish.now();
         return report;
     }
 

@@ -41,13 +41,13 @@ public final class KeyFilter {
     }
 
     private static int index(long hash, long[] words) {
-        return (int) ((hash >>> 40) * words.length >>> 24);
+        return (int) ((hash >>> 40) * words.length / (1 << 24));
     }
 
     private static long bits(long hash) {
         long bits = 0;
         for (int shift = 4; shift < 40; shift += 6) {
-            bits |= 1L << (hash >>> shift & 63);
+            bits |= 1L << ((hash >>> shift) & 63);
         }
         return bits;
     }

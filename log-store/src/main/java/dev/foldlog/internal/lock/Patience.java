@@ -8,7 +8,10 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One bounded wait. It polls quickly at first, because most locks are held for microseconds. */
 public final class Patience {
-    private static final long SHORTEST_PAUSE_NANOS = 10_000;
+    /** The kernel's shortest sleep is about as long as an fsync, so a wait starts by giving the core to others. */
+    private static final long YIELDING_NANOS = 1_500_000;
+
+    private static final long SHORTEST_PAUSE_NANOS = 50_000;
     private static final long LONGEST_PAUSE_NANOS = 5_000_000;
 
     private final long startNanos = System.nanoTime();
@@ -22,11 +25,21 @@ public final class Patience {
         return Duration.ofNanos(System.nanoTime() - startNanos);
     }
 
+    /** Returns whether the wait is still short enough that its holder need not be suspected of being dead. */
+    public boolean isYoung() {
+        return System.nanoTime() - startNanos < Math.min(YIELDING_NANOS, limit.toNanos());
+    }
+
     /** Pauses, or returns false if the time is up. An interrupt does not end the wait, and stays set. */
+    @SuppressWarnings("ThreadPriorityCheck")
     public boolean pause() {
         Duration waited = waited();
         if (waited.compareTo(limit) >= 0) {
             return false;
+        }
+        if (isYoung()) {
+            Thread.yield();
+            return true;
         }
         boolean interrupted = Thread.interrupted();
         LockSupport.parkNanos(Math.min(LONGEST_PAUSE_NANOS, Math.max(SHORTEST_PAUSE_NANOS, waited.toNanos() / 100)));

@@ -201,6 +201,7 @@ public final class Committer<P> implements AutoCloseable {
         }
     }
 
+    @SuppressWarnings("WaitNotInLoop") // The caller loops.
     private void awaitBurst() {
         try {
             hasWork.awaitNanos(AppendLock.BURST.toNanos());

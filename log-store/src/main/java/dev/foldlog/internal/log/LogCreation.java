@@ -33,6 +33,7 @@ public final class LogCreation {
     /** Returns false if another process created the log first. */
     public static boolean create(StoreDirectory directory, LogOptions options, Seed seed) {
         ChronicleRuntime.requireJvmFlags();
+        ChronicleRuntime.load();
         try {
             Access.of(directory.file()).createDirectory(directory.path());
             try (Guard guard = Guard.open(directory)) {

@@ -73,6 +73,9 @@ public final class LogWriter implements AutoCloseable {
 
     /** Takes a turn. On an exception nothing was appended, unless it says that the outcome is unknown. */
     public Receipt append(Turn turn) {
+        if (shared == null) {
+            ChronicleRuntime.load();
+        }
         Patience patience = new Patience(options.timeout());
         try {
             while (true) {
@@ -108,7 +111,8 @@ public final class LogWriter implements AutoCloseable {
                     && control.get(Control.Field.CUTS) == receipt.cuts()) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
                     append(frame -> {});
-                } else if (!trySync(receipt) && !patience.pause()) {
+                } else if (((control.get(Control.Field.SYNCING) != 0 && patience.isYoung()) || !trySync(receipt))
+                        && !patience.pause()) {
                     throw syncTimedOut(patience);
                 }
             }

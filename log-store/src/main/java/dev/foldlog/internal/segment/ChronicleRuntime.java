@@ -2,11 +2,15 @@ package dev.foldlog.internal.segment;
 
 import dev.foldlog.error.InvalidInputException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Properties;
 import net.openhft.chronicle.bytes.SyncMode;
+import net.openhft.chronicle.core.OS;
 import net.openhft.chronicle.queue.RollCycles;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
+import net.openhft.chronicle.wire.WireType;
+import net.openhft.chronicle.wire.Wires;
 
 /** Opens Chronicle queues the one way that foldlog uses them. */
 public final class ChronicleRuntime {
@@ -28,12 +32,33 @@ public final class ChronicleRuntime {
         }
     }
 
-    static SingleChronicleQueue openQueue(Path directory) {
-        // Left alone, Chronicle loads ./system.properties into the JVM, announces itself and starts a disk monitor.
+    /** Loads most of Chronicle, which takes long enough that it must not happen under the append lock. */
+    public static void load() {
+        keepQuiet();
+        try {
+            for (Class<?> type : List.of(
+                    OS.class,
+                    WireType.class,
+                    Wires.class,
+                    SingleChronicleQueueBuilder.class,
+                    SingleChronicleQueue.class)) {
+                Class.forName(type.getName(), true, type.getClassLoader());
+            }
+        } catch (ClassNotFoundException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Left alone, Chronicle loads ./system.properties into the JVM, announces itself and starts a disk monitor. */
+    private static void keepQuiet() {
         Properties system = System.getProperties();
         system.putIfAbsent("system.properties", "dev/foldlog/internal/segment/empty.properties");
         system.putIfAbsent("chronicle.announcer.disable", "true");
         system.putIfAbsent("chronicle.disk.monitor.disable", "true");
+    }
+
+    static SingleChronicleQueue openQueue(Path directory) {
+        keepQuiet();
         return SingleChronicleQueueBuilder.binary(directory)
                 .blockSize(BLOCK_BYTES)
                 .rollCycle(RollCycles.FAST_DAILY)

@@ -70,7 +70,10 @@ public final class NewSegment implements AutoCloseable {
 
     private void createZeroed(String name, int bytes, Access access) throws IOException {
         try (NewFile file = new NewFile(disk, temporary.resolve(name), access)) {
-            file.write(new byte[bytes]);
+            // Pages written one by one are flushed one by one, and every append changes the first.
+            for (int done = 0; done < bytes; done += SegmentWriter.PAGE_BYTES) {
+                file.write(new byte[SegmentWriter.PAGE_BYTES]);
+            }
             file.keep();
         }
     }

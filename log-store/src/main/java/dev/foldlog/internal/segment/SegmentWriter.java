@@ -23,7 +23,7 @@ public final class SegmentWriter implements AutoCloseable {
     /** Covers what Chronicle uses of its metadata file: the roll cycle, and its own lock. */
     private static final int METADATA_BYTES = 1024;
 
-    private static final int PAGE_BYTES = 4096;
+    static final int PAGE_BYTES = 4096;
     private static final int ZERO_AHEAD_BYTES = 256 << 10;
     private static final byte[] ZEROS = new byte[ZERO_AHEAD_BYTES];
 

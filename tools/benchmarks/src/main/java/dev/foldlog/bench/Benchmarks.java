@@ -1,6 +1,12 @@
 package dev.foldlog.bench;
 
+import dev.foldlog.bench.work.AuditWork;
+import dev.foldlog.bench.work.Fixture;
+import dev.foldlog.bench.work.Following;
+import dev.foldlog.bench.work.Interfaces;
+import dev.foldlog.bench.work.LargeStores;
 import dev.foldlog.bench.work.Processes;
+import dev.foldlog.bench.work.QueueWork;
 import dev.foldlog.bench.work.Row;
 import dev.foldlog.bench.work.Writes;
 import dev.foldlog.internal.disk.Disk;
@@ -12,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 /** Runs the rows one after another. Within a row the contenders take turns, after one unmeasured turn each. */
@@ -32,12 +39,28 @@ public final class Benchmarks implements Callable<Integer> {
     @CommandLine.Option(names = "--only-foldlog", description = "Leave out the peers, for profiling.")
     boolean onlyFoldlog;
 
+    @CommandLine.Option(names = "--warm-up", description = "The length of the unmeasured turn. The default is 10.")
+    double warmUp = 10;
+
+    @CommandLine.Option(names = "--chart", description = "Where to draw the ratios, as SVG.")
+    @Nullable
+    Path chart;
+
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Benchmarks()).execute(arguments));
     }
 
     static List<Row> rows() {
-        return Stream.of(Processes.rows(), Writes.rows()).flatMap(List::stream).toList();
+        return Stream.of(
+                        Processes.rows(),
+                        Writes.rows(),
+                        Interfaces.rows(),
+                        LargeStores.rows(),
+                        QueueWork.rows(),
+                        Following.rows(),
+                        AuditWork.rows())
+                .flatMap(List::stream)
+                .toList();
     }
 
     @Override
@@ -55,6 +78,10 @@ public final class Benchmarks implements Callable<Integer> {
                 report.get(report.size() - 1).lines().forEach(System.out::println);
             }
         }
+        Disk.deleteTree(directory.resolve(Fixture.DIRECTORY));
+        if (chart != null) {
+            Files.writeString(chart, Chart.svg(report));
+        }
         return 0;
     }
 
@@ -62,7 +89,8 @@ public final class Benchmarks implements Callable<Integer> {
         List<List<Row.Sample>> samples = Stream.<List<Row.Sample>>generate(ArrayList::new)
                 .limit(onlyFoldlog ? 1 : row.contenders().size())
                 .toList();
-        for (int repeat = 0; repeat <= repeats; repeat++) {
+        // A row that is timed in fresh processes has nothing to warm up.
+        for (int repeat = row.unit().equals(Row.TIME) ? 1 : 0; repeat <= repeats; repeat++) {
             for (int i = 0; i < samples.size(); i++) {
                 Path arena = Files.createTempDirectory(Files.createDirectories(directory), "benchmark-")
                         .toAbsolutePath();
@@ -70,8 +98,8 @@ public final class Benchmarks implements Callable<Integer> {
                     // What the last turn left unflushed, or uncollected, must not be charged to this one.
                     Programs.succeeds("sync");
                     System.gc();
-                    Row.Sample sample =
-                            row.contenders().get(i).work().run(arena, Duration.ofMillis((long) (seconds * 1000)));
+                    Row.Sample sample = row.contenders().get(i).work().run(arena, Duration.ofMillis((long)
+                            ((repeat == 0 ? warmUp : seconds) * 1000)));
                     System.err.println(
                             row.name() + " " + row.contenders().get(i).label() + " " + Measured.figure(sample.rate())
                                     + " " + sample.remark());

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** A row with the samples of each of its contenders. */
 record Measured(Row row, List<List<Row.Sample>> samples) {
     static final String HEADER =
-            "| Work | foldlog, a second | Peer | Peer, a second | Ratio (spread) | Target |\n|---|--:|---|--:|--:|--:|";
+            "| Work | foldlog | Peer | Peer's |  Ratio (spread) | Target |\n|---|--:|---|--:|--:|--:|";
 
     Row.Sample median(int contender) {
         List<Row.Sample> sorted = samples.get(contender).stream()
@@ -27,7 +27,8 @@ record Measured(Row row, List<List<Row.Sample>> samples) {
 
     /** Returns a line of Markdown for each peer. The spread is that of the ratios within single repeats. */
     List<String> lines() {
-        List<String> lines = new ArrayList<>();
+        List<String> lines = new ArrayList<>(
+                samples.size() > 1 ? List.of() : List.of("| " + row.title() + " | " + rate(0) + " | | | | |"));
         for (int i = 1; i < samples.size(); i++) {
             int peer = i;
             DoubleSummaryStatistics spread = IntStream.range(0, samples.get(0).size())
@@ -52,9 +53,11 @@ record Measured(Row row, List<List<Row.Sample>> samples) {
     private String rate(int contender) {
         Row.Sample median = median(contender);
         double rate = median.rate();
-        return (rate >= 1e6 ? figure(rate / 1e6) + " M" : rate >= 1e3 ? figure(rate / 1e3) + " k" : figure(rate))
-                + (contender == 0 ? " " + row.unit() : "")
-                + (median.remark().isEmpty() ? "" : " (" + median.remark() + ")");
+        String shown = row.unit().equals(Row.TIME)
+                ? (rate < 1 ? figure(1 / rate) + " s" : figure(1000 / rate) + " ms")
+                : (rate >= 1e6 ? figure(rate / 1e6) + " M" : rate >= 1e3 ? figure(rate / 1e3) + " k" : figure(rate))
+                        + (contender == 0 ? " " + row.unit() + "/s" : "");
+        return shown + (median.remark().isEmpty() ? "" : " (" + median.remark() + ")");
     }
 
     static String figure(double number) {

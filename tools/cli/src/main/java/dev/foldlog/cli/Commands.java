@@ -67,7 +67,15 @@ final class Commands {
             UnlockCommand.class,
             ConflictsCommand.class,
             LogCommand.class,
-            DiffCommand.class, RevertCommand.class, AnchorCommand.class, VerifyCommand.class, BackupCommand.class, RebuildCommand.class, RestoreCommand.class, PruneCommand.class, EraseCommand.class,
+            DiffCommand.class,
+            RevertCommand.class,
+            AnchorCommand.class,
+            VerifyCommand.class,
+            BackupCommand.class,
+            RebuildCommand.class,
+            RestoreCommand.class,
+            PruneCommand.class,
+            EraseCommand.class,
             RepairCommand.class,
             ProbeCommand.class);
 

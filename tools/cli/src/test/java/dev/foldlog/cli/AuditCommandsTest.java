@@ -10,7 +10,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class AuditCommandsTest {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
+
     private Path file;
 
     @BeforeEach
@@ -25,7 +27,8 @@ class AuditCommandsTest {
     void aDiffIsColouredForAPersonAndAPatchForAProgram() {
         assertThat(Run.ok("diff", file, "2", "3")).isEqualTo("- /users/u1/n: 1\n+ /users/u1/n: 2\n");
         assertThat(Run.atTerminal("", "diff", file, "3").out()).contains("+ /users/u2: {}");
-        assertThat(Run.ok("diff", file, "2", "3", "--json")).isEqualTo("[{\"op\":\"replace\",\"path\":\"/users/u1/n\",\"value\":2}]\n");
+        assertThat(Run.ok("diff", file, "2", "3", "--json"))
+                .isEqualTo("[{\"op\":\"replace\",\"path\":\"/users/u1/n\",\"value\":2}]\n");
         Run.ok("revert", file, "-c", "users", "--to", "2", "u1");
         assertThat(Run.ok("diff", file, "2")).isEqualTo("+ /users/u2: {}\n");
     }
@@ -42,9 +45,12 @@ class AuditCommandsTest {
         String anchor = Run.ok("anchor", file).strip();
         Run.of("erase", file, "-c", "users", "u1").failed(2, "--yes");
         Run.of("prune", file, "--before", "3").failed(2, "--yes");
-        assertThat(Run.atTerminal("y\n", "erase", file, "-c", "users", "u1").err()).contains("3 transactions", "backups");
+        assertThat(Run.atTerminal("y\n", "erase", file, "-c", "users", "u1").err())
+                .contains("3 transactions", "backups");
         Run.ok("prune", file, "--before", "3", "--yes");
-        assertThat(Run.ok("verify", file, "--anchor", anchor)).contains("anchor at seq 4 holds", "erased a record from seqs [2,3,5]", "pruned the history up to seq 2");
+        assertThat(Run.ok("verify", file, "--anchor", anchor))
+                .contains(
+                        "anchor at seq 4 holds", "erased a record from seqs [2,3,5]", "pruned the history up to seq 2");
         Run.of("verify", file, "--strict").failed(6, "erased");
         Run.of("log", file, "--from", "1").failed(3, "pruned");
         Run.of("log", file).failed(0, "pruned");

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 
 /** A real process that runs a class of the test's own classpath. Closing it kills it. */
 public final class ChildJvm implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration PATIENCE = Duration.ofMinutes(Long.getLong("foldlog.childMinutes", 3));
 
     private final Process process;
     private final BufferedReader out;

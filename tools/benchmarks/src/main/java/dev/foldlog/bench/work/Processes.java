@@ -1,23 +1,29 @@
 package dev.foldlog.bench.work;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.foldlog.bench.engine.Engine;
 import dev.foldlog.bench.engine.Kind;
 import dev.foldlog.bench.engine.Mails;
 import dev.foldlog.testing.ChildJvm;
-import java.nio.file.Files;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Eight processes on one store, each making one durable change at a time. */
 public final class Processes {
     private static final int COUNT = 8;
-    private static final Duration WARM_UP = Duration.ofSeconds(8);
+    /** The processes stay from turn to turn, so that they are warm. They end with their input. All use only the quick compiler, since eight optimising ones would keep two cores busy for minutes. */
+    private static final Map<Kind, List<ChildJvm>> CREWS = new EnumMap<>(Kind.class);
 
     private enum Change {
         PUT,
@@ -51,28 +57,25 @@ public final class Processes {
 
     private static Row.Work race(Kind kind, Change change) {
         return (directory, length) -> {
-            Path warm = Files.createDirectory(directory.resolve("warm"));
-            Path timed = Files.createDirectory(directory.resolve("timed"));
-            kind.open(warm, true).close();
-            kind.open(timed, true).close();
-            List<long[]> results = ChildJvm.race(
-                            COUNT,
-                            i -> ChildJvm.startUnder(
-                                    List.of(),
-                                    List.of("-XX:TieredStopAtLevel=4", "-Xmx1g"),
-                                    Processes.class,
-                                    kind,
-                                    change,
-                                    warm,
-                                    timed,
-                                    i,
-                                    length))
-                    .stream()
-                    .map(output -> output.lines().mapToLong(Long::parseLong).toArray())
+            kind.open(directory, true).close();
+            List<ChildJvm> crew = CREWS.computeIfAbsent(
+                    kind,
+                    absent -> IntStream.range(0, COUNT)
+                            .mapToObj(i -> ChildJvm.start(Processes.class, kind, i))
+                            .toList());
+            crew.forEach(child -> child.send(change + " " + length + " " + directory));
+            crew.forEach(ChildJvm::readLine);
+            crew.forEach(child -> child.send("go"));
+            List<long[]> results = crew.stream()
+                    .map(child -> Arrays.stream(child.readLine().split(" ", -1))
+                            .mapToLong(Long::parseLong)
+                            .toArray())
                     .toList();
+            crew.forEach(child -> child.send("close"));
+            crew.forEach(ChildJvm::readLine);
             long[] latencies =
                     results.stream().flatMapToLong(Arrays::stream).sorted().toArray();
-            try (Engine engine = kind.open(timed, true)) {
+            try (Engine engine = kind.open(directory, true)) {
                 long found = change == Change.PUT ? engine.count() : 0;
                 for (int i = 0; i < (change == Change.PUT ? 0 : change == Change.OWN_KEY ? COUNT : 1); i++) {
                     found += Mails.number(engine.session().get("k" + i));
@@ -91,21 +94,27 @@ public final class Processes {
         };
     }
 
-    /** One process. It warms up on another store, then prints the latency of each change. */
+    /** One process. For each turn it prints the latency of each change. */
     public static void main(String[] arguments) throws Exception {
-        Kind kind = Kind.valueOf(arguments[0]);
-        Change change = Change.valueOf(arguments[1]);
-        int id = Integer.parseInt(arguments[4]);
         Mails mails = new Mails(Mails.USUAL_BYTES);
-        try (Engine warm = kind.open(Path.of(arguments[2]), true)) {
-            run(warm.session(), change, id, mails, WARM_UP);
-        }
-        try (Engine engine = kind.open(Path.of(arguments[3]), true)) {
-            Engine.Session session = engine.session();
-            ChildJvm.awaitStart();
-            System.out.print(run(session, change, id, mails, Duration.parse(arguments[5]))
-                    .mapToObj(nanos -> nanos + "\n")
-                    .collect(Collectors.joining()));
+        BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        for (String order = orders.readLine(); order != null; order = orders.readLine()) {
+            String[] words = order.split(" ", 3);
+            try (Engine engine = Kind.valueOf(arguments[0]).open(Path.of(words[2]), true)) {
+                Engine.Session session = engine.session();
+                System.out.println("ready");
+                orders.readLine();
+                System.out.println(run(
+                                session,
+                                Change.valueOf(words[0]),
+                                Integer.parseInt(arguments[1]),
+                                mails,
+                                Duration.parse(words[1]))
+                        .mapToObj(Long::toString)
+                        .collect(Collectors.joining(" ")));
+                orders.readLine();
+            }
+            System.out.println("closed");
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One line of the report: the same work done by foldlog, which comes first, and by its peers.
@@ -16,6 +17,9 @@ import java.util.function.Function;
  * @param unit of a rate, so that more is better
  */
 public record Row(String name, String title, String unit, List<Contender> contenders) {
+    /** The unit of a row whose samples are one over a time, and are shown as that time. */
+    public static final String TIME = "time";
+
     /** Does the work once in an empty directory, checks the result, and returns the rate. */
     public interface Work {
         Sample run(Path directory, Duration length) throws Exception;
@@ -30,6 +34,10 @@ public record Row(String name, String title, String unit, List<Contender> conten
             return new Sample(count * 1e9 / (System.nanoTime() - startNanos), "");
         }
 
+        public static Sample taking(long nanos) {
+            return new Sample(1e9 / nanos, "");
+        }
+
         public Sample saying(String text) {
             return new Sample(rate, text);
         }
@@ -41,6 +49,15 @@ public record Row(String name, String title, String unit, List<Contender> conten
         new TreeMap<>(targets)
                 .forEach((peer, target) -> contenders.add(new Contender(peer.label(), target, work.apply(peer))));
         return new Row(name, title, unit, contenders);
+    }
+
+    public static Row of(String name, String title, String unit, Work foldlog, Contender... peers) {
+        return new Row(
+                name,
+                title,
+                unit,
+                Stream.concat(Stream.of(new Contender("foldlog", 0, foldlog)), Stream.of(peers))
+                        .toList());
     }
 
     public static void check(long found, long expected) {

@@ -8,11 +8,17 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "anchor", description = "Print SEQ:HASH of the head. Kept elsewhere, it lets verify prove that history is unchanged.", footer = "  foldlog anchor mail.json >> /mnt/other/anchors.txt")
+@Command(
+        name = "anchor",
+        description = "Print SEQ:HASH of the head. Kept elsewhere, it lets verify prove that history is unchanged.",
+        footer = "  foldlog anchor mail.json >> /mnt/other/anchors.txt")
 public final class AnchorCommand extends ReadCommand {
     @Option(names = "--at", paramLabel = "POINT", description = "Anchor the past: " + Points.HELP + ".")
-    @Nullable String at;
+    @Nullable
+    String at;
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) { terminal.print(reader.history().tipAt(Points.seq(reader, at, terminal)).anchor()); }
+    protected void read(StoreReader reader, Terminal terminal) {
+        terminal.print(reader.history().tipAt(Points.seq(reader, at, terminal)).anchor());
+    }
 }

@@ -12,7 +12,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "backup", description = "Write the whole history to one file, without stopping writers, and print its anchor.", footer = "  foldlog backup mail.json mail.backup")
+@Command(
+        name = "backup",
+        description = "Write the whole history to one file, without stopping writers, and print its anchor.",
+        footer = "  foldlog backup mail.json mail.backup")
 public final class BackupCommand extends ReadCommand {
     @Parameters(index = "1", paramLabel = "OUT", description = "Where to write it.")
     Path out;
@@ -22,7 +25,9 @@ public final class BackupCommand extends ReadCommand {
 
     @Override
     protected void read(StoreReader reader, Terminal terminal) throws IOException {
-        if (Files.exists(out) && Files.exists(reader.directory().file()) && Files.isSameFile(out, reader.directory().file())) {
+        if (Files.exists(out)
+                && Files.exists(reader.directory().file())
+                && Files.isSameFile(out, reader.directory().file())) {
             throw new InvalidInputException(out + " is the store's own file; name another");
         }
         terminal.print(Backup.write(reader.log(), out, force).anchor());

@@ -12,7 +12,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "diff", description = "Show what changed between two points, field by field.", footer = {"  foldlog diff mail.json 2h", "  foldlog diff mail.json 10 20 --json"})
+@Command(
+        name = "diff",
+        description = "Show what changed between two points, field by field.",
+        footer = {"  foldlog diff mail.json 2h", "  foldlog diff mail.json 10 20 --json"})
 public final class DiffCommand extends ReadCommand {
     private static final int RED = 31;
     private static final int GREEN = 32;
@@ -21,7 +24,8 @@ public final class DiffCommand extends ReadCommand {
     String from;
 
     @Parameters(index = "2", arity = "0..1", paramLabel = "POINT", description = "To. The default is now.")
-    @Nullable String to;
+    @Nullable
+    String to;
 
     @Option(names = "--json", description = "Print an RFC 6902 patch of the whole document.")
     boolean json;
@@ -37,8 +41,12 @@ public final class DiffCommand extends ReadCommand {
             return;
         }
         Diff.between(before, after, step -> {
-            if (step.before() != null) { terminal.print("- " + step.place() + ": " + step.before(), RED); }
-            if (step.after() != null) { terminal.print("+ " + step.place() + ": " + step.after(), GREEN); }
+            if (step.before() != null) {
+                terminal.print("- " + step.place() + ": " + step.before(), RED);
+            }
+            if (step.after() != null) {
+                terminal.print("+ " + step.place() + ": " + step.after(), GREEN);
+            }
         });
     }
 }

@@ -14,18 +14,24 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "erase", description = "Delete a record, and destroy its key and values in all history. Anchors stay valid.", footer = "  foldlog erase users.json -c users u42 --yes")
+@Command(
+        name = "erase",
+        description = "Delete a record, and destroy its key and values in all history. Anchors stay valid.",
+        footer = "  foldlog erase users.json -c users u42 --yes")
 public final class EraseCommand extends WriteCommand {
     @Parameters(index = "1", paramLabel = "KEY", description = "The record's key.")
     String key;
 
-    @Mixin CollectionOption collection;
+    @Mixin
+    CollectionOption collection;
 
     @Option(names = "--yes", description = "Do not ask.")
     boolean yes;
 
     @Override
-    protected boolean showsProgress() { return true; }
+    protected boolean showsProgress() {
+        return true;
+    }
 
     @Override
     public int run(Terminal terminal) throws IOException {
@@ -35,7 +41,8 @@ public final class EraseCommand extends WriteCommand {
             terminal.say("erased the record from " + Visible.count(erased.seqs().size(), "transaction"));
             erased.rewrittenCopies().forEach(copy -> terminal.say("took it out of " + copy));
             erased.deletedCopies().forEach(copy -> terminal.say("deleted " + copy + ", which could not be parsed"));
-            terminal.say("this does not reach backups, other copies, freed disk blocks, other records that mention it, or actors and notes");
+            terminal.say(
+                    "this does not reach backups, other copies, freed disk blocks, other records that mention it, or actors and notes");
         }
         return 0;
     }

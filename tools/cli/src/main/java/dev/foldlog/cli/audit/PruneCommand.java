@@ -11,9 +11,16 @@ import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "prune", description = "Destroy old history, and keep the state that it led to.", footer = "  foldlog prune mail.json --before 90d --yes")
+@Command(
+        name = "prune",
+        description = "Destroy old history, and keep the state that it led to.",
+        footer = "  foldlog prune mail.json --before 90d --yes")
 public final class PruneCommand extends WriteCommand {
-    @Option(names = "--before", required = true, paramLabel = "POINT", description = "The first that stays: " + Points.HELP + ".")
+    @Option(
+            names = "--before",
+            required = true,
+            paramLabel = "POINT",
+            description = "The first that stays: " + Points.HELP + ".")
     String before;
 
     @Option(names = "--force", description = "Pass a named cursor that has not got so far.")
@@ -23,7 +30,9 @@ public final class PruneCommand extends WriteCommand {
     boolean yes;
 
     @Override
-    protected boolean showsProgress() { return true; }
+    protected boolean showsProgress() {
+        return true;
+    }
 
     @Override
     public int run(Terminal terminal) throws IOException {
@@ -32,10 +41,18 @@ public final class PruneCommand extends WriteCommand {
         try (OpenStore store = openExisting(terminal)) {
             StoreReader reader = store.reader();
             long prunedSeq = reader.log().baseSeq();
-            boolean alreadyGone = !point.isSeq() && prunedSeq > 0 && Point.millis(point.start()) <= reader.history().timeOf(prunedSeq);
-            if (point.isSeq() && point.seq() > 1) { reader.existing(point.seq() - 1); }
-            long now = Custody.prune(store, alreadyGone ? prunedSeq + 1 : reader.history().firstSeqFrom(point), force);
-            terminal.say(now == prunedSeq ? "there is no history before that to prune" : "pruned the history up to seq " + now);
+            boolean alreadyGone = !point.isSeq()
+                    && prunedSeq > 0
+                    && Point.millis(point.start()) <= reader.history().timeOf(prunedSeq);
+            if (point.isSeq() && point.seq() > 1) {
+                reader.existing(point.seq() - 1);
+            }
+            long now = Custody.prune(
+                    store, alreadyGone ? prunedSeq + 1 : reader.history().firstSeqFrom(point), force);
+            terminal.say(
+                    now == prunedSeq
+                            ? "there is no history before that to prune"
+                            : "pruned the history up to seq " + now);
         }
         return 0;
     }

@@ -13,9 +13,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "restore", description = "Make a live store from a backup, or from a .foldlog directory.", footer = "  foldlog restore mail.backup mail.json")
+@Command(
+        name = "restore",
+        description = "Make a live store from a backup, or from a .foldlog directory.",
+        footer = "  foldlog restore mail.backup mail.json")
 public final class RestoreCommand extends Subcommand {
-    @Parameters(index = "0", paramLabel = "SOURCE", description = "A backup, a .foldlog directory, or another store's file.")
+    @Parameters(
+            index = "0",
+            paramLabel = "SOURCE",
+            description = "A backup, a .foldlog directory, or another store's file.")
     Path source;
 
     @Parameters(index = "1", paramLabel = "FILE", description = "The file to restore.")
@@ -26,9 +32,15 @@ public final class RestoreCommand extends Subcommand {
 
     @Override
     public int run(Terminal terminal) {
-        Settings settings = new Settings(LogOptions.defaults(terminal::warn).with(terminal.progress()), AdoptOptions.DEFAULT, Origin.here(), true, null);
+        Settings settings = new Settings(
+                LogOptions.defaults(terminal::warn).with(terminal.progress()),
+                AdoptOptions.DEFAULT,
+                Origin.here(),
+                true,
+                null);
         Optional<Path> aside = Custody.restore(source, file, settings, force);
-        terminal.say("restored " + file + aside.map(path -> "; what was there is now in " + path).orElse(""));
+        terminal.say("restored " + file
+                + aside.map(path -> "; what was there is now in " + path).orElse(""));
         return 0;
     }
 }

@@ -16,13 +16,16 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "revert", description = "Make the document, or some records, what they were. This is a new transaction.",
-    footer = {"  foldlog revert mail.json --to 1h", "  foldlog revert mail.json -c items --to 41 m1 m2"})
+@Command(
+        name = "revert",
+        description = "Make the document, or some records, what they were. This is a new transaction.",
+        footer = {"  foldlog revert mail.json --to 1h", "  foldlog revert mail.json -c items --to 41 m1 m2"})
 public final class RevertCommand extends RequestCommand {
     @Parameters(index = "1..*", paramLabel = "KEY", description = "Only these records.")
     List<String> keys = new ArrayList<>();
 
-    @Mixin CollectionOption collection;
+    @Mixin
+    CollectionOption collection;
 
     @Option(names = "--to", required = true, paramLabel = "POINT", description = "When: " + Points.HELP + ".")
     String to;
@@ -30,7 +33,10 @@ public final class RevertCommand extends RequestCommand {
     @Override
     protected Operation operation(Terminal terminal) {
         try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
-            return new Revert(reader.at(Points.seq(reader, to, terminal)), collection.given() == null ? null : collection.pointer(), keys);
+            return new Revert(
+                    reader.at(Points.seq(reader, to, terminal)),
+                    collection.given() == null ? null : collection.pointer(),
+                    keys);
         }
     }
 

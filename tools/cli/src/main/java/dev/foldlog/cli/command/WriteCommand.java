@@ -62,9 +62,11 @@ public abstract class WriteCommand extends Subcommand {
     Format format;
 
     /** Returns whether a person waits for this command to work through the whole store. */
-protected boolean showsProgress() { return false; }
+    protected boolean showsProgress() {
+        return false;
+    }
 
-protected @Nullable Boolean othersLock() {
+    protected @Nullable Boolean othersLock() {
         return null;
     }
 
@@ -79,7 +81,8 @@ protected @Nullable Boolean othersLock() {
                 LogOptions.SEGMENT_BYTES,
                 new Disk(),
                 Clock.systemUTC(),
-                terminal::warn, showsProgress() ? terminal.progress() : LogOptions.Progress.NONE);
+                terminal::warn,
+                showsProgress() ? terminal.progress() : LogOptions.Progress.NONE);
         return new Settings(
                 log, adoptOptions().withFormat(format), Origin.here().with(actor, note), !noPublish, othersLock());
     }

@@ -16,18 +16,22 @@ public final class CompactCommand extends WriteCommand {
     boolean watch;
 
     @Option(names = "--archive", description = "Also seal the log and compress it now.")
-boolean archive;
+    boolean archive;
 
-@Override
-protected boolean showsProgress() { return !watch; }
+    @Override
+    protected boolean showsProgress() {
+        return !watch;
+    }
 
-@Override
+    @Override
     public int run(Terminal terminal) throws InterruptedException {
         try (OpenStore store = openExisting(terminal);
                 Shutdown onSignal = new Shutdown(store::close)) {
             terminal.say(file + " is current at seq " + store.compactor().compact());
-            if (archive) { store.compactor().archive(); }
-if (watch) {
+            if (archive) {
+                store.compactor().archive();
+            }
+            if (watch) {
                 Thread.currentThread().join();
             }
         }

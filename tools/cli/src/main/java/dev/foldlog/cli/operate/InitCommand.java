@@ -79,9 +79,11 @@ public final class InitCommand extends WriteCommand {
     }
 
     @Override
-protected boolean showsProgress() { return true; }
+    protected boolean showsProgress() {
+        return true;
+    }
 
-@Override
+    @Override
     public int run(Terminal terminal) {
         boolean existed = Files.exists(file);
         try (OpenStore store =

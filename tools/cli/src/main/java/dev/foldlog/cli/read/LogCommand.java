@@ -73,9 +73,13 @@ public final class LogCommand extends ReadCommand {
         ChangeFilter filter = new ChangeFilter(collection.given(), key, prefix, actor, all);
         long firstSeq = from == null ? 0 : reader.history().firstSeqFrom(Points.parse(from, terminal));
         long lastSeq = to == null ? Long.MAX_VALUE : reader.history().lastSeqUpTo(Points.parse(to, terminal));
-        if (cursor != null && reader.isBackup()) { throw new InvalidInputException("a backup cannot keep a cursor; restore it first"); }
-if (from == null && cursor == null && reader.log().baseSeq() > 0) { terminal.say("the history up to seq " + reader.log().baseSeq() + " was pruned"); }
-try (Shutdown signal = Shutdown.graceful(Duration.ofSeconds(2));
+        if (cursor != null && reader.isBackup()) {
+            throw new InvalidInputException("a backup cannot keep a cursor; restore it first");
+        }
+        if (from == null && cursor == null && reader.log().baseSeq() > 0) {
+            terminal.say("the history up to seq " + reader.log().baseSeq() + " was pruned");
+        }
+        try (Shutdown signal = Shutdown.graceful(Duration.ofSeconds(2));
                 OpenStore store = cursor == null
                         ? null
                         : OpenStore.open(reader.directory().file(), reader.settings());

@@ -33,12 +33,16 @@ public final class StatusCommand extends ReadCommand {
             return;
         }
         try (Table table = new Table(terminal, "store", status.file() + " (" + status.format() + ")")) {
-            table.row("head", "seq " + status.head() + (status.prunedSeq() > 0 ? ", pruned up to seq " + status.prunedSeq() : ""));
+            table.row(
+                    "head",
+                    "seq " + status.head()
+                            + (status.prunedSeq() > 0 ? ", pruned up to seq " + status.prunedSeq() : ""));
             table.row("file", describeFile(status));
             table.row(
                     "sizes",
                     "file " + Visible.bytes(status.fileBytes()) + ", log " + Visible.bytes(status.logBytes())
-                            + ", archive " + Visible.bytes(status.archiveBytes()) + ", checkpoints " + Visible.bytes(status.checkpointBytes()) + ", kept "
+                            + ", archive " + Visible.bytes(status.archiveBytes()) + ", checkpoints "
+                            + Visible.bytes(status.checkpointBytes()) + ", kept "
                             + Visible.bytes(status.keptBytes()));
             table.row(
                     "conflicts",

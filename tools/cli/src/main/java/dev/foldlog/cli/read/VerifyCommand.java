@@ -19,13 +19,16 @@ import picocli.CommandLine.Option;
         description = "Check every checksum, the hash chain, the checkpoints and the file.",
         footer = {"  foldlog verify mail.json", "  foldlog verify mail.backup --anchor \"$(cat anchor.txt)\" --strict"})
 public final class VerifyCommand extends ReadCommand {
-    @Option(names = "--anchor", paramLabel = "SEQ:HASH", description = "Check that history up to SEQ is what it was when this was taken. Repeat it for several.")
-List<String> anchors = new ArrayList<>();
+    @Option(
+            names = "--anchor",
+            paramLabel = "SEQ:HASH",
+            description = "Check that history up to SEQ is what it was when this was taken. Repeat it for several.")
+    List<String> anchors = new ArrayList<>();
 
-@Option(names = "--strict", description = "Fail on a torn tail, an erasure or a prune.")
-boolean strict;
+    @Option(names = "--strict", description = "Fail on a torn tail, an erasure or a prune.")
+    boolean strict;
 
-@Option(names = "--json", description = "Print one JSON object.")
+    @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
 
     @Override
@@ -36,17 +39,21 @@ boolean strict;
     @Override
     protected void read(StoreReader reader, Terminal terminal) {
         Verification result = Inspection.verify(reader, anchors);
-if (strict && (result.tornBytes() > 0 || !result.notices().isEmpty())) {
-    throw new DamagedException("the chain holds, but --strict allows nothing to be missing: " + (result.notices().isEmpty() ? "the log ends in an unfinished write" : String.join("; ", result.notices())));
-}
-if (json) {
+        if (strict && (result.tornBytes() > 0 || !result.notices().isEmpty())) {
+            throw new DamagedException("the chain holds, but --strict allows nothing to be missing: "
+                    + (result.notices().isEmpty()
+                            ? "the log ends in an unfinished write"
+                            : String.join("; ", result.notices())));
+        }
+        if (json) {
             terminal.print(Descriptions.of(result));
             return;
         }
         terminal.print("ok: " + Visible.count(result.head(), "transaction") + ", head " + result.anchor());
-        anchors.forEach(anchor -> terminal.print("the anchor at seq " + Anchor.parse(anchor).seq() + " holds"));
-result.notices().forEach(terminal::print);
-if (result.fileSeq().isEmpty()) {
+        anchors.forEach(anchor ->
+                terminal.print("the anchor at seq " + Anchor.parse(anchor).seq() + " holds"));
+        result.notices().forEach(terminal::print);
+        if (result.fileSeq().isEmpty()) {
             terminal.print("there is no file beside the log");
         } else if (result.fileSeq().getAsLong() < result.head()) {
             terminal.print("the file shows seq " + result.fileSeq().getAsLong());

@@ -12,14 +12,17 @@ final class ProgressBar implements LogOptions.Progress {
     private boolean shown;
     private boolean retired;
 
-    ProgressBar(PrintStream errors) { this.errors = errors; }
+    ProgressBar(PrintStream errors) {
+        this.errors = errors;
+    }
 
     @Override
     public synchronized void reached(long done, long total) {
         if (!retired && System.nanoTime() - nextNanos >= 0) {
             nextNanos = System.nanoTime() + 100_000_000;
             int percent = (int) (100.0 * Math.min(done, total) / Math.max(1, total));
-            errors.print("\r[" + "#".repeat(percent * WIDTH / 100) + "-".repeat(WIDTH - percent * WIDTH / 100) + "] " + percent + "%  ");
+            errors.print("\r[" + "#".repeat(percent * WIDTH / 100) + "-".repeat(WIDTH - percent * WIDTH / 100) + "] "
+                    + percent + "%  ");
             errors.flush();
             shown = true;
         }
@@ -27,7 +30,9 @@ final class ProgressBar implements LogOptions.Progress {
 
     /** Makes room for other output, after which the bar comes back unless that is {@code forGood}. */
     synchronized void clear(boolean forGood) {
-        if (shown) { errors.print("\r" + " ".repeat(WIDTH + 9) + "\r"); }
+        if (shown) {
+            errors.print("\r" + " ".repeat(WIDTH + 9) + "\r");
+        }
         shown = false;
         retired |= forGood;
     }

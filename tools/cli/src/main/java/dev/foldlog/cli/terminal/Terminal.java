@@ -24,7 +24,7 @@ public final class Terminal {
     private final OutputStream out;
     private final PrintStream errors;
     private final String terminals;
-private final ProgressBar bar;
+    private final ProgressBar bar;
 
     /** {@code terminals} holds the digit of each descriptor that a person is at, such as {@code "012"}. */
     public Terminal(InputStream in, OutputStream out, OutputStream errors, String terminals) {
@@ -32,7 +32,7 @@ private final ProgressBar bar;
         this.out = new BufferedOutputStream(out, 64 << 10);
         this.errors = new PrintStream(errors, true, UTF_8);
         this.terminals = terminals;
-this.bar = new ProgressBar(this.errors);
+        this.bar = new ProgressBar(this.errors);
     }
 
     /** Java cannot tell which single stream is a terminal, so the launcher says. */
@@ -48,16 +48,20 @@ this.bar = new ProgressBar(this.errors);
         return in;
     }
 
-    public LogOptions.Progress progress() { return personReadsErrors() ? bar : LogOptions.Progress.NONE; }
+    public LogOptions.Progress progress() {
+        return personReadsErrors() ? bar : LogOptions.Progress.NONE;
+    }
 
-/** Prints a line in an ANSI colour, unless a program reads it or {@code NO_COLOR} is set. */
-public void print(String line, int colour) {
-    boolean coloured = personReads() && requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty();
-    write((coloured ? "\033[" + colour + "m" + Visible.text(line) + "\033[0m" : Visible.text(line)).getBytes(UTF_8));
-}
+    /** Prints a line in an ANSI colour, unless a program reads it or {@code NO_COLOR} is set. */
+    public void print(String line, int colour) {
+        boolean coloured = personReads()
+                && requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty();
+        write((coloured ? "\033[" + colour + "m" + Visible.text(line) + "\033[0m" : Visible.text(line))
+                .getBytes(UTF_8));
+    }
 
-public OutputStream out() {
-bar.clear(personReads());
+    public OutputStream out() {
+        bar.clear(personReads());
         return out;
     }
 
@@ -93,7 +97,7 @@ bar.clear(personReads());
 
     /** Tells the user something that is not data. */
     public void say(String message) {
-bar.clear(false);
+        bar.clear(false);
         errors.println("foldlog: " + Visible.text(message));
     }
 
@@ -106,18 +110,19 @@ bar.clear(false);
     }
 
     /** Refuses to go on unless users said yes beforehand, or say it now at a terminal. */
-public void requireYes(boolean given, String deed) throws IOException {
-    if (!given && !(personTypes() && agrees("This " + deed + ", for good. Go on?"))) {
-        throw new InvalidInputException(personTypes() ? "nothing was changed" : "this " + deed + ", for good; pass --yes if you mean it");
+    public void requireYes(boolean given, String deed) throws IOException {
+        if (!given && !(personTypes() && agrees("This " + deed + ", for good. Go on?"))) {
+            throw new InvalidInputException(
+                    personTypes() ? "nothing was changed" : "this " + deed + ", for good; pass --yes if you mean it");
+        }
     }
-}
 
-public void warn(String message) {
+    public void warn(String message) {
         say("warning: " + message);
     }
 
     public void flush() {
-bar.clear(false);
+        bar.clear(false);
         try {
             out.flush();
         } catch (IOException e) {
@@ -126,7 +131,9 @@ bar.clear(false);
     }
 
     private void write(byte[] line) {
-if (personReads()) { bar.clear(true); }
+        if (personReads()) {
+            bar.clear(true);
+        }
         try {
             out.write(line);
             out.write('\n');

@@ -1,0 +1,61 @@
+package dev.foldlog.bench.work;
+
+import dev.foldlog.bench.engine.Engine;
+import dev.foldlog.bench.engine.Kind;
+import dev.foldlog.bench.engine.Mails;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.testing.ChildJvm;
+import dev.foldlog.testing.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Large inputs that several turns read. Each is made once, beside the turns' own directories. */
+public final class Fixture {
+    public static final String DIRECTORY = "fixtures";
+
+    interface Maker {
+        void make(Path directory) throws Exception;
+    }
+
+    private Fixture() {}
+
+    static Path get(Path arena, String name, Maker maker) throws Exception {
+        Path directory = arena.resolveSibling(DIRECTORY).resolve(name);
+        if (!Files.exists(directory.resolve("made"))) {
+            Disk.deleteTree(directory);
+            maker.make(Files.createDirectories(directory));
+            Files.createFile(directory.resolve("made"));
+            Programs.succeeds("sync");
+        }
+        return directory;
+    }
+
+    /** Returns a closed store with mail-like records under the keys of writer 0. */
+    static Path records(Path arena, Kind kind, int count) throws Exception {
+        return get(arena, kind + "-" + count, directory -> {
+            try (Engine engine = kind.open(directory, true)) {
+                fill(engine.session(), 0, count);
+            }
+        });
+    }
+
+    static void fill(Engine.Session session, int writer, long count) throws Exception {
+        Mails mails = new Mails(Mails.USUAL_BYTES);
+        for (long i = 0; i < count; i++) {
+            session.stream(Mails.key(writer, i), mails.get(i));
+        }
+        session.flush();
+    }
+
+    /** Runs a class in a JVM of its own, with all compilers and a given heap, and returns what it prints. */
+    static String inChild(String heap, Class<?> main, Object... arguments) {
+        try (ChildJvm child = startChild(heap, main, arguments)) {
+            return child.finish();
+        }
+    }
+
+    static ChildJvm startChild(String heap, Class<?> main, Object... arguments) {
+        return ChildJvm.startUnder(List.of(), List.of("-XX:TieredStopAtLevel=4", "-Xmx" + heap), main, arguments);
+    }
+}

@@ -1,0 +1,142 @@
+package dev.foldlog.bench.work;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.bench.engine.Engine;
+import dev.foldlog.bench.engine.FoldlogEngine;
+import dev.foldlog.bench.engine.Kind;
+import dev.foldlog.bench.engine.Mails;
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.testing.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The command line, as users start it. */
+public final class Interfaces {
+    static final String LAUNCHER = Path.of("foldlog").toAbsolutePath().toString();
+    private static final int STARTS = 5;
+
+    private Interfaces() {}
+
+    public static List<Row> rows() {
+        List<Row> rows = new ArrayList<>();
+        rows.add(Row.of(
+                "pipe",
+                "Streamed durable writes, `pipe`",
+                "writes",
+                Interfaces::pipe,
+                new Row.Contender("our Java API", 0.6, Writes.streamed(Kind.FOLDLOG, Mails.USUAL_BYTES))));
+        for (int records : new int[] {10, 1_000_000}) {
+            String size = String.format(Locale.ROOT, "%,d records", records);
+            rows.add(Row.of(
+                    "cold",
+                    "Cold `get`, " + size,
+                    Row.TIME,
+                    cold(records, "get", Mails.key(0, 7)),
+                    new Row.Contender("empty JVM", 1 / 4.0, Interfaces::emptyJvm)));
+            rows.add(Row.of(
+                    "cold",
+                    "Cold `put --no-publish`, " + size,
+                    Row.TIME,
+                    cold(records, "put", "k", "1", "--no-publish"),
+                    new Row.Contender("empty JVM", 1 / 7.0, Interfaces::emptyJvm)));
+        }
+        return rows;
+    }
+
+    /** What the empty JVM runs. */
+    public static final class Nothing {
+        private Nothing() {}
+
+        public static void main(String[] arguments) {}
+    }
+
+    private static Row.Sample emptyJvm(Path directory, Duration length) throws IOException {
+        return starts(
+                Path.of(System.getProperty("java.home"), "bin", "java"),
+                "-XX:+UseSerialGC",
+                "-XX:-UsePerfData",
+                "-cp",
+                "tools/benchmarks/target/classes",
+                Nothing.class.getName());
+    }
+
+    private static Row.Work cold(int records, String command, String... arguments) {
+        return (directory, length) -> starts(Stream.concat(
+                        Stream.of(
+                                installed(),
+                                command,
+                                FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, records))),
+                        Stream.of(arguments))
+                .toArray());
+    }
+
+    /** Returns the launcher as it is installed, which does not look for changed sources. */
+    static Path installed() throws IOException {
+        Programs.output(LAUNCHER, "--version");
+        return Path.of(".build", Files.readString(Path.of(".build/current")).strip(), "bin", "foldlog")
+                .toAbsolutePath();
+    }
+
+    private static Row.Sample starts(Object... command) throws IOException {
+        long start = System.nanoTime();
+        for (int i = 0; i < STARTS; i++) {
+            Programs.output(command);
+        }
+        return Row.Sample.since(start, STARTS);
+    }
+
+    /** One process takes a warm-up and then the timed stream, since its JIT starts cold and the Java API's does not. */
+    private static Row.Sample pipe(Path directory, Duration length) throws Exception {
+        Process process = new ProcessBuilder(
+                        installed().toString(),
+                        "pipe",
+                        FoldlogEngine.file(directory).toString())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        long warm = stream(process, 1, Duration.ofSeconds(5));
+        long start = System.nanoTime();
+        long count = stream(process, 0, length);
+        Row.Sample sample = Row.Sample.since(start, count);
+        process.getOutputStream().close();
+        Row.check(process.waitFor(), 0);
+        try (Engine engine = Kind.FOLDLOG.open(directory, true)) {
+            Row.check(engine.count(), warm + count);
+        }
+        return sample;
+    }
+
+    private static long stream(Process process, int writer, Duration length) throws Exception {
+        Mails mails = new Mails(Mails.USUAL_BYTES);
+        return Parallel.sum(2, thread -> {
+            long count = 0;
+            if (thread == 0) {
+                ByteSink lines = new ByteSink(1 << 18);
+                for (long end = System.nanoTime() + length.toNanos();
+                        count % Engine.BATCH != 0 || System.nanoTime() < end;
+                        count++) {
+                    lines.putAscii("{\"op\":\"put\",\"key\":\"")
+                            .putAscii(Mails.key(writer, count))
+                            .putAscii("\",\"value\":")
+                            .put(mails.get(count))
+                            .putAscii("}\n")
+                            .drainIfFull(process.getOutputStream());
+                }
+                lines.putAscii("{\"op\":\"get\",\"key\":\"the end\"}\n").drain(process.getOutputStream());
+                process.getOutputStream().flush();
+            } else {
+                while (requireNonNull(process.inputReader(UTF_8).readLine()).startsWith("{\"ok\":true")) {
+                    Thread.onSpinWait();
+                }
+            }
+            return count;
+        });
+    }
+}

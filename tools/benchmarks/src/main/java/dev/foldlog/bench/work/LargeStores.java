@@ -1,0 +1,105 @@
+package dev.foldlog.bench.work;
+
+import dev.foldlog.Records;
+import dev.foldlog.Store;
+import dev.foldlog.StoreOptions;
+import dev.foldlog.bench.engine.Engine;
+import dev.foldlog.bench.engine.FoldlogEngine;
+import dev.foldlog.bench.engine.Kind;
+import dev.foldlog.bench.engine.Mails;
+import dev.foldlog.testing.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** Stores of a million records and more. */
+public final class LargeStores {
+    private static final int MILLION = 1_000_000;
+
+    private LargeStores() {}
+
+    public static List<Row> rows() {
+        return List.of(
+                Row.of(
+                        "reads",
+                        "Point reads, current across processes",
+                        "reads",
+                        Map.of(Kind.ROCKSDB, 2.0, Kind.SQLITE, 0.0),
+                        PointReads::of),
+                Row.of(
+                        "publish",
+                        "Publishing 1,000,000 records",
+                        "records",
+                        LargeStores::publish,
+                        new Row.Contender("Jackson tree", 3, LargeStores::rewrite)),
+                Row.of(
+                        "scale",
+                        "A durable write among 10,000,000 records, 512 MB heap",
+                        Row.TIME,
+                        among(10 * MILLION),
+                        new Row.Contender("among 10,000", 1 / 1.5, among(10_000))));
+    }
+
+    private static Row.Sample publish(Path directory, Duration length) throws Exception {
+        Path file = FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, MILLION));
+        try (Store store = Store.open(file, StoreOptions.defaults().noPublish())) {
+            long seq = store.collection("", byte[].class).put("k", Mails.number(1));
+            long start = System.nanoTime();
+            Row.check(store.publish(), seq);
+            return Row.Sample.since(start, MILLION);
+        }
+    }
+
+    private static Row.Sample rewrite(Path directory, Duration length) throws Exception {
+        Files.copy(
+                FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, MILLION)), FoldlogEngine.file(directory));
+        Programs.succeeds("sync");
+        try (Engine engine = Kind.REWRITE.open(directory, true)) {
+            long start = System.nanoTime();
+            engine.session().put("k", Mails.number(1));
+            return Row.Sample.since(start, MILLION);
+        }
+    }
+
+    private static Row.Work among(int records) {
+        return (directory, length) -> {
+            Path store = Fixture.get(
+                    directory, "scale-" + records, empty -> Fixture.inChild("512m", LargeStores.class, empty, records));
+            return new Row.Sample(
+                    Double.parseDouble(Fixture.inChild("512m", LargeStores.class, store, records, length)), "");
+        };
+    }
+
+    /** Fills and compacts a store; or, given a length of time, reads and rewrites random records and prints their rate. */
+    public static void main(String[] arguments) throws Exception {
+        int records = Integer.parseInt(arguments[1]);
+        if (arguments.length == 2) {
+            try (Engine engine = Kind.FOLDLOG.open(Path.of(arguments[0]), true)) {
+                Fixture.fill(engine.session(), 0, records);
+            }
+            try (Store store = Store.open(FoldlogEngine.file(Path.of(arguments[0])))) {
+                store.compact();
+                Row.check(store.collection("", byte[].class).size(), records);
+            }
+            return;
+        }
+        try (Store store = Store.open(FoldlogEngine.file(Path.of(arguments[0])))) {
+            Records<byte[]> mails = store.collection("", byte[].class);
+            SplittableRandom random = new SplittableRandom();
+            Row.Sample sample = Row.Sample.taking(1);
+            for (int turn = 0; turn < 2; turn++) {
+                long start = System.nanoTime();
+                long count = 0;
+                for (long end = start + Duration.parse(arguments[2]).toNanos(); System.nanoTime() < end; count++) {
+                    String key = Mails.key(0, random.nextInt(records));
+                    mails.put(key, mails.get(key).orElseThrow());
+                }
+                sample = Row.Sample.since(start, count);
+            }
+            System.out.println(sample.rate());
+        }
+    }
+}
