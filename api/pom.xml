@@ -11,6 +11,10 @@
   <artifactId>foldlog</artifactId>
   <description>What applications import: the store, its records and the request protocol.</description>
 
+  <properties>
+    <module.name>dev.foldlog</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.foldlog</groupId>
@@ -38,8 +42,13 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Many of these tests wait for other processes. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <foldlog.rehearsal>dev.foldlog.ChildRehearsal</foldlog.rehearsal>
           </systemPropertyVariables>

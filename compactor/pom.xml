@@ -11,6 +11,10 @@
   <artifactId>foldlog-compactor</artifactId>
   <description>Adopting a file, publishing it by atomic rename, rebuilding and verifying.</description>
 
+  <properties>
+    <module.name>dev.foldlog.compactor</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.foldlog</groupId>

@@ -11,6 +11,10 @@
   <artifactId>foldlog-log-store</artifactId>
   <description>Transactions, the hash chain, locks, segments, group commit and recovery.</description>
 
+  <properties>
+    <module.name>dev.foldlog.log</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.openhft</groupId>
@@ -55,4 +59,12 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -11,6 +11,10 @@
   <artifactId>foldlog-projector</artifactId>
   <description>State from the log: the fold, operations, checkpoints, layouts and file formats.</description>
 
+  <properties>
+    <module.name>dev.foldlog.projector</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.foldlog</groupId>

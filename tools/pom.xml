@@ -10,10 +10,11 @@
 
   <artifactId>foldlog-tools</artifactId>
   <packaging>pom</packaging>
-  <description>The command line, the benchmarks and what the tests share.</description>
+  <description>The command line, the server, the benchmarks and what the tests share.</description>
 
   <modules>
     <module>test-support</module>
+    <module>server</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

@@ -47,9 +47,9 @@ def frame_bytes(path):
 def transactions(path):
     """Yields seq, time and body, and with the last of each frame the hash that the frame claims."""
     stream = io.BytesIO(frame_bytes(path))
-    while len(header := stream.read(76)) == 76:
-        crc, length, count, _, last_seq, _, _, claimed = struct.unpack("<IIIqqqq32s", header)
-        rest = stream.read(length - 76)
+    while len(header := stream.read(84)) == 84:
+        crc, length, count, _, last_seq, _, _, claimed, _ = struct.unpack("<IIIqqqq32sq", header)
+        rest = stream.read(length - 84)
         if crc != crc32c(header[4:] + rest):
             return  # A torn tail, or damage that the seqs or an anchor will show.
         bodies = io.BytesIO(rest)
@@ -105,7 +105,7 @@ def verify(store, anchors):
     if cut:
         for transaction in transactions(store / f"archive/base-{cut}.zst"):
             base.add(*transaction)
-        log = Chain(cut, base.about_history[0][2][24:])
+        log = Chain(cut, base.about_history[0][2][24:56])
     anchors.discard(log.anchor())
     for path, last_seq in pieces(store):
         for transaction in transactions(path):

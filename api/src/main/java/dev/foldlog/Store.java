@@ -192,7 +192,7 @@ public final class Store implements AutoCloseable {
 
     /** Returns what outside edits wanted and did not get. */
     public List<Conflict> conflicts() {
-        return Conflicts.list(reader, open -> true);
+        return Conflicts.list(reader, open -> true, Long.MAX_VALUE);
     }
 
     /** Gives an outside edit its way with one record. */
@@ -345,6 +345,7 @@ public final class Store implements AutoCloseable {
 
     /** Writes the whole history to one new file, without stopping writers, and returns the anchor that it ends with. */
     public String backup(Path out) {
+        reader.head();
         return Backup.write(reader.log(), out, false).anchor();
     }
 

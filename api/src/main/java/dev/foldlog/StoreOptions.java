@@ -1,6 +1,7 @@
 package dev.foldlog;
 
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.json.Pointer;
@@ -11,6 +12,7 @@ import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.typed.Codec;
 import dev.foldlog.internal.typed.JacksonCodec;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -32,6 +34,8 @@ public final class StoreOptions {
             message -> System.getLogger("dev.foldlog").log(System.Logger.Level.WARNING, message);
     private @Nullable ObjectMapper mapper;
     private @Nullable Boolean othersLock;
+    private Cluster.@Nullable Address kafka;
+    private boolean localReads;
     private Disk disk = new Disk();
     private long segmentBytes = LogOptions.SEGMENT_BYTES;
 
@@ -96,6 +100,21 @@ public final class StoreOptions {
         return with(copy -> copy.othersLock = true);
     }
 
+    /**
+     * Moves the store onto a Kafka topic, or joins the one that the topic holds. The store remembers this, so later handles
+     * need not say it. It takes the module {@code foldlog-kafka}.
+     *
+     * @param config a properties file for Kafka's clients, such as with credentials; only its path is stored
+     */
+    public StoreOptions kafka(String bootstrapServers, String topic, @Nullable Path config) {
+        return with(copy -> copy.kafka = new Cluster.Address(bootstrapServers, topic, config));
+    }
+
+    /** Reads this host's copy of a store on Kafka without catching up first, and so works while the cluster is away. */
+    public StoreOptions localReads() {
+        return with(copy -> copy.localReads = true);
+    }
+
     /** Sets the mapper for typed records. */
     public StoreOptions mapper(ObjectMapper mapper) {
         return with(copy -> copy.mapper = mapper);
@@ -125,7 +144,9 @@ public final class StoreOptions {
                 adopt,
                 origin,
                 publishes,
-                othersLock);
+                othersLock,
+                kafka,
+                localReads);
     }
 
     <T> Codec<T> codec(Class<T> type) {
@@ -157,6 +178,8 @@ public final class StoreOptions {
         copy.clock = clock;
         copy.warnings = warnings;
         copy.othersLock = othersLock;
+        copy.kafka = kafka;
+        copy.localReads = localReads;
         copy.mapper = mapper;
         copy.disk = disk;
         copy.segmentBytes = segmentBytes;

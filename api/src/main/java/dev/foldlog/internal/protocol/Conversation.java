@@ -50,16 +50,17 @@ public final class Conversation {
     /** The request itself, {@code ops} and a step may lie around a value. */
     private static final int ENVELOPE_DEPTH = 3;
 
-    private final OpenStore store;
+    private final @Nullable OpenStore writable;
     private final StoreReader reader;
     private final Pointer defaultCollection;
     private final OperationParser parser = new OperationParser();
     /** The last seq that a reply has rested on. Only the replying thread uses it. */
     private long repliedSeq;
 
-    public Conversation(OpenStore store, Pointer defaultCollection) {
-        this.store = store;
-        this.reader = store.reader();
+    /** Without a store to write to, every request that would write is refused. */
+    public Conversation(StoreReader reader, @Nullable OpenStore writable, Pointer defaultCollection) {
+        this.writable = writable;
+        this.reader = reader;
         this.defaultCollection = defaultCollection;
     }
 
@@ -94,7 +95,7 @@ public final class Conversation {
         Reply read = switch (op) {
             case "get" -> get(new Target(collection, fields.requiredText("key")), view(fields));
             case "list" -> list(collection, filter(fields), view(fields));
-            case "publish" -> Reply.slow(out -> out.done(store.compactor().publish()));
+            case "publish" -> Reply.slow(out -> out.done(store().compactor().publish()));
             case "queue" -> queue(collection, fields, origin);
             case "log" -> log(collection.isRoot() ? null : collection.text(), fields);
             default -> null;
@@ -109,10 +110,10 @@ public final class Conversation {
         Duration wait = op.equals("claim") ? fields.seconds("wait", Duration.ZERO) : Duration.ZERO;
         fields.requireNoMore(op);
         Request request = new Request(operations, origin, id);
-        CompletableFuture<Outcome> future = store.submit(request, Function.identity(), false);
+        CompletableFuture<Outcome> future = store().submit(request, Function.identity(), false);
         if (!wait.isZero()) {
             return Reply.slow(write(lineNumber, future, (out, first) -> {
-                Outcome outcome = first.last().found() ? first : Queues.claim(store, request, wait, empty -> false);
+                Outcome outcome = first.last().found() ? first : Queues.claim(store(), request, wait, empty -> false);
                 repliedSeq = Math.max(repliedSeq, outcome.seq());
                 out.claimed(outcome);
             }));
@@ -135,10 +136,10 @@ public final class Conversation {
         fields.requireNoMore("queue");
         CompletableFuture<Long> set = attempts == 0 && rule == null
                 ? CompletableFuture.completedFuture(0L)
-                : store.submit(
-                        new Request(List.of(QueueAdmin.configure(collection, attempts, rule)), origin, null),
-                        Outcome::seq,
-                        false);
+                : store().submit(
+                                new Request(List.of(QueueAdmin.configure(collection, attempts, rule)), origin, null),
+                                Outcome::seq,
+                                false);
         return Reply.slow(out -> {
             Threads.await(set);
             View view = reader.current();
@@ -165,7 +166,7 @@ public final class Conversation {
         long waitNanos = Duration.ofMillis(Lease.millis(fields.seconds("wait", Duration.ZERO)))
                 .toNanos();
         return Reply.slow(out -> {
-            try (Follower follower = new Follower(reader, filter, firstSeq, store, cursor)) {
+            try (Follower follower = new Follower(reader, filter, firstSeq, writable, cursor)) {
                 Json changes = Json.array();
                 long end = System.nanoTime() + waitNanos;
                 do {
@@ -216,6 +217,13 @@ public final class Conversation {
             View state = view.get();
             out.items(state.seq(), filter.apply(new Document(state).list(collection)));
         };
+    }
+
+    private OpenStore store() {
+        if (writable == null) {
+            throw new InvalidInputException("the store is served read-only");
+        }
+        return writable;
     }
 
     private Supplier<View> view(Fields fields) {

@@ -9,6 +9,9 @@ import dev.foldlog.internal.json.SourceText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -50,6 +53,33 @@ public final class Pipe {
         }
     }
 
+    /** Serves requests that have all arrived, on this thread. One request alone may be spread over lines. */
+    public static void serveAll(Conversation conversation, byte[] requests, OutputStream out) throws IOException {
+        ReplyWriter replies = new ReplyWriter(out);
+        Deque<Reply> waiting = new ArrayDeque<>();
+        boolean indented = requests.length > 1 && requests[0] == '{' && (requests[1] == '\n' || requests[1] == '\r');
+        for (int start = 0, end = 0, number = 1; start < requests.length; start = ++end, number++) {
+            while (end < requests.length && (requests[end] != '\n' || indented)) {
+                end++;
+            }
+            byte[] line = Arrays.copyOfRange(requests, start, end);
+            if (!isBlank(line)) {
+                waiting.add(conversation.accept(number, line));
+            }
+            if (waiting.size() > MOST_WAITING_REPLIES) {
+                replies.line(waiting.remove());
+            }
+        }
+        for (Reply reply : waiting) {
+            replies.line(reply);
+        }
+        replies.drain();
+    }
+
+    private static boolean isBlank(byte[] line) {
+        return JsonText.skipSpace(line, SourceText.afterByteOrderMark(line)) == line.length;
+    }
+
     private void read(LineReader lines) {
         try {
             try {
@@ -68,7 +98,7 @@ public final class Pipe {
     private @Nullable Reply next(LineReader lines) throws IOException {
         try {
             for (byte[] line = lines.next(); line != null; line = lines.next()) {
-                if (JsonText.skipSpace(line, SourceText.afterByteOrderMark(line)) < line.length) {
+                if (!isBlank(line)) {
                     return conversation.accept(lines.number(), line);
                 }
             }

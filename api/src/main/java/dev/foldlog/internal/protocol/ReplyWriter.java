@@ -104,7 +104,7 @@ public final class ReplyWriter implements Flushable {
                 .put('}');
     }
 
-    void items(long seq, Iterator<Entry> entries) throws IOException {
+    public void items(long seq, Iterator<Entry> entries) throws IOException {
         ok(seq).putAscii(",\"items\":[");
         try {
             while (entries.hasNext()) {
@@ -121,6 +121,11 @@ public final class ReplyWriter implements Flushable {
 
     private ByteSink ok(long seq) {
         return out.putAscii("{\"ok\":true,\"seq\":").putAscii(Long.toString(seq));
+    }
+
+    /** Passes on what is buffered, and leaves flushing to the stream. */
+    public void drain() throws IOException {
+        out.drain(stream);
     }
 
     @Override

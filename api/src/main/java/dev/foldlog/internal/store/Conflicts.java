@@ -18,10 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class Conflicts {
     private Conflicts() {}
 
-    public static List<Conflict> list(StoreReader reader, Predicate<OpenConflict> filter) {
+    public static List<Conflict> list(StoreReader reader, Predicate<OpenConflict> filter, long most) {
         Document document = new Document(reader.current());
-        return OpenConflict.all(document.view()).stream()
+        return OpenConflict.all(document.view())
                 .filter(filter)
+                .limit(most)
                 .map(open -> new Conflict(
                         Pointer.collectionName(open.collection().text()),
                         open.key(),
@@ -34,7 +35,7 @@ public final class Conflicts {
 
     /** Returns how many were still open. */
     public static long settle(OpenStore store, Predicate<OpenConflict> filter, boolean accept) {
-        List<Operation> steps = OpenConflict.all(store.reader().current()).stream()
+        List<Operation> steps = OpenConflict.all(store.reader().current())
                 .filter(filter)
                 .map(open -> open.settle(accept))
                 .toList();

@@ -2,6 +2,7 @@ package dev.foldlog.internal.store;
 
 import dev.foldlog.Erased;
 import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.audit.Restore;
 import dev.foldlog.internal.disk.StoreDirectory;
@@ -37,6 +38,10 @@ public final class Custody {
     }
 
     public static Erased erase(OpenStore store, Pointer collection, String key) {
+        if (store.reader().directory().isOnCluster()) {
+            throw new InvalidInputException(
+                    "a store on Kafka cannot erase, since the topic and other hosts keep the record; restore a backup as a local store, erase there, and move that onto a new topic");
+        }
         Erasure.Report report = store.compactor()
                 .retain(retention -> retention.erase(
                         collection, key, store.reader().settings().origin()));
@@ -53,7 +58,7 @@ public final class Custody {
     public static Optional<Path> restore(Path source, Path file, Settings settings, boolean force) {
         StoreDirectory target = StorePaths.ofFile(file);
         Optional<Path> aside = Optional.empty();
-        try (StoreReader reader = StoreReader.open(source, settings)) {
+        try (StoreReader reader = StoreReader.open(source, settings.local())) {
             // A bare directory that is already in its place lacks only its file.
             if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) {
                 aside = Restore.run(reader.log(), target, force);

@@ -11,7 +11,6 @@ import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Shape;
 import dev.foldlog.internal.lock.Holder;
 import dev.foldlog.internal.merge.OpenConflict;
-import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.queue.QueueAdmin;
 import dev.foldlog.internal.state.View;
@@ -31,13 +30,9 @@ public final class Inspection {
         StoreDirectory directory = reader.directory();
         try {
             // The file is looked at first, so that a publish meanwhile cannot put it ahead of the head.
+            PublishNotes.Note note = PublishNotes.shownByFile(directory);
             PublishNotes notes = PublishNotes.read(directory);
             boolean exists = Files.exists(directory.file());
-            PublishNotes.Note note = exists ? notes.explain(FileStamp.digest(directory.file())) : null;
-            if (exists && note == null) {
-                notes = PublishNotes.read(directory);
-                note = notes.explain(FileStamp.digest(directory.file()));
-            }
             View view = reader.at(reader.head());
             long fileSeq = note != null ? note.seq() : notes.publishedSeq();
             boolean lags = fileSeq < view.publishedChange();
@@ -73,6 +68,7 @@ public final class Inspection {
     }
 
     public static Verification verify(StoreReader reader, List<String> anchors) {
+        reader.head();
         Verifier.Report report = Verifier.verify(
                 reader.log(), anchors.stream().map(Anchor::parse).toList());
         return new Verification(

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.store;
 
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.repair.Repair;
 import java.nio.file.Files;
@@ -13,12 +14,21 @@ public final class Mending {
 
     /** Returns what {@link #repair} would do. */
     public static List<String> plan(Path file, Settings settings) {
-        return Repair.plan(directory(file), settings.log());
+        List<String> steps = Repair.plan(directory(file), settings.log());
+        return directory(file).isOnCluster() && !steps.isEmpty()
+                ? List.of("set this host's copy aside, and fetch the store again from its topic")
+                : steps;
     }
 
     /** Repairs the log, publishes from it, and returns what was done. */
     public static List<String> repair(Path file, Settings settings) {
-        List<String> steps = Repair.run(directory(file), settings.log(), settings.origin());
+        StoreDirectory directory = directory(file);
+        List<String> steps = !directory.isOnCluster()
+                ? Repair.run(directory, settings.log(), settings.origin())
+                : plan(file, settings).isEmpty()
+                        ? List.of()
+                        : List.of("fetched the store again; the damaged copy is in "
+                                + Cluster.load().fetchAgain(directory, settings));
         if (!steps.isEmpty()) {
             try (OpenStore store = OpenStore.open(file, settings)) {
                 store.compactor().compact();

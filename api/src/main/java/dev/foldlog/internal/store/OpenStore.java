@@ -2,19 +2,18 @@ package dev.foldlog.internal.store;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.adopt.Adoption;
+import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.compact.Compactor;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Format;
-import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Rekey;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.publish.EditIntake;
-import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.write.StateWriter;
+import dev.foldlog.internal.write.Appender;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A store that is open for writing: its reader, its committer and its compactor. Thread-safe. */
 public final class OpenStore implements AutoCloseable {
     private final StoreReader reader;
-    private final StateWriter writer;
+    private final Appender writer;
     private final Compactor compactor;
     private final boolean created;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -35,10 +34,7 @@ public final class OpenStore implements AutoCloseable {
     private OpenStore(StoreDirectory directory, Settings settings, boolean created) {
         this.created = created;
         this.reader = new StoreReader(directory, settings);
-        this.writer = new StateWriter(
-                new LogWriter(directory, settings.log(), () -> Witnesses.highestSeq(directory)),
-                settings.log(),
-                reader.projector());
+        this.writer = reader.connect();
         this.compactor = new Compactor(reader.log(), reader.projector(), writer, settings.publishes());
     }
 
@@ -51,12 +47,17 @@ public final class OpenStore implements AutoCloseable {
     public static OpenStore open(Path file, Settings settings, Origin adopter) {
         StoreDirectory directory = StorePaths.ofFile(file);
         directory.requireUsablePlace();
+        if (settings.kafka() != null) {
+            Cluster.load().attach(directory, settings.kafka(), settings);
+        }
         boolean created = !directory.exists() && Adoption.adopt(directory, settings.log(), settings.adopt(), adopter);
         OpenStore store = new OpenStore(directory, settings, created);
         try {
             store.requireFormat(settings.adopt().format());
             store.declare(settings);
-            if (created && settings.publishes() && !Files.exists(directory.file())) {
+            if (settings.kafka() != null) {
+                store.compactor.publish();
+            } else if (created && settings.publishes() && !Files.exists(directory.file())) {
                 store.compactor.tryPublish();
             }
             return store;
@@ -108,7 +109,7 @@ public final class OpenStore implements AutoCloseable {
         return writer.write(request);
     }
 
-    /** See {@link StateWriter#submit}. */
+    /** See {@link Appender#submit}. */
     public <R> CompletableFuture<R> submit(Request request, Function<Outcome, R> answer, boolean forUsers) {
         requireOpen();
         return writer.submit(request, answer, forUsers);

@@ -3,20 +3,25 @@ package dev.foldlog.internal.store;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.adopt.Adoption;
 import dev.foldlog.internal.audit.Backup;
+import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.history.History;
 import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.write.Appender;
+import dev.foldlog.internal.write.StateWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
-/** The reading half of a store. It takes no lock and creates nothing; a file that has no log yet is read as it is. */
+/** The reading half of a store. Unless it is on a cluster, it takes no lock and creates nothing; a file that has no log yet is read as it is. */
 public final class StoreReader implements AutoCloseable {
     private final StoreDirectory directory;
     private final Settings settings;
@@ -27,6 +32,11 @@ public final class StoreReader implements AutoCloseable {
 
     /** Whether the directory is a private copy of a backup's. */
     private boolean unpacked;
+
+    private volatile @Nullable Appender upstream;
+
+    /** What a reader of a store on a cluster catches up with, if it has no writer. */
+    private @Nullable Appender own;
 
     public StoreReader(StoreDirectory directory, Settings settings) {
         this.directory = directory;
@@ -42,7 +52,33 @@ public final class StoreReader implements AutoCloseable {
         if (!reader.hasLog() && !Files.exists(reader.directory.file())) {
             throw new NotFoundException("there is no store or file at " + source);
         }
+        if (reader.directory.isOnCluster() && !settings.localReads() && !Files.isDirectory(source)) {
+            reader.own = reader.connect();
+        }
         return reader;
+    }
+
+    /** Returns an appender for this store. On a cluster, reads catch up through it from now on. */
+    Appender connect() {
+        Appender local = new StateWriter(
+                new LogWriter(directory, settings.log(), () -> Witnesses.highestSeq(directory)),
+                settings.log(),
+                projector);
+        try {
+            Appender appender = directory.isOnCluster() ? Cluster.load().open(log, projector, local) : local;
+            upstream = settings.localReads() || !directory.isOnCluster() ? null : appender;
+            return appender;
+        } catch (RuntimeException e) {
+            local.close();
+            throw e;
+        }
+    }
+
+    private void catchUp() {
+        Appender cluster = upstream;
+        if (cluster != null) {
+            cluster.catchUp();
+        }
     }
 
     public StoreDirectory directory() {
@@ -81,11 +117,17 @@ public final class StoreReader implements AutoCloseable {
 
     /** Returns the seq after every write acknowledged so far. */
     public long head() {
-        return log().visibleSeq();
+        LogReader open = log();
+        catchUp();
+        return open.visibleSeq();
     }
 
     public View current() {
-        return hasLog() ? projector.current() : Adoption.preview(directory.file(), settings.adopt());
+        if (!hasLog()) {
+            return Adoption.preview(directory.file(), settings.adopt());
+        }
+        catchUp();
+        return projector.current();
     }
 
     public View at(long seq) {
@@ -112,6 +154,7 @@ public final class StoreReader implements AutoCloseable {
 
     /** Returns the last seq at or before a time. */
     public long seqAt(Instant time) {
+        catchUp();
         long seq = history().seqAt(Point.millis(time));
         if (seq == 0) {
             throw new NotFoundException("the history of " + directory.file() + " starts after " + time);
@@ -141,6 +184,9 @@ public final class StoreReader implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        if (own != null) {
+            own.close();
+        }
         projector.close();
         if (unpacked) {
             Backup.discard(directory);

@@ -11,7 +11,7 @@ import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.Guard;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.state.Projector;
-import dev.foldlog.internal.write.StateWriter;
+import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -26,9 +26,9 @@ final class Checkpointer {
     private final LogReader log;
     private final Disk disk;
     private final Projector projector;
-    private final StateWriter writer;
+    private final Appender writer;
 
-    Checkpointer(LogReader log, Projector projector, StateWriter writer) {
+    Checkpointer(LogReader log, Projector projector, Appender writer) {
         this.directory = log.directory();
         this.log = log;
         this.disk = log.options().disk();

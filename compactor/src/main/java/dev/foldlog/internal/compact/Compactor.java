@@ -22,7 +22,7 @@ import dev.foldlog.internal.retain.Archiver;
 import dev.foldlog.internal.retain.Retention;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.transaction.Limits;
-import dev.foldlog.internal.write.StateWriter;
+import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -47,7 +47,7 @@ public final class Compactor implements AutoCloseable {
     private final StoreDirectory directory;
     private final LogOptions options;
     private final LogReader log;
-    private final StateWriter writer;
+    private final Appender writer;
     private final Checkpointer checkpointer;
     private final Publisher publisher;
     private final Archiver archiver;
@@ -68,7 +68,7 @@ public final class Compactor implements AutoCloseable {
     private volatile @Nullable JobPass ownJob;
 
     /** Starts the background thread. Unless it {@code publishes}, it only writes checkpoints. */
-    public Compactor(LogReader log, Projector projector, StateWriter writer, boolean publishes) {
+    public Compactor(LogReader log, Projector projector, Appender writer, boolean publishes) {
         this.directory = log.directory();
         this.options = log.options();
         this.log = log;
@@ -84,6 +84,7 @@ public final class Compactor implements AutoCloseable {
 
     /** Makes the file current, and returns the seq that it shows. */
     public long publish() {
+        writer.catchUp();
         Patience patience = new Patience(options.timeout());
         long seq;
         JobPass pass = job();
@@ -145,6 +146,7 @@ public final class Compactor implements AutoCloseable {
         }
         JobLock lock = JobLock.acquire(directory, options, name, staleAfter, onWait);
         try {
+            writer.catchUp();
             endJob(EditIntake.NO_JOB);
             PublishNotes.Note start = PublishNotes.read(directory).lastDone();
             JobPass pass = new JobPass(lock.holder().token(), start == null ? 0 : start.number());

@@ -21,7 +21,7 @@ import dev.foldlog.internal.operation.SetHidden;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.write.StateWriter;
+import dev.foldlog.internal.write.Appender;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,9 +49,9 @@ public final class EditIntake {
     private final LogReader log;
     private final LogOptions options;
     private final Projector projector;
-    private final StateWriter writer;
+    private final Appender writer;
 
-    EditIntake(LogReader log, Projector projector, StateWriter writer) {
+    EditIntake(LogReader log, Projector projector, Appender writer) {
         this.directory = log.directory();
         this.log = log;
         this.options = log.options();

@@ -51,17 +51,28 @@ public final class PublishNotes {
     /** Returns whether another program has changed the file since it was published. A missing file is no edit. */
     public static boolean fileIsEdited(StoreDirectory directory) {
         try {
-            FileStamp stamp = FileStamp.of(directory.file());
-            Note last = read(directory).lastDone();
-            if (stamp == null || (last != null && last.fingerprint == stamp.fingerprint())) {
-                return false;
-            }
-            byte[] digest = FileStamp.digest(directory.file());
-            // A publish meanwhile must not pass for an edit.
-            return read(directory).explain(digest) == null && FileStamp.unchanged(stamp, directory.file());
+            return shownByFile(directory) == null && Files.exists(directory.file());
         } catch (IOException e) {
             return false; // Reading the log needs no access to the file.
         }
+    }
+
+    /** Returns the note of the version at the canonical path, or null if that is missing or edited. */
+    public static @Nullable Note shownByFile(StoreDirectory directory) throws IOException {
+        // A publish meanwhile must not pass for an edit.
+        for (int look = 0; look < 3; look++) {
+            FileStamp stamp = FileStamp.of(directory.file());
+            Note last = read(directory).lastDone();
+            if (stamp == null || (last != null && last.fingerprint == stamp.fingerprint())) {
+                return stamp == null ? null : last;
+            }
+            FileVersion version = FileVersion.of(directory.file());
+            Note note = version == null ? null : read(directory).explain(version.digest());
+            if (note != null || FileStamp.unchanged(stamp, directory.file())) {
+                return note;
+            }
+        }
+        return null;
     }
 
     public static PublishNotes read(StoreDirectory directory) {

@@ -14,7 +14,7 @@ import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.write.StateWriter;
+import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,14 +50,14 @@ public final class Publisher {
     private final LogOptions options;
     private final Disk disk;
     private final Projector projector;
-    private final StateWriter writer;
+    private final Appender writer;
     private final Path file;
     private final Path temporary;
     private final FileSwap swap;
     private final EditIntake intake;
     private @Nullable FileVersion lastSeen;
 
-    public Publisher(LogReader log, Projector projector, StateWriter writer) {
+    public Publisher(LogReader log, Projector projector, Appender writer) {
         this.directory = log.directory();
         this.options = log.options();
         this.disk = options.disk();

@@ -24,7 +24,7 @@ import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.transaction.TransactionDecoder;
 import dev.foldlog.internal.transaction.TransactionEncoder;
-import dev.foldlog.internal.write.StateWriter;
+import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +90,7 @@ public final class Erasure {
     }
 
     /** Erases up to {@code lastSeq}. What is written under the key after that is new data. */
-    Report run(StateWriter writer, long lastSeq, Origin origin) throws IOException {
+    Report run(Appender writer, long lastSeq, Origin origin) throws IOException {
         Archives archives = new Archives(log);
         archives.archiveAll(() -> Witnesses.highestSeq(directory));
         long baseSeq = log.baseSeq();

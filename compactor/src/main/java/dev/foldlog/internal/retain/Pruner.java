@@ -16,7 +16,7 @@ import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.transaction.Tip;
 import dev.foldlog.internal.transaction.TransactionEncoder;
-import dev.foldlog.internal.write.StateWriter;
+import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ final class Pruner {
 
     private Pruner() {}
 
-    static void run(LogReader log, StateWriter writer, long baseSeq, Origin origin) throws IOException {
+    static void run(LogReader log, Appender writer, long baseSeq, Origin origin) throws IOException {
         StoreDirectory directory = log.directory();
         Disk disk = log.options().disk();
         Archives archives = new Archives(log);

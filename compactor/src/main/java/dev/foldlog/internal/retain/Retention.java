@@ -20,7 +20,7 @@ import dev.foldlog.internal.operation.Target;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.write.StateWriter;
+import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -40,10 +40,10 @@ public final class Retention {
 
     private final LogReader log;
     private final Projector projector;
-    private final StateWriter writer;
+    private final Appender writer;
     private final Publishing publish;
 
-    public Retention(LogReader log, Projector projector, StateWriter writer, Publishing publish) {
+    public Retention(LogReader log, Projector projector, Appender writer, Publishing publish) {
         this.log = log;
         this.projector = projector;
         this.writer = writer;
@@ -79,7 +79,7 @@ public final class Retention {
     }
 
     /** Logs events about history, durably. The layout is set again with them, since its last change may be erased. */
-    static void log(StateWriter writer, Origin origin, List<Event> events) {
+    static void log(Appender writer, Origin origin, List<Event> events) {
         writer.write(new Request(
                 List.of((document, nowMillis) -> {
                     events.forEach(document::add);

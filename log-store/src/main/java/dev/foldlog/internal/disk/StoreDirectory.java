@@ -90,6 +90,15 @@ public record StoreDirectory(Path path) {
         return path.resolve("checkpoints");
     }
 
+    /** Returns the file that names a cluster's topic. While it is there, only what comes from that topic is appended. */
+    public Path cluster() {
+        return path.resolve("cluster");
+    }
+
+    public boolean isOnCluster() {
+        return cluster().toFile().exists();
+    }
+
     public Path published() {
         return path.resolve("published");
     }

@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * 20  i64  seq of the last transaction    \
  * 28  i64  its time, in ms since 1970      | the tip
  * 36  i64  seq of the last layout change   |
- * 44  32   the chain's hash after it      /
- * 76       transactions, each: time:i64 sized(body)
+ * 44  32   the chain's hash after it        |
+ * 76  i64  the next offset in a Kafka topic  /
+ * 84       transactions, each: time:i64 sized(body)
  * </pre>
  *
  * A frame borrows its array from whoever built or read it, and is valid until they make the next.

@@ -19,6 +19,7 @@ public final class FrameBuilder {
     private long seq;
     private long timeMillis;
     private long layoutSeq;
+    private long topicOffset;
     private byte[] hash = start.hash();
 
     /** Starts a frame after {@code tip}. A clock that stepped back does not take the log's time with it. */
@@ -29,11 +30,27 @@ public final class FrameBuilder {
         out.truncate(0);
         out.put(BLANK_HEADER);
         start = tip;
+        topicOffset = 0;
         seq = tip.seq();
         timeMillis = Math.max(tip.timeMillis(), nowMillis);
         layoutSeq = tip.layoutSeq();
         hash = tip.hash();
         return this;
+    }
+
+    /** Says that the frame applies a topic's message, whose time it takes in place of this host's. */
+    public void applying(long offset, long messageTimeMillis) {
+        topicOffset = offset + 1;
+        timeMillis = Math.max(start.timeMillis(), messageTimeMillis);
+    }
+
+    public boolean appliesTopic() {
+        return topicOffset > 0;
+    }
+
+    /** Returns the end of the log before this frame. */
+    public Tip before() {
+        return start;
     }
 
     /** Dates the transactions that are added from now on. */
@@ -76,7 +93,7 @@ public final class FrameBuilder {
     public Frame finish(long syncedSeq) {
         header.truncate(0);
         header.putInt(0).putInt(out.size()).putInt((int) (seq - start.seq())).putLong(syncedSeq);
-        (isEmpty() ? start : new Tip(seq, timeMillis, layoutSeq, hash)).writeTo(header);
+        (isEmpty() ? start : new Tip(seq, timeMillis, layoutSeq, hash, topicOffset)).writeTo(header);
         System.arraycopy(header.array(), 0, out.array(), 0, Frame.HEADER_BYTES);
         LittleEndian.setInt(out.array(), 0, Digests.crc(out.array(), Frame.LENGTH_AT, out.size()));
         return new Frame(out.array(), out.size());

@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogWriter implements AutoCloseable {
 
+    /** A handle that only ever joins others' bursts still looks this often whether its directory has changed. */
+    public static final long LOOK_NANOS = 20_000_000;
+
     /** The work done under the append lock. */
     public interface Turn {
         /** Adds transactions to the frame, or none. */
@@ -55,6 +58,8 @@ public final class LogWriter implements AutoCloseable {
     private @Nullable SegmentWriter segment;
     private boolean checkedAtOpen;
     private boolean checkedSealed;
+    private boolean onCluster;
+    private long lookedNanos;
 
     /** What is mapped at the first turn, since the control file may only be created under the guard. */
     private record Shared(Control control, AppendLock lock, NamePlate appendHolder, NamePlate syncHolder) {}
@@ -153,12 +158,15 @@ public final class LogWriter implements AutoCloseable {
                     control.syncHolder());
         }
         AppendLock.Result result = AppendLock.Result.TAKEN;
-        if (!shared.lock().burstIsRunning()) {
+        if (!shared.lock().burstIsRunning() || Math.abs(System.nanoTime() - lookedNanos) > LOOK_NANOS) {
+            lookedNanos = System.nanoTime();
             LogReader.requireSame(
                     directory, directory.control(), shared.control().identity());
             LogReader.requireSame(directory, directory.guard(), guard.identity());
             DamageCheck.requireUnmarked(directory);
-            result = shared.lock().startBurst();
+            onCluster = directory.isOnCluster();
+            result = shared.lock().burstIsRunning() ? result : shared.lock().startBurst();
+
             if (segment != null && !segment.stillInPlace()) {
                 closeSegment();
             }
@@ -260,6 +268,10 @@ public final class LogWriter implements AutoCloseable {
         try {
             turn.fill(builder.start(end.last().tip(), options.clock().millis()));
             if (!builder.isEmpty()) {
+                if (onCluster && !builder.appliesTopic()) {
+                    throw new StoreIoException(
+                            directory.file() + " has moved onto a Kafka topic since it was opened; open it again");
+                }
                 Frame frame = builder.finish(control.get(Control.Mark.SYNCED));
                 long zeroedTo = open.reserve(end, frame);
                 control.set(Control.Field.CHANGING, 1);

@@ -52,7 +52,11 @@ public final class Chain {
                     "time runs backwards at seq " + seq + ": history was changed after it was written");
         }
         return new Tip(
-                seq, timeMillis, before.layoutSeq(), link(before.hash(), seq, timeMillis, summarize(bytes, from, to)));
+                seq,
+                timeMillis,
+                before.layoutSeq(),
+                link(before.hash(), seq, timeMillis, summarize(bytes, from, to)),
+                0);
     }
 
     /** Returns the summary of the body that lies between {@code from} and {@code to}. */

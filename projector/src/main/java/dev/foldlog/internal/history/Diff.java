@@ -36,22 +36,23 @@ public final class Diff {
         }
     }
 
-    private final Document from;
-    private final Document to;
     private final Consumer<Step> out;
 
-    private Diff(View from, View to, Consumer<Step> out) {
-        this.from = new Document(from);
-        this.to = new Document(to);
+    private Diff(Consumer<Step> out) {
         this.out = out;
     }
 
     public static void between(View from, View to, Consumer<Step> out) {
-        new Diff(from, to, out).collection("", "");
+        new Diff(out).collection(new Document(from), new Document(to), "", "");
+    }
+
+    /** Compares two values of one record. Null stands for none. */
+    public static void between(@Nullable Json before, @Nullable Json after, Consumer<Step> out) {
+        new Diff(out).values("", "", before, after);
     }
 
     /** Streams both sides. A record whose position differs was inserted again, and so has moved. */
-    private void collection(String pointer, String path) {
+    private void collection(Document from, Document to, String pointer, String path) {
         boolean array = to.view().layout().requireShape(pointer).isArray();
         int index = 0;
         for (Entry old : from.view().all(pointer)) {
@@ -82,7 +83,7 @@ public final class Diff {
                     && Spelling.compactOf(old.value()) == null
                     && from.view().layout().requireShape(place).kind()
                             == to.view().layout().requireShape(place).kind()) {
-                collection(place, step);
+                collection(from, to, place, step);
             } else {
                 values(step, place, value(from, pointer, old), value(to, pointer, now));
             }

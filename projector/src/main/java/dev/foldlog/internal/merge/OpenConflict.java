@@ -8,8 +8,8 @@ import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Event;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +28,11 @@ public record OpenConflict(
         String kept) {
     public static final String COLLECTION = "$conflicts";
 
-    public static List<OpenConflict> all(View view) {
-        List<OpenConflict> all = new ArrayList<>();
-        view.all(COLLECTION).forEach(entry -> all.add(decode(entry)));
-        return all;
+    public static Stream<OpenConflict> all(View view) {
+        return StreamSupport.stream(view.all(COLLECTION).spliterator(), false).map(OpenConflict::decode);
     }
 
-    public static OpenConflict decode(Entry entry) {
+    private static OpenConflict decode(Entry entry) {
         Json json = Json.of(entry.value());
         Json published = json.get("published");
         Json edited = json.get("edited");

@@ -4,24 +4,35 @@ import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Event;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Keeps a queue true to writes that know nothing of it. */
 public final class QueueUpkeep {
+    private static final Pattern BOOKKEEPING = Pattern.compile("\\$(queues|lane|dead|finished)");
+
     private QueueUpkeep() {}
+
+    /** Returns whether an event is a queue's bookkeeping, which names records by their positions. */
+    public static boolean isBookkeeping(Event event) {
+        return event.hidden() && BOOKKEEPING.matcher(event.collection()).lookingAt();
+    }
 
     /** Adds what a transaction's events mean for queues. {@code before} is the state without them. */
     public static void after(Document document, View before, long nowMillis) {
-        if (before.changedAt(Ledger.QUEUES) == 0) {
+        if (document.events().isEmpty()) {
             return;
         }
+        Map<String, Boolean> queues = new HashMap<>();
         Map<String, Ledger> ledgers = new LinkedHashMap<>();
         for (Event event : List.copyOf(document.events())) {
             boolean matters = event.kind() == Event.Kind.PUT
                     && !event.hidden()
-                    && before.get(Ledger.QUEUES, event.collection()) != null;
+                    && queues.computeIfAbsent(
+                            event.collection(), pointer -> before.get(Ledger.QUEUES, pointer) != null);
             Entry old = matters ? before.get(event.collection(), event.key()) : null;
             Entry item = old == null ? null : document.view().get(event.collection(), event.key());
             if (old != null && item != null) {

@@ -4,6 +4,7 @@ import dev.foldlog.internal.checkpoint.Checkpoint;
 import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.entry.Run;
 import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.segment.Bookmark;
 import dev.foldlog.internal.transaction.Event;
@@ -27,6 +28,9 @@ public final class Projector implements AutoCloseable {
     private @Nullable Fold fold;
     private volatile FoldedState latest = FoldedState.empty();
     private volatile long cuts;
+    private volatile @Nullable RecentLayout recentLayout;
+
+    private record RecentLayout(FoldedState of, Layout layout) {}
 
     /**
      * What a checkpoint is made from.
@@ -48,6 +52,20 @@ public final class Projector implements AutoCloseable {
     public View recent() {
         long folded = latest.seq();
         return folded == 0 ? current() : new HealingView(this, reach(Math.min(folded, log.acknowledgedSeq())));
+    }
+
+    /** Returns the layout of {@link #recent}. */
+    @SuppressWarnings("ReferenceEquality") // A cache: a miss only costs time.
+    public Layout recentLayout() {
+        FoldedState folded = latest;
+        RecentLayout known = recentLayout;
+        if (known != null && known.of == folded && cuts == log.cuts()) {
+            return known.layout;
+        }
+        View view = recent();
+        Layout layout = view.layout();
+        recentLayout = view.seq() == folded.seq() ? new RecentLayout(folded, layout) : null;
+        return layout;
     }
 
     /** Like {@link #at}, but puts the replay off while the archives' filters can answer for single records. */
@@ -241,6 +259,7 @@ public final class Projector implements AutoCloseable {
                 work.accept(open);
             } finally {
                 latest = open.snapshot();
+                recentLayout = null;
             }
         } finally {
             lock.unlock();

@@ -2,18 +2,13 @@ package dev.foldlog.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.log.Decider;
-import dev.foldlog.internal.operation.Outcome;
-import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.state.Projector;
-import dev.foldlog.internal.transaction.EncodedTransaction;
-import dev.foldlog.internal.transaction.Event;
-import dev.foldlog.internal.transaction.TransactionEncoder;
-import java.util.ArrayList;
+import dev.foldlog.internal.state.View;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides proposals under the append lock. State is loaded only for a batch that has a use for it. */
@@ -81,47 +76,16 @@ final class StateDecider implements Decider<Proposal<?>> {
     }
 
     private void decideAll(List<Proposal<?>> batch, FrameBuilder frame, Projector.@Nullable Head head) {
-        while (decided < batch.size() && frame.sizeBytes() < FULL_FRAME_BYTES) {
-            Proposal<?> proposal = batch.get(decided);
-            List<Event> events = proposal.needsState(frame.layoutSeq())
-                    ? decideOne(proposal, frame, requireNonNull(head))
-                    : append(proposal, frame);
-            decided++;
-            if (!events.isEmpty()) {
-                lastWrittenSeq = frame.seq();
+        Supplier<View> state = () -> requireNonNull(head).snapshot();
+        for (; decided < batch.size() && frame.sizeBytes() < FULL_FRAME_BYTES; decided++) {
+            Proposal.Made made = batch.get(decided).decide(frame.seq(), frame.layoutSeq(), frame.timeMillis(), state);
+            if (made != null) {
+                lastWrittenSeq = frame.add(made.encoded());
                 if (head != null) {
-                    head.add(events);
+                    head.add(made.events());
                 }
             }
         }
-    }
-
-    private static List<Event> append(Proposal<?> proposal, FrameBuilder frame) {
-        Proposal.Blind blind = proposal.blind;
-        long seq = blind == null ? frame.seq() : frame.add(blind.encoded());
-        proposal.outcome = new Outcome(seq, blind == null ? List.of() : blind.results());
-        return blind == null ? List.of() : blind.events();
-    }
-
-    private static List<Event> decideOne(Proposal<?> proposal, FrameBuilder frame, Projector.Head head) {
-        Request.Decision decision;
-        EncodedTransaction encoded;
-        try {
-            decision = proposal.request.decide(head.snapshot(), frame.timeMillis());
-            encoded = decision.events().isEmpty()
-                    ? null
-                    : TransactionEncoder.encode(proposal.request.origin(), decision.events());
-        } catch (DamagedCheckpointException e) {
-            throw e; // The projector heals, and the rest of the batch gets another turn.
-        } catch (RuntimeException e) {
-            proposal.refusal = e;
-            return List.of();
-        }
-        if (encoded != null) {
-            frame.add(encoded);
-        }
-        proposal.outcome = decision.outcome();
-        return decision.events();
     }
 
     @Override
@@ -136,17 +100,7 @@ final class StateDecider implements Decider<Proposal<?>> {
         if (failure == null && lastWrittenSeq > 0) {
             acknowledgedSeq = lastWrittenSeq;
         }
-        List<Proposal<?>> async = new ArrayList<>(batch.size());
-        for (Proposal<?> proposal : batch) {
-            if (proposal.async) {
-                async.add(proposal);
-            } else {
-                proposal.complete(failure);
-            }
-        }
-        if (!async.isEmpty()) {
-            notifier.execute(() -> async.forEach(proposal -> proposal.complete(failure)));
-        }
+        Proposal.settle(batch, failure, notifier);
     }
 
     @Override

@@ -3,7 +3,9 @@ package dev.foldlog.bench;
 import dev.foldlog.bench.work.AuditWork;
 import dev.foldlog.bench.work.Fixture;
 import dev.foldlog.bench.work.Following;
+import dev.foldlog.bench.work.HttpWrites;
 import dev.foldlog.bench.work.Interfaces;
+import dev.foldlog.bench.work.KafkaWrites;
 import dev.foldlog.bench.work.LargeStores;
 import dev.foldlog.bench.work.Processes;
 import dev.foldlog.bench.work.QueueWork;
@@ -55,10 +57,12 @@ public final class Benchmarks implements Callable<Integer> {
                         Processes.rows(),
                         Writes.rows(),
                         Interfaces.rows(),
+                        HttpWrites.rows(),
                         LargeStores.rows(),
                         QueueWork.rows(),
                         Following.rows(),
-                        AuditWork.rows())
+                        AuditWork.rows(),
+                        KafkaWrites.rows())
                 .flatMap(List::stream)
                 .toList();
     }

@@ -14,6 +14,7 @@ import dev.foldlog.cli.operate.InitCommand;
 import dev.foldlog.cli.operate.LockCommand;
 import dev.foldlog.cli.operate.ProbeCommand;
 import dev.foldlog.cli.operate.RepairCommand;
+import dev.foldlog.cli.operate.ServeCommand;
 import dev.foldlog.cli.operate.UnlockCommand;
 import dev.foldlog.cli.queue.AckCommand;
 import dev.foldlog.cli.queue.ClaimCommand;
@@ -77,6 +78,7 @@ final class Commands {
             PruneCommand.class,
             EraseCommand.class,
             RepairCommand.class,
+            ServeCommand.class,
             ProbeCommand.class);
 
     @Command(

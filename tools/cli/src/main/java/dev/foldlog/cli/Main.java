@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.FoldlogException;
@@ -33,7 +34,7 @@ public final class Main {
         if (Boolean.getBoolean("foldlog.rehearse")) {
             Rehearsal.run();
         }
-        System.exit(run(Terminal.ofProcess(), arguments));
+        Shutdown.exit(run(Terminal.ofProcess(), arguments));
     }
 
     public static int run(Terminal terminal, String... arguments) {

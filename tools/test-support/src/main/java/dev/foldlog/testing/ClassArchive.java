@@ -26,9 +26,10 @@ final class ClassArchive {
 
     private static List<String> make() {
         String rehearsal = System.getProperty("foldlog.rehearsal");
-        String list = "target/children.classes";
-        String archive =
-                "-XX:SharedArchiveFile=" + Path.of("target/children.jsa").toAbsolutePath();
+        String name = "target/children-" + ProcessHandle.current().pid();
+        String list = name + ".classes";
+        String archive = "-XX:SharedArchiveFile=" + Path.of(name + ".jsa").toAbsolutePath();
+        Stream.of(list, name + ".jsa").forEach(file -> new File(file).deleteOnExit());
         boolean made = rehearsal != null
                 && succeeds("-XX:DumpLoadedClassList=" + list, "-cp", CLASS_PATH, rehearsal)
                 && succeeds("-Xshare:dump", "-XX:SharedClassListFile=" + list, archive, "-cp", JARS);

@@ -30,6 +30,7 @@ public final class BackupCommand extends ReadCommand {
                 && Files.isSameFile(out, reader.directory().file())) {
             throw new InvalidInputException(out + " is the store's own file; name another");
         }
+        reader.head();
         terminal.print(Backup.write(reader.log(), out, force).anchor());
     }
 }

@@ -36,8 +36,7 @@ public final class RestoreCommand extends Subcommand {
                 LogOptions.defaults(terminal::warn).with(terminal.progress()),
                 AdoptOptions.DEFAULT,
                 Origin.here(),
-                true,
-                null);
+                true);
         Optional<Path> aside = Custody.restore(source, file, settings, force);
         terminal.say("restored " + file
                 + aside.map(path -> "; what was there is now in " + path).orElse(""));

@@ -25,6 +25,12 @@ public abstract class ReadCommand extends Subcommand {
             description = "The format of a file that has no log yet; for export, what to print.")
     protected @Nullable Format format;
 
+    @Option(
+            names = "--local",
+            order = 71,
+            description = "For a store on Kafka, read this host's copy without catching up.")
+    boolean local;
+
     protected @Nullable Format sourceFormat() {
         return format;
     }
@@ -45,7 +51,9 @@ public abstract class ReadCommand extends Subcommand {
                         AdoptOptions.DEFAULT.withFormat(sourceFormat()),
                         Origin.here(),
                         false,
-                        null))) {
+                        null,
+                        null,
+                        local))) {
             if (mentionsEdits()) {
                 reader.warnOfPendingEdit();
             }

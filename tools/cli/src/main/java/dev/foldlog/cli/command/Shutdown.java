@@ -6,7 +6,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Says what happens if a signal ends the process while this is open. */
 public final class Shutdown implements AutoCloseable {
-    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private static volatile boolean windingUp;
+
     private final CompletableFuture<Boolean> requested = new CompletableFuture<>();
     private final Thread hook;
 
@@ -18,18 +19,32 @@ public final class Shutdown implements AutoCloseable {
     private Shutdown(Runnable action, Duration limit) {
         hook = new Thread(
                 () -> {
+                    windingUp = !limit.isZero();
                     requested.complete(true);
                     action.run();
-                    closed.completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS)
+                    new CompletableFuture<Boolean>()
+                            .completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS)
                             .join();
                 },
                 "foldlog-shutdown");
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** Lets the command wind up and close this, for at most {@code limit}. */
+    /** Lets the command wind up and {@link #exit} with its own code, for at most {@code limit}. */
     public static Shutdown graceful(Duration limit) {
         return new Shutdown(() -> {}, limit);
+    }
+
+    /** Ends the process. After a signal, {@link System#exit} would wait for ever. */
+    public static void exit(int code) {
+        if (windingUp) {
+            Runtime.getRuntime().halt(code);
+        }
+        System.exit(code);
+    }
+
+    public void await() {
+        requested.join();
     }
 
     public boolean requested() {
@@ -44,7 +59,7 @@ public final class Shutdown implements AutoCloseable {
 
     @Override
     public void close() {
-        closed.complete(true);
+
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException expected) {

@@ -1,6 +1,7 @@
 package dev.foldlog.cli.command;
 
 import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.history.Point;
@@ -84,7 +85,17 @@ public abstract class WriteCommand extends Subcommand {
                 terminal::warn,
                 showsProgress() ? terminal.progress() : LogOptions.Progress.NONE);
         return new Settings(
-                log, adoptOptions().withFormat(format), Origin.here().with(actor, note), !noPublish, othersLock());
+                log,
+                adoptOptions().withFormat(format),
+                Origin.here().with(actor, note),
+                !noPublish,
+                othersLock(),
+                kafka(),
+                false);
+    }
+
+    protected Cluster.@Nullable Address kafka() {
+        return null;
     }
 
     /** Opens the store, which is adopted or created if need be. */
@@ -94,7 +105,7 @@ public abstract class WriteCommand extends Subcommand {
 
     /** Opens the store, for a command that would have nothing to do in a new one. */
     protected final OpenStore openExisting(Terminal terminal) {
-        StoreReader.open(file, settings(terminal)).close();
+        StoreReader.open(file, settings(terminal).local()).close();
         return open(terminal);
     }
 }

@@ -4,6 +4,7 @@ import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.store.OpenStore;
+import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -24,15 +25,15 @@ public final class CompactCommand extends WriteCommand {
     }
 
     @Override
-    public int run(Terminal terminal) throws InterruptedException {
-        try (OpenStore store = openExisting(terminal);
-                Shutdown onSignal = new Shutdown(store::close)) {
+    public int run(Terminal terminal) {
+        try (Shutdown signal = Shutdown.graceful(watch ? Duration.ofMinutes(1) : Duration.ZERO);
+                OpenStore store = openExisting(terminal)) {
             terminal.say(file + " is current at seq " + store.compactor().compact());
             if (archive) {
                 store.compactor().archive();
             }
             if (watch) {
-                Thread.currentThread().join();
+                signal.await();
             }
         }
         return 0;

@@ -73,7 +73,7 @@ public final class ConflictsCommand extends WriteCommand {
     private void list(Predicate<OpenConflict> filter, Terminal terminal) {
         try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
             reader.warnOfPendingEdit();
-            List<Conflict> conflicts = Conflicts.list(reader, filter);
+            List<Conflict> conflicts = Conflicts.list(reader, filter, Long.MAX_VALUE);
             if (json || !terminal.personReads() || conflicts.isEmpty()) {
                 conflicts.forEach(conflict -> terminal.print(Descriptions.of(conflict)));
                 return;

@@ -5,6 +5,7 @@ import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.read.StatusCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
@@ -13,6 +14,7 @@ import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.transaction.Limits;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,6 +56,24 @@ public final class InitCommand extends WriteCommand {
     @Nullable
     Boolean othersLock;
 
+    @Option(
+            names = "--kafka",
+            paramLabel = "HOST:PORT",
+            description = "Move the store onto a Kafka topic, or join the one that the topic holds.")
+    @Nullable
+    String bootstrap;
+
+    @Option(names = "--topic", paramLabel = "NAME", description = "That topic.")
+    @Nullable
+    String topic;
+
+    @Option(
+            names = "--kafka-config",
+            paramLabel = "PATH",
+            description = "Properties for Kafka's clients, such as credentials. Only the path is stored.")
+    @Nullable
+    Path config;
+
     @Option(names = "--json", description = "Print the collections as JSON Lines.")
     boolean json;
 
@@ -79,6 +99,14 @@ public final class InitCommand extends WriteCommand {
     }
 
     @Override
+    protected Cluster.@Nullable Address kafka() {
+        if ((bootstrap == null) != (topic == null) || (config != null && topic == null)) {
+            throw new InvalidInputException("--kafka and --topic go together");
+        }
+        return bootstrap == null || topic == null ? null : new Cluster.Address(bootstrap, topic, config);
+    }
+
+    @Override
     protected boolean showsProgress() {
         return true;
     }
@@ -88,7 +116,13 @@ public final class InitCommand extends WriteCommand {
         boolean existed = Files.exists(file);
         try (OpenStore store =
                 OpenStore.open(file, settings(terminal), settings(terminal).origin())) {
-            terminal.say(!store.created() ? file + " already has its log" : (existed ? "adopted " : "created ") + file);
+            terminal.say(
+                    topic != null
+                            ? file + " is on the topic " + topic
+                                    + "; its job lock and prunes are this host's own, erase is refused, and repair fetches it again"
+                            : !store.created()
+                                    ? file + " already has its log"
+                                    : (existed ? "adopted " : "created ") + file);
             for (Status.CollectionInfo collection :
                     Inspection.collections(store.reader().current())) {
                 if (json) {

@@ -35,7 +35,7 @@ public final class PipeCommand extends WriteCommand {
         try (OpenStore store = open(terminal);
                 Shutdown onSignal = new Shutdown(store::close)) {
             Optional<FoldlogException> failure =
-                    Pipe.serve(new Conversation(store, pointer), terminal.in(), terminal.out(), strict);
+                    Pipe.serve(new Conversation(store.reader(), store, pointer), terminal.in(), terminal.out(), strict);
             failure.ifPresent(first -> terminal.say("a request failed: " + first.getMessage()));
             return failure.map(FoldlogException::exitCode).orElse(0);
         }

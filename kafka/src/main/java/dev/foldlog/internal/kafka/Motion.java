@@ -1,0 +1,85 @@
+package dev.foldlog.internal.kafka;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.RequestIds;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Chain;
+import dev.foldlog.internal.transaction.EncodedTransaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One message: transactions that a writer proposes, with what it read to decide them. They count, all or none, if that is
+ * unchanged when their turn in the topic comes.
+ *
+ * <pre>
+ * motion = 'M' time:i64 layout-seq:i64 exact-seq:i64 count:varint read* (changes-layout:u8 sized(body))*
+ * read   = collection:string (0 | 1 key:string) version:i64
+ * </pre>
+ *
+ * @param exactSeq the head that the transactions need, or 0 if they fit after any
+ * @param reads the version of each record, or with no key the last change of a collection
+ */
+record Motion(
+        long timeMillis, long layoutSeq, long exactSeq, Map<Read, Long> reads, List<EncodedTransaction> transactions) {
+    static final byte KIND = 'M';
+
+    record Read(String collection, @Nullable String key) {
+        long version(View view) {
+            Entry entry = key == null ? null : view.get(collection, key);
+            return key == null ? view.changedAt(collection) : entry == null ? 0 : entry.version();
+        }
+    }
+
+    byte[] encode() {
+        ByteSink out = new ByteSink(64
+                + transactions.stream()
+                        .mapToInt(transaction -> transaction.body().length + 6)
+                        .sum());
+        out.put(KIND).putLong(timeMillis).putLong(layoutSeq).putLong(exactSeq).putVarint(reads.size());
+        reads.forEach((read, version) -> (read.key == null
+                        ? out.putString(read.collection).put(0)
+                        : out.putString(read.collection).put(1).putString(read.key))
+                .putLong(version));
+        transactions.forEach(
+                transaction -> out.put(transaction.changesLayout() ? 1 : 0).putSized(transaction.body()));
+        return out.finish();
+    }
+
+    /** Returns null for a message that is no motion. Every host skips it alike. */
+    static @Nullable Motion decode(byte @Nullable [] message, Chain chain) {
+        try {
+            ByteSource in = new ByteSource(requireNonNullElse(message, new byte[0]));
+            if (in.readByte() != KIND) {
+                return null;
+            }
+            Motion motion = new Motion(in.readLong(), in.readLong(), in.readLong(), new HashMap<>(), new ArrayList<>());
+            for (int left = in.readVarint(); left > 0; left--) {
+                motion.reads.put(new Read(in.readString(), in.readByte() == 0 ? null : in.readString()), in.readLong());
+            }
+            while (in.hasMore()) {
+                boolean changesLayout = in.readByte() != 0;
+                byte[] body = in.readBytes(in.readVarint());
+                motion.transactions.add(
+                        new EncodedTransaction(body, chain.summarize(body, 0, body.length), changesLayout));
+            }
+            return motion;
+        } catch (IndexOutOfBoundsException e) {
+            return null;
+        }
+    }
+
+    /** The one rule. Expired request ids are gone on hosts that have checkpointed since, so reading one never holds. */
+    boolean readsHold(View head, long nowMillis) {
+        return reads.entrySet().stream()
+                .allMatch(read -> !RequestIds.expired(read.getKey().collection, nowMillis)
+                        && read.getKey().version(head) == read.getValue());
+    }
+}

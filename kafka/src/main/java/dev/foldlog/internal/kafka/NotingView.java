@@ -1,0 +1,69 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.Lookahead;
+import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Event;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Notes what is read of a view, so that other hosts can tell whether it has changed. */
+final class NotingView implements View {
+    final Map<Motion.Read, Long> reads = new HashMap<>();
+    private final View view;
+
+    NotingView(View view) {
+        this.view = view;
+    }
+
+    @Override
+    public long seq() {
+        return view.seq();
+    }
+
+    @Override
+    public @Nullable Entry get(String collection, String key) {
+        Entry entry = view.get(collection, key);
+        if (!collection.equals(Event.LAYOUT)) {
+            reads.put(new Motion.Read(collection, key), entry == null ? 0 : entry.version());
+        }
+        return entry;
+    }
+
+    /** New records come last, so only a scan that reaches the end depends on the whole collection. */
+    @Override
+    public Iterator<Entry> scan(String collection, long fromPosition) {
+        Iterator<Entry> entries = view.scan(collection, fromPosition);
+        return new Lookahead<>() {
+            @Override
+            protected @Nullable Entry advance() {
+                Entry entry = entries.hasNext() ? entries.next() : null;
+                reads.put(
+                        new Motion.Read(collection, entry == null ? null : entry.key()),
+                        entry == null ? view.changedAt(collection) : entry.version());
+                return entry;
+            }
+        };
+    }
+
+    @Override
+    public long changedAt(String collection) {
+        reads.put(new Motion.Read(collection, null), view.changedAt(collection));
+        return view.changedAt(collection);
+    }
+
+    @Override
+    public long size(String collection) {
+        changedAt(collection);
+        return view.size(collection);
+    }
+
+    /** Every motion names the layout's version, so its records need no note. */
+    @Override
+    public Layout layout() {
+        return view.layout();
+    }
+}

@@ -1,0 +1,109 @@
+package dev.foldlog.internal.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.audit.Anchor;
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.transaction.Tip;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.InvalidOffsetException;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+
+/**
+ * The first messages of a topic: a backup of the store that moved onto it, so that its history and anchors come along.
+ * Whoever's claim lands at offset 0 sends it, and all others join.
+ *
+ * <pre>
+ * seed = ('C' id:16) ('P' id:16 bytes)* ('E' id:16 anchor)
+ * </pre>
+ */
+final class Seed {
+    private static final int ID_BYTES = 16;
+
+    /** A seed that has been read, and the offset after it. */
+    record Fetched(Anchor anchor, long nextOffset) {}
+
+    private final Topic topic;
+    private final byte[] id = new byte[ID_BYTES];
+
+    Seed(Topic topic) {
+        this.topic = topic;
+        new SecureRandom().nextBytes(id);
+    }
+
+    /** Returns whether this seed is the topic's. */
+    boolean claim(KafkaProducer<byte[], byte[]> producer) {
+        return topic.end() == 0 && send(producer, 'C', new byte[0]) == 0;
+    }
+
+    /** Returns the offset after the seed. */
+    long send(KafkaProducer<byte[], byte[]> producer, Path backup, Tip tip, int partBytes) throws IOException {
+        try (InputStream in = Files.newInputStream(backup)) {
+            for (byte[] part = in.readNBytes(partBytes); part.length > 0; part = in.readNBytes(partBytes)) {
+                send(producer, 'P', part);
+            }
+        }
+        return send(producer, 'E', tip.anchor().getBytes(UTF_8)) + 1;
+    }
+
+    static Fetched fetch(Topic topic, OutputStream backup) throws IOException {
+        byte[] claimed = null;
+        try (KafkaConsumer<byte[], byte[]> consumer = topic.consumerFrom(0)) {
+            for (long heardNanos = System.nanoTime(); System.nanoTime() - heardNanos < topic.timeout.toNanos(); ) {
+                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(200))) {
+                    byte[] message = requireNonNullElse(record.value(), new byte[0]);
+                    heardNanos = System.nanoTime();
+                    if (claimed == null && (message.length != 1 + ID_BYTES || message[0] != 'C')) {
+                        throw new InvalidInputException("the topic " + topic.partition.topic()
+                                + " holds something other than a store; name a new one");
+                    }
+                    claimed = claimed != null ? claimed : message;
+                    if (message.length > ID_BYTES
+                            && Arrays.equals(message, 1, 1 + ID_BYTES, claimed, 1, 1 + ID_BYTES)) {
+                        byte[] content = Arrays.copyOfRange(message, 1 + ID_BYTES, message.length);
+                        if (message[0] == 'E') {
+                            return new Fetched(Anchor.parse(new String(content, UTF_8)), record.offset() + 1);
+                        }
+                        backup.write(content);
+                    }
+                }
+            }
+        } catch (InvalidOffsetException e) {
+            throw topic.truncated("its start is gone");
+        }
+        throw new StoreIoException("the move of a store onto the topic " + topic.partition.topic()
+                + " has not finished; if it was cut short, name a new topic");
+    }
+
+    private long send(KafkaProducer<byte[], byte[]> producer, char kind, byte[] content) {
+        CompletableFuture<Long> offset = new CompletableFuture<>();
+        Future<?> unused = producer.send(
+                topic.record(new ByteSink(content.length + 17)
+                        .put(kind)
+                        .put(id)
+                        .put(content)
+                        .finish()),
+                (sent, failure) -> {
+                    if (failure != null) {
+                        offset.completeExceptionally(failure);
+                    } else {
+                        offset.complete(sent.offset());
+                    }
+                });
+        return topic.await(offset);
+    }
+}

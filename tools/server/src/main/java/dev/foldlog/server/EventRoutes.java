@@ -1,0 +1,119 @@
+package dev.foldlog.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.Change;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.Watch;
+import dev.foldlog.internal.protocol.Descriptions;
+import dev.foldlog.internal.store.Follower;
+import dev.foldlog.internal.store.StoreReader;
+import io.javalin.http.Context;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Server-sent events. Each stream reads the log at its own pace, so one that stalls holds nothing but its thread. */
+final class EventRoutes {
+    private static final int MOST_STREAMS = 32;
+    private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+
+    private interface Source {
+        void send(OutputStream out) throws IOException, InterruptedException;
+    }
+
+    private final StoreReader reader;
+    private final BooleanSupplier stopping;
+    private final Semaphore streams = new Semaphore(MOST_STREAMS);
+
+    EventRoutes(StoreReader reader, BooleanSupplier stopping) {
+        this.reader = reader;
+        this.stopping = stopping;
+    }
+
+    int open() {
+        return MOST_STREAMS - streams.availablePermits();
+    }
+
+    void changes(Context request) throws InterruptedException {
+        String lastId = request.header("Last-Event-ID");
+        String from = request.queryParam("from");
+        long firstSeq = lastId != null ? seq(lastId) + 1 : from != null ? Math.max(1, seq(from)) : reader.head() + 1;
+        if (firstSeq <= reader.log().baseSeq()) {
+            throw LogCursor.pruned(reader.directory(), reader.log().baseSeq());
+        }
+        try (Follower follower = new Follower(reader, Served.filterOf(request), firstSeq, null, null)) {
+            stream(request, out -> {
+                // Only a transaction's last change gets its id, so that resuming never skips the rest of one.
+                Deque<Change> held = new ArrayDeque<>();
+                long before = follower.seq();
+                follower.step(
+                        Long.MAX_VALUE,
+                        HEARTBEAT,
+                        change -> {
+                            send(out, held.poll(), change.seq());
+                            held.add(change);
+                        },
+                        stopping);
+                send(out, held.poll(), 0);
+                out.write(follower.seq() == before ? ":\n\n".getBytes(UTF_8) : new byte[0]);
+            });
+        }
+    }
+
+    /** Tells the page to look again, at most once a second. */
+    void ticks(Context request) throws InterruptedException {
+        long[] head = {reader.head()};
+        stream(request, out -> {
+            head[0] = Watch.awaitBeyond(reader.log(), head[0], HEARTBEAT, stopping);
+            out.write(("data: " + head[0] + "\n\n").getBytes(UTF_8));
+            out.flush();
+            Watch.awaitBeyond(reader.log(), Long.MAX_VALUE, Duration.ofSeconds(1), stopping);
+        });
+    }
+
+    private void stream(Context request, Source source) throws InterruptedException {
+        if (!streams.tryAcquire()) {
+            throw new Refusal(503, "busy", "there are " + MOST_STREAMS + " event streams already");
+        }
+        try {
+            OutputStream out = new BufferedOutputStream(
+                    request.contentType("text/event-stream").res().getOutputStream(), 32 << 10);
+            for (out.flush(); !stopping.getAsBoolean(); out.flush()) {
+                source.send(out);
+            }
+        } catch (IOException | UncheckedIOException expected) {
+            // The client has gone, or has not read for the whole idle timeout.
+        } finally {
+            streams.release();
+        }
+    }
+
+    private static void send(OutputStream out, @Nullable Change change, long nextSeq) {
+        try {
+            if (change != null) {
+                out.write(((change.seq() == nextSeq ? "" : "id: " + change.seq() + "\n") + "data: "
+                                + Descriptions.of(change) + "\n\n")
+                        .getBytes(UTF_8));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static long seq(String text) {
+        if (!text.matches("\\d{1,18}")) {
+            throw new InvalidInputException(JsonText.quoted(text) + " is not a seq");
+        }
+        return Long.parseLong(text);
+    }
+}

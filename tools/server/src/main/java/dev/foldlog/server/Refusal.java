@@ -1,0 +1,34 @@
+package dev.foldlog.server;
+
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.internal.json.Json;
+import io.javalin.http.Context;
+
+/** An answer that is HTTP's own, rather than the store's. */
+final class Refusal extends RuntimeException {
+    final int status;
+    final String code;
+
+    Refusal(int status, String code, String message) {
+        super(message, null, false, false);
+        this.status = status;
+        this.code = code;
+    }
+
+    static Refusal of(FoldlogException problem) {
+        int status = switch (problem.code()) {
+            case "invalid" -> 400;
+            case "not_found" -> 404;
+            case "conflict" -> 409;
+            case "locked" -> 503;
+            default -> 500;
+        };
+        return new Refusal(status, problem.code(), problem.getMessage());
+    }
+
+    void sendTo(Context request) {
+        Server.reply(
+                request.status(status),
+                Json.object().with("ok", false).with("error", code).with("message", String.valueOf(getMessage())));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.foldlog.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.internal.history.Point;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.store.ChangeFilter;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.StoreReader;
+import io.javalin.http.Context;
+import java.time.Clock;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a server serves.
+ *
+ * @param store null if it is read-only
+ * @param collection the one that requests mean unless they name another
+ */
+public record Served(StoreReader reader, @Nullable OpenStore store, Pointer collection) {
+    Pointer collectionOf(Context request) {
+        String name = request.queryParam("collection");
+        return name == null ? collection : Pointer.ofCollection(name);
+    }
+
+    /** Returns the seq at the point that a parameter gives, or the head. */
+    long seqOf(Context request, String parameter) {
+        String text = request.queryParam(parameter);
+        return text == null
+                ? reader.head()
+                : reader.seqAt(Point.parse(text, Clock.systemUTC(), ZoneId.systemDefault()));
+    }
+
+    View viewOf(Context request, String parameter) {
+        return request.queryParam(parameter) == null ? reader.current() : reader.past(seqOf(request, parameter));
+    }
+
+    static ChangeFilter filterOf(Context request) {
+        String collection = request.queryParam("collection");
+        return new ChangeFilter(
+                collection == null ? null : Pointer.ofCollection(collection).text(),
+                request.queryParam("key"),
+                requireNonNullElse(request.queryParam("prefix"), ""),
+                request.queryParam("actor"),
+                false);
+    }
+}

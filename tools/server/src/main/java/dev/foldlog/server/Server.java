@@ -1,0 +1,164 @@
+package dev.foldlog.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.protocol.Conversation;
+import dev.foldlog.internal.protocol.Descriptions;
+import dev.foldlog.internal.protocol.Pipe;
+import dev.foldlog.internal.store.Conflicts;
+import dev.foldlog.internal.store.Inspection;
+import dev.foldlog.internal.store.StoreReader;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.util.JavalinException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** Serves one store on loopback, as one more writer beside the others. */
+public final class Server implements AutoCloseable {
+    private static final String HOST = "127.0.0.1";
+    private static final int MOST_CONNECTIONS = 256;
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
+
+    private final Served served;
+    private final Gate gate = new Gate();
+    private final LongAdder requests = new LongAdder();
+    private final Activity activity;
+    private final Javalin javalin;
+    private volatile boolean stopping;
+
+    /** Starts serving. Port 0 is any that is free. */
+    public Server(Served served, int port) {
+        this.served = served;
+        this.activity = new Activity(served.reader());
+        served.reader().head();
+        this.javalin = Javalin.create(config -> {
+            config.startup.showJavalinBanner = false;
+            config.startup.showOldJavalinVersionWarning = false;
+            config.startup.startupWatcherEnabled = false;
+            config.router.ignoreTrailingSlashes = false;
+            config.http.compressionStrategy = CompressionStrategy.NONE;
+            config.jetty.threadPool = new QueuedThreadPool(MOST_CONNECTIONS + 16);
+            config.jetty.addConnector((jetty, http) -> {
+                // A path names a key, never a file, so every character may be in one.
+                http.setUriCompliance(UriCompliance.UNSAFE);
+                http.setRequestHeaderSize(32 << 10);
+                ServerConnector connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
+                connector.setHost(HOST);
+                connector.setPort(port);
+                connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+                connector.setShutdownIdleTimeout(100);
+                jetty.addBean(new NetworkConnectionLimit(MOST_CONNECTIONS, connector));
+                jetty.setStopTimeout(3000);
+                return connector;
+            });
+            route(config.routes);
+        });
+        try {
+            javalin.start();
+        } catch (JavalinException e) {
+            throw new StoreIoException("cannot listen on " + HOST + ":" + port + ": "
+                    + requireNonNullElse(e.getCause(), e).getMessage() + "; choose another --port");
+        }
+    }
+
+    public String url() {
+        return "http://" + HOST + ":" + javalin.port() + "/?token=" + gate.token;
+    }
+
+    static void reply(Context request, Json body) {
+        request.contentType("application/json").result(body.toBytes());
+    }
+
+    private void route(RoutesConfig routes) {
+        StoreReader reader = served.reader();
+        Bodies bodies = new Bodies();
+        RecordRoutes records = new RecordRoutes(served);
+        EventRoutes events = new EventRoutes(reader, () -> stopping);
+        PageRoutes page = new PageRoutes(served);
+        routes.before(request -> {
+            gate.check(request);
+            requests.increment();
+        });
+        routes.exception(Refusal.class, Refusal::sendTo);
+        routes.exception(
+                FoldlogException.class,
+                (problem, request) -> Refusal.of(problem).sendTo(request));
+        routes.post(
+                "/v1/requests",
+                bodies.reading((request, body) -> Pipe.serveAll(
+                        new Conversation(reader, served.store(), served.collection()),
+                        body,
+                        request.contentType("application/x-ndjson").res().getOutputStream())));
+        routes.get("/v1/records", records::list);
+        routes.get("/v1/records/<key>", records::get);
+        routes.put("/v1/records/<key>", bodies.reading(records::put));
+        routes.patch("/v1/records/<key>", bodies.reading(records::patch));
+        routes.delete("/v1/records/<key>", records::delete);
+        routes.get("/v1/events", events::changes);
+        routes.get("/v1/status", request -> reply(request, Descriptions.of(Inspection.status(reader))));
+        routes.get(
+                "/v1/verify",
+                request -> reply(request, Descriptions.of(Inspection.verify(reader, request.queryParams("anchor")))));
+        routes.get(
+                "/v1/conflicts",
+                request -> reply(request, Json.array(Conflicts.list(reader, open -> true, 200), Descriptions::of)));
+        routes.get(
+                "/metrics",
+                request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
+                        .result(Metrics.of(Inspection.status(reader), requests.sum(), events.open())
+                                .getBytes(UTF_8)));
+        routes.get("/v1/page/ticks", events::ticks);
+        routes.get("/v1/page/activity", request -> reply(request, activity.describe()));
+        routes.get("/v1/page/state", request -> reply(request, page.state(request)));
+        routes.get("/v1/page/changes", request -> reply(request, page.changes(request)));
+        routes.get("/v1/page/diff", request -> reply(request, page.diff(request)));
+        Map.of(
+                        "index.html",
+                        "text/html",
+                        "page.css",
+                        "text/css",
+                        "page.js",
+                        "text/javascript",
+                        "openapi.json",
+                        "application/json")
+                .forEach((name, type) -> routes.get(
+                        name.equals("index.html") ? "/" : "/" + name,
+                        request -> request.contentType(type + "; charset=utf-8").result(resource(name))));
+    }
+
+    private byte[] resource(String name) throws IOException {
+        try (InputStream in = requireNonNull(Server.class.getResourceAsStream(name))) {
+            return new String(in.readAllBytes(), UTF_8)
+                    .replace("{{token}}", gate.token)
+                    .getBytes(UTF_8);
+        }
+    }
+
+    /** Lets the requests in hand finish, for a few seconds. */
+    @Override
+    public void close() {
+        stopping = true;
+        try {
+            javalin.stop();
+        } catch (JavalinException expected) {
+            // A client was still not reading, and has been cut off.
+        }
+        activity.close();
+    }
+}
