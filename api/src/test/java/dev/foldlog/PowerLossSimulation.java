@@ -97,9 +97,8 @@ final class PowerLossSimulation {
                     .onWarning(this::noteKept);
             try (Store store = Store.open(file, options);
                     Store careless = Store.open(file, options.noSync())) {
-                promised.adopted = true;
-
                 write(store);
+                promised.adopted = true;
                 Stores.kept(file, "original").stream()
                         .reduce((first, last) -> last)
                         .ifPresent(this::promise);

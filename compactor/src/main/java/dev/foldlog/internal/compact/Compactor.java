@@ -44,6 +44,9 @@ public final class Compactor implements AutoCloseable {
     /** A closing writer leaves the next process no more than this to replay. */
     private static final long CLOSING_TAIL_BYTES = 256 << 10;
 
+    /** How far the writer may get during one round of this thread's work. */
+    private static final long HEAD_START_BYTES = 512 << 20;
+
     private final StoreDirectory directory;
     private final LogOptions options;
     private final LogReader log;
@@ -182,6 +185,7 @@ public final class Compactor implements AutoCloseable {
     private void run() {
         try {
             while (!closing.await(TICK.toNanos(), TimeUnit.NANOSECONDS)) {
+                writer.allow(HEAD_START_BYTES);
                 orWarn(this::checkpointIfDue);
                 orWarn(archiver::tick);
                 if (publishes) {

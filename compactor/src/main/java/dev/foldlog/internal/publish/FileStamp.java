@@ -6,13 +6,11 @@ import dev.foldlog.internal.transaction.Limits;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
-import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Objects;
@@ -36,14 +34,21 @@ public record FileStamp(@Nullable Object key, long size, FileTime modified) {
         }
     }
 
+    boolean isLarge() {
+        return size >= 1 << 20;
+    }
+
     long fingerprint() {
         return (modified.to(TimeUnit.NANOSECONDS) * 31 + size) * 31 + Objects.hashCode(key);
     }
 
     public static byte[] digest(Path file) throws IOException {
         MessageDigest sha256 = Digests.sha256();
-        try (InputStream in = new DigestInputStream(Files.newInputStream(file), sha256)) {
-            in.transferTo(OutputStream.nullOutputStream());
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] buffer = new byte[128 << 10];
+            for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+                sha256.update(buffer, 0, read);
+            }
         }
         return sha256.digest();
     }

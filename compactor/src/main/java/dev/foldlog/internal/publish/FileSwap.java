@@ -1,8 +1,10 @@
 package dev.foldlog.internal.publish;
 
+import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.log.Threads;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -10,6 +12,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Renames a finished file over the canonical one, unless someone has changed that since it was looked at. */
@@ -31,15 +35,31 @@ final class FileSwap {
         this.link = directory.kept().resolve("replaced");
     }
 
+    /** Starts checking the file's content again. A large one is read while its successor is written, and then its stamp must do. */
+    Supplier<byte @Nullable []> check(@Nullable FileVersion seen) {
+        Supplier<byte @Nullable []> digest = () -> {
+            try {
+                FileVersion now = FileVersion.of(file);
+                return now == null ? null : now.digest();
+            } catch (IOException e) {
+                throw new StoreIoException("read " + file, e);
+            }
+        };
+        if (seen == null || !seen.stamp().isLarge()) {
+            return digest;
+        }
+        CompletableFuture<byte @Nullable []> early = CompletableFuture.supplyAsync(
+                digest, task -> Threads.daemon("foldlog-digest", task).start());
+        return () -> Threads.await(early);
+    }
+
     /** Returns false, with nothing replaced, if the target is no longer what was {@code seen}. */
-    boolean replace(Path temporary, @Nullable FileVersion seen) throws IOException {
+    boolean replace(Path temporary, @Nullable FileVersion seen, Supplier<byte @Nullable []> check) throws IOException {
         FileStamp stamp = seen == null ? null : seen.stamp();
         if (seen != null) {
             makeLink();
         }
-        FileVersion now = FileVersion.of(file);
-        boolean renamed = Arrays.equals(now == null ? null : now.digest(), seen == null ? null : seen.digest())
-                && rename(temporary, stamp);
+        boolean renamed = Arrays.equals(check.get(), seen == null ? null : seen.digest()) && rename(temporary, stamp);
         if (!renamed || FileStamp.unchanged(stamp, link)) {
             Files.deleteIfExists(link);
         }

@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +44,6 @@ public final class Publisher {
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
     /** Resting nine times as long as a publish took keeps publishing to a tenth of the time. */
     private static final int PAUSE_FACTOR = 9;
-
-    private static final long DIGESTED_BYTES = 1 << 20;
 
     private final StoreDirectory directory;
     private final LogOptions options;
@@ -80,9 +79,11 @@ public final class Publisher {
 
     /** Makes the file current, and returns the seq that it shows. For {@code jobNote}, see {@link EditIntake}. */
     public long publish(long jobNote) {
+        boolean first = true;
         try {
             for (Patience patience = new Patience(options.timeout()); ; ) {
-                long seq = attempt(jobNote);
+                long seq = attempt(jobNote, first);
+                first = false;
                 if (seq >= 0) {
                     return seq;
                 }
@@ -98,13 +99,13 @@ public final class Publisher {
     }
 
     /** Returns -1 if the file changed meanwhile. */
-    private long attempt(long jobNote) throws IOException {
+    private long attempt(long jobNote, boolean first) throws IOException {
         PublishNotes notes = PublishNotes.read(directory);
         Files.deleteIfExists(temporary);
         if (!settleLink(notes)) {
             return -1;
         }
-        FileVersion seen = look();
+        FileVersion seen = look(first ? notes.lastDone() : null);
         PublishNotes.Note note = seen == null ? null : notes.explain(seen.digest());
         if (seen == null && notes.lastDone() != null) {
             options.warnings()
@@ -123,6 +124,7 @@ public final class Publisher {
         if (note != null && note.done() && note.seq() >= view.publishedChange()) {
             return view.seq();
         }
+        Supplier<byte @Nullable []> check = swap.check(seen);
         try (NewFile draft = new NewFile(disk, temporary, access)) {
             MessageDigest sha256 = Digests.sha256();
             FileText.write(view, new DigestOutputStream(draft, sha256));
@@ -135,7 +137,7 @@ public final class Publisher {
                     view.seq(),
                     published,
                     options.clock().millis());
-            if (!swap.replace(temporary, seen)) {
+            if (!swap.replace(temporary, seen, check)) {
                 return -1;
             }
             lastSeen = published;
@@ -158,11 +160,12 @@ public final class Publisher {
         return true;
     }
 
-    private @Nullable FileVersion look() throws IOException {
-        // Two writes within one tick of the clock leave the same stamp, so only a large file is spared the digest.
-        if (!fileLooksUnchanged() || requireNonNull(lastSeen).stamp().size() < DIGESTED_BYTES) {
-            lastSeen = FileVersion.of(file);
-        }
+    /** A large file with the stamp of our last version is taken for that, until the check before the rename says otherwise. */
+    private @Nullable FileVersion look(PublishNotes.@Nullable Note last) throws IOException {
+        FileStamp stamp = FileStamp.of(file);
+        lastSeen = stamp != null && stamp.isLarge() && last != null && last.fingerprint() == stamp.fingerprint()
+                ? new FileVersion(stamp, last.digest())
+                : FileVersion.of(file);
         return lastSeen;
     }
 }

@@ -17,8 +17,8 @@ import java.util.function.Predicate;
 public final class Archiver {
     private static final long LOOK_NANOS = Duration.ofSeconds(5).toNanos();
 
-    /** Fewer transactions than this between two looks leave a core to spare. */
-    private static final long QUIET_TRANSACTIONS = 250_000;
+    /** Fewer transactions than this leave a core to spare. */
+    private static final long QUIET_PER_SECOND = 50_000;
 
     private static final int MOST_WAITING = 16;
 
@@ -26,6 +26,7 @@ public final class Archiver {
     private final Archives archives;
     private long nextLookNanos = System.nanoTime() + LOOK_NANOS;
     private long seenSeq = -1;
+    private long seenNanos;
 
     public Archiver(LogReader log) {
         this.log = log;
@@ -35,11 +36,17 @@ public final class Archiver {
     /** Archives a little if it is time to. */
     public void tick() {
         if (System.nanoTime() - nextLookNanos >= 0) {
-            boolean quiet = seenSeq >= 0 && log.acknowledgedSeq() - seenSeq < QUIET_TRANSACTIONS;
+            double seconds = (System.nanoTime() - seenNanos) / 1e9;
+            boolean quiet = seenSeq >= 0 && log.acknowledgedSeq() - seenSeq < QUIET_PER_SECOND * seconds;
+            seenNanos = System.nanoTime();
             seenSeq = log.acknowledgedSeq();
             nextLookNanos = System.nanoTime() + LOOK_NANOS;
-            if (archiveIf(waiting -> !waiting.isEmpty() && (quiet || waiting.size() > MOST_WAITING))) {
-                nextLookNanos = System.nanoTime();
+            // Under load, only what is over the bound is archived, but all of that.
+            int surplus = waiting().size() - MOST_WAITING;
+            for (long left = quiet ? Math.max(1, surplus) : surplus;
+                    left > 0 && archiveIf(waiting -> !waiting.isEmpty());
+                    left--) {
+                nextLookNanos = quiet ? System.nanoTime() : nextLookNanos;
             }
         }
     }
@@ -61,9 +68,17 @@ public final class Archiver {
         }
     }
 
+    private List<Pieces.Piece> waiting() {
+        try {
+            return archives.sealedSegments();
+        } catch (IOException e) {
+            throw new StoreIoException("read " + log.directory().log(), e);
+        }
+    }
+
     private boolean archiveIf(Predicate<List<Pieces.Piece>> due) {
         try {
-            if (!due.test(archives.sealedSegments())) {
+            if (!due.test(waiting())) {
                 return false;
             }
             try (Guard guard = Guard.open(log.directory());

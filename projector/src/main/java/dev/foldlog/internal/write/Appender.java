@@ -22,6 +22,9 @@ public interface Appender extends AutoCloseable {
     /** Waits until the local log has every write that was acknowledged anywhere. */
     default void catchUp() {}
 
+    /** Lets this writer append so many more bytes at full speed. Past that it slows down, so that compaction keeps up. */
+    default void allow(long bytes) {}
+
     /** Returns the last transaction that this writer had acknowledged, or 0. */
     long lastWrittenSeq();
 

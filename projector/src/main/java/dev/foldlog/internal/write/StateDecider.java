@@ -8,6 +8,7 @@ import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,10 +17,15 @@ final class StateDecider implements Decider<Proposal<?>> {
     /** Decided transactions can be far larger than their requests. */
     private static final int FULL_FRAME_BYTES = 16 << 20;
 
+    /** 20 MB a second, which any compactor outruns. */
+    private static final long SLOW_NANOS_PER_BYTE = 50;
+
     private final Projector projector;
     private final Executor notifier;
     private volatile long acknowledgedSeq;
     private volatile long writtenWeight;
+    private volatile long allowedWeight = Long.MAX_VALUE;
+    private long lastFrameBytes;
     private boolean foldedAhead;
     private long layoutSeq = -1;
     private long lastWrittenSeq;
@@ -28,6 +34,10 @@ final class StateDecider implements Decider<Proposal<?>> {
     StateDecider(Projector projector, Executor notifier) {
         this.projector = projector;
         this.notifier = notifier;
+    }
+
+    void allow(long bytes) {
+        allowedWeight = writtenWeight + bytes;
     }
 
     long acknowledgedSeq() {
@@ -41,6 +51,9 @@ final class StateDecider implements Decider<Proposal<?>> {
     @Override
     public void prepare(List<Proposal<?>> batch) {
         foldedAhead = false;
+        if (writtenWeight > allowedWeight) {
+            LockSupport.parkNanos(Math.min(SLOW_NANOS_PER_BYTE * lastFrameBytes, 50_000_000));
+        }
         lastWrittenSeq = 0;
         for (Proposal<?> proposal : batch) {
             if (proposal.needsState(
@@ -61,6 +74,7 @@ final class StateDecider implements Decider<Proposal<?>> {
         } else {
             decideAll(batch, frame, null);
         }
+        lastFrameBytes = frame.sizeBytes();
         long weight = writtenWeight;
         writtenWeight = weight + frame.sizeBytes();
         return decided;

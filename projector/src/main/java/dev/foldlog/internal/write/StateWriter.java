@@ -53,6 +53,11 @@ public final class StateWriter implements Appender {
     }
 
     @Override
+    public void allow(long bytes) {
+        decider.allow(bytes);
+    }
+
+    @Override
     public long lastWrittenSeq() {
         return decider.acknowledgedSeq();
     }

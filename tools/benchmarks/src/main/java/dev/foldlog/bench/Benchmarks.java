@@ -1,6 +1,7 @@
 package dev.foldlog.bench;
 
 import dev.foldlog.bench.work.AuditWork;
+import dev.foldlog.bench.work.Endurance;
 import dev.foldlog.bench.work.Fixture;
 import dev.foldlog.bench.work.Following;
 import dev.foldlog.bench.work.HttpWrites;
@@ -10,9 +11,11 @@ import dev.foldlog.bench.work.LargeStores;
 import dev.foldlog.bench.work.Processes;
 import dev.foldlog.bench.work.QueueWork;
 import dev.foldlog.bench.work.Row;
+import dev.foldlog.bench.work.Survey;
 import dev.foldlog.bench.work.Writes;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.testing.Programs;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,7 +29,9 @@ import picocli.CommandLine;
 /** Runs the rows one after another. Within a row the contenders take turns, after one unmeasured turn each. */
 @CommandLine.Command(name = "tools/benchmarks/run", mixinStandardHelpOptions = true)
 public final class Benchmarks implements Callable<Integer> {
-    @CommandLine.Parameters(paramLabel = "ROW", description = "The rows to run. The default is all.")
+    @CommandLine.Parameters(
+            paramLabel = "ROW",
+            description = "The rows to run. The default is all. `survey` and `endurance` are tables of their own.")
     List<String> names = new ArrayList<>();
 
     @CommandLine.Option(names = "--repeats", description = "Measured turns for each contender. The default is 5.")
@@ -69,6 +74,12 @@ public final class Benchmarks implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
+        if (names.equals(List.of("survey")) || names.equals(List.of("endurance"))) {
+            Path arena = newArena();
+            (names.contains("survey") ? Survey.table(arena) : Endurance.table(arena)).forEach(System.out::println);
+            Disk.deleteTree(arena);
+            return 0;
+        }
         List<String> known = rows().stream().map(Row::name).distinct().toList();
         if (!known.containsAll(names)) {
             System.err.println("the rows are " + String.join(", ", known));
@@ -89,6 +100,11 @@ public final class Benchmarks implements Callable<Integer> {
         return 0;
     }
 
+    private Path newArena() throws IOException {
+        return Files.createTempDirectory(Files.createDirectories(directory), "benchmark-")
+                .toAbsolutePath();
+    }
+
     private Measured measure(Row row) throws Exception {
         List<List<Row.Sample>> samples = Stream.<List<Row.Sample>>generate(ArrayList::new)
                 .limit(onlyFoldlog ? 1 : row.contenders().size())
@@ -96,8 +112,7 @@ public final class Benchmarks implements Callable<Integer> {
         // A row that is timed in fresh processes has nothing to warm up.
         for (int repeat = row.unit().equals(Row.TIME) ? 1 : 0; repeat <= repeats; repeat++) {
             for (int i = 0; i < samples.size(); i++) {
-                Path arena = Files.createTempDirectory(Files.createDirectories(directory), "benchmark-")
-                        .toAbsolutePath();
+                Path arena = newArena();
                 try {
                     // What the last turn left unflushed, or uncollected, must not be charged to this one.
                     Programs.succeeds("sync");

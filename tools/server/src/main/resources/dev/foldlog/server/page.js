@@ -11,6 +11,9 @@ const named = (collection) => collection || "(top level)";
 let point = null;
 let offset = 0;
 
+/** It stays chosen while the slider passes points where it does not exist. */
+let chosenCollection = null;
+
 function element(tag, ...children) {
   const made = document.createElement(tag);
   made.append(...children);
@@ -65,7 +68,7 @@ function marked(steps) {
 
 const showState = coalesced(async () => {
   const select = byId("collection");
-  const state = await get("page/state", { at: point, collection: select.length ? select.value : null, prefix: byId("prefix").value, offset });
+  const state = await get("page/state", { at: point, collection: chosenCollection, prefix: byId("prefix").value, offset });
   if (JSON.stringify([...select.options].map((option) => option.value)) !== JSON.stringify(state.collections)) {
     select.replaceChildren(...state.collections.map((name) => new Option(named(name), name)));
   }
@@ -163,6 +166,7 @@ byId("slider").oninput = ({ target }) => moveTo(target.value === target.max ? nu
 byId("now").onclick = () => moveTo(null);
 byId("previous").onclick = () => turnPage(offset - PAGE_SIZE);
 byId("next").onclick = () => turnPage(offset + PAGE_SIZE);
+byId("collection").oninput = ({ target }) => (chosenCollection = target.value);
 byId("state-form").oninput = () => turnPage(0);
 onSubmit("state-form", () => turnPage(0));
 onSubmit("search", showChanges);

@@ -61,7 +61,7 @@ class PageTest {
                                 "--no-sandbox",
                                 "--disable-gpu",
                                 "--disable-background-networking",
-                                "--window-size=1280,1180"));
+                                "--window-size=1280,1330"));
     }
 
     @AfterEach

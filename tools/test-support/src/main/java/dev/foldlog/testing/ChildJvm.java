@@ -42,11 +42,16 @@ public final class ChildJvm implements AutoCloseable {
     /** Starts it through a wrapper such as {@code strace}, and with more JVM options. */
     public static ChildJvm startUnder(
             List<String> wrapper, List<String> jvmOptions, Class<?> main, Object... arguments) {
+        return startUnder(wrapper, jvmOptions, main.getName(), arguments);
+    }
+
+    /** Starts a class by its name, or a source file by its path. */
+    public static ChildJvm startUnder(List<String> wrapper, List<String> jvmOptions, String main, Object... arguments) {
         List<String> command = new ArrayList<>(wrapper);
         command.addAll(java());
         command.addAll(jvmOptions);
         command.addAll(ClassArchive.OPTIONS);
-        command.add(main.getName());
+        command.add(main);
         Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
         return new ChildJvm(command);
     }
