@@ -12,7 +12,6 @@ import dev.foldlog.internal.history.Diff;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.lock.JobLock;
-import dev.foldlog.internal.lock.Unlock;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
@@ -22,9 +21,7 @@ import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.store.Conflicts;
 import dev.foldlog.internal.store.Custody;
 import dev.foldlog.internal.store.Inspection;
-import dev.foldlog.internal.store.Mending;
 import dev.foldlog.internal.store.OpenStore;
-import dev.foldlog.internal.store.StorePaths;
 import dev.foldlog.internal.store.StoreReader;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -95,35 +92,6 @@ public final class Store implements AutoCloseable {
     /** Like {@link #openReadOnly(Path)}, with options. */
     public static Store openReadOnly(Path source, StoreOptions options) {
         return new Store(StoreReader.open(source, options.settings()), null, options);
-    }
-
-    /**
-     * Mends a store whose history is damaged, from what its log, checkpoints and file still hold. Damaged bytes are kept,
-     * and the history records the gap.
-     *
-     * @return what was done, a line a step; nothing if the store was sound
-     */
-    public static List<String> repair(Path file, StoreOptions options) {
-        return Mending.repair(file, options.settings());
-    }
-
-    /** Makes a live store at {@code file}, where nothing may be yet, from a backup or from another store's directory. */
-    public static void restore(Path source, Path file) {
-        Custody.restore(source, file, StoreOptions.defaults().settings(), false);
-    }
-
-    /** Returns what {@link #repair} would do, and writes nothing. */
-    public static List<String> planRepair(Path file) {
-        return Mending.plan(file, StoreOptions.defaults().settings());
-    }
-
-    /**
-     * Removes lock files whose holder is not seen alive, and returns a line for each.
-     *
-     * @throws LockTimeoutException if a holder is alive
-     */
-    public static List<String> unlock(Path file) {
-        return Unlock.run(StorePaths.ofFile(file));
     }
 
     /**

@@ -61,7 +61,7 @@ class AppendLockTest {
             assertThatThrownBy(() -> write(Duration.ofMillis(300)))
                     .isInstanceOf(LockTimeoutException.class)
                     .hasMessageContainingAll("pid " + holder.pid(), "on " + Machine.hostName(), "since 20");
-            assertThatThrownBy(() -> Store.unlock(file))
+            assertThatThrownBy(() -> Maintenance.unlock(file))
                     .isInstanceOf(LockTimeoutException.class)
                     .hasMessageContaining("alive");
             holder.signal("CONT");
@@ -138,7 +138,7 @@ class AppendLockTest {
     void unlockWorksWithoutAHealthyLog() throws IOException {
         Disk.deleteTree(Stores.directory(file).log());
         Files.createFile(Stores.directory(file).jobLock());
-        assertThat(Store.unlock(file)).singleElement().asString().contains("db.json.lock");
+        assertThat(Maintenance.unlock(file)).singleElement().asString().contains("db.json.lock");
         assertThat(Stores.directory(file).jobLock()).doesNotExist();
     }
 

@@ -100,7 +100,7 @@ class BitFlipTest {
         try (Store writer = Store.open(file, options)) {
             Pairs.write(writer, "t4", 5);
         } catch (DamagedException e) {
-            Store.repair(file, options);
+            Maintenance.repair(file, options);
             try (Store writer = Store.open(file, options)) {
                 Pairs.write(writer, "t4", 5);
             }

@@ -143,9 +143,9 @@ class EraseAndPruneTest {
             }
             store.prune(40, true);
             store.backup(directory.resolve("backup"));
-            Store.restore(directory.resolve("backup"), directory.resolve("restored.json"));
+            Maintenance.restore(directory.resolve("backup"), directory.resolve("restored.json"));
             assertThat(directory.resolve("restored.json")).hasSameBinaryContentAs(file);
-            assertThatThrownBy(() -> Store.restore(directory.resolve("backup"), file))
+            assertThatThrownBy(() -> Maintenance.restore(directory.resolve("backup"), file))
                     .hasMessageContaining("--force");
             verifyIndependently(store.anchor(), late);
         }
@@ -174,7 +174,7 @@ class EraseAndPruneTest {
         Stores.flip(backup, 400, 0);
         assertThatThrownBy(() -> Store.openReadOnly(backup)).isInstanceOf(DamagedException.class);
         Files.write(backup, Arrays.copyOf(whole, whole.length / 2));
-        assertThatThrownBy(() -> Store.restore(backup, directory.resolve("new.json")))
+        assertThatThrownBy(() -> Maintenance.restore(backup, directory.resolve("new.json")))
                 .isInstanceOf(DamagedException.class);
         assertThat(directory.resolve("new.json.foldlog")).doesNotExist();
     }

@@ -48,10 +48,10 @@ class RepairTest {
                 .isInstanceOf(DamagedException.class)
                 .hasMessageContainingAll("seq " + seq, segment.toString(), "foldlog repair");
         assertThat(file).hasContent(whole);
-        List<String> plan = Store.planRepair(file);
+        List<String> plan = Maintenance.planRepair(file);
         assertThat(segment).hasBinaryContent(damaged);
 
-        assertThat(Store.repair(file, Stores.QUIET))
+        assertThat(Maintenance.repair(file, Stores.QUIET))
                 .isEqualTo(plan)
                 .anyMatch(step -> step.contains("gap at seq " + seq + "; only history"));
         assertRepaired(whole, seq);
@@ -66,7 +66,7 @@ class RepairTest {
         }
         Stores.damage(file, "value-6");
         Files.delete(file);
-        Store.repair(file, Stores.QUIET);
+        Maintenance.repair(file, Stores.QUIET);
         assertRepaired(whole, 6);
     }
 
@@ -74,7 +74,7 @@ class RepairTest {
     void withNoWitnessOnlyTheLostTransactionIsMissing() throws IOException {
         Stores.damage(file, "value-2");
         Files.delete(file);
-        assertThat(Store.repair(file, Stores.QUIET)).anyMatch(step -> step.contains("written at seq 2 is lost"));
+        assertThat(Maintenance.repair(file, Stores.QUIET)).anyMatch(step -> step.contains("written at seq 2 is lost"));
         assertRepaired(whole.replace("\"k2\":\"value-2\",", ""), 2);
     }
 
@@ -84,7 +84,7 @@ class RepairTest {
         Path log = Stores.directory(file).log();
         Disk.deleteTree(index < 0 ? log : Disk.list(log).get(index));
         assertThatThrownBy(this::write).isInstanceOf(DamagedException.class);
-        Store.repair(file, Stores.QUIET);
+        Maintenance.repair(file, Stores.QUIET);
         write();
         assertThat(Stores.read(file)).isEqualTo(((ObjectNode) Stores.JACKSON.readTree(whole)).put("next", 1));
     }
@@ -100,7 +100,7 @@ class RepairTest {
         assertThatThrownBy(() -> Stores.verify(file))
                 .isInstanceOf(DamagedException.class)
                 .hasMessageContaining(archive.toString());
-        List<String> steps = Store.repair(file, Stores.QUIET);
+        List<String> steps = Maintenance.repair(file, Stores.QUIET);
         assertThat(steps.toString().contains("record a gap"))
                 .as("only a damaged index loses nothing")
                 .isEqualTo(offset > 0);
@@ -115,7 +115,7 @@ class RepairTest {
             Stores.damage(file, "value-6");
             assertThatThrownBy(store::compact).isInstanceOf(DamagedException.class);
             assertThatThrownBy(this::write).isInstanceOf(DamagedException.class);
-            Store.repair(file, Stores.QUIET);
+            Maintenance.repair(file, Stores.QUIET);
             store.collection("", Integer.class).put("after", 1);
         }
         assertThat(Files.readString(file)).contains("value-6", "before", "after");
@@ -127,7 +127,7 @@ class RepairTest {
         int end = Files.readString(segment, ISO_8859_1).replaceAll("\0+\\z", "").length();
         Stores.flip(segment, end + 20, 3);
         assertThat(Stores.verify(file).tornBytes()).isPositive();
-        assertThat(Store.planRepair(file)).isEmpty();
+        assertThat(Maintenance.planRepair(file)).isEmpty();
         write();
         assertThat(Stores.kept(file, "torn")).hasSize(1);
         assertThat(Stores.newestSegment(file)).isNotEqualTo(segment);
@@ -160,6 +160,6 @@ class RepairTest {
         assertThatThrownBy(() -> Stores.verify(file))
                 .isInstanceOf(DamagedException.class)
                 .hasMessageContainingAll("repaired gap", lostSeq + "-" + lostSeq);
-        assertThat(Store.planRepair(file)).isEmpty();
+        assertThat(Maintenance.planRepair(file)).isEmpty();
     }
 }

@@ -86,7 +86,7 @@ class ReplayTest {
                     check(reader, past, arena);
                 }
             }
-            Store.restore(Stores.directory(file).path(), arena.resolve("restored"));
+            Maintenance.restore(Stores.directory(file).path(), arena.resolve("restored"));
             assertThat(arena.resolve("restored")).hasSameBinaryContentAs(file);
             assertThat(fingerprints(vault)).isEqualTo(before);
         } finally {

@@ -134,7 +134,7 @@ class KafkaStoreTest extends StoreContract {
                     .hasSize(1);
             first.backup(directory.resolve("backup"));
             sameHost.collection("", String.class).put("tail", "damage this");
-            Store.restore(directory.resolve("backup"), host("third"));
+            Maintenance.restore(directory.resolve("backup"), host("third"));
             try (Store third = open(host("third"), Stores.QUIET)) {
                 assertThat(third.verify(anchor).anchor()).isEqualTo(second.anchor());
             }
@@ -143,7 +143,10 @@ class KafkaStoreTest extends StoreContract {
                     .hasMessageContaining("cannot erase");
         }
         Stores.damage(file, "damage this");
-        assertThat(Store.repair(file, Stores.QUIET)).singleElement().asString().contains("fetched");
+        assertThat(Maintenance.repair(file, Stores.QUIET))
+                .singleElement()
+                .asString()
+                .contains("fetched");
         assertThat(file).hasSameBinaryContentAs(host("third"));
         Store.open(host("stranger")).close();
         assertThatThrownBy(() -> open(host("stranger"), Stores.QUIET)).isInstanceOf(ConflictException.class);
