@@ -115,7 +115,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>${chronicle.flags} -XX:+UseSerialGC</argLine>
+            <!-- With its assertions on, Chronicle remembers every queue that was ever opened, and scans them all at each open. -->
+            <argLine>${chronicle.flags} -da:net.openhft... -XX:+UseSerialGC</argLine>
             <systemPropertyVariables>
               <foldlog.checkout>${maven.multiModuleProjectDirectory}</foldlog.checkout>
             <foldlog.soak>${foldlog.soak}</foldlog.soak>

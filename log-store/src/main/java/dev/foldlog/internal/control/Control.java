@@ -90,6 +90,8 @@ public final class Control {
     public static Control openForWriting(StoreDirectory directory, Disk disk) throws IOException {
         Path file = directory.control();
         if (!Files.exists(file)) {
+            // This file says that there is a log, so it must not reach the disk before the log's name does.
+            disk.syncDirectory(directory.path());
             directory.access().createFile(file);
         }
         try (RandomAccessFile descriptor = new RandomAccessFile(file.toFile(), "rw")) {

@@ -76,7 +76,6 @@ public final class LogCreation {
         }
         disk.syncDirectory(directory.path());
         disk.rename(draft, directory.log());
-        disk.syncDirectory(directory.path());
         disk.syncDirectory(directory.parent());
         Control.openForWriting(directory, disk).reset(end);
     }

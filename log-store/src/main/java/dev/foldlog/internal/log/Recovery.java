@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * Brings a log back to a state that can be appended to. The caller holds the append and sync guards.
@@ -68,8 +69,9 @@ final class Recovery {
         SegmentEnd end = rewriteUnsynced(scan);
         if (cause == Cause.NEW_EPOCH) {
             // Whoever created or copied the store may not have got this far.
-            options.disk().syncDirectory(directory.path());
-            options.disk().syncDirectory(directory.parent());
+            for (Path above : List.of(directory.path(), directory.parent())) {
+                options.disk().syncDirectory(above);
+            }
         }
         control.reset(end);
         SegmentId.deleteReplaced(directory.log());
