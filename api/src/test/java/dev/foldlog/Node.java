@@ -14,6 +14,10 @@ final class Node {
     final boolean isDirectory;
     byte[] bytes = {};
     Map<String, Node> entries = new TreeMap<>();
+
+    /** Names that came since the last fsync. One may reach the disk although it has gone again. */
+    final Map<String, Node> appeared = new TreeMap<>();
+
     private byte[] syncedBytes = {};
     private Map<String, Node> syncedEntries = new TreeMap<>();
 
@@ -33,6 +37,7 @@ final class Node {
         }
         syncedBytes = stored;
         syncedEntries = new TreeMap<>(entries);
+        appeared.clear();
     }
 
     void syncFailed() {
@@ -50,6 +55,7 @@ final class Node {
             fresh.dropped = dropped;
             entries.forEach((name, child) -> fresh.entries.put(name, child.copy(copies)));
             syncedEntries.forEach((name, child) -> fresh.syncedEntries.put(name, child.copy(copies)));
+            appeared.forEach((name, child) -> fresh.appeared.put(name, child.copy(copies)));
             return fresh;
         }
         return copy;
@@ -67,8 +73,12 @@ final class Node {
         }
         SortedSet<String> names = new TreeSet<>(entries.keySet());
         names.addAll(syncedEntries.keySet());
+        names.addAll(appeared.keySet());
         for (String name : names) {
-            Node child = (random.nextDouble() < luck ? entries : syncedEntries).get(name);
+            Node child = (random.nextDouble() >= luck
+                            ? syncedEntries
+                            : appeared.containsKey(name) && random.nextBoolean() ? appeared : entries)
+                    .get(name);
             if (child != null) {
                 survivor.entries.put(name, child.afterPowerLoss(random, luck));
             }

@@ -65,8 +65,9 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
     }
 
     @Override
-    public void rename(Path from, Path to) throws IOException {
+    public synchronized void rename(Path from, Path to) throws IOException {
         super.rename(from, to);
+        nodeAt(to.getParent()).appeared.put(to.getFileName().toString(), nodeAt(to));
         onStep.run();
     }
 

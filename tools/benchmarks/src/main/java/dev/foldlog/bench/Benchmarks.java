@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 /** Runs the rows one after another. Within a row the contenders take turns, after one unmeasured turn each. */
@@ -31,14 +30,15 @@ import picocli.CommandLine;
 public final class Benchmarks implements Callable<Integer> {
     @CommandLine.Parameters(
             paramLabel = "ROW",
-            description = "The rows to run. The default is all. `survey` and `endurance` are tables of their own.")
+            description =
+                    "The rows to run. The default is all. `survey` and `endurance` are tables of their own, and `chart` draws the one in docs.")
     List<String> names = new ArrayList<>();
 
-    @CommandLine.Option(names = "--repeats", description = "Measured turns for each contender. The default is 5.")
-    int repeats = 5;
+    @CommandLine.Option(names = "--repeats", description = "Measured turns for each contender. The default is 3.")
+    int repeats = 3;
 
-    @CommandLine.Option(names = "--seconds", description = "The length of a timed turn. The default is 3.")
-    double seconds = 3;
+    @CommandLine.Option(names = "--seconds", description = "The length of a timed turn. The default is 2.")
+    double seconds = 2;
 
     @CommandLine.Option(names = "--dir", description = "Where the stores go. It must be on a real disk.")
     Path directory = Path.of("target");
@@ -46,12 +46,8 @@ public final class Benchmarks implements Callable<Integer> {
     @CommandLine.Option(names = "--only-foldlog", description = "Leave out the peers, for profiling.")
     boolean onlyFoldlog;
 
-    @CommandLine.Option(names = "--warm-up", description = "The length of the unmeasured turn. The default is 10.")
-    double warmUp = 10;
-
-    @CommandLine.Option(names = "--chart", description = "Where to draw the ratios, as SVG.")
-    @Nullable
-    Path chart;
+    @CommandLine.Option(names = "--warm-up", description = "The length of the unmeasured turn. The default is 6.")
+    double warmUp = 6;
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Benchmarks()).execute(arguments));
@@ -74,6 +70,11 @@ public final class Benchmarks implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
+        if (names.equals(List.of("chart"))) {
+            Files.writeString(
+                    Path.of("docs/benchmarks.svg"), Chart.svg(Files.readAllLines(Path.of("docs/benchmarks.md"))));
+            return 0;
+        }
         if (names.equals(List.of("survey")) || names.equals(List.of("endurance"))) {
             Path arena = newArena();
             (names.contains("survey") ? Survey.table(arena) : Endurance.table(arena)).forEach(System.out::println);
@@ -86,18 +87,20 @@ public final class Benchmarks implements Callable<Integer> {
             return 2;
         }
         System.out.println(Measured.HEADER);
-        List<Measured> report = new ArrayList<>();
+        int failures = 0;
         for (Row row : rows()) {
-            if (names.isEmpty() || names.contains(row.name())) {
-                report.add(measure(row));
-                report.get(report.size() - 1).lines().forEach(System.out::println);
+            try {
+                if (names.isEmpty() || names.contains(row.name())) {
+                    measure(row).lines().forEach(System.out::println);
+                }
+            } catch (Exception | AssertionError e) {
+                // One row's failure must not cost the rest of a long run.
+                System.out.println("| " + row.title() + " | failed: " + e + " |");
+                failures++;
             }
         }
         Disk.deleteTree(directory.resolve(Fixture.DIRECTORY));
-        if (chart != null) {
-            Files.writeString(chart, Chart.svg(report));
-        }
-        return 0;
+        return Math.min(1, failures);
     }
 
     private Path newArena() throws IOException {

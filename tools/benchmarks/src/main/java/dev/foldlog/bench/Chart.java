@@ -1,8 +1,9 @@
 package dev.foldlog.bench;
 
-import dev.foldlog.bench.work.Row;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Draws each ratio that has a target as a bar on a logarithmic scale, with a tick at the target. */
 final class Chart {
@@ -10,36 +11,43 @@ final class Chart {
     private static final int PIXELS_PER_DOUBLING = 42;
     private static final int ROW_HEIGHT = 22;
 
+    private static final Pattern ROW =
+            Pattern.compile("\\|([^|]*)\\|[^|]*\\|([^|]*)\\|[^|]*\\| ([\\d.]+)x [^|]*\\| (?:([\\d.]+)x)?.*");
+
     private Chart() {}
 
-    static String svg(List<Measured> report) {
+    /** Draws the lines of the report's table. */
+    static String svg(List<String> table) {
         StringBuilder bars = new StringBuilder();
         int y = 44;
-        for (Measured measured : report) {
-            for (int peer = 1; peer < measured.samples().size(); peer++) {
-                Row.Contender contender = measured.row().contenders().get(peer);
-                if (contender.target() > 0) {
-                    double ratio = measured.ratio(peer);
-                    bars.append(String.format(
-                            Locale.ROOT,
-                            """
-                        <text x="470" y="%d" text-anchor="end">%s / %s</text>
-                        <rect x="%d" y="%d" width="%d" height="14" fill="%s"/><path d="M%d %dv18" stroke="#111" stroke-width="2"/>
-                        <text x="850" y="%d">%sx</text>
-                        """,
-                            y,
-                            measured.row().title(),
-                            contender.label(),
-                            Math.min(ZERO_X, x(ratio)),
-                            y - 11,
-                            Math.max(1, Math.abs(x(ratio) - ZERO_X)),
-                            ratio >= contender.target() ? "#2a7f62" : "#d9822b",
-                            x(contender.target()),
-                            y - 13,
-                            y,
-                            Measured.figure(ratio)));
-                    y += ROW_HEIGHT;
-                }
+        String title = "";
+        for (String line : table) {
+            Matcher row = ROW.matcher(line);
+            title = row.matches() && !row.group(1).isBlank()
+                    ? row.group(1).replace("`", "").strip()
+                    : title;
+            if (row.matches() && row.group(4) != null) {
+                double ratio = Double.parseDouble(row.group(3));
+                double target = Double.parseDouble(row.group(4));
+                bars.append(String.format(
+                        Locale.ROOT,
+                        """
+                <text x="470" y="%d" text-anchor="end">%s / %s</text>
+                <rect x="%d" y="%d" width="%d" height="14" fill="%s"/><path d="M%d %dv18" stroke="#111" stroke-width="2"/>
+                <text x="850" y="%d">%sx</text>
+                """,
+                        y,
+                        title,
+                        row.group(2).strip(),
+                        Math.min(ZERO_X, x(ratio)),
+                        y - 11,
+                        Math.max(1, Math.abs(x(ratio) - ZERO_X)),
+                        line.contains("missed") ? "#d9822b" : "#2a7f62",
+                        x(target),
+                        y - 13,
+                        y,
+                        row.group(3)));
+                y += ROW_HEIGHT;
             }
         }
         return String.format(Locale.ROOT, """

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** A row with the samples of each of its contenders. */
 record Measured(Row row, List<List<Row.Sample>> samples) {
     static final String HEADER =
-            "| Work | foldlog | Peer | Peer's |  Ratio (spread) | Target |\n|---|--:|---|--:|--:|--:|";
+            "| Work | foldlog | Peer | Peer's | Ratio (spread) | Target |\n|---|--:|---|--:|--:|--:|";
 
     Row.Sample median(int contender) {
         List<Row.Sample> sorted = samples.get(contender).stream()
