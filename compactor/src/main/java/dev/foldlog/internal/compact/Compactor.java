@@ -256,7 +256,7 @@ public final class Compactor implements AutoCloseable {
         exclusively(() -> {
             try {
                 task.run();
-            } catch (RuntimeException | OutOfMemoryError e) {
+            } catch (RuntimeException | OutOfMemoryError | LinkageError e) {
                 if (e instanceof DamagedException damage) {
                     DamageCheck.mark(directory, damage);
                 }

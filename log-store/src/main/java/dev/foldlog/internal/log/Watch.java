@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
  */
 public final class Watch {
     private static final long SHORTEST_PAUSE_NANOS = 200_000;
-    private static final long LONGEST_PAUSE_NANOS = 14_000_000;
+    private static final long LONGEST_PAUSE_NANOS = 18_000_000;
 
     private Watch() {}
 

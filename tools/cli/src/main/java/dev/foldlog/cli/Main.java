@@ -81,7 +81,7 @@ public final class Main {
             } finally {
                 terminal.flush();
             }
-        } catch (IOException | InterruptedException | RuntimeException | VirtualMachineError e) {
+        } catch (IOException | InterruptedException | RuntimeException | VirtualMachineError | LinkageError e) {
             Throwable cause = e instanceof UncheckedIOException ? e.getCause() : e;
             if (cause instanceof IOException && "Broken pipe".equals(cause.getMessage())) {
                 return CLOSED_PIPE;
@@ -101,6 +101,12 @@ public final class Main {
         }
         if (failure instanceof IOException refusal) {
             return new StoreIoException("go on", refusal);
+        }
+        if (failure instanceof UnsatisfiedLinkError
+                || failure.getCause() instanceof UnsatisfiedLinkError
+                || failure instanceof ExceptionInInitializerError) {
+            return new StoreIoException("cannot load a native library, which is unpacked into the temporary directory ("
+                    + failure.getMessage() + "); name another, as in FOLDLOG_JAVA_OPTS=-Djava.io.tmpdir=DIR");
         }
         if (failure instanceof InvalidPathException) {
             return new InvalidInputException("not a path: " + failure.getMessage());

@@ -79,7 +79,7 @@ public final class LogCommand extends ReadCommand {
         if (from == null && cursor == null && reader.log().baseSeq() > 0) {
             terminal.say("the history up to seq " + reader.log().baseSeq() + " was pruned");
         }
-        try (Shutdown signal = Shutdown.graceful(Duration.ofSeconds(2));
+        try (Shutdown signal = Shutdown.graceful(follow ? Duration.ofSeconds(2) : Duration.ZERO);
                 OpenStore store = cursor == null
                         ? null
                         : OpenStore.open(reader.directory().file(), reader.settings());
