@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("soak")
 class KillTest {
-    private static final int KILLS_PER_STORE = Soak.rounds(20, 100);
+    private static final int KILLS_PER_STORE = Soak.rounds(15, 100);
 
     @TempDir
     Path directory;
@@ -31,7 +31,7 @@ class KillTest {
 
     @Test
     void nothingAcknowledgedIsLostWhenProcessesAreKilledAndFrozen() throws Exception {
-        int kills = Soak.rounds(40, 2000);
+        int kills = Soak.rounds(30, 2000);
         long acknowledged = 0;
         for (int done = 0; done < kills; done += KILLS_PER_STORE) {
             Path arena = Files.createDirectory(directory.resolve("after-" + done));

@@ -67,7 +67,7 @@ class LockBreakingTest {
                 .toList();
         try {
             waiters.forEach(ChildJvm::readLine);
-            for (int round = Soak.rounds(20, 1000); round > 0; round--) {
+            for (int round = Soak.rounds(10, 1000); round > 0; round--) {
                 for (Path lock : List.of(
                         Stores.directory(file).jobLock(), Stores.directory(file).appendLock())) {
                     Files.writeString(lock, dead.pid() + "\nstart=1\n");

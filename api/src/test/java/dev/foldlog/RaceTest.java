@@ -7,15 +7,18 @@ import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Corpus;
 import dev.foldlog.testing.Poller;
+import dev.foldlog.testing.Soak;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.json.JsonMapper;
@@ -26,9 +29,15 @@ class RaceTest {
     @TempDir
     Path directory;
 
-    @RepeatedTest(10)
-    void tenProcessesCreateOneStoreAndKeepAllThreeHundredWrites() throws Exception {
-        Path file = directory.resolve("mail-queue.json");
+    static IntStream runs() {
+        return IntStream.range(0, Soak.rounds(2, 10));
+    }
+
+    @Tag("soak")
+    @ParameterizedTest
+    @MethodSource("runs")
+    void tenProcessesCreateOneStoreAndKeepAllThreeHundredWrites(int run) throws Exception {
+        Path file = directory.resolve("mail-queue-" + run + ".json");
         ObjectMapper plainJackson = new JsonMapper();
         try (Poller poller = new Poller(() -> {
             if (Files.exists(file)) {

@@ -68,9 +68,15 @@ final class Stores {
     }
 
     static List<Path> filesUnder(Path directory) throws IOException {
-        try (Stream<Path> paths = Files.walk(directory)) {
-            return paths.filter(Files::isRegularFile).sorted().toList();
+        // Files.walk fails on a file that goes while it runs, as the append lock does.
+        List<Path> files = new ArrayList<>();
+        for (Path child : Disk.list(directory)) {
+            files.addAll(
+                    Files.isDirectory(child)
+                            ? filesUnder(child)
+                            : Files.isRegularFile(child) ? List.of(child) : List.of());
         }
+        return files;
     }
 
     static List<Path> kept(Path file, String reason) throws IOException {
