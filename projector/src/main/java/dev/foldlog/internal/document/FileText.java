@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonComments;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.SourceText;
@@ -18,6 +19,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Between a file's bytes and a store, in either format. */
@@ -65,19 +67,36 @@ public final class FileText {
             return compact;
         }
         TdlReader.checkText(source, text);
-        Map<String, ByteSink> tags = new LinkedHashMap<>();
-        TdlReader reader = new TdlReader(source, text, start, true);
+        // Measuring first costs a second parse, and spares two more copies of a large file.
+        Map<String, Integer> offsets = new LinkedHashMap<>();
+        forEachCommand(source, text, (tag, record) -> offsets.merge(tag, record.length + 1, Integer::sum));
+        ByteSink out = new ByteSink(offsets.entrySet().stream()
+                                .mapToInt(tag -> Json.string(tag.getKey()).toBytes().length + tag.getValue() + 3)
+                                .sum()
+                        + (offsets.isEmpty() ? 2 : 1))
+                .put('{');
+        offsets.replaceAll((tag, length) -> {
+            int offset = JsonText.quote(tag, out.putAscii(out.size() > 1 ? "," : ""))
+                    .put(':')
+                    .size();
+            out.truncate(offset + length);
+            out.put(']');
+            return offset;
+        });
+        byte[] data = out.put('}').finish();
+        forEachCommand(source, text, (tag, record) -> {
+            int offset = offsets.merge(tag, record.length + 1, Integer::sum) - record.length - 1;
+            data[offset] = (byte) (data[offset - 1] == ':' ? '[' : ',');
+            System.arraycopy(record, 0, data, offset + 1, record.length);
+        });
+        return data;
+    }
+
+    private static void forEachCommand(String source, byte[] text, BiConsumer<String, byte[]> action) {
+        TdlReader reader = new TdlReader(source, text, SourceText.afterByteOrderMark(text), true);
         for (TdlReader.Command command = reader.next(); command != null; command = reader.next()) {
-            ByteSink records = tags.computeIfAbsent(command.tag(), tag -> new ByteSink(64));
-            records.put(records.size() == 0 ? '[' : ',').put(command.record().toBytes());
+            action.accept(command.tag(), command.record().toBytes());
         }
-        ByteSink out =
-                new ByteSink(tags.values().stream().mapToInt(ByteSink::size).sum() + 256).put('{');
-        tags.forEach((tag, records) -> JsonText.quote(tag, out.putAscii(out.size() > 1 ? "," : ""))
-                .put(':')
-                .put(records.array(), 0, records.size())
-                .put(']'));
-        return out.put('}').finish();
     }
 
     /** Writes the document in the file's own bytes. */
