@@ -2,7 +2,6 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -106,17 +105,7 @@ class QueueTest {
                         "indexer",
                         HistoryQuery.all().collection("items").keyPrefix("p0"),
                         change -> seen.add(change.key()));
-                ChildJvm.race(
-                        2,
-                        i -> ChildJvm.startUnder(
-                                List.of(),
-                                List.of("-DsegmentBytes=" + Stores.TINY_SEGMENT_BYTES),
-                                Racer.class,
-                                file,
-                                "put",
-                                "p" + i,
-                                200,
-                                "items"));
+                Racer.putWhileRolling(file, 200, "items");
                 store.compact();
                 Stores.await("all changes have come", () -> seen.size() >= expected);
             }

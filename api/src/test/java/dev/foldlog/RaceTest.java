@@ -10,7 +10,6 @@ import dev.foldlog.testing.Poller;
 import dev.foldlog.testing.Soak;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -108,16 +107,7 @@ class RaceTest {
         Path file = directory.resolve("idle.json");
         try (Store idle = Store.open(file)) {
             idle.collection("", Integer.class).put("before", 1);
-            ChildJvm.race(
-                    2,
-                    i -> ChildJvm.startUnder(
-                            List.of(),
-                            List.of("-DsegmentBytes=" + Stores.TINY_SEGMENT_BYTES),
-                            Racer.class,
-                            file,
-                            "put",
-                            "p" + i,
-                            100));
+            Racer.putWhileRolling(file, 100, "");
             assertThat(Pieces.list(Stores.directory(file)).lastGeneration()).isGreaterThan(3);
             idle.collection("", Integer.class).put("after", 2);
             assertThat(idle.collection("", JsonNode.class).size()).isEqualTo(202);

@@ -17,6 +17,13 @@ final class Racer {
 
     private Racer() {}
 
+    /** Races two writers whose segments roll after a few writes. */
+    static void putWhileRolling(Path file, int count, String collection) {
+        List<String> tiny = List.of("-DsegmentBytes=" + Stores.TINY_SEGMENT_BYTES);
+        ChildJvm.race(
+                2, i -> ChildJvm.startUnder(List.of(), tiny, Racer.class, file, "put", "p" + i, count, collection));
+    }
+
     public static void main(String[] arguments) throws IOException {
         String name = arguments[2];
         int count = Integer.parseInt(arguments[3]);
