@@ -1,4 +1,6 @@
 package dev.foldlog.internal.segment;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +13,9 @@ import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
 
 /** One open Chronicle queue, to which frames go as documents. */
 final class ChronicleAppender implements AutoCloseable {
+    /** From this size, a write to the file costs less than a fault for each mapped page, and its undoing at the fsync. */
+    private static final int LARGE_BYTES = 16 << 10;
+
     private final SingleChronicleQueue queue;
     private final ExcerptAppender appender;
 
@@ -32,21 +37,42 @@ final class ChronicleAppender implements AutoCloseable {
         }
     }
 
-    /** Returns where the frame ends in the file. */
-    long append(Frame frame) throws IOException {
+    /** Returns where the frame ends in the queue's {@code file}. */
+    long append(Frame frame, RandomAccessFile file) throws IOException {
         try {
-            if (source.underlyingObject() != frame.array()) {
-                source = Bytes.wrapForRead(frame.array());
-                source.singleThreadedCheckDisabled(true);
-            }
             for (int done = 0; done < frame.length(); done += SegmentReader.DOCUMENT_BYTES) {
-                appender.writeBytes(source.readPositionRemaining(
-                        done, Math.min(frame.length() - done, SegmentReader.DOCUMENT_BYTES)));
+                int length = Math.min(frame.length() - done, SegmentReader.DOCUMENT_BYTES);
+                if (length < LARGE_BYTES) {
+                    appender.writeBytes(view(frame.array()).readPositionRemaining(done, length));
+                } else {
+                    fillThrough(file, frame.array(), done, length);
+                }
             }
             return SegmentReader.aligned(requireNonNull(appender.wire()).bytes().writePosition());
         } catch (RuntimeException | InternalError e) {
             throw new IOException("Chronicle failed on " + queue.file() + ": " + e, e);
         }
+    }
+
+    private Bytes<byte[]> view(byte[] array) {
+        if (source.underlyingObject() != array) {
+            source = Bytes.wrapForRead(array);
+            source.singleThreadedCheckDisabled(true);
+        }
+        return source;
+    }
+
+    /** Chronicle opens and closes the document, and its payload goes through the descriptor. */
+    private void fillThrough(RandomAccessFile file, byte[] array, int from, int length) {
+        appender.writeBytes(document -> {
+            try {
+                file.seek(document.writePosition());
+                file.write(array, from, length);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            document.writeSkip(length);
+        });
     }
 
     @Override

@@ -25,13 +25,14 @@ public final class SegmentWriter implements AutoCloseable {
 
     static final int PAGE_BYTES = 4096;
     private static final int ZERO_AHEAD_BYTES = 256 << 10;
-    private static final byte[] ZEROS = new byte[ZERO_AHEAD_BYTES];
+    /** The kernel caches each write as one unit, and maps all of it when Chronicle touches a word, so they are kept short. */
+    private static final byte[] ZEROS = new byte[4 * PAGE_BYTES];
 
     private final Disk disk;
     private final SegmentId id;
     private final Path path;
     private final String identity;
-    private final RandomAccessFile zeroing;
+    private final RandomAccessFile writing;
     private final AsynchronousFileChannel syncing;
     private final MappedByteBuffer header;
     private final MappedByteBuffer metadata;
@@ -51,7 +52,7 @@ public final class SegmentWriter implements AutoCloseable {
         this.header = Mappings.map(path, false, 0, HEADER_BYTES);
         this.metadata = Mappings.map(directory.resolve(SegmentId.METADATA_FILE), false, 0, METADATA_BYTES);
         this.syncing = AsynchronousFileChannel.open(path, WRITE);
-        this.zeroing = new RandomAccessFile(path.toFile(), "rw");
+        this.writing = new RandomAccessFile(path.toFile(), "rw");
     }
 
     public SegmentId id() {
@@ -78,12 +79,10 @@ public final class SegmentWriter implements AutoCloseable {
         if (needed > zeroedTo) {
             // Pages written one by one are flushed one by one, which keeps the fsync of a small commit small.
             boolean small = frame.length() < ZERO_AHEAD_BYTES / 4;
-            zeroing.seek(zeroedTo);
+            writing.seek(zeroedTo);
             for (long goal = small ? needed + ZERO_AHEAD_BYTES : needed; zeroedTo < goal; ) {
-                int step = small
-                        ? PAGE_BYTES
-                        : (int) Math.min(ZERO_AHEAD_BYTES, (goal - zeroedTo + PAGE_BYTES - 1) & -PAGE_BYTES);
-                disk.write(path, zeroing, ZEROS, 0, step);
+                int step = small ? PAGE_BYTES : ZEROS.length;
+                disk.write(path, writing, ZEROS, 0, step);
                 zeroedTo += step;
             }
         }
@@ -95,7 +94,7 @@ public final class SegmentWriter implements AutoCloseable {
         if (appender == null) {
             appender = new ChronicleAppender(requireNonNull(path.getParent()));
         }
-        long end = appender.append(frame);
+        long end = appender.append(frame, writing);
         long documents = (frame.length() - 1) / SegmentReader.DOCUMENT_BYTES + 1L;
         long start = end - SegmentReader.aligned(frame.length() + Integer.BYTES * documents);
         return new SegmentEnd(new Bookmark(frame.tip(), id, start, end), zeroedTo, headerCrc());
@@ -107,7 +106,7 @@ public final class SegmentWriter implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (zeroing;
+        try (writing;
                 syncing) {
             if (appender != null) {
                 appender.close();
