@@ -159,7 +159,7 @@ public final class Records<T> extends RecordView<T> {
 
     /** The new value is read back in the same transaction, so that a repeated request id gets the first one's. */
     private T updated(String key, Consumer<TransactionRecords<T>> update) {
-        Outcome outcome = store.run(options, transaction -> {
+        Outcome outcome = store.run(options, true, transaction -> {
             update.accept(new TransactionRecords<>(transaction, collection, codec));
             transaction.apply(new Get(target(key, Target.ANY)), collection, key);
         });

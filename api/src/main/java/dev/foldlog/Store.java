@@ -1,4 +1,7 @@
 package dev.foldlog;
+import dev.foldlog.internal.store.Attempts;
+import dev.foldlog.internal.transaction.Origin;
+import java.util.function.Function;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
@@ -128,7 +131,7 @@ public final class Store implements AutoCloseable {
 
     /** Like {@link #transact(Consumer)}, with an actor, a note or a request id. */
     public long transact(WriteOptions writeOptions, Consumer<Transaction> work) {
-        return run(writeOptions, work).seq();
+        return run(writeOptions, false, work).seq();
     }
 
     /** Starts long work on a private view. See {@link Job}. */
@@ -361,35 +364,16 @@ public final class Store implements AutoCloseable {
         return writeOptions.request(operations, reader.settings().origin());
     }
 
-    Outcome run(WriteOptions writeOptions, Consumer<Transaction> work) {
-        LogOptions log = reader.settings().log();
-        long startNanos = System.nanoTime();
-        while (true) {
-            View view = current();
-            Outcome first =
-                    Request.firstReply(view, writeOptions.id(), log.clock().millis());
-            if (first != null) {
-                return first;
-            }
-            Transaction transaction = new Transaction(
-                    view, options, writeOptions.forced(), log.clock().millis());
+    /** With {@code ahead}, see {@link Attempts#runAhead}. */
+    Outcome run(WriteOptions writeOptions, boolean ahead, Consumer<Transaction> work) {
+        Function<View, List<Operation>> attempt = view -> {
+            Transaction transaction = new Transaction(view, options, writeOptions.forced(), reader.settings().log().clock().millis());
             work.accept(transaction);
-            List<Operation> operations = transaction.finish();
-            if (operations.isEmpty()) {
-                return new Outcome(view.seq(), List.of());
-            }
-            try {
-                return writer().write(request(operations, writeOptions));
-            } catch (ConflictException e) {
-                // No pause: one fsync releases the winner and the losers together, which keeps the race fair.
-                if (Duration.ofNanos(System.nanoTime() - startNanos)
-                                .compareTo(Collections.max(List.of(log.timeout(), Duration.ofSeconds(1))))
-                        > 0) {
-                    throw new ConflictException(
-                            "other writers kept changing what the transaction read until its time ran out: "
-                                    + e.getMessage());
-                }
-            }
-        }
+            return transaction.finish();
+        };
+        Origin origin = writeOptions.origin(reader.settings().origin());
+        return ahead && writeOptions.id() == null
+                ? Attempts.runAhead(writer(), origin, attempt)
+                : Attempts.run(reader, this::writer, origin, writeOptions.id(), attempt);
     }
 }

@@ -141,9 +141,9 @@ public final class Transaction {
     /** Returns what to commit: nothing, if nothing was written. */
     List<Operation> finish() {
         finished = true;
-        return writes.isEmpty()
-                ? List.of()
-                : Stream.concat(checks.stream(), writes.stream()).toList();
+        List<Operation> operations = new ArrayList<>(writes.isEmpty() ? List.of() : checks);
+        operations.addAll(writes);
+        return operations;
     }
 
     private void requireRunning() {

@@ -60,6 +60,10 @@ public final class WriteOptions {
     }
 
     Request request(List<Operation> operations, Origin origin) {
-        return new Request(operations, origin.with(actor, note), id);
+        return new Request(operations, origin(origin), id);
+    }
+
+    Origin origin(Origin ofStore) {
+        return ofStore.with(actor, note);
     }
 }

@@ -115,6 +115,12 @@ public final class OpenStore implements AutoCloseable {
         return writer.submit(request, answer, forUsers);
     }
 
+    /** Waits until all that any process has appended is on disk. */
+    void sync() {
+        requireOpen();
+        writer.sync();
+    }
+
     private void requireOpen() {
         if (closed.get()) {
             throw new IllegalStateException("the store is closed");

@@ -29,6 +29,7 @@ public final class StoreReader implements AutoCloseable {
     private final Projector projector;
     private volatile boolean hasLog;
     private volatile boolean closed;
+    private volatile boolean onCluster;
 
     /** Whether the directory is a private copy of a backup's. */
     private boolean unpacked;
@@ -65,8 +66,9 @@ public final class StoreReader implements AutoCloseable {
                 settings.log(),
                 projector);
         try {
-            Appender appender = directory.isOnCluster() ? Cluster.load().open(log, projector, local) : local;
-            upstream = settings.localReads() || !directory.isOnCluster() ? null : appender;
+            onCluster = directory.isOnCluster();
+            Appender appender = onCluster ? Cluster.load().open(log, projector, local) : local;
+            upstream = settings.localReads() || !onCluster ? null : appender;
             return appender;
         } catch (RuntimeException e) {
             local.close();
@@ -128,6 +130,11 @@ public final class StoreReader implements AutoCloseable {
         }
         catchUp();
         return projector.current();
+    }
+
+    /** Like {@link #current}, with the writes that still wait for their fsync. */
+    View appended() {
+        return onCluster || !hasLog() ? current() : projector.appended();
     }
 
     public View at(long seq) {

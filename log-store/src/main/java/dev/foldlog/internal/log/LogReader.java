@@ -71,6 +71,13 @@ public final class LogReader {
                 : Math.max(live.get(Control.Mark.SYNCED), live.get(Control.Mark.UNSYNCED_ACK));
     }
 
+    /** Returns the last seq that was appended. Until it is acknowledged, no reply may rest on it. */
+    public long appendedSeq() {
+        long visible = visibleSeq();
+        Control live = control;
+        return live == null || !live.current() ? visible : Math.max(visible, live.get(Control.Mark.HEAD));
+    }
+
     /** Returns a number that changes whenever transactions that could be read were dropped or changed. */
     public long cuts() {
         Control live = control;

@@ -48,6 +48,12 @@ public final class Projector implements AutoCloseable {
         return new HealingView(this, reach(log.visibleSeq()));
     }
 
+    /** Returns the state after every write appended so far; see {@link LogReader#appendedSeq}. */
+    public View appended() {
+        long settled = log.visibleSeq();
+        return new HealingView(this, reach(log.appendedSeq(), settled));
+    }
+
     /** Returns acknowledged state that is folded already, and so may be behind the log. */
     public View recent() {
         long folded = latest.seq();
@@ -103,8 +109,12 @@ public final class Projector implements AutoCloseable {
         return new Replay(new Fold(log, seq, unusable, true));
     }
 
-    /** Returns the state at {@code seq}, or at the checkpoints' end if that is later. */
     private FoldedState reach(long seq) {
+        return reach(seq, seq);
+    }
+
+    /** Returns the state at {@code seq}, or at the checkpoints' end if that is later. */
+    private FoldedState reach(long seq, long settledSeq) {
         while (true) {
             boolean uncut = cuts == log.cuts();
             FoldedState snapshot = latest;
@@ -116,7 +126,7 @@ public final class Projector implements AutoCloseable {
             }
             withFold(open -> {
                 if (open.snapshot().seq() < seq) {
-                    open.step(seq);
+                    open.step(settledSeq);
                 }
             });
         }

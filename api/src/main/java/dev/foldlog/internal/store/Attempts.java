@@ -1,0 +1,90 @@
+package dev.foldlog.internal.store;
+import dev.foldlog.internal.operation.Result;
+import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.error.ConflictException;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.operation.Request;
+import java.util.function.Function;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.operation.Outcome;
+import java.util.function.Supplier;
+import java.util.List;
+import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
+/** Runs users' code against a snapshot, with no lock held, and again until what it decided commits. */
+public final class Attempts {
+    private static final Duration SHORTEST_PATIENCE = Duration.ofSeconds(1);
+
+    private Attempts() {}
+
+    /** Shows {@code work} acknowledged state. It gives its checks and writes, or nothing if it only read. */
+    public static Outcome run(StoreReader reader, Supplier<OpenStore> store, Origin origin, @Nullable String id, Function<View, List<Operation>> work) {
+        return repeat(reader, store, () -> {
+            View view = reader.current();
+            Outcome first = Request.firstReply(view, id, reader.settings().log().clock().millis());
+            List<Operation> operations = first != null ? List.of() : work.apply(view);
+            return new Attempt(new Request(operations, origin, id), first != null ? first : new Outcome(view.seq(), List.of()));
+        });
+    }
+
+    /**
+     * Shows {@code work}, which must write, what still waits for its fsync too. Otherwise a contended record could change only
+     * once for each fsync. The caller learns nothing, not even an exception, before all that was shown is on disk.
+     */
+    public static Outcome runAhead(OpenStore store, Origin origin, Function<View, List<Operation>> work) {
+        LogReader log = store.reader().log();
+        return repeat(store.reader(), () -> store, () -> {
+            while (true) {
+                long cuts = log.cuts();
+                try {
+                    List<Operation> operations = new ArrayList<>(work.apply(store.reader().appended()));
+                    operations.add(0, uncut(log, cuts));
+                    return new Attempt(new Request(operations, origin, null), null);
+                } catch (RuntimeException e) {
+                    if (log.appendedSeq() > log.visibleSeq()) {
+                        store.sync();
+                    }
+                    if (log.cuts() == cuts) {
+                        throw e;
+                    }
+                }
+            }
+        });
+    }
+
+    /** After a cut, seqs are given out again, so a version no longer proves that a record is the same. */
+    private static Operation uncut(LogReader log, long cuts) {
+        return (document, nowMillis) -> {
+            if (log.cuts() != cuts) {
+                throw new ConflictException("the end of the log was taken back");
+            }
+            return Result.DONE;
+        };
+    }
+
+    /** {@code unwritten} is the reply if the request has no operations. */
+    private record Attempt(Request request, @Nullable Outcome unwritten) {}
+
+    private static Outcome repeat(StoreReader reader, Supplier<OpenStore> store, Supplier<Attempt> attempts) {
+        long startNanos = System.nanoTime();
+        while (true) {
+            Attempt attempt = attempts.get();
+            if (attempt.request.operations().isEmpty()) {
+                return requireNonNull(attempt.unwritten);
+            }
+            try {
+                return store.get().write(attempt.request);
+            } catch (ConflictException e) {
+                // No pause: one fsync releases the winner and the losers together, which keeps the race fair.
+                Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
+                if (waited.compareTo(reader.settings().log().timeout()) > 0 && waited.compareTo(SHORTEST_PATIENCE) > 0) {
+                    throw new ConflictException("other writers kept changing what the transaction read until its time ran out: " + e.getMessage());
+                }
+            }
+        }
+    }
+}
