@@ -65,7 +65,12 @@ public final class Control {
         BURST_TOKEN(72),
         BURST_START_NANOS(80),
         /** How often history was pruned or erased. Unlike a cut, that takes back no write. */
-        REWRITES(88);
+        REWRITES(88),
+        /** How many turns writers have taken. It and the next three only time the fsyncs, so any value is safe. */
+        TURNS(96),
+        SYNCED_TURNS(104),
+        EXPECTED_TURNS(112),
+        EXPECTED_BY_NANOS(120);
 
         private final int offset;
 

@@ -62,7 +62,7 @@ public final class LogWriter implements AutoCloseable {
     private long lookedNanos;
 
     /** What is mapped at the first turn, since the control file may only be created under the guard. */
-    private record Shared(Control control, AppendLock lock, NamePlate appendHolder, NamePlate syncHolder) {}
+    private record Shared(Control control, AppendLock lock, Gathering gathering, NamePlate appendHolder, NamePlate syncHolder) {}
 
     public LogWriter(StoreDirectory directory, LogOptions options, LongSupplier witness) {
         ChronicleRuntime.requireJvmFlags();
@@ -116,7 +116,7 @@ public final class LogWriter implements AutoCloseable {
                     && control.get(Control.Field.CUTS) == receipt.cuts()) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
                     append(frame -> {});
-                } else if (((control.get(Control.Field.SYNCING) != 0 && patience.isYoung()) || !trySync(receipt))
+                } else if (((syncIsComing() && patience.isYoung()) || !trySync(receipt))
                         && !patience.pause()) {
                     throw syncTimedOut(patience);
                 }
@@ -154,7 +154,7 @@ public final class LogWriter implements AutoCloseable {
             shared = new Shared(
                     control,
                     new AppendLock(directory.appendLock(), control, options.clock(), options.warnings()),
-                    control.appendHolder(),
+                    new Gathering(control), control.appendHolder(),
                     control.syncHolder());
         }
         AppendLock.Result result = AppendLock.Result.TAKEN;
@@ -290,8 +290,14 @@ public final class LogWriter implements AutoCloseable {
         }
         if (!options.durable()) {
             control.set(Control.Mark.UNSYNCED_ACK, builder.seq());
+        } else {
+            shared().gathering().countTurn();
         }
         return new Receipt(builder.seq(), control.get(Control.Field.CUTS));
+    }
+
+    private boolean syncIsComing() {
+        return shared().control().get(Control.Field.SYNCING) != 0 || shared().gathering().othersAreExpected();
     }
 
     private boolean trySync(Receipt receipt) throws IOException {
@@ -317,14 +323,16 @@ public final class LogWriter implements AutoCloseable {
         long head = control.get(Control.Mark.HEAD);
         if (head > control.get(Control.Mark.SYNCED)) {
             shared().syncHolder().sign(options.clock().millis());
-            control.set(Control.Field.SYNCING, 1);
+            shared().gathering().syncing();
+control.set(Control.Field.SYNCING, 1);
             try {
                 segment.sync();
             } catch (IOException e) {
                 control.set(Control.Field.SYNC_FAILED, 1);
                 throw e;
             }
-            control.set(Control.Mark.SYNCED, head);
+            shared().gathering().synced();
+control.set(Control.Mark.SYNCED, head);
             control.set(Control.Field.SYNCING, 0);
         }
         return true;
