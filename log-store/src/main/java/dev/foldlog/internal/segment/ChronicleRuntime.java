@@ -33,7 +33,7 @@ public final class ChronicleRuntime {
     }
 
     /** Loads most of Chronicle, which takes long enough that it must not happen under the append lock. */
-    public static void load() {
+    public static synchronized void load() {
         keepQuiet();
         try {
             for (Class<?> type : List.of(
@@ -58,7 +58,7 @@ public final class ChronicleRuntime {
     }
 
     static SingleChronicleQueue openQueue(Path directory) {
-        keepQuiet();
+        load();
         return SingleChronicleQueueBuilder.binary(directory)
                 .blockSize(BLOCK_BYTES)
                 .rollCycle(RollCycles.FAST_DAILY)

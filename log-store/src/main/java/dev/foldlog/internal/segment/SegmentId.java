@@ -79,6 +79,17 @@ public record SegmentId(long generation, long firstSeq) {
         return directory(log).resolve(DATA_FILE);
     }
 
+    /** A record's own equals is linked at its first call, which would add a tenth to a short command. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SegmentId id && generation == id.generation && firstSeq == id.firstSeq;
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(31 * generation + firstSeq);
+    }
+
     private static String padded(long number, int digits) {
         String text = Long.toString(number);
         return "0".repeat(Math.max(0, digits - text.length())) + text;

@@ -1,4 +1,7 @@
 package dev.foldlog.cli;
+import dev.foldlog.internal.segment.ChronicleRuntime;
+import dev.foldlog.internal.log.Threads;
+import dev.foldlog.cli.command.RequestCommand;
 
 import dev.foldlog.cli.audit.AnchorCommand;
 import dev.foldlog.cli.audit.BackupCommand;
@@ -100,6 +103,10 @@ final class Commands {
     static @Nullable CommandLine named(String name) {
         for (Class<? extends Subcommand> command : ALL) {
             if (command.getSimpleName().toLowerCase(Locale.ROOT).equals(name + "command")) {
+                if (RequestCommand.class.isAssignableFrom(command) || command == PipeCommand.class) {
+                    // Loading Chronicle takes as long as all else before the first write.
+                    Threads.daemon("foldlog-loader", ChronicleRuntime::load).start();
+                }
                 return configured(new CommandLine(command).setCommandName("foldlog " + name));
             }
         }
