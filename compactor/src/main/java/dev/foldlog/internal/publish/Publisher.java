@@ -1,4 +1,6 @@
 package dev.foldlog.internal.publish;
+import java.io.OutputStream;
+import dev.foldlog.internal.disk.WriteBehind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -127,7 +129,9 @@ public final class Publisher {
         Supplier<byte @Nullable []> check = swap.check(seen);
         try (NewFile draft = new NewFile(disk, temporary, access)) {
             MessageDigest sha256 = Digests.sha256();
-            FileText.write(view, new DigestOutputStream(draft, sha256));
+            try (OutputStream out = new WriteBehind(new DigestOutputStream(draft, sha256))) {
+                FileText.write(view, out);
+            }
             access.applyToFile(temporary);
             draft.sync();
             FileVersion published = new FileVersion(requireNonNull(FileStamp.of(temporary)), sha256.digest());

@@ -1,0 +1,64 @@
+package dev.foldlog.internal.disk;
+import java.io.OutputStream;
+import dev.foldlog.internal.bytes.ByteSink;
+import java.util.concurrent.Executors;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import dev.foldlog.internal.log.Threads;
+import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
+/** Hands a long output to a second thread, so that making and writing it overlap. A short one never leaves the caller's. */
+public final class WriteBehind extends OutputStream {
+    private static final int BUFFER_BYTES = 1 << 20;
+
+    private final OutputStream out;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(task -> Threads.daemon("foldlog-writer", task));
+    private ByteSink filling = new ByteSink(0);
+    private CompletableFuture<ByteSink> written = CompletableFuture.completedFuture(new ByteSink(0));
+
+    public WriteBehind(OutputStream out) {
+        this.out = out;
+    }
+
+    @Override
+    public void write(int oneByte) {
+        filling.put(oneByte);
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int length) throws IOException {
+        if (filling.put(bytes, from, from + length).size() >= BUFFER_BYTES) {
+            ByteSink full = filling;
+            filling = awaitWritten();
+            written = CompletableFuture.supplyAsync(() -> drained(full), thread);
+        }
+    }
+
+    /** Writes the rest, and leaves the stream below open. */
+    @Override
+    public void close() throws IOException {
+        thread.shutdown();
+        awaitWritten();
+        filling.drain(out);
+    }
+
+    private ByteSink drained(ByteSink full) {
+        try {
+            full.drain(out);
+            return full;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private ByteSink awaitWritten() throws IOException {
+        try {
+            return Threads.await(written);
+        } catch (UncheckedIOException e) {
+            // A new one, since a write and then the close may both throw it.
+            throw new IOException(requireNonNull(e.getCause()).getMessage(), e.getCause());
+        }
+    }
+}
