@@ -40,6 +40,11 @@ public final class Adoption {
     private final @Nullable FileStamp stamp;
     private final byte @Nullable [] text;
 
+    /** The events of the trial run, unless they took too much of the heap. */
+    private @Nullable List<Event> tried;
+
+    private long triedWeight;
+
     private Adoption(Path file, AdoptOptions options) throws IOException {
         this.file = file;
         this.options = options;
@@ -51,8 +56,7 @@ public final class Adoption {
     public static boolean adopt(StoreDirectory directory, LogOptions logOptions, AdoptOptions options, Origin origin) {
         try {
             Adoption early = new Adoption(directory.file(), options);
-            // A trial run, so that a file which is refused leaves nothing behind.
-            early.emit(event -> {});
+            early.tryOut();
             return LogCreation.create(directory, logOptions, log -> {
                 Adoption adoption =
                         FileStamp.unchanged(early.stamp, early.file) ? early : new Adoption(early.file, options);
@@ -84,7 +88,28 @@ public final class Adoption {
         return events;
     }
 
+    /** A trial run, so that a file which is refused leaves nothing behind. */
+    private void tryOut() {
+        long mostWeight = Runtime.getRuntime().maxMemory() / 8;
+        tried = new ArrayList<>();
+        emitAfresh(event -> {
+            triedWeight += event.weight() + 100;
+            tried = triedWeight > mostWeight ? null : tried;
+            if (tried != null) {
+                tried.add(event);
+            }
+        });
+    }
+
     private void emit(Changes out) {
+        if (tried != null) {
+            tried.forEach(out::add);
+        } else {
+            emitAfresh(out);
+        }
+    }
+
+    private void emitAfresh(Changes out) {
         FileText.adopt(file, text, options, out);
     }
 
