@@ -96,9 +96,7 @@ public final class WorkQueue<T> {
 
     /** Removes items that are done, all or none. */
     public void ackAll(Collection<String> receipts) {
-        write(receipts.stream()
-                .map(receipt -> Lease.ack(Receipt.parse(receipt), null))
-                .toList());
+        write(List.of(Lease.ackAll(receipts.stream().map(Receipt::parse).toList())));
     }
 
     /** Keeps an item as finished, with a patch as for {@link Records#merge}. */

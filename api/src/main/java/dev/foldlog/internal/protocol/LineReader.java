@@ -1,4 +1,5 @@
 package dev.foldlog.internal.protocol;
+import dev.foldlog.internal.json.JsonText;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.bytes.ByteSink;
@@ -39,10 +40,7 @@ final class LineReader {
         ByteSink start = null;
         while (position < limit || fill()) {
             int from = position;
-            int end = from;
-            while (end < limit && buffer[end] != '\n') {
-                end++;
-            }
+            int end = JsonText.endOfLine(buffer, from, limit);
             boolean ends = end < limit;
             position = ends ? end + 1 : end;
             if (skipping) {

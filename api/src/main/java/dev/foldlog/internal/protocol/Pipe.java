@@ -59,9 +59,7 @@ public final class Pipe {
         Deque<Reply> waiting = new ArrayDeque<>();
         boolean indented = requests.length > 1 && requests[0] == '{' && (requests[1] == '\n' || requests[1] == '\r');
         for (int start = 0, end = 0, number = 1; start < requests.length; start = ++end, number++) {
-            while (end < requests.length && (requests[end] != '\n' || indented)) {
-                end++;
-            }
+            end = indented ? requests.length : JsonText.endOfLine(requests, start, requests.length);
             byte[] line = Arrays.copyOfRange(requests, start, end);
             if (!isBlank(line)) {
                 waiting.add(conversation.accept(number, line));

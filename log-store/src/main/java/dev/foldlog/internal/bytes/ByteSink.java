@@ -40,9 +40,12 @@ public final class ByteSink {
     /** Writes short text that is known to be ASCII, without a copy. */
     public ByteSink putAscii(String text) {
         ensure(text.length());
+        byte[] bytes = array;
+        int start = size;
         for (int i = 0; i < text.length(); i++) {
-            array[size++] = (byte) text.charAt(i);
+            bytes[start + i] = (byte) text.charAt(i);
         }
+        size = start + text.length();
         return this;
     }
 

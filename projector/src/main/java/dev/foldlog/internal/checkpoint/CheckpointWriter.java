@@ -28,6 +28,10 @@ public final class CheckpointWriter {
     private final long[] table;
     private final ByteSink pending = new ByteSink(8 * BLOCK_BYTES);
     private final ByteSink blockCrcs = new ByteSink(64);
+    /** Hashes and offsets on their way to the table. Entered together, their cache misses overlap. */
+    private final long[] unindexed = new long[1024];
+
+    private int unindexedCount;
     private long flushedBytes;
     private long entryCount;
 
@@ -95,14 +99,38 @@ public final class CheckpointWriter {
     }
 
     private void index(long hash) {
-        int index = (int) KeyTable.firstIndex(hash, table.length);
-        while (table[index] != 0) {
-            index = index + 1 == table.length ? 0 : index + 1;
+        unindexed[unindexedCount++] = hash;
+        unindexed[unindexedCount++] = offset();
+        if (unindexedCount == unindexed.length) {
+            fillTable();
         }
-        table[index] = KeyTable.slot(hash, offset());
+    }
+
+    private void fillTable() {
+        int left = 0;
+        // Those whose first slot is free go in without a branch that would wait for memory.
+        for (int i = 0; i < unindexedCount; i += 2) {
+            long hash = unindexed[i];
+            long offset = unindexed[i + 1];
+            int index = (int) KeyTable.firstIndex(hash, table.length);
+            long taken = (table[index] | -table[index]) >> 63;
+            table[index] |= KeyTable.slot(hash, offset) & ~taken;
+            unindexed[left] = hash;
+            unindexed[left + 1] = offset;
+            left += (int) (taken & 2);
+        }
+        for (int i = 0; i < left; i += 2) {
+            int index = (int) KeyTable.firstIndex(unindexed[i], table.length);
+            while (table[index] != 0) {
+                index = index + 1 == table.length ? 0 : index + 1;
+            }
+            table[index] = KeyTable.slot(unindexed[i], unindexed[i + 1]);
+        }
+        unindexedCount = 0;
     }
 
     private void finish(Bookmark last, Map<String, Contents.Section> sections) throws IOException {
+        fillTable();
         long tableOffset = offset();
         for (long slot : table) {
             pending.putLong(slot);

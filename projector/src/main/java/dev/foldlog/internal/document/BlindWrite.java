@@ -46,14 +46,6 @@ public final class BlindWrite {
                 || layout.isCollection(collection.text(), key)) {
             return null;
         }
-        if (collection.segments().size() > 1 || layout.requireShape("").isArray()) {
-            for (Pointer step = collection; !step.isRoot(); step = step.parent()) {
-                if (Pointer.index(step.last()) >= 0
-                        && layout.requireShape(step.parent().text()).isArray()) {
-                    return null;
-                }
-            }
-        }
-        return shape;
+        return layout.isPlainCollection(collection) ? shape : null;
     }
 }

@@ -266,6 +266,9 @@ public final class Document {
         if (view().layout().isTdl()) {
             TdlRules.requireTag(collection);
         }
+        if (view().layout().isPlainCollection(collection)) {
+            return collection.text();
+        }
         String pointer = "";
         for (String segment : collection.segments()) {
             Shape shape = view().layout().requireShape(pointer);

@@ -34,16 +34,16 @@ final class RecordWriter {
         if (key.equals(draft.layout().requireShape(pointer).idMember())) {
             keepId(pointer, key, Json.of(value));
         }
-        String child = Pointer.child(pointer, key);
-        Shape shape = draft.layout().isCollection(pointer, key) ? draft.layout().shape(child) : null;
-        if (shape != null && value[0] == (shape.isArray() ? '[' : '{')) {
-            if (reach == Document.Reach.NONE) {
-                refuseUnlessEmpty(child);
+        if (draft.layout().isCollection(pointer, key)) {
+            String child = Pointer.child(pointer, key);
+            Shape shape = draft.layout().requireShape(child);
+            if (value[0] == (shape.isArray() ? '[' : '{')) {
+                if (reach == Document.Reach.NONE) {
+                    refuseUnlessEmpty(child);
+                }
+                replaceRecords(child, shape, value);
+                return;
             }
-            replaceRecords(child, shape, value);
-            return;
-        }
-        if (shape != null) {
             drop(child);
         }
         Limits.checkRecord(value.length);
@@ -54,9 +54,8 @@ final class RecordWriter {
         if (key.equals(draft.layout().requireShape(pointer).idMember())) {
             keepId(pointer, key, Json.literal("null"));
         }
-        String child = Pointer.child(pointer, key);
-        if (draft.layout().shape(child) != null) {
-            drop(child);
+        if (draft.layout().isCollection(pointer, key)) {
+            drop(Pointer.child(pointer, key));
         }
         draft.add(Event.delete(op, pointer, key));
     }

@@ -175,6 +175,9 @@ public final class Json {
     }
 
     public byte[] toBytes() {
+        if (members == null && elements == null) {
+            return Arrays.copyOfRange(text, from, to);
+        }
         ByteSink out = new ByteSink(to - from + 32);
         writeTo(out, 0);
         return out.finish();
@@ -182,7 +185,7 @@ public final class Json {
 
     @Override
     public String toString() {
-        return new String(toBytes(), UTF_8);
+        return isContainer() ? new String(toBytes(), UTF_8) : new String(text, from, to - from, UTF_8);
     }
 
     private void writeTo(ByteSink out, int depth) {

@@ -59,6 +59,21 @@ public final class JsonText {
         return at;
     }
 
+    /** Returns the first line feed, or {@code to}, looking at eight bytes a step. */
+    public static int endOfLine(byte[] text, int from, int to) {
+        int at = from;
+        for (; at <= to - Long.BYTES; at += Long.BYTES) {
+            long others = LittleEndian.longAt(text, at) ^ '\n' * ONES;
+            if (((others - ONES) & ~others & (ONES << 7)) != 0) {
+                break;
+            }
+        }
+        while (at < to && text[at] != '\n') {
+            at++;
+        }
+        return at;
+    }
+
     public static int endOfValue(byte[] text, int from) {
         if (text[from] == '"') {
             return endOfString(text, from);
@@ -129,6 +144,9 @@ public final class JsonText {
     /** Writes a string token, escaping only what JSON requires. */
     public static ByteSink quote(String string, ByteSink out) {
         out.put('"');
+        if (needsNoEscape(string)) {
+            return out.putAscii(string).put('"');
+        }
         int done = 0;
         for (int i = 0; i < string.length(); i++) {
             char character = string.charAt(i);
@@ -145,6 +163,16 @@ public final class JsonText {
             }
         }
         return out.putUtf8(string.substring(done)).put('"');
+    }
+
+    private static boolean needsNoEscape(String string) {
+        for (int i = 0; i < string.length(); i++) {
+            char character = string.charAt(i);
+            if (character < ' ' || character > '~' || character == '"' || character == '\\') {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Returns a string token, shortened for a message. */

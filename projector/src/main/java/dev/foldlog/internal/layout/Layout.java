@@ -93,6 +93,21 @@ public final class Layout {
         return keys != null && keys.contains(key);
     }
 
+    /** Returns whether there is a collection at a path that holds no array index, and so goes by that very path. */
+    public boolean isPlainCollection(Pointer collection) {
+        if (shape(collection.text()) == null) {
+            return false;
+        }
+        if (collection.segments().size() > 1 || requireShape("").isArray()) {
+            for (Pointer step = collection; !step.isRoot(); step = step.parent()) {
+                if (Pointer.index(step.last()) >= 0 && requireShape(step.parent().text()).isArray()) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
     /** Returns the seq that last changed the layout. */
     public long version() {
         return version;

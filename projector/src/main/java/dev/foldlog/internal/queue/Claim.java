@@ -58,6 +58,7 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
         private final long nowMillis;
         private final Claim claim;
         private final long end;
+        private final Pointer place;
         private final List<Candidate> candidates = new ArrayList<>();
         private long nextWakeMillis = Long.MAX_VALUE;
         private boolean worthSaving;
@@ -68,6 +69,7 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
             this.nowMillis = nowMillis;
             this.claim = claim;
             this.end = Entry.position(document.nextSeq(), 0);
+            this.place = Pointer.parse(ledger.pointer);
         }
 
         Result claim() {
@@ -164,7 +166,7 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
                     .putAscii(",\"value\":")
                     .put(document.readable(ledger.pointer, candidate.item).value())
                     .putAscii(",\"receipt\":\"")
-                    .putAscii(new Receipt(document.nextSeq(), Pointer.parse(ledger.pointer), key).text())
+                    .putAscii(new Receipt(document.nextSeq(), place, key).text())
                     .putAscii("\",\"attempt\":")
                     .putAscii(Long.toString(ticket.attempts() + 1))
                     .put('}');

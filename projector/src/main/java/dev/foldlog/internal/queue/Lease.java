@@ -1,4 +1,7 @@
 package dev.foldlog.internal.queue;
+import java.util.List;
+import java.util.Map;
+import java.util.HashMap;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -23,12 +26,10 @@ public final class Lease {
     private final Ticket ticket;
 
     /** Checks the receipt, and takes the item's ticket out of its lane. */
-    private Lease(Document document, Receipt receipt, String op) {
-        String pointer = document.find(receipt.collection());
-        Entry item = pointer == null ? null : document.view().get(pointer, receipt.key());
+    private Lease(Document document, Receipt receipt, Ledger ledger) {
         this.key = receipt.key();
-        this.ledger = new Ledger(
-                document, requireNonNullElse(pointer, receipt.collection().text()), op);
+        this.ledger = ledger;
+        Entry item = document.view().get(ledger.pointer, key);
         Ledger.Filed filed = item == null ? null : ledger.find(item);
         if (filed == null || receipt.claimSeq() == 0 || filed.ticket().claimSeq() != receipt.claimSeq()) {
             throw new ConflictException("the lease on " + Document.describe(receipt.collection(), key) + " is lost: "
@@ -42,26 +43,29 @@ public final class Lease {
         ledger.remove(key, filed);
     }
 
+    /** Removes the items. */
+    public static Operation ackAll(List<Receipt> receipts) {
+        return (document, nowMillis) -> {
+            Map<String, Ledger> ledgers = new HashMap<>();
+            for (Receipt receipt : receipts) {
+                Ledger ledger = ledgers.computeIfAbsent(receipt.collection().text(), first -> Ledger.of(document, receipt.collection(), "ack"));
+                document.delete("ack", receipt.collection(), new Lease(document, receipt, ledger).key, Document.Reach.FORCE);
+            }
+            return Result.DONE;
+        };
+    }
+
     /** Removes the item, or with a merge patch, keeps it as finished. */
     public static Operation ack(Receipt receipt, byte @Nullable [] keep) {
-        if (keep != null) {
-            checkKeep(keep);
+        if (keep == null) {
+            return ackAll(List.of(receipt));
         }
+        checkKeep(keep);
         return (document, nowMillis) -> {
-            Lease lease = new Lease(document, receipt, "ack");
-            if (keep == null) {
-                document.delete("ack", receipt.collection(), lease.key, Document.Reach.FORCE);
-            } else {
-                Json item = Json.of(requireNonNull(document.get(receipt.collection(), lease.key))
-                        .value());
-                document.put(
-                        "ack",
-                        receipt.collection(),
-                        lease.key,
-                        MergePatch.apply(item, Json.of(keep)).toBytes(),
-                        Document.Reach.EDIT);
-                lease.ledger.file(lease.key, lease.ledger.finished, lease.ticket.with(lease.ticket.attempts(), 0, ""));
-            }
+            Lease lease = new Lease(document, receipt, Ledger.of(document, receipt.collection(), "ack"));
+            Json item = Json.of(requireNonNull(document.get(receipt.collection(), lease.key)).value());
+            document.put("ack", receipt.collection(), lease.key, MergePatch.apply(item, Json.of(keep)).toBytes(), Document.Reach.EDIT);
+            lease.ledger.file(lease.key, lease.ledger.finished, lease.ticket.with(lease.ticket.attempts(), 0, ""));
             return Result.DONE;
         };
     }
@@ -119,7 +123,7 @@ public final class Lease {
 
     private static Operation on(Receipt receipt, String op, ObjLongConsumer<Lease> change) {
         return (document, nowMillis) -> {
-            Lease lease = new Lease(document, receipt, op);
+            Lease lease = new Lease(document, receipt, Ledger.of(document, receipt.collection(), op));
             change.accept(lease, nowMillis);
             lease.ledger.save();
             return Result.DONE;

@@ -1,4 +1,6 @@
 package dev.foldlog.internal.queue;
+import dev.foldlog.internal.json.Pointer;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.document.Document;
@@ -72,6 +74,11 @@ final class Ledger {
                 addLane(numbers.next().longValue(), numbers.next().longValue());
             }
         }
+    }
+
+    /** A collection that is missing has an empty ledger. */
+    static Ledger of(Document document, Pointer collection, String op) {
+        return new Ledger(document, requireNonNullElse(document.find(collection), collection.text()), op);
     }
 
     boolean isReady(Entry item) {

@@ -95,7 +95,7 @@ public final class QueueAdmin {
 
     /** Reads the whole collection. */
     public static Depth depth(Document document, Pointer collection, long nowMillis) {
-        Ledger ledger = new Ledger(document, requireNonNullElse(document.find(collection), collection.text()), "");
+        Ledger ledger = Ledger.of(document, collection, "");
         long ready = 0;
         long leased = 0;
         long delayed = 0;

@@ -129,7 +129,8 @@ public final class Interfaces {
                             .putAscii("}\n")
                             .drainIfFull(process.getOutputStream());
                 }
-                lines.putAscii("{\"op\":\"get\",\"key\":\"the end\"}\n").drain(process.getOutputStream());
+                // Its reply is the first that is not ok, and loads no state.
+lines.putAscii("{\"op\":\"get\",\"key\":\"the end\",\"at\":0}\n").drain(process.getOutputStream());
                 process.getOutputStream().flush();
             } else {
                 while (requireNonNull(process.inputReader(UTF_8).readLine()).startsWith("{\"ok\":true")) {
