@@ -32,6 +32,8 @@ final class Fold implements AutoCloseable {
     /** The overlay's size at which a checkpoint is due. */
     static final long CHECKPOINT_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
 
+    private static final int PREFETCHED_TRANSACTIONS = 64;
+
     private final LogReader log;
     private final long checkpointCeiling;
     private final Set<Path> unusable;
@@ -90,11 +92,19 @@ final class Fold implements AutoCloseable {
             }
             Frame frame = unfinished != null ? unfinished : cursor.next();
             long lastSeq = exact ? settledSeq : Long.MAX_VALUE;
+            List<List<Event>> group = new ArrayList<>();
+            long afterSeq = foldedSeq;
             frame.forEachBody((seq, timeMillis, from, to) -> {
-                if (seq > foldedSeq && seq <= lastSeq) {
-                    add(decoder.decode(seq, timeMillis, frame.array(), from, to).events());
+                if (seq > afterSeq && seq <= lastSeq) {
+                    group.add(decoder.decode(seq, timeMillis, frame.array(), from, to).events());
+                    if (group.size() == PREFETCHED_TRANSACTIONS) {
+                        state.prefetch(group);
+                        group.forEach(this::add);
+                        group.clear();
+                    }
                 }
             });
+            group.forEach(this::add);
             unfinished = frame.lastSeq() > lastSeq ? frame : null;
         } catch (NotFoundException pruned) {
             restart();

@@ -54,6 +54,9 @@ final class OverlayCollection {
     private volatile long[] changeSeqs = new long[4];
     private volatile int changeCount;
 
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+    private int prefetched;
+
     private final boolean keepsRevisions;
     private final Lookahead.NullableMapper<String, Entry> below;
 
@@ -121,6 +124,19 @@ final class OverlayCollection {
         }
         int found = Arrays.binarySearch(seqs, 0, count, seq);
         return found >= 0 ? seq : found == -1 ? 0 : seqs[-found - 2];
+    }
+
+    /** The keys are hashed first, because the shorter the second loop is, the further the processor runs ahead in it. */
+    void prefetch(List<String> keys) {
+        int sum = 0;
+        for (String key : keys) {
+            sum += key.hashCode();
+        }
+        for (String key : keys) {
+            Slot slot = byKey.get(key);
+            sum += slot == null ? 0 : slot.newest.value.length;
+        }
+        prefetched = sum;
     }
 
     long slotCount() {
