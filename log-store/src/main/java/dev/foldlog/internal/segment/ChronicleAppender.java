@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.foldlog.internal.frame.Frame;
 import java.io.IOException;
 import java.nio.file.Path;
-import net.openhft.chronicle.bytes.Bytes;
+import net.openhft.chronicle.bytes.BytesOut;
 import net.openhft.chronicle.queue.ExcerptAppender;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
 
@@ -19,8 +19,7 @@ final class ChronicleAppender implements AutoCloseable {
     private final SingleChronicleQueue queue;
     private final ExcerptAppender appender;
 
-    /** Chronicle's view of the array that frames come in, which is mostly the same one. */
-    private Bytes<byte[]> source = Bytes.wrapForRead(new byte[1]);
+    
 
     ChronicleAppender(Path directory) throws IOException {
         SingleChronicleQueue opened = null;
@@ -41,12 +40,9 @@ final class ChronicleAppender implements AutoCloseable {
     long append(Frame frame, RandomAccessFile file) throws IOException {
         try {
             for (int done = 0; done < frame.length(); done += SegmentReader.DOCUMENT_BYTES) {
+                int from = done;
                 int length = Math.min(frame.length() - done, SegmentReader.DOCUMENT_BYTES);
-                if (length < LARGE_BYTES) {
-                    appender.writeBytes(view(frame.array()).readPositionRemaining(done, length));
-                } else {
-                    fillThrough(file, frame.array(), done, length);
-                }
+                appender.writeBytes(document -> fill(document, file, frame.array(), from, length));
             }
             return SegmentReader.aligned(requireNonNull(appender.wire()).bytes().writePosition());
         } catch (RuntimeException | InternalError e) {
@@ -54,25 +50,18 @@ final class ChronicleAppender implements AutoCloseable {
         }
     }
 
-    private Bytes<byte[]> view(byte[] array) {
-        if (source.underlyingObject() != array) {
-            source = Bytes.wrapForRead(array);
-            source.singleThreadedCheckDisabled(true);
+    private static void fill(BytesOut<?> document, RandomAccessFile file, byte[] array, int from, int length) {
+        if (length < LARGE_BYTES) {
+            document.write(array, from, length);
+            return;
         }
-        return source;
-    }
-
-    /** Chronicle opens and closes the document, and its payload goes through the descriptor. */
-    private void fillThrough(RandomAccessFile file, byte[] array, int from, int length) {
-        appender.writeBytes(document -> {
-            try {
-                file.seek(document.writePosition());
-                file.write(array, from, length);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            document.writeSkip(length);
-        });
+        try {
+            file.seek(document.writePosition());
+            file.write(array, from, length);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        document.writeSkip(length);
     }
 
     @Override
