@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import net.jqwik.api.lifecycle.BeforeProperty;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -75,6 +76,12 @@ class TdlTest {
                                 .valueStream()
                                 .map(TdlTest::record)
                                 .toList()));
+    }
+
+    /** Within a try, a skip would count as rejected input, and fail the property. */
+    @BeforeProperty
+    void skipWithoutTcl() {
+        Corpus.requireTcl();
     }
 
     @Property(tries = 40, seed = "4", shrinking = ShrinkingMode.OFF)

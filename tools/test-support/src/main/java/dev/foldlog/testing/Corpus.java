@@ -39,8 +39,13 @@ public final class Corpus {
 
     /** Returns a TDL file as JSON, the way that Tcl's own parser reads it. */
     public static String readWithTcl(Path file) throws IOException {
+        return Programs.output("tclsh", requireTcl(), file);
+    }
+
+    /** Returns the script that reads TDL. */
+    public static Path requireTcl() {
         Programs.require("tclsh");
-        return Programs.output("tclsh", path("tdl/tdl2json.tcl"), file);
+        return path("tdl/tdl2json.tcl");
     }
 
     /** Returns a writable copy in {@code directory}. */
