@@ -97,6 +97,23 @@
 
   <profiles>
     <profile>
+      <!-- For the test of docs/kafka.md; the Kafka module says why this is a profile. -->
+      <id>broker</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>${kafka.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>dist</id>
       <build>
         <plugins>

@@ -29,6 +29,23 @@ class CommandLineTest {
     }
 
     @Test
+    void initDropsCommentsAndDuplicatesOnlyWhenToldTo() throws IOException {
+        Files.writeString(file, "{\n  // why\n  \"a\": 1,\n  \"a\": 2\n}\n");
+        Run.of("init", file).failed(2, "--drop-comments");
+        Run.of("init", file, "--drop-comments").failed(2, "--duplicates");
+        Run.ok("init", file, "--drop-comments", "--duplicates", "first");
+        assertThat(file).hasContent("{\n  \"a\": 1\n}\n");
+    }
+
+    @Test
+    void onceOthersAreDeclaredToLockTheirDeletionsApply() throws IOException {
+        Run.ok("init", file, "--others-lock");
+        Files.writeString(file, "{\"version\":1,\"items\":[]}\n");
+        Run.ok("compact", file);
+        assertThat(Run.ok("list", file, "-c", "items")).isEmpty();
+    }
+
+    @Test
     void eachWriteReachesTheFile() throws IOException {
         Run.ok(
                 "put",

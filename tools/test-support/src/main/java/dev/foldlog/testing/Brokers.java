@@ -1,4 +1,5 @@
 package dev.foldlog.testing;
+import java.util.Map;
 
 import java.io.IOException;
 import java.io.PrintStream;
@@ -28,20 +29,40 @@ public final class Brokers implements AutoCloseable {
         for (int id = 0; id < count; id++) {
             configs.add(Files.write(
                     directory.resolve("broker-" + id + ".properties"),
-                    List.of(
-                            "process.roles=broker,controller",
-                            "node.id=" + id,
-                            "controller.quorum.voters=" + voters,
-                            "listeners=PLAINTEXT://127.0.0.1:" + ports[id] + ",CONTROLLER://127.0.0.1:"
-                                    + ports[count + id],
-                            "controller.listener.names=CONTROLLER",
-                            "log.dirs=" + directory.resolve("broker-" + id),
-                            "auto.create.topics.enable=false",
-                            "log.cleaner.dedupe.buffer.size=2000000",
-                            "broker.session.timeout.ms=4000",
-                            "broker.heartbeat.interval.ms=500")));
+                    config(directory, id, ports[id], ports[count + id], "controller.quorum.voters=" + voters)));
             processes.add(start(id));
         }
+    }
+
+    /**
+     * Lays a directory out like Kafka's download, whose scripts also only start these classes, and returns the address that its
+     * broker will have.
+     */
+    public static String layOutDownload(Path directory) throws IOException {
+        int[] ports = freePorts(2);
+        Files.write(
+                Files.createDirectory(directory.resolve("config")).resolve("server.properties"),
+                config(directory, 1, ports[0], ports[1], "controller.quorum.bootstrap.servers=127.0.0.1:" + ports[1]));
+        Path scripts = Files.createDirectory(directory.resolve("bin"));
+        for (Map.Entry<String, String> script : Map.of("kafka-storage.sh", "kafka.tools.StorageTool", "kafka-server-start.sh", "kafka.Kafka").entrySet()) {
+            String command = "exec '" + String.join("' '", ChildJvm.java()) + "' -cp '" + System.getProperty("java.class.path") + "' " + script.getValue();
+            Files.writeString(scripts.resolve(script.getKey()), "#!/bin/sh\n" + command + " \"$@\"\n").toFile().setExecutable(true);
+        }
+        return "127.0.0.1:" + ports[0];
+    }
+
+    private static List<String> config(Path directory, int id, int port, int controllerPort, String quorum) {
+        return List.of(
+                "process.roles=broker,controller",
+                "node.id=" + id,
+                quorum,
+                "listeners=PLAINTEXT://127.0.0.1:" + port + ",CONTROLLER://127.0.0.1:" + controllerPort,
+                "controller.listener.names=CONTROLLER",
+                "log.dirs=" + directory.resolve("broker-" + id),
+                "auto.create.topics.enable=false",
+                "log.cleaner.dedupe.buffer.size=2000000",
+                "broker.session.timeout.ms=4000",
+                "broker.heartbeat.interval.ms=500");
     }
 
     /** Formats a broker's directory unless that was done, and runs it until its input ends. */
