@@ -74,8 +74,7 @@ public final class Records<T> extends RecordView<T> {
     }
 
     /**
-     * Changes a record, and returns its new value. If another writer gets in between, {@code change} runs again, so it
-     * should have no other effects. Fields that {@code T} does not know are kept.
+     * Changes a record, and returns its new value. If another writer gets in between, {@code change} runs again, so it should have no other effects; it may also be shown a write that is not yet on disk, though this call ends only once that is. Fields that {@code T} does not know are kept.
      *
      * @throws NotFoundException if there is no such record
      */

@@ -1,4 +1,6 @@
 package dev.foldlog;
+import java.util.Map;
+import java.util.LinkedHashMap;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.FoldlogException;
@@ -34,9 +36,11 @@ public final class Transaction {
     private final boolean forced;
     private final long nowMillis;
     private final Document original;
-    private final Set<Operation> checks = new LinkedHashSet<>();
+    /** By the pointer of a record, or that of a collection and a tilde, which no pointer ends in. */
+    private final Map<String, Operation> checks = new LinkedHashMap<>();
+
     private final List<Operation> writes = new ArrayList<>();
-    private final Set<Target> written = new LinkedHashSet<>();
+    private final List<Target> written = new ArrayList<>();
     private final List<Operation> enqueued = new ArrayList<>();
     private Document working;
     private boolean finished;
@@ -81,8 +85,9 @@ public final class Transaction {
     /** Notes that the outcome depends on one record, or with null, on the whole collection. */
     Document reading(Pointer collection, @Nullable String key) {
         requireRunning();
-        checks.add(
-                key == null
+        checks.computeIfAbsent(
+                key == null ? collection.text() + "~" : Pointer.child(collection.text(), key),
+                first -> key == null
                         ? new CheckCollection(collection, original.stamp(collection))
                         : new Check(new Target(collection, key, original.version(collection, key), false)));
         return working;
@@ -125,12 +130,12 @@ public final class Transaction {
     List<Operation> ownRecords(boolean overwrite) {
         requireRunning();
         List<Operation> operations = new ArrayList<>();
-        for (Target record : overwrite ? Set.<Target>of() : written) {
+        Set<Target> records = new LinkedHashSet<>(written);
+        for (Target record : overwrite ? Set.<Target>of() : records) {
             operations.add(new Check(new Target(
                     record.collection(), record.key(), original.version(record.collection(), record.key()), false)));
         }
-        for (Target record : written) {
-            Entry entry = working.get(record.collection(), record.key());
+        for (Target record : records) { Entry entry = working.get(record.collection(), record.key());
             Target forced = new Target(record.collection(), record.key(), Target.ANY, true);
             operations.add(entry == null ? new Delete(forced, true) : new Put(forced, entry.value()));
         }
@@ -141,7 +146,7 @@ public final class Transaction {
     /** Returns what to commit: nothing, if nothing was written. */
     List<Operation> finish() {
         finished = true;
-        List<Operation> operations = new ArrayList<>(writes.isEmpty() ? List.of() : checks);
+        List<Operation> operations = new ArrayList<>(writes.isEmpty() ? List.of() : checks.values());
         operations.addAll(writes);
         return operations;
     }

@@ -1,4 +1,5 @@
 package dev.foldlog.internal.store;
+import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.operation.Operation;
@@ -45,15 +46,27 @@ public final class Attempts {
                     operations.add(0, uncut(log, cuts));
                     return new Attempt(new Request(operations, origin, null), null);
                 } catch (RuntimeException e) {
-                    if (log.appendedSeq() > log.visibleSeq()) {
-                        store.sync();
-                    }
+                    awaitOutcome(store, cuts);
                     if (log.cuts() == cuts) {
                         throw e;
                     }
                 }
             }
         });
+    }
+
+    private static void awaitOutcome(OpenStore store, long cuts) {
+        LogReader log = store.reader().log();
+        try {
+            if (log.appendedSeq() > log.visibleSeq()) {
+                store.sync();
+            }
+        } catch (StoreIoException e) {
+            // This caller has written nothing, so a cut only means trying again.
+            if (log.cuts() == cuts) {
+                throw e;
+            }
+        }
     }
 
     /** After a cut, seqs are given out again, so a version no longer proves that a record is the same. */
