@@ -1,4 +1,5 @@
 package dev.foldlog;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.LinkedHashMap;
 
@@ -36,8 +37,8 @@ public final class Transaction {
     private final boolean forced;
     private final long nowMillis;
     private final Document original;
-    /** By the pointer of a record, or that of a collection and a tilde, which no pointer ends in. */
-    private final Map<String, Operation> checks = new LinkedHashMap<>();
+    /** By what was read. A list hashes much sooner than a record does in a JVM that has just started. */
+    private final Map<List<@Nullable Object>, Operation> checks = new LinkedHashMap<>();
 
     private final List<Operation> writes = new ArrayList<>();
     private final List<Target> written = new ArrayList<>();
@@ -86,7 +87,7 @@ public final class Transaction {
     Document reading(Pointer collection, @Nullable String key) {
         requireRunning();
         checks.computeIfAbsent(
-                key == null ? collection.text() + "~" : Pointer.child(collection.text(), key),
+                Arrays.asList(collection.text(), collection.byKeys(), key),
                 first -> key == null
                         ? new CheckCollection(collection, original.stamp(collection))
                         : new Check(new Target(collection, key, original.version(collection, key), false)));

@@ -45,6 +45,20 @@ class QueueTest {
     }
 
     @Test
+    void aReceiptFindsAQueueInsideAnItemWhoseIdLooksLikeAnIndex() throws IOException {
+        try (Store store = open("{'users':[{'id':1,'jobs':{'a':{},'b':{},'c':{}}},{'id':0,'jobs':{'a':{}}}]}")) {
+            WorkQueue<JsonNode> queue = store.queue("/users/0/jobs", JsonNode.class);
+            List<Claimed<JsonNode>> items = queue.claim(3, Duration.ofMinutes(1), Duration.ZERO);
+            queue.ack(items.get(0).receipt());
+            queue.ackAndKeep(items.get(1).receipt(), Map.of("done", true));
+            queue.extend(items.get(2).receipt(), Duration.ofMinutes(2));
+            assertThat(store.status().queues()).extracting(QueueStatus::leased).containsExactly(1L);
+            assertThat(Stores.tree(Stores.export(store.snapshot())))
+                    .isEqualTo(Stores.tree("{'users':[{'id':1,'jobs':{'b':{'done':true},'c':{}}},{'id':0,'jobs':{'a':{}}}]}"));
+        }
+    }
+
+    @Test
     void anItemIsClaimableWheneverItComesToMatchTheRule() throws IOException {
         try (Store store = open("{'tasks':[{'id':'a','status':'done'},{'id':'b','status':'pending'}]}")) {
             WorkQueue<JsonNode> queue = store.queue("tasks", JsonNode.class);

@@ -158,11 +158,11 @@ final class Reconstruction implements Salvage.Visitor {
                         document.add(event);
                     }
                 } else if (event.kind() == Event.Kind.DELETE) {
-                    document.delete(Repair.OP, Pointer.parse(event.collection()), event.key(), Document.Reach.FORCE);
+                    document.delete(Repair.OP, Pointer.stored(event.collection()), event.key(), Document.Reach.FORCE);
                 } else if (Spelling.compactOf(event.value()) != null) {
                     document.put(
                             Repair.OP,
-                            Pointer.parse(event.collection()),
+                            Pointer.stored(event.collection()),
                             event.key(),
                             requireNonNull(Spelling.compactOf(event.value())),
                             Document.Reach.FORCE);

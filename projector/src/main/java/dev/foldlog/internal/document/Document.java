@@ -272,7 +272,7 @@ public final class Document {
         String pointer = "";
         for (String segment : collection.segments()) {
             Shape shape = view().layout().requireShape(pointer);
-            String key = shape.isArray() && Pointer.index(segment) >= 0
+            String key = shape.isArray() && !collection.byKeys() && Pointer.index(segment) >= 0
                     ? keyAtIndex(pointer, Pointer.index(segment))
                     : segment;
             String child = key == null ? null : Pointer.child(pointer, key);

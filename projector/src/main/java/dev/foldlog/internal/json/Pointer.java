@@ -7,9 +7,13 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON Pointer, by RFC 6901. */
-public record Pointer(List<String> segments, String text) {
-    public static final Pointer ROOT = new Pointer(List.of(), "");
+/**
+ * A JSON Pointer, by RFC 6901.
+ *
+ * @param byKeys whether digits within an array are an item's key, as in the log, rather than its index
+ */
+public record Pointer(List<String> segments, String text, boolean byKeys) {
+    public static final Pointer ROOT = new Pointer(List.of(), "", false);
 
     private static final Pattern BAD_ESCAPE = Pattern.compile("~(?![01])");
 
@@ -25,7 +29,12 @@ public record Pointer(List<String> segments, String text) {
         for (String segment : text.substring(1).split("/", -1)) {
             segments.add(segment.replace("~1", "/").replace("~0", "~"));
         }
-        return new Pointer(List.copyOf(segments), text);
+        return new Pointer(List.copyOf(segments), text, false);
+    }
+
+    /** Reads the name under which the log knows a collection. */
+    public static Pointer stored(String text) {
+        return new Pointer(parse(text).segments, text, true);
     }
 
     /** Reads what users may write for a collection: a top-level name, or a pointer. */
@@ -82,7 +91,7 @@ public record Pointer(List<String> segments, String text) {
     }
 
     public Pointer parent() {
-        return new Pointer(segments.subList(0, segments.size() - 1), text.substring(0, text.lastIndexOf('/')));
+        return new Pointer(segments.subList(0, segments.size() - 1), text.substring(0, text.lastIndexOf('/')), byKeys);
     }
 
     public @Nullable Json find(Json root) {

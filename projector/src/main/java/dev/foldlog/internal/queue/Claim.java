@@ -69,7 +69,7 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
             this.nowMillis = nowMillis;
             this.claim = claim;
             this.end = Entry.position(document.nextSeq(), 0);
-            this.place = Pointer.parse(ledger.pointer);
+            this.place = Pointer.stored(ledger.pointer);
         }
 
         Result claim() {
