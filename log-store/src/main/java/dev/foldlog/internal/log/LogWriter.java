@@ -66,6 +66,7 @@ public final class LogWriter implements AutoCloseable {
 
     public LogWriter(StoreDirectory directory, LogOptions options, LongSupplier witness) {
         ChronicleRuntime.requireJvmFlags();
+        ChronicleRuntime.load();
         this.directory = directory;
         this.options = options;
         this.witness = witness;
@@ -78,9 +79,7 @@ public final class LogWriter implements AutoCloseable {
 
     /** Takes a turn. On an exception nothing was appended, unless it says that the outcome is unknown. */
     public Receipt append(Turn turn) {
-        if (shared == null) {
-            ChronicleRuntime.load();
-        }
+        
         Patience patience = new Patience(options.timeout());
         try {
             while (true) {

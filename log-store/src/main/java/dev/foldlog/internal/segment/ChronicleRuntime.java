@@ -32,7 +32,7 @@ public final class ChronicleRuntime {
         }
     }
 
-    /** Loads most of Chronicle, which takes long enough that it must not happen under the append lock. */
+    /** Loads most of Chronicle. That takes too long to happen under the append lock, and fails in a shutdown hook. */
     public static synchronized void load() {
         keepQuiet();
         try {

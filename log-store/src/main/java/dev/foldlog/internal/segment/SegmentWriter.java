@@ -36,7 +36,7 @@ public final class SegmentWriter implements AutoCloseable {
     private final AsynchronousFileChannel syncing;
     private final MappedByteBuffer header;
     private final MappedByteBuffer metadata;
-    /** Chronicle is loaded only when there is something to write. */
+    /** The queue is opened only when there is something to write. */
     private @Nullable ChronicleAppender appender;
 
     public SegmentWriter(Disk disk, Path directory, SegmentId id) throws IOException {

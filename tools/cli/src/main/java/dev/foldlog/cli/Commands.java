@@ -101,13 +101,19 @@ final class Commands {
 
     /** Returns the parser of one command, or null if there is none of that name. */
     static @Nullable CommandLine named(String name) {
+        Class<? extends Subcommand> command = find(name);
+        return command == null ? null : configured(new CommandLine(command).setCommandName("foldlog " + name));
+    }
+
+    static boolean alwaysWrites(String name) {
+        Class<? extends Subcommand> command = find(name);
+        return command != null && (RequestCommand.class.isAssignableFrom(command) || command == PipeCommand.class);
+    }
+
+    private static @Nullable Class<? extends Subcommand> find(String name) {
         for (Class<? extends Subcommand> command : ALL) {
             if (command.getSimpleName().toLowerCase(Locale.ROOT).equals(name + "command")) {
-                if (RequestCommand.class.isAssignableFrom(command) || command == PipeCommand.class) {
-                    // Loading Chronicle takes as long as all else before the first write.
-                    Threads.daemon("foldlog-loader", ChronicleRuntime::load).start();
-                }
-                return configured(new CommandLine(command).setCommandName("foldlog " + name));
+                return command;
             }
         }
         return null;

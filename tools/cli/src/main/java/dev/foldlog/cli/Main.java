@@ -1,4 +1,6 @@
 package dev.foldlog.cli;
+import dev.foldlog.internal.segment.ChronicleRuntime;
+import dev.foldlog.internal.log.Threads;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -34,7 +36,14 @@ public final class Main {
         if (Boolean.getBoolean("foldlog.rehearse")) {
             Rehearsal.run();
         }
-        Shutdown.exit(run(Terminal.ofProcess(), arguments));
+        // Loading Chronicle takes as long as all else before a write. It fails noisily if the JVM exits meanwhile.
+        Thread loader = Threads.daemon("foldlog-loader", ChronicleRuntime::load);
+        if (arguments.length > 0 && Commands.alwaysWrites(arguments[0])) {
+            loader.start();
+        }
+        int exitCode = run(Terminal.ofProcess(), arguments);
+        Threads.join(loader);
+        Shutdown.exit(exitCode);
     }
 
     public static int run(Terminal terminal, String... arguments) {
