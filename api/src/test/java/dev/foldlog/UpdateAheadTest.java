@@ -30,6 +30,7 @@ class UpdateAheadTest {
     private final CompletableFuture<Boolean> syncing = new CompletableFuture<>();
     private final CompletableFuture<Boolean> syncSucceeds = new CompletableFuture<>();
     private final CompletableFuture<Integer> seen = new CompletableFuture<>();
+    private volatile Runnable beforeLaterSync = () -> {};
     private Store slow;
     private Store other;
     private Records<Integer> numbers;
@@ -51,6 +52,7 @@ class UpdateAheadTest {
                     Files.write(path, synced, StandardOpenOption.WRITE);
                     throw new IOException("Input/output error");
                 }
+                beforeLaterSync.run();
                 super.sync(path, descriptor);
             }
         }));
@@ -71,7 +73,7 @@ class UpdateAheadTest {
         CompletableFuture<Integer> update = update(value -> {
             seen.complete(value);
             if (value == 1) {
-                throw new ArithmeticException();
+                throw new StackOverflowError();
             }
             return value + 10;
         });
@@ -79,7 +81,7 @@ class UpdateAheadTest {
         assertThatThrownBy(() -> update.get(200, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
         syncSucceeds.complete(succeeds);
         if (succeeds) {
-            assertThatThrownBy(update::join).hasCauseInstanceOf(ArithmeticException.class);
+            assertThatThrownBy(update::join).hasCauseInstanceOf(StackOverflowError.class);
         } else {
             assertThat(update.join()).isEqualTo(10);
         }
@@ -99,6 +101,25 @@ class UpdateAheadTest {
         assertThat(numbers.put("k", 100)).isEqualTo(3);
         replaced.complete(true);
         assertThat(update.join()).isEqualTo(110);
+    }
+
+    @Test
+    void aTailThatIsBeingTakenBackIsNoDamage() throws Exception {
+        syncSucceeds.complete(false);
+        assertThatThrownBy(heldUp::join).hasCauseInstanceOf(StoreIoException.class);
+        CompletableFuture<Boolean> recovering = new CompletableFuture<>();
+        beforeLaterSync = () -> {
+            recovering.complete(true);
+            seen.orTimeout(10, TimeUnit.SECONDS).join();
+        };
+        CompletableFuture<Long> next = slow.collection("", Integer.class).putAsync("next", 1);
+        recovering.join();
+        assertThat(numbers.update("k", value -> {
+                    seen.complete(value);
+                    return value + 10;
+                }))
+                .isEqualTo(10);
+        assertThat(next.join()).isEqualTo(3);
     }
 
     private CompletableFuture<Integer> update(UnaryOperator<Integer> change) {

@@ -45,7 +45,7 @@ public final class Attempts {
                     List<Operation> operations = new ArrayList<>(work.apply(store.reader().appended()));
                     operations.add(0, uncut(log, cuts));
                     return new Attempt(new Request(operations, origin, null), null);
-                } catch (RuntimeException e) {
+                } catch (Throwable e) {
                     awaitOutcome(store, cuts);
                     if (log.cuts() == cuts) {
                         throw e;

@@ -1,4 +1,5 @@
 package dev.foldlog.internal.store;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.Status;
 import dev.foldlog.Verification;
@@ -42,7 +43,7 @@ public final class Inspection {
                             ? Status.FileState.EDITED
                             : lags ? Status.FileState.LAGGING : Status.FileState.CURRENT;
             return new Status(
-                    directory.file(),
+                    requireNonNullElse(reader.backup(), directory.file()),
                     view.layout().envelope().format().label(),
                     reader.log().baseSeq(),
                     view.seq(),
@@ -56,7 +57,7 @@ public final class Inspection {
                     collections(view),
                     QueueAdmin.pointers(view).stream()
                             .filter(pointer -> view.layout().shape(pointer) != null)
-                            .map(pointer -> Queues.status(reader, view, Pointer.parse(pointer)))
+                            .map(pointer -> Queues.status(reader, view, Pointer.stored(pointer)))
                             .toList(),
                     Follower.cursors(view),
                     view.size(OpenConflict.COLLECTION),

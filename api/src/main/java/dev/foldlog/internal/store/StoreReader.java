@@ -1,4 +1,5 @@
 package dev.foldlog.internal.store;
+import dev.foldlog.error.DamagedException;
 
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.adopt.Adoption;
@@ -31,8 +32,8 @@ public final class StoreReader implements AutoCloseable {
     private volatile boolean closed;
     private volatile boolean onCluster;
 
-    /** Whether the directory is a private copy of a backup's. */
-    private boolean unpacked;
+    /** The backup of which the directory is a private copy. */
+    private @Nullable Path backup;
 
     private volatile @Nullable Appender upstream;
 
@@ -49,7 +50,7 @@ public final class StoreReader implements AutoCloseable {
     public static StoreReader open(Path source, Settings settings) {
         boolean backup = Backup.isOne(source);
         StoreReader reader = new StoreReader(backup ? Backup.unpack(source) : StorePaths.ofSource(source), settings);
-        reader.unpacked = backup;
+        reader.backup = backup ? source.toAbsolutePath() : null;
         if (!reader.hasLog() && !Files.exists(reader.directory.file())) {
             throw new NotFoundException("there is no store or file at " + source);
         }
@@ -88,7 +89,11 @@ public final class StoreReader implements AutoCloseable {
     }
 
     public boolean isBackup() {
-        return unpacked;
+        return backup != null;
+    }
+
+    @Nullable Path backup() {
+        return backup;
     }
 
     public Settings settings() {
@@ -134,7 +139,12 @@ public final class StoreReader implements AutoCloseable {
 
     /** Like {@link #current}, with the writes that still wait for their fsync. */
     View appended() {
-        return onCluster || !hasLog() ? current() : projector.appended();
+        try {
+            return onCluster || !hasLog() ? current() : projector.appended();
+        } catch (DamagedException e) {
+            // A failed fsync may have lost them. Any real damage is met again.
+            return current();
+        }
     }
 
     public View at(long seq) {
@@ -195,7 +205,7 @@ public final class StoreReader implements AutoCloseable {
             own.close();
         }
         projector.close();
-        if (unpacked) {
+        if (isBackup()) {
             Backup.discard(directory);
         }
     }

@@ -94,7 +94,7 @@ public final class Projector implements AutoCloseable {
 
     FoldedState snapshotAt(long seq) {
         if (latest.seq() > 0 && latest.state().baseSeq() <= seq) {
-            FoldedState near = reach(seq);
+            FoldedState near = reach(seq, Math.min(seq, log.acknowledgedSeq()));
             if (near.seq() == seq) {
                 return near;
             }
