@@ -11,7 +11,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import net.jqwik.api.lifecycle.BeforeProperty;
+import net.jqwik.api.lifecycle.AddLifecycleHook;
+import net.jqwik.api.lifecycle.LifecycleContext;
+import net.jqwik.api.lifecycle.SkipExecutionHook;
+import org.opentest4j.TestAbortedException;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -78,11 +81,20 @@ class TdlTest {
                                 .toList()));
     }
 
-    /** Within a try, a skip would count as rejected input, and fail the property. */
-    @BeforeProperty
-    void skipWithoutTcl() {
-        Corpus.requireTcl();
+    /** jqwik takes a failed assumption for rejected input, and would fail the property. */
+    static final class SkipWithoutTcl implements SkipExecutionHook {
+        @Override
+        public SkipResult shouldBeSkipped(LifecycleContext context) {
+            try {
+                Corpus.requireTcl();
+                return SkipResult.doNotSkip();
+            } catch (TestAbortedException e) {
+                return SkipResult.skip(e.getMessage());
+            }
+        }
     }
+
+    @AddLifecycleHook(SkipWithoutTcl.class)
 
     @Property(tries = 40, seed = "4", shrinking = ShrinkingMode.OFF)
     void awkwardStringsAtAnyDepthReadBackTheSameInTclAndHere(@ForAll("commands") List<JsonNode> commands)
