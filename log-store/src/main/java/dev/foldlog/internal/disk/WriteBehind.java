@@ -54,11 +54,13 @@ public final class WriteBehind extends OutputStream {
     }
 
     private ByteSink awaitWritten() throws IOException {
+        // A failure is thrown once: closing must not throw the very same again.
+        CompletableFuture<ByteSink> last = written;
+        written = CompletableFuture.completedFuture(new ByteSink(0));
         try {
-            return Threads.await(written);
+            return Threads.await(last);
         } catch (UncheckedIOException e) {
-            // A new one, since a write and then the close may both throw it.
-            throw new IOException(requireNonNull(e.getCause()).getMessage(), e.getCause());
+            throw requireNonNull(e.getCause());
         }
     }
 }
