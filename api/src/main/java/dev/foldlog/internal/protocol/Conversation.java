@@ -1,4 +1,5 @@
 package dev.foldlog.internal.protocol;
+import java.util.function.BooleanSupplier;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -53,12 +54,19 @@ public final class Conversation {
     private final @Nullable OpenStore writable;
     private final StoreReader reader;
     private final Pointer defaultCollection;
+    private final BooleanSupplier stopping;
     private final OperationParser parser = new OperationParser();
     /** The last seq that a reply has rested on. Only the replying thread uses it. */
     private long repliedSeq;
 
     /** Without a store to write to, every request that would write is refused. */
     public Conversation(StoreReader reader, @Nullable OpenStore writable, Pointer defaultCollection) {
+        this(reader, writable, defaultCollection, () -> false);
+    }
+
+    /** Once {@code stopping}, a request that waits is answered as if its time were up. */
+    public Conversation(StoreReader reader, @Nullable OpenStore writable, Pointer defaultCollection, BooleanSupplier stopping) {
+        this.stopping = stopping;
         this.writable = writable;
         this.reader = reader;
         this.defaultCollection = defaultCollection;
@@ -113,7 +121,7 @@ public final class Conversation {
         CompletableFuture<Outcome> future = store().submit(request, Function.identity(), false);
         if (!wait.isZero()) {
             return Reply.slow(write(lineNumber, future, (out, first) -> {
-                Outcome outcome = first.last().found() ? first : Queues.claim(store(), request, wait, empty -> false);
+                Outcome outcome = first.last().found() ? first : Queues.claim(store(), request, wait, empty -> stopping.getAsBoolean());
                 repliedSeq = Math.max(repliedSeq, outcome.seq());
                 out.claimed(outcome);
             }));
@@ -173,9 +181,8 @@ public final class Conversation {
                     follower.step(
                             Long.MAX_VALUE,
                             Duration.ofNanos(Math.max(0, end - System.nanoTime())),
-                            change -> changes.elements().add(Descriptions.of(change)),
-                            () -> false);
-                } while (changes.elements().isEmpty()
+                            change -> changes.elements().add(Descriptions.of(change)), stopping);
+                } while (changes.elements().isEmpty() && !stopping.getAsBoolean()
                         && (end - System.nanoTime() > 0 || follower.seq() < reader.head()));
                 out.with(follower.seq(), Json.object().with("changes", changes));
             }

@@ -166,7 +166,7 @@ final class RecordWriter {
         if (draft.scan(pointer, 0).hasNext()) {
             throw new InvalidInputException(
                     Document.describe(pointer)
-                            + " is a collection that holds records; write them one by one with -c, or pass --force to replace or delete them all");
+                            + " is a collection that holds records; write them one by one in that collection (-c), or set force (--force) to replace or delete them all");
         }
     }
 }

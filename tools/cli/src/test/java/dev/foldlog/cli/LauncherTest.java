@@ -1,4 +1,5 @@
 package dev.foldlog.cli;
+import dev.foldlog.testing.Programs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,6 +34,37 @@ class LauncherTest {
             rm -r año*
             """);
         assertThat(run).isEqualTo(new Run(0, "{\n  \"ключ\": \"é\"\n}\n", ""));
+    }
+
+    @Test
+    void aServerThatHasNotWrittenYetStillTakesInAnEditAtSigterm() throws Exception {
+        Run run = Checkout.shell(directory, """
+            foldlog put db.json a 1 && foldlog put db.json b 2 --no-publish
+            foldlog serve db.json >url & until [ -s url ]; do sleep 0.05; done
+            echo '{"a": 9}' >db.json
+            kill $! && wait $!
+            tr -d ' \\n' <db.json
+            """);
+        assertThat(run.out()).isEqualTo("{\"a\":9,\"b\":2}");
+        assertThat(run.err()).contains("changed by another program").hasLineCount(1);
+    }
+
+    @Test
+    void requestsThatWaitAreAnsweredAtSigterm() throws Exception {
+        Programs.require("curl");
+        Run run = Checkout.shell(directory, """
+            foldlog serve db.json >url & server=$!
+            until [ -s url ]; do sleep 0.05; done
+            printf '%s\\n' '{"op":"put","key":"k","value":1}' '{"op":"claim","collection":"q","wait":60}' \\
+              '{"op":"log","from":3,"wait":60}' | curl -sS --data-binary @- "$(sed 's|/?|/v1/requests?|' url)" & client=$!
+            until foldlog get db.json k >/dev/null 2>&1; do sleep 0.05; done
+            kill $server && wait $server && wait $client
+            """);
+        assertThat(run).isEqualTo(new Run(0, """
+            {"ok":true,"seq":2}
+            {"ok":true,"seq":2,"items":[]}
+            {"ok":true,"seq":2,"changes":[]}
+            """, ""));
     }
 
     @Test

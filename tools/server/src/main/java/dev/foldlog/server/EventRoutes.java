@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 /** Server-sent events. Each stream reads the log at its own pace, so one that stalls holds nothing but its thread. */
 final class EventRoutes {
     private static final int MOST_STREAMS = 32;
-    private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+    /** Only a write shows that a client has gone, and frees its stream. */
+    private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+
+    private static final Duration IDLE_TICK = Duration.ofSeconds(5);
 
     private interface Source {
         void send(OutputStream out) throws IOException, InterruptedException;
@@ -51,6 +54,10 @@ final class EventRoutes {
         if (firstSeq <= reader.log().baseSeq()) {
             throw LogCursor.pruned(reader.directory(), reader.log().baseSeq());
         }
+        if (lastId != null && firstSeq > 1) {
+            // An id from a longer history, as after a restore, would skip all changes up to it.
+            reader.existing(firstSeq - 1);
+        }
         try (Follower follower = new Follower(reader, Served.filterOf(request), firstSeq, null, null)) {
             stream(request, out -> {
                 // Only a transaction's last change gets its id, so that resuming never skips the rest of one.
@@ -74,7 +81,7 @@ final class EventRoutes {
     void ticks(Context request) throws InterruptedException {
         long[] head = {reader.head()};
         stream(request, out -> {
-            head[0] = Watch.awaitBeyond(reader.log(), head[0], HEARTBEAT, stopping);
+            head[0] = Watch.awaitBeyond(reader.log(), head[0], IDLE_TICK, stopping);
             out.write(("data: " + head[0] + "\n\n").getBytes(UTF_8));
             out.flush();
             Watch.awaitBeyond(reader.log(), Long.MAX_VALUE, Duration.ofSeconds(1), stopping);

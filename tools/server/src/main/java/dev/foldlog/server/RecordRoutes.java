@@ -84,7 +84,8 @@ final class RecordRoutes {
         if (store == null) {
             throw new Refusal(403, "invalid", "the store is served read-only");
         }
-        Target target = new Target(served.collectionOf(request), key(request));
+        boolean force = request.queryParamAsClass("force", Boolean.class).getOrDefault(false);
+        Target target = new Target(served.collectionOf(request), key(request), Target.ANY, force);
         String match = request.header("If-Match");
         String noneMatch = request.header("If-None-Match");
         Operation precondition = (document, nowMillis) -> {

@@ -3,6 +3,7 @@ package dev.foldlog.server;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.json.Json;
 import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
 
 /** An answer that is HTTP's own, rather than the store's. */
 final class Refusal extends RuntimeException {
@@ -24,6 +25,10 @@ final class Refusal extends RuntimeException {
             default -> 500;
         };
         return new Refusal(status, problem.code(), problem.getMessage());
+    }
+
+    static Refusal of(HttpResponseException problem) {
+        return new Refusal(problem.getStatus(), problem.getStatus() == 404 ? "not_found" : "invalid", problem.getMessage() + "; /openapi.json lists what is served");
     }
 
     void sendTo(Context request) {

@@ -1,4 +1,8 @@
 package dev.foldlog.server;
+import io.javalin.http.Handler;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.json.JsonText;
+import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -14,6 +18,7 @@ import dev.foldlog.internal.store.Conflicts;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.StoreReader;
 import io.javalin.Javalin;
+import io.javalin.http.HttpResponseException;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -52,6 +57,7 @@ public final class Server implements AutoCloseable {
             config.startup.showOldJavalinVersionWarning = false;
             config.startup.startupWatcherEnabled = false;
             config.router.ignoreTrailingSlashes = false;
+            config.http.prefer405over404 = true;
             config.http.compressionStrategy = CompressionStrategy.NONE;
             config.jetty.threadPool = new QueuedThreadPool(MOST_CONNECTIONS + 16);
             config.jetty.addConnector((jetty, http) -> {
@@ -99,30 +105,22 @@ public final class Server implements AutoCloseable {
         routes.exception(
                 FoldlogException.class,
                 (problem, request) -> Refusal.of(problem).sendTo(request));
-        routes.post(
-                "/v1/requests",
-                bodies.reading((request, body) -> Pipe.serveAll(
-                        new Conversation(reader, served.store(), served.collection()),
-                        body,
-                        request.contentType("application/x-ndjson").res().getOutputStream())));
-        routes.get("/v1/records", records::list);
-        routes.get("/v1/records/<key>", records::get);
-        routes.put("/v1/records/<key>", bodies.reading(records::put));
-        routes.patch("/v1/records/<key>", bodies.reading(records::patch));
-        routes.delete("/v1/records/<key>", records::delete);
-        routes.get("/v1/events", events::changes);
-        routes.get("/v1/status", request -> reply(request, Descriptions.of(Inspection.status(reader))));
-        routes.get(
-                "/v1/verify",
-                request -> reply(request, Descriptions.of(Inspection.verify(reader, request.queryParams("anchor")))));
-        routes.get(
-                "/v1/conflicts",
-                request -> reply(request, Json.array(Conflicts.list(reader, open -> true, 200), Descriptions::of)));
-        routes.get(
-                "/metrics",
-                request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
-                        .result(Metrics.of(Inspection.status(reader), requests.sum(), events.open())
-                                .getBytes(UTF_8)));
+        routes.exception(HttpResponseException.class, (problem, request) -> Refusal.of(problem).sendTo(request));
+
+        routes.post("/v1/requests", taking(bodies.reading(this::converse), "collection"));
+        read(routes, "/v1/records", taking(records::list, "collection", "at", "prefix", "where"));
+        read(routes, "/v1/records/<key>", taking(records::get, "collection", "at"));
+        String[] ofWrites = {"collection", "actor", "note", "force"};
+        routes.put("/v1/records/<key>", taking(bodies.reading(records::put), ofWrites));
+        routes.patch("/v1/records/<key>", taking(bodies.reading(records::patch), ofWrites));
+        routes.delete("/v1/records/<key>", taking(records::delete, ofWrites));
+        routes.get("/v1/events", taking(events::changes, "from", "collection", "key", "prefix", "actor"));
+        read(routes, "/v1/status", taking(request -> reply(request, Descriptions.of(Inspection.status(reader)).with("backup", reader.isBackup()))));
+        read(routes, "/v1/verify", taking(request -> reply(request, Descriptions.of(Inspection.verify(reader, request.queryParams("anchor")))), "anchor"));
+        read(routes, "/v1/conflicts", taking(request -> reply(request, Json.array(Conflicts.list(reader, open -> true, 200), Descriptions::of))));
+        read(routes, "/metrics", request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
+                        .result(Metrics.of(Inspection.status(reader), requests.sum(), events.open()).getBytes(UTF_8)));
+
         routes.get("/v1/page/ticks", events::ticks);
         routes.get("/v1/page/activity", request -> reply(request, activity.describe()));
         routes.get("/v1/page/state", request -> reply(request, page.state(request)));
@@ -140,6 +138,36 @@ public final class Server implements AutoCloseable {
                 .forEach((name, type) -> routes.get(
                         name.equals("index.html") ? "/" : "/" + name,
                         request -> request.contentType(type + "; charset=utf-8").result(resource(name))));
+    }
+
+    private void converse(Context request, byte[] body) throws IOException {
+        if (request.header("Idempotency-Key") != null) {
+            throw new InvalidInputException("Idempotency-Key is for /v1/records; here, give each request its own \"id\"");
+        }
+        Pipe.serveAll(
+                new Conversation(served.reader(), served.store(), served.collectionOf(request), () -> stopping),
+                body,
+                request.contentType("application/x-ndjson").res().getOutputStream());
+    }
+
+    /** Left alone, Javalin answers every HEAD with 200. */
+    private static void read(RoutesConfig routes, String path, Handler handler) {
+        routes.get(path, handler);
+        routes.head(path, handler);
+    }
+
+    /** Refuses any other parameter, since a misspelt one would send a write elsewhere, or drop its condition. */
+    private static Handler taking(Handler handler, String... parameters) {
+        List<String> known = List.of(parameters);
+        return request -> {
+            for (String name : request.queryParamMap().keySet()) {
+                if (!known.contains(name) && !name.equals("token") && !name.isEmpty()) {
+                    throw new InvalidInputException("there is no parameter " + JsonText.quoted(name) + " here; there is "
+                            + (known.isEmpty() ? "none" : String.join(", ", known)));
+                }
+            }
+            handler.handle(request);
+        };
     }
 
     private byte[] resource(String name) throws IOException {

@@ -132,7 +132,7 @@ function showOperations(status, conflicts) {
 const refresh = coalesced(async () => {
   const [status, activity, conflicts] = await Promise.all([get("status"), get("page/activity"), get("conflicts")]);
   document.title = byId("file").textContent = status.file.split(/[\\/]/).pop();
-  byId("summary").textContent = `${count(status.head)} transactions; the file is ${status.fileState}`;
+  byId("summary").textContent = `${count(status.head)} transactions; ${status.backup ? "a backup" : `the file is ${status.fileState}`}`;
   byId("head-anchor").textContent = activity.anchor;
   Object.assign(byId("slider"), { min: Math.max(1, status.prunedSeq), max: status.head, value: point ?? status.head });
   drawChart(activity);
