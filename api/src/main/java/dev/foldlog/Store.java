@@ -1,7 +1,4 @@
 package dev.foldlog;
-import dev.foldlog.internal.store.Attempts;
-import dev.foldlog.internal.transaction.Origin;
-import java.util.function.Function;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
@@ -15,28 +12,28 @@ import dev.foldlog.internal.history.Diff;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.lock.JobLock;
-import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Revert;
 import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.store.Attempts;
 import dev.foldlog.internal.store.Conflicts;
 import dev.foldlog.internal.store.Custody;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.transaction.Origin;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
@@ -367,7 +364,11 @@ public final class Store implements AutoCloseable {
     /** With {@code ahead}, see {@link Attempts#runAhead}. */
     Outcome run(WriteOptions writeOptions, boolean ahead, Consumer<Transaction> work) {
         Function<View, List<Operation>> attempt = view -> {
-            Transaction transaction = new Transaction(view, options, writeOptions.forced(), reader.settings().log().clock().millis());
+            Transaction transaction = new Transaction(
+                    view,
+                    options,
+                    writeOptions.forced(),
+                    reader.settings().log().clock().millis());
             work.accept(transaction);
             return transaction.finish();
         };

@@ -1,7 +1,4 @@
 package dev.foldlog;
-import java.util.Arrays;
-import java.util.Map;
-import java.util.LinkedHashMap;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.FoldlogException;
@@ -20,10 +17,12 @@ import dev.foldlog.internal.queue.Lease;
 import dev.foldlog.internal.queue.Receipt;
 import dev.foldlog.internal.state.View;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
@@ -136,7 +135,8 @@ public final class Transaction {
             operations.add(new Check(new Target(
                     record.collection(), record.key(), original.version(record.collection(), record.key()), false)));
         }
-        for (Target record : records) { Entry entry = working.get(record.collection(), record.key());
+        for (Target record : records) {
+            Entry entry = working.get(record.collection(), record.key());
             Target forced = new Target(record.collection(), record.key(), Target.ANY, true);
             operations.add(entry == null ? new Delete(forced, true) : new Put(forced, entry.value()));
         }

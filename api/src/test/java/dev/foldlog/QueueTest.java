@@ -54,7 +54,8 @@ class QueueTest {
             queue.extend(items.get(2).receipt(), Duration.ofMinutes(2));
             assertThat(store.status().queues()).extracting(QueueStatus::leased).containsExactly(1L);
             assertThat(Stores.tree(Stores.export(store.snapshot())))
-                    .isEqualTo(Stores.tree("{'users':[{'id':1,'jobs':{'b':{'done':true},'c':{}}},{'id':0,'jobs':{'a':{}}}]}"));
+                    .isEqualTo(Stores.tree(
+                            "{'users':[{'id':1,'jobs':{'b':{'done':true},'c':{}}},{'id':0,'jobs':{'a':{}}}]}"));
         }
     }
 

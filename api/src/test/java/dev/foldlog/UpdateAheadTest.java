@@ -1,25 +1,26 @@
 package dev.foldlog;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.segment.SegmentId;
+import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
-import dev.foldlog.internal.disk.StoreDirectory;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.CompletableFuture;
-import java.nio.channels.AsynchronousFileChannel;
-import java.util.concurrent.TimeoutException;
-import java.nio.file.Files;
-import java.util.concurrent.TimeUnit;
-import dev.foldlog.internal.segment.SegmentId;
-import dev.foldlog.internal.disk.Disk;
-import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.StandardOpenOption;
-import dev.foldlog.error.StoreIoException;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code update} reads what is not yet on disk, and must never let its caller depend on that. */

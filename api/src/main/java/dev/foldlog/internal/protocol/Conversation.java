@@ -1,5 +1,4 @@
 package dev.foldlog.internal.protocol;
-import java.util.function.BooleanSupplier;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,6 +37,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,8 @@ public final class Conversation {
     }
 
     /** Once {@code stopping}, a request that waits is answered as if its time were up. */
-    public Conversation(StoreReader reader, @Nullable OpenStore writable, Pointer defaultCollection, BooleanSupplier stopping) {
+    public Conversation(
+            StoreReader reader, @Nullable OpenStore writable, Pointer defaultCollection, BooleanSupplier stopping) {
         this.stopping = stopping;
         this.writable = writable;
         this.reader = reader;
@@ -121,7 +122,9 @@ public final class Conversation {
         CompletableFuture<Outcome> future = store().submit(request, Function.identity(), false);
         if (!wait.isZero()) {
             return Reply.slow(write(lineNumber, future, (out, first) -> {
-                Outcome outcome = first.last().found() ? first : Queues.claim(store(), request, wait, empty -> stopping.getAsBoolean());
+                Outcome outcome = first.last().found()
+                        ? first
+                        : Queues.claim(store(), request, wait, empty -> stopping.getAsBoolean());
                 repliedSeq = Math.max(repliedSeq, outcome.seq());
                 out.claimed(outcome);
             }));
@@ -181,8 +184,10 @@ public final class Conversation {
                     follower.step(
                             Long.MAX_VALUE,
                             Duration.ofNanos(Math.max(0, end - System.nanoTime())),
-                            change -> changes.elements().add(Descriptions.of(change)), stopping);
-                } while (changes.elements().isEmpty() && !stopping.getAsBoolean()
+                            change -> changes.elements().add(Descriptions.of(change)),
+                            stopping);
+                } while (changes.elements().isEmpty()
+                        && !stopping.getAsBoolean()
                         && (end - System.nanoTime() > 0 || follower.seq() < reader.head()));
                 out.with(follower.seq(), Json.object().with("changes", changes));
             }

@@ -1,8 +1,8 @@
 package dev.foldlog.internal.protocol;
-import dev.foldlog.internal.json.JsonText;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.transaction.Limits;
 import java.io.IOException;
 import java.io.InputStream;

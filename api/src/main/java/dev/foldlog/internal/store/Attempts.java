@@ -1,20 +1,22 @@
 package dev.foldlog.internal.store;
-import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.operation.Result;
-import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.error.ConflictException;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.operation.Request;
-import java.util.function.Function;
-import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.operation.Outcome;
-import java.util.function.Supplier;
-import java.util.List;
-import java.time.Duration;
+
 import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.operation.Result;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Origin;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs users' code against a snapshot, with no lock held, and again until what it decided commits. */
 public final class Attempts {
@@ -23,12 +25,19 @@ public final class Attempts {
     private Attempts() {}
 
     /** Shows {@code work} acknowledged state. It gives its checks and writes, or nothing if it only read. */
-    public static Outcome run(StoreReader reader, Supplier<OpenStore> store, Origin origin, @Nullable String id, Function<View, List<Operation>> work) {
+    public static Outcome run(
+            StoreReader reader,
+            Supplier<OpenStore> store,
+            Origin origin,
+            @Nullable String id,
+            Function<View, List<Operation>> work) {
         return repeat(reader, store, () -> {
             View view = reader.current();
-            Outcome first = Request.firstReply(view, id, reader.settings().log().clock().millis());
+            Outcome first =
+                    Request.firstReply(view, id, reader.settings().log().clock().millis());
             List<Operation> operations = first != null ? List.of() : work.apply(view);
-            return new Attempt(new Request(operations, origin, id), first != null ? first : new Outcome(view.seq(), List.of()));
+            return new Attempt(
+                    new Request(operations, origin, id), first != null ? first : new Outcome(view.seq(), List.of()));
         });
     }
 
@@ -42,7 +51,8 @@ public final class Attempts {
             while (true) {
                 long cuts = log.cuts();
                 try {
-                    List<Operation> operations = new ArrayList<>(work.apply(store.reader().appended()));
+                    List<Operation> operations =
+                            new ArrayList<>(work.apply(store.reader().appended()));
                     operations.add(0, uncut(log, cuts));
                     return new Attempt(new Request(operations, origin, null), null);
                 } catch (Throwable e) {
@@ -94,8 +104,11 @@ public final class Attempts {
             } catch (ConflictException e) {
                 // No pause: one fsync releases the winner and the losers together, which keeps the race fair.
                 Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
-                if (waited.compareTo(reader.settings().log().timeout()) > 0 && waited.compareTo(SHORTEST_PATIENCE) > 0) {
-                    throw new ConflictException("other writers kept changing what the transaction read until its time ran out: " + e.getMessage());
+                if (waited.compareTo(reader.settings().log().timeout()) > 0
+                        && waited.compareTo(SHORTEST_PATIENCE) > 0) {
+                    throw new ConflictException(
+                            "other writers kept changing what the transaction read until its time ran out: "
+                                    + e.getMessage());
                 }
             }
         }

@@ -1,4 +1,5 @@
 package dev.foldlog.internal.store;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.Status;

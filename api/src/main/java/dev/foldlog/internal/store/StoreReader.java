@@ -1,6 +1,6 @@
 package dev.foldlog.internal.store;
-import dev.foldlog.error.DamagedException;
 
+import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.adopt.Adoption;
 import dev.foldlog.internal.audit.Backup;
@@ -92,7 +92,8 @@ public final class StoreReader implements AutoCloseable {
         return backup != null;
     }
 
-    @Nullable Path backup() {
+    @Nullable
+    Path backup() {
         return backup;
     }
 

@@ -1,6 +1,4 @@
 package dev.foldlog.internal.publish;
-import java.io.OutputStream;
-import dev.foldlog.internal.disk.WriteBehind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +8,7 @@ import dev.foldlog.internal.disk.Access;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.NewFile;
 import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.disk.WriteBehind;
 import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.lock.Patience;
 import dev.foldlog.internal.log.LogOptions;
@@ -18,6 +17,7 @@ import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;

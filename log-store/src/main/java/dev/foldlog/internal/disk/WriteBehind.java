@@ -1,20 +1,23 @@
 package dev.foldlog.internal.disk;
-import java.io.OutputStream;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.internal.bytes.ByteSink;
-import java.util.concurrent.Executors;
+import dev.foldlog.internal.log.Threads;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import dev.foldlog.internal.log.Threads;
-import java.io.IOException;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.Executors;
 
 /** Hands a long output to a second thread, so that making and writing it overlap. A short one never leaves the caller's. */
 public final class WriteBehind extends OutputStream {
     private static final int BUFFER_BYTES = 1 << 20;
 
     private final OutputStream out;
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(task -> Threads.daemon("foldlog-writer", task));
+    private final ExecutorService thread =
+            Executors.newSingleThreadExecutor(task -> Threads.daemon("foldlog-writer", task));
     private ByteSink filling = new ByteSink(0);
     private CompletableFuture<ByteSink> written = CompletableFuture.completedFuture(new ByteSink(0));
 

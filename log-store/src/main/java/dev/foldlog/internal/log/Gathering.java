@@ -1,4 +1,5 @@
 package dev.foldlog.internal.log;
+
 import dev.foldlog.internal.control.Control;
 
 /**

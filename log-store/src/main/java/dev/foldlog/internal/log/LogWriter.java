@@ -62,7 +62,8 @@ public final class LogWriter implements AutoCloseable {
     private long lookedNanos;
 
     /** What is mapped at the first turn, since the control file may only be created under the guard. */
-    private record Shared(Control control, AppendLock lock, Gathering gathering, NamePlate appendHolder, NamePlate syncHolder) {}
+    private record Shared(
+            Control control, AppendLock lock, Gathering gathering, NamePlate appendHolder, NamePlate syncHolder) {}
 
     public LogWriter(StoreDirectory directory, LogOptions options, LongSupplier witness) {
         ChronicleRuntime.requireJvmFlags();
@@ -79,7 +80,7 @@ public final class LogWriter implements AutoCloseable {
 
     /** Takes a turn. On an exception nothing was appended, unless it says that the outcome is unknown. */
     public Receipt append(Turn turn) {
-        
+
         Patience patience = new Patience(options.timeout());
         try {
             while (true) {
@@ -115,8 +116,7 @@ public final class LogWriter implements AutoCloseable {
                     && control.get(Control.Field.CUTS) == receipt.cuts()) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
                     append(frame -> {});
-                } else if (((syncIsComing() && patience.isYoung()) || !trySync(receipt))
-                        && !patience.pause()) {
+                } else if (((syncIsComing() && patience.isYoung()) || !trySync(receipt)) && !patience.pause()) {
                     throw syncTimedOut(patience);
                 }
             }
@@ -153,7 +153,8 @@ public final class LogWriter implements AutoCloseable {
             shared = new Shared(
                     control,
                     new AppendLock(directory.appendLock(), control, options.clock(), options.warnings()),
-                    new Gathering(control), control.appendHolder(),
+                    new Gathering(control),
+                    control.appendHolder(),
                     control.syncHolder());
         }
         AppendLock.Result result = AppendLock.Result.TAKEN;
@@ -296,7 +297,8 @@ public final class LogWriter implements AutoCloseable {
     }
 
     private boolean syncIsComing() {
-        return shared().control().get(Control.Field.SYNCING) != 0 || shared().gathering().othersAreExpected();
+        return shared().control().get(Control.Field.SYNCING) != 0
+                || shared().gathering().othersAreExpected();
     }
 
     private boolean trySync(Receipt receipt) throws IOException {
@@ -323,7 +325,7 @@ public final class LogWriter implements AutoCloseable {
         if (head > control.get(Control.Mark.SYNCED)) {
             shared().syncHolder().sign(options.clock().millis());
             shared().gathering().syncing();
-control.set(Control.Field.SYNCING, 1);
+            control.set(Control.Field.SYNCING, 1);
             try {
                 segment.sync();
             } catch (IOException e) {
@@ -331,7 +333,7 @@ control.set(Control.Field.SYNCING, 1);
                 throw e;
             }
             shared().gathering().synced();
-control.set(Control.Mark.SYNCED, head);
+            control.set(Control.Mark.SYNCED, head);
             control.set(Control.Field.SYNCING, 0);
         }
         return true;

@@ -1,11 +1,11 @@
 package dev.foldlog.internal.segment;
-import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.frame.Frame;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import net.openhft.chronicle.bytes.BytesOut;
 import net.openhft.chronicle.queue.ExcerptAppender;
@@ -18,8 +18,6 @@ final class ChronicleAppender implements AutoCloseable {
 
     private final SingleChronicleQueue queue;
     private final ExcerptAppender appender;
-
-    
 
     ChronicleAppender(Path directory) throws IOException {
         SingleChronicleQueue opened = null;

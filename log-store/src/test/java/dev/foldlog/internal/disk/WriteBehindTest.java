@@ -1,12 +1,14 @@
 package dev.foldlog.internal.disk;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.io.ByteArrayOutputStream;
-import java.io.ByteArrayInputStream;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WriteBehindTest {

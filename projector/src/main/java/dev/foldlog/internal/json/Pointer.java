@@ -21,7 +21,8 @@ public record Pointer(List<String> segments, String text, boolean byKeys) {
         if (text.isEmpty()) {
             return ROOT;
         }
-        if (text.charAt(0) != '/' || (text.indexOf('~') >= 0 && BAD_ESCAPE.matcher(text).find())) {
+        if (text.charAt(0) != '/'
+                || (text.indexOf('~') >= 0 && BAD_ESCAPE.matcher(text).find())) {
             throw new InvalidInputException(
                     JsonText.quoted(text) + " is not a JSON Pointer: it must start with /, and spell ~ as ~0");
         }

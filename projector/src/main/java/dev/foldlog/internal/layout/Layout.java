@@ -100,7 +100,8 @@ public final class Layout {
         }
         if (collection.segments().size() > 1 || requireShape("").isArray()) {
             for (Pointer step = collection; !step.isRoot(); step = step.parent()) {
-                if (Pointer.index(step.last()) >= 0 && requireShape(step.parent().text()).isArray()) {
+                if (Pointer.index(step.last()) >= 0
+                        && requireShape(step.parent().text()).isArray()) {
                     return false;
                 }
             }

@@ -1,10 +1,6 @@
 package dev.foldlog.internal.queue;
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
@@ -16,6 +12,9 @@ import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.transaction.Limits;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +47,10 @@ public final class Lease {
         return (document, nowMillis) -> {
             Map<String, Ledger> ledgers = new HashMap<>();
             for (Receipt receipt : receipts) {
-                Ledger ledger = ledgers.computeIfAbsent(receipt.collection().text(), first -> Ledger.of(document, receipt.collection(), "ack"));
-                document.delete("ack", receipt.collection(), new Lease(document, receipt, ledger).key, Document.Reach.FORCE);
+                Ledger ledger = ledgers.computeIfAbsent(
+                        receipt.collection().text(), first -> Ledger.of(document, receipt.collection(), "ack"));
+                document.delete(
+                        "ack", receipt.collection(), new Lease(document, receipt, ledger).key, Document.Reach.FORCE);
             }
             return Result.DONE;
         };
@@ -63,8 +64,14 @@ public final class Lease {
         checkKeep(keep);
         return (document, nowMillis) -> {
             Lease lease = new Lease(document, receipt, Ledger.of(document, receipt.collection(), "ack"));
-            Json item = Json.of(requireNonNull(document.get(receipt.collection(), lease.key)).value());
-            document.put("ack", receipt.collection(), lease.key, MergePatch.apply(item, Json.of(keep)).toBytes(), Document.Reach.EDIT);
+            Json item = Json.of(requireNonNull(document.get(receipt.collection(), lease.key))
+                    .value());
+            document.put(
+                    "ack",
+                    receipt.collection(),
+                    lease.key,
+                    MergePatch.apply(item, Json.of(keep)).toBytes(),
+                    Document.Reach.EDIT);
             lease.ledger.file(lease.key, lease.ledger.finished, lease.ticket.with(lease.ticket.attempts(), 0, ""));
             return Result.DONE;
         };

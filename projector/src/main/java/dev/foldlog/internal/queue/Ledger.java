@@ -1,5 +1,5 @@
 package dev.foldlog.internal.queue;
-import dev.foldlog.internal.json.Pointer;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.internal.bytes.ByteSink;
@@ -7,6 +7,7 @@ import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.document.Filter;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.transaction.Event;
 import java.util.ArrayList;
 import java.util.Arrays;

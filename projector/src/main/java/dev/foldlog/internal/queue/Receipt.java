@@ -13,7 +13,8 @@ public record Receipt(long claimSeq, Pointer collection, String key) {
         try {
             int dot = text.indexOf('.');
             ByteSource in = new ByteSource(Base64.getUrlDecoder().decode(text.substring(dot + 1)));
-            return new Receipt(Long.parseLong(text.substring(0, dot)), Pointer.stored(in.readString()), in.readString());
+            return new Receipt(
+                    Long.parseLong(text.substring(0, dot)), Pointer.stored(in.readString()), in.readString());
         } catch (IllegalArgumentException | IndexOutOfBoundsException | InvalidInputException e) {
             throw new InvalidInputException(
                     JsonText.quoted(text) + " is not a receipt; pass the one that claim gave", e);

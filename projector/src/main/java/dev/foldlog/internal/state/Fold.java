@@ -96,7 +96,8 @@ final class Fold implements AutoCloseable {
             long afterSeq = foldedSeq;
             frame.forEachBody((seq, timeMillis, from, to) -> {
                 if (seq > afterSeq && seq <= lastSeq) {
-                    group.add(decoder.decode(seq, timeMillis, frame.array(), from, to).events());
+                    group.add(decoder.decode(seq, timeMillis, frame.array(), from, to)
+                            .events());
                     if (group.size() == PREFETCHED_TRANSACTIONS) {
                         state.prefetch(group);
                         group.forEach(this::add);

@@ -1,7 +1,4 @@
 package dev.foldlog.cli;
-import dev.foldlog.internal.segment.ChronicleRuntime;
-import dev.foldlog.internal.log.Threads;
-import dev.foldlog.cli.command.RequestCommand;
 
 import dev.foldlog.cli.audit.AnchorCommand;
 import dev.foldlog.cli.audit.BackupCommand;
@@ -10,6 +7,7 @@ import dev.foldlog.cli.audit.EraseCommand;
 import dev.foldlog.cli.audit.PruneCommand;
 import dev.foldlog.cli.audit.RestoreCommand;
 import dev.foldlog.cli.audit.RevertCommand;
+import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.operate.CompactCommand;
 import dev.foldlog.cli.operate.ConflictsCommand;

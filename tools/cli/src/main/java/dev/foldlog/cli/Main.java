@@ -1,6 +1,4 @@
 package dev.foldlog.cli;
-import dev.foldlog.internal.segment.ChronicleRuntime;
-import dev.foldlog.internal.log.Threads;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -13,6 +11,8 @@ import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.log.Threads;
+import dev.foldlog.internal.segment.ChronicleRuntime;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;

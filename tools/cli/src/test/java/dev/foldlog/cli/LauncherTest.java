@@ -1,8 +1,8 @@
 package dev.foldlog.cli;
-import dev.foldlog.testing.Programs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.foldlog.testing.Programs;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

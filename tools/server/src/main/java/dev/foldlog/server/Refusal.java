@@ -28,7 +28,10 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal of(HttpResponseException problem) {
-        return new Refusal(problem.getStatus(), problem.getStatus() == 404 ? "not_found" : "invalid", problem.getMessage() + "; /openapi.json lists what is served");
+        return new Refusal(
+                problem.getStatus(),
+                problem.getStatus() == 404 ? "not_found" : "invalid",
+                problem.getMessage() + "; /openapi.json lists what is served");
     }
 
     void sendTo(Context request) {

@@ -1,16 +1,14 @@
 package dev.foldlog.server;
-import io.javalin.http.Handler;
-import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.json.JsonText;
-import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.protocol.Conversation;
 import dev.foldlog.internal.protocol.Descriptions;
 import dev.foldlog.internal.protocol.Pipe;
@@ -18,14 +16,16 @@ import dev.foldlog.internal.store.Conflicts;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.StoreReader;
 import io.javalin.Javalin;
-import io.javalin.http.HttpResponseException;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HttpResponseException;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import org.eclipse.jetty.http.UriCompliance;
@@ -105,7 +105,9 @@ public final class Server implements AutoCloseable {
         routes.exception(
                 FoldlogException.class,
                 (problem, request) -> Refusal.of(problem).sendTo(request));
-        routes.exception(HttpResponseException.class, (problem, request) -> Refusal.of(problem).sendTo(request));
+        routes.exception(
+                HttpResponseException.class,
+                (problem, request) -> Refusal.of(problem).sendTo(request));
 
         routes.post("/v1/requests", taking(bodies.reading(this::converse), "collection"));
         read(routes, "/v1/records", taking(records::list, "collection", "at", "prefix", "where"));
@@ -115,11 +117,29 @@ public final class Server implements AutoCloseable {
         routes.patch("/v1/records/<key>", taking(bodies.reading(records::patch), ofWrites));
         routes.delete("/v1/records/<key>", taking(records::delete, ofWrites));
         routes.get("/v1/events", taking(events::changes, "from", "collection", "key", "prefix", "actor"));
-        read(routes, "/v1/status", taking(request -> reply(request, Descriptions.of(Inspection.status(reader)).with("backup", reader.isBackup()))));
-        read(routes, "/v1/verify", taking(request -> reply(request, Descriptions.of(Inspection.verify(reader, request.queryParams("anchor")))), "anchor"));
-        read(routes, "/v1/conflicts", taking(request -> reply(request, Json.array(Conflicts.list(reader, open -> true, 200), Descriptions::of))));
-        read(routes, "/metrics", request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
-                        .result(Metrics.of(Inspection.status(reader), requests.sum(), events.open()).getBytes(UTF_8)));
+        read(
+                routes,
+                "/v1/status",
+                taking(request -> reply(
+                        request, Descriptions.of(Inspection.status(reader)).with("backup", reader.isBackup()))));
+        read(
+                routes,
+                "/v1/verify",
+                taking(
+                        request -> reply(
+                                request, Descriptions.of(Inspection.verify(reader, request.queryParams("anchor")))),
+                        "anchor"));
+        read(
+                routes,
+                "/v1/conflicts",
+                taking(request ->
+                        reply(request, Json.array(Conflicts.list(reader, open -> true, 200), Descriptions::of))));
+        read(
+                routes,
+                "/metrics",
+                request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
+                        .result(Metrics.of(Inspection.status(reader), requests.sum(), events.open())
+                                .getBytes(UTF_8)));
 
         routes.get("/v1/page/ticks", events::ticks);
         routes.get("/v1/page/activity", request -> reply(request, activity.describe()));
@@ -142,7 +162,8 @@ public final class Server implements AutoCloseable {
 
     private void converse(Context request, byte[] body) throws IOException {
         if (request.header("Idempotency-Key") != null) {
-            throw new InvalidInputException("Idempotency-Key is for /v1/records; here, give each request its own \"id\"");
+            throw new InvalidInputException(
+                    "Idempotency-Key is for /v1/records; here, give each request its own \"id\"");
         }
         Pipe.serveAll(
                 new Conversation(served.reader(), served.store(), served.collectionOf(request), () -> stopping),
@@ -162,8 +183,8 @@ public final class Server implements AutoCloseable {
         return request -> {
             for (String name : request.queryParamMap().keySet()) {
                 if (!known.contains(name) && !name.equals("token") && !name.isEmpty()) {
-                    throw new InvalidInputException("there is no parameter " + JsonText.quoted(name) + " here; there is "
-                            + (known.isEmpty() ? "none" : String.join(", ", known)));
+                    throw new InvalidInputException("there is no parameter " + JsonText.quoted(name)
+                            + " here; there is " + (known.isEmpty() ? "none" : String.join(", ", known)));
                 }
             }
             handler.handle(request);

@@ -136,22 +136,32 @@ class ServerTest {
 
     @Test
     void whatIsNotUnderstoodIsRefusedAndWritesNothing() throws Exception {
-        assertThat(site.send("PUT", "/v1/records/k?colection=posts", "1").body()).contains("no parameter \\\"colection");
-        assertThat(site.send("POST", "/v1/requests?actor=bob", PUT).statusCode()).isEqualTo(400);
-        assertThat(site.send("POST", "/v1/requests", PUT, "Idempotency-Key", "a").statusCode()).isEqualTo(400);
+        assertThat(site.send("PUT", "/v1/records/k?colection=posts", "1").body())
+                .contains("no parameter \\\"colection");
+        assertThat(site.send("POST", "/v1/requests?actor=bob", PUT).statusCode())
+                .isEqualTo(400);
+        assertThat(site.send("POST", "/v1/requests", PUT, "Idempotency-Key", "a")
+                        .statusCode())
+                .isEqualTo(400);
         assertThat(site.send("GET", "/v1/requests", "").statusCode()).isEqualTo(405);
         assertThat(site.send("GET", "/nothing", "").body()).startsWith("{\"ok\":false,\"error\":\"not_found\"");
-        assertThat(site.send("GET", "/v1/events", "", "Last-Event-ID", "2").statusCode()).isEqualTo(404);
+        assertThat(site.send("GET", "/v1/events", "", "Last-Event-ID", "2").statusCode())
+                .isEqualTo(404);
         assertThat(site.other.snapshot().seq()).isEqualTo(1);
     }
 
     @Test
     void headAnswersAsGetDoesAndOnlyForceDeletesACollection() throws Exception {
         site.send("POST", "/v1/requests?collection=items", PUT);
-        assertThat(site.send("HEAD", "/v1/records/k?collection=items", "").headers().firstValue("ETag")).hasValue("\"2\"");
+        assertThat(site.send("HEAD", "/v1/records/k?collection=items", "")
+                        .headers()
+                        .firstValue("ETag"))
+                .hasValue("\"2\"");
         assertThat(site.send("DELETE", "/v1/records/items", "").statusCode()).isEqualTo(400);
-        assertThat(site.send("DELETE", "/v1/records/items?force=true", "").statusCode()).isEqualTo(200);
-        assertThat(site.send("HEAD", "/v1/records/k?collection=items", "").statusCode()).isEqualTo(404);
+        assertThat(site.send("DELETE", "/v1/records/items?force=true", "").statusCode())
+                .isEqualTo(200);
+        assertThat(site.send("HEAD", "/v1/records/k?collection=items", "").statusCode())
+                .isEqualTo(404);
     }
 
     @Test
@@ -164,7 +174,10 @@ class ServerTest {
             for (String method : paths.get(path).propertyNames().stream()
                     .filter(name -> !name.equals("parameters"))
                     .toList()) {
-                assertThat(site.send(method.toUpperCase(Locale.ROOT), path.replace("{key}", "k") + (path.endsWith("events") ? "?from=x" : ""), "{}")
+                assertThat(site.send(
+                                        method.toUpperCase(Locale.ROOT),
+                                        path.replace("{key}", "k") + (path.endsWith("events") ? "?from=x" : ""),
+                                        "{}")
                                 .body())
                         .as(method + path)
                         .doesNotContain("lists what is served");

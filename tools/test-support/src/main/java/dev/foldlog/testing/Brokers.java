@@ -1,5 +1,4 @@
 package dev.foldlog.testing;
-import java.util.Map;
 
 import java.io.IOException;
 import java.io.PrintStream;
@@ -9,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -44,9 +44,14 @@ public final class Brokers implements AutoCloseable {
                 Files.createDirectory(directory.resolve("config")).resolve("server.properties"),
                 config(directory, 1, ports[0], ports[1], "controller.quorum.bootstrap.servers=127.0.0.1:" + ports[1]));
         Path scripts = Files.createDirectory(directory.resolve("bin"));
-        for (Map.Entry<String, String> script : Map.of("kafka-storage.sh", "kafka.tools.StorageTool", "kafka-server-start.sh", "kafka.Kafka").entrySet()) {
-            String command = "exec '" + String.join("' '", ChildJvm.java()) + "' -cp '" + System.getProperty("java.class.path") + "' " + script.getValue();
-            Files.writeString(scripts.resolve(script.getKey()), "#!/bin/sh\n" + command + " \"$@\"\n").toFile().setExecutable(true);
+        for (Map.Entry<String, String> script : Map.of(
+                        "kafka-storage.sh", "kafka.tools.StorageTool", "kafka-server-start.sh", "kafka.Kafka")
+                .entrySet()) {
+            String command = "exec '" + String.join("' '", ChildJvm.java()) + "' -cp '"
+                    + System.getProperty("java.class.path") + "' " + script.getValue();
+            Files.writeString(scripts.resolve(script.getKey()), "#!/bin/sh\n" + command + " \"$@\"\n")
+                    .toFile()
+                    .setExecutable(true);
         }
         return "127.0.0.1:" + ports[0];
     }

@@ -1,20 +1,21 @@
 package dev.foldlog.bench.work;
-import dev.foldlog.Records;
-import java.io.IOException;
-import java.util.Random;
-import tools.jackson.databind.node.ObjectNode;
-import dev.foldlog.WorkQueue;
-import java.util.function.Consumer;
-import java.util.LinkedHashMap;
+
+import dev.foldlog.Claimed;
 import dev.foldlog.HistoryQuery;
 import dev.foldlog.Job;
-import java.util.Map;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.JsonNode;
-import dev.foldlog.Claimed;
-import java.nio.file.Path;
-import java.util.List;
+import dev.foldlog.Records;
 import dev.foldlog.Store;
+import dev.foldlog.WorkQueue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Repeats each call of the Java API in a warm JVM. Calls that do the work of a command are left to that. */
 final class CallSurvey {
@@ -53,8 +54,13 @@ final class CallSurvey {
         time("`merge`", key -> orders.merge(key, Map.of("paid", true)));
         time("`patch`", key -> orders.patch(key, List.of(Map.of("op", "add", "path", "/note", "value", key))));
         time("`increment`", key -> orders.increment(key, "/views", 1));
-        time("`putIfAbsent` and `deleteIfVersion`", key -> orders.deleteIfVersion("-1", orders.putIfAbsent("-1", JsonNodeFactory.instance.objectNode())));
-        time("`transact`", key -> store.transact(transaction -> transaction.collection("orders", JsonNode.class).increment(key, "/views", 1)));
+        time(
+                "`putIfAbsent` and `deleteIfVersion`",
+                key -> orders.deleteIfVersion("-1", orders.putIfAbsent("-1", JsonNodeFactory.instance.objectNode())));
+        time(
+                "`transact`",
+                key -> store.transact(transaction ->
+                        transaction.collection("orders", JsonNode.class).increment(key, "/views", 1)));
         time("`beginJob` and `flush`", key -> {
             Job job = store.beginJob();
             job.collection("orders", JsonNode.class).increment(key, "/views", 1);
@@ -66,9 +72,16 @@ final class CallSurvey {
         time("`get`", key -> orders.get(key).orElseThrow());
         time("`size`", key -> Row.check(orders.size(), records));
         time("`list`", key -> Row.check(orders.list().size(), records));
-        time("`at` and `get`", key -> store.at(adopted + 1).collection("orders", JsonNode.class).get(key).orElseThrow());
+        time(
+                "`at` and `get`",
+                key -> store.at(adopted + 1)
+                        .collection("orders", JsonNode.class)
+                        .get(key)
+                        .orElseThrow());
         time("`history` of one key", key -> store.history(HistoryQuery.all().key(key), change -> {}));
-        time("`diff` of the last write", key -> store.diff(store.snapshot().seq() - 1, store.snapshot().seq()));
+        time(
+                "`diff` of the last write",
+                key -> store.diff(store.snapshot().seq() - 1, store.snapshot().seq()));
         time("`status`", key -> store.status());
         time("`anchor`", key -> store.anchor());
     }

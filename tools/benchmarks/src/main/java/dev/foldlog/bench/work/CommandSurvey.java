@@ -1,14 +1,15 @@
 package dev.foldlog.bench.work;
+
+import dev.foldlog.Store;
 import dev.foldlog.internal.json.Json;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.Map;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import dev.foldlog.Store;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Runs each command once, from a cold start. */
 final class CommandSurvey {
@@ -45,7 +46,8 @@ final class CommandSurvey {
             "backup F F.backup",
             "rebuild F.backup --out F.rebuilt",
             "restore F.backup F.restored",
-            "erase F -c orders 9 --yes", "revert F --to POINT",
+            "erase F -c orders 9 --yes",
+            "revert F --to POINT",
             "prune F --before 1ms --yes",
             "init F.tdl --key orders=id",
             "put F.tdl -c orders 1 {}",
@@ -64,13 +66,21 @@ final class CommandSurvey {
         Map<String, Double> seconds = new LinkedHashMap<>();
         for (String step : STEPS) {
             List<String> command = new ArrayList<>(List.of(launcher));
-            Stream.of(step.replace(EDITED, "").split(" ", -1)).forEach(word -> command.add(known.getOrDefault(word, word)));
+            Stream.of(step.replace(EDITED, "").split(" ", -1))
+                    .forEach(word -> command.add(known.getOrDefault(word, word)));
             if (step.endsWith(EDITED)) {
                 Path edited = directory.resolve(command.get(2));
                 Files.writeString(edited, Files.readString(edited).replaceFirst("Zoë", "Zoe"));
             }
             long start = System.nanoTime();
-            Row.check(new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true).redirectOutput(output.toFile()).start().waitFor(), 0);
+            Row.check(
+                    new ProcessBuilder(command)
+                            .directory(directory.toFile())
+                            .redirectErrorStream(true)
+                            .redirectOutput(output.toFile())
+                            .start()
+                            .waitFor(),
+                    0);
             String label = "`" + step.replace(EDITED, "").replace(" -c orders", "") + "`";
             seconds.put(step.endsWith(EDITED) ? label + EDITED : label, (System.nanoTime() - start) / 1e9);
             known.computeIfAbsent("POINT", first -> {
@@ -79,7 +89,9 @@ final class CommandSurvey {
                 }
             });
             if (step.startsWith("claim")) {
-                known.put("RECEIPT", Json.of(Files.readAllBytes(output)).require("receipt").text());
+                known.put(
+                        "RECEIPT",
+                        Json.of(Files.readAllBytes(output)).require("receipt").text());
             }
         }
         return seconds;

@@ -130,7 +130,8 @@ public final class Interfaces {
                             .drainIfFull(process.getOutputStream());
                 }
                 // Its reply is the first that is not ok, and loads no state.
-lines.putAscii("{\"op\":\"get\",\"key\":\"the end\",\"at\":0}\n").drain(process.getOutputStream());
+                lines.putAscii("{\"op\":\"get\",\"key\":\"the end\",\"at\":0}\n")
+                        .drain(process.getOutputStream());
                 process.getOutputStream().flush();
             } else {
                 while (requireNonNull(process.inputReader(UTF_8).readLine()).startsWith("{\"ok\":true")) {

@@ -1,10 +1,11 @@
 package dev.foldlog.bench.work;
-import java.util.stream.IntStream;
+
 import java.io.IOException;
-import java.util.Random;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Files of orders, which nothing was tuned to. */
 final class Orders {

@@ -37,7 +37,8 @@ public final class StatusCommand extends ReadCommand {
                     "head",
                     "seq " + status.head()
                             + (status.prunedSeq() > 0 ? ", pruned up to seq " + status.prunedSeq() : ""));
-            table.row("file", reader.isBackup() ? "none in a backup; `foldlog rebuild` writes it" : describeFile(status));
+            table.row(
+                    "file", reader.isBackup() ? "none in a backup; `foldlog rebuild` writes it" : describeFile(status));
             table.row(
                     "sizes",
                     "file " + Visible.bytes(status.fileBytes()) + ", log " + Visible.bytes(status.logBytes())
