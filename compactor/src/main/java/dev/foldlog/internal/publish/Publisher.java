@@ -117,8 +117,9 @@ public final class Publisher {
         } else if (seen != null && note == null && !intake.takeIn(file, seen, notes, jobNote)) {
             return -1;
         }
-        long startNanos = System.nanoTime();
         View view = projector.at(writer.sync());
+        // Folding is left out of the time, since the checkpoints need it in any case.
+        long startNanos = System.nanoTime();
         Access access = Access.of(seen == null ? directory.format() : file);
         if (seen != null) {
             access.applyToTree(directory.path());

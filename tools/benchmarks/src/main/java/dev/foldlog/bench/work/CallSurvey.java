@@ -3,6 +3,7 @@ package dev.foldlog.bench.work;
 import dev.foldlog.Claimed;
 import dev.foldlog.HistoryQuery;
 import dev.foldlog.Job;
+import dev.foldlog.RecordView;
 import dev.foldlog.Records;
 import dev.foldlog.Store;
 import dev.foldlog.WorkQueue;
@@ -36,7 +37,7 @@ final class CallSurvey {
         CallSurvey survey = new CallSurvey(records);
         survey.time("`openReadOnly`, `get` and `close`", key -> {
             try (Store reader = Store.openReadOnly(file)) {
-                reader.collection("orders", JsonNode.class).get(key).orElseThrow();
+                read(reader.collection("orders", JsonNode.class), key);
             }
         });
         try (Store store = Store.open(file)) {
@@ -69,15 +70,10 @@ final class CallSurvey {
     }
 
     private void reads(Store store, Records<ObjectNode> orders, long adopted) {
-        time("`get`", key -> orders.get(key).orElseThrow());
+        time("`get`", key -> read(orders, key));
         time("`size`", key -> Row.check(orders.size(), records));
         time("`list`", key -> Row.check(orders.list().size(), records));
-        time(
-                "`at` and `get`",
-                key -> store.at(adopted + 1)
-                        .collection("orders", JsonNode.class)
-                        .get(key)
-                        .orElseThrow());
+        time("`at` and `get`", key -> read(store.at(adopted + 1).collection("orders", JsonNode.class), key));
         time("`history` of one key", key -> store.history(HistoryQuery.all().key(key), change -> {}));
         time(
                 "`diff` of the last write",
@@ -93,6 +89,10 @@ final class CallSurvey {
             queue.enqueue(item.value());
         });
         time("a queue's `status`", key -> Row.check(queue.status().ready(), records));
+    }
+
+    private static void read(RecordView<? extends JsonNode> orders, String key) {
+        Row.check(orders.get(key).orElseThrow().get("id").asLong(), Long.parseLong(key));
     }
 
     private void time(String label, Consumer<String> call) {
