@@ -10,6 +10,8 @@ import dev.foldlog.internal.disk.Machine;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -145,6 +147,51 @@ class AppendLockTest {
     private void write(Duration timeout) {
         try (Store store = Store.open(file, Stores.QUIET.timeout(timeout))) {
             store.collection("", Integer.class).put("next", 2);
+        }
+    }
+
+    /** Writes as fast as it can until it is sent a line, and then idles. */
+    public static final class Hog {
+        private Hog() {}
+
+        public static void main(String[] arguments) throws IOException {
+            try (Store store =
+                    Store.open(Path.of(arguments[0]), Stores.QUIET.noSync().noPublish())) {
+                Records<byte[]> records = store.collection("", byte[].class);
+                CompletableFuture<Void> paused = CompletableFuture.runAsync(() -> {
+                    try {
+                        ChildJvm.awaitLine();
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                });
+                for (long count = 0; !paused.isDone(); count++) {
+                    records.put("hog", Stores.json("1"));
+                    if (count == 50_000) {
+                        System.out.println("busy");
+                    }
+                }
+                System.out.println("idle");
+                new CompletableFuture<Boolean>().join();
+            }
+        }
+    }
+
+    @Test
+    void aWriterThatKeepsTheGuardBetweenTurnsGivesWayToOthersAndWhenItPauses() throws Exception {
+        Path contended = directory.resolve("contended.json");
+        try (Store store = Store.open(contended, Stores.QUIET.noPublish().timeout(Duration.ofSeconds(10)));
+                ChildJvm hog = ChildJvm.start(Hog.class, contended)) {
+            Records<Integer> numbers = store.collection("", Integer.class);
+            assertThat(hog.readLine()).isEqualTo("busy");
+            for (int i = 1; i <= 20; i++) {
+                assertThat(numbers.increment("n", "", 1)).isEqualByComparingTo(BigDecimal.valueOf(i));
+                Thread.sleep(10);
+            }
+            hog.send("pause");
+            assertThat(hog.readLine()).isEqualTo("idle");
+            numbers.increment("n", "", 1);
+            assertThat(store.verify().head()).isGreaterThan(50_000);
         }
     }
 }

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /**
  * {@code append.lock}. No append happens without this file in place, but making it costs more than an append, so one
- * file serves a burst of 2 ms in which writers take turns by the kernel guard. Every method needs that guard.
+ * file serves a burst of 2 ms in which writers take turns by the kernel guard. Callers hold that guard.
  */
 public final class AppendLock {
     public static final Duration BURST = Duration.ofMillis(2);
@@ -71,8 +71,19 @@ public final class AppendLock {
         return result;
     }
 
+    /** Takes the guard itself, and does nothing if another writer has it. */
+    public void endBurstUnlessInTurn(Guard guard) throws IOException {
+        if (control.get(Control.Field.BURST_TOKEN) != 0) {
+            try (Guard.Hold hold = guard.tryLock(Guard.Part.APPEND)) {
+                if (hold != null) {
+                    endBurst();
+                }
+            }
+        }
+    }
+
     /** Unlinks the file if it is the burst's. Nobody is appending, since the caller has the guard. */
-    public void endBurst() throws IOException {
+    private void endBurst() throws IOException {
         long token = control.get(Control.Field.BURST_TOKEN);
         if (token == 0) {
             return;

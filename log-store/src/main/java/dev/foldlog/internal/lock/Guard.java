@@ -31,7 +31,9 @@ public final class Guard implements Closeable {
         /** Orders the publishes of those who share one job's lock. */
         INSIDE_JOB(4),
         /** Covers every change to {@code archive/}. It is taken before the others. */
-        ARCHIVE(5);
+        ARCHIVE(5),
+        /** Held by one of those who have waited a while for {@link #APPEND}; see {@link AppendGuard}. */
+        WAITING(6);
 
         private final int offset;
 
@@ -90,7 +92,16 @@ public final class Guard implements Closeable {
     public @Nullable Hold await(Part part, Patience patience) throws IOException {
         Hold hold = tryLock(part);
         while (hold == null && patience.pause()) {
-            hold = tryLock(part);
+            if (part == Part.APPEND && !patience.isYoung()) {
+                try (Hold waiting = tryLock(Part.WAITING)) {
+                    // Whoever has not got that byte tries for it again, since its holder will soon be through.
+                    do {
+                        hold = tryLock(part);
+                    } while (hold == null && waiting != null && patience.pause());
+                }
+            } else {
+                hold = tryLock(part);
+            }
         }
         return hold;
     }

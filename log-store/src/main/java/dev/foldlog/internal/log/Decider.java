@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * without the log knowing of it.
  */
 public interface Decider<P> {
-    /** Does, outside the lock, whatever shortens {@link #decide}. */
-    void prepare(List<P> batch);
+    /** Does whatever shortens {@link #decide}. Before anything that may take long, it runs {@code leaveLock}. */
+    void prepare(List<P> batch, Runnable leaveLock);
 
     /** Adds the transactions of the first proposals to the frame, under the lock, and returns how many it dealt with. */
     int decide(List<P> batch, FrameBuilder frame);

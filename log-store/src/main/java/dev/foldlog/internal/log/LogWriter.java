@@ -10,6 +10,7 @@ import dev.foldlog.internal.control.NamePlate;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.frame.FrameBuilder;
+import dev.foldlog.internal.lock.AppendGuard;
 import dev.foldlog.internal.lock.AppendLock;
 import dev.foldlog.internal.lock.Guard;
 import dev.foldlog.internal.lock.Patience;
@@ -53,6 +54,7 @@ public final class LogWriter implements AutoCloseable {
     private final LogOptions options;
     private final LongSupplier witness;
     private final Guard guard;
+    private final AppendGuard appendGuard;
     private final FrameBuilder builder = new FrameBuilder();
     private @Nullable Shared shared;
     private @Nullable SegmentWriter segment;
@@ -73,6 +75,7 @@ public final class LogWriter implements AutoCloseable {
         this.witness = witness;
         try {
             this.guard = Guard.open(directory);
+            this.appendGuard = new AppendGuard(guard, !options.durable());
         } catch (IOException e) {
             throw new StoreIoException("write to " + directory.path(), e);
         }
@@ -83,25 +86,26 @@ public final class LogWriter implements AutoCloseable {
 
         Patience patience = new Patience(options.timeout());
         try {
-            while (true) {
-                AppendLock.Result lock = null;
-                try (Guard.Hold hold = guard.tryLock(Guard.Part.APPEND)) {
-                    if (hold != null) {
-                        lock = placeLockFile();
-                        if (lock != AppendLock.Result.BUSY) {
-                            return take(turn, healthyEnd(lock == AppendLock.Result.TAKEN_BY_BREAKING, patience));
-                        }
+            while (appendGuard.enter(patience)) {
+                Receipt receipt = null;
+                try {
+                    AppendLock.Result lock = placeLockFile();
+                    if (lock != AppendLock.Result.BUSY) {
+                        receipt = take(turn, healthyEnd(lock == AppendLock.Result.TAKEN_BY_BREAKING, patience));
+                        appendGuard.leave();
+                        return receipt;
+                    }
+                } finally {
+                    if (receipt == null) {
+                        appendGuard.release();
                     }
                 }
                 if (!patience.pause()) {
                     throw patience.timedOut(
-                            directory.appendLock(),
-                            "held by "
-                                    + (lock == null
-                                            ? guardHolder()
-                                            : shared().lock().describeHolder()));
+                            directory.appendLock(), "held by " + shared().lock().describeHolder());
                 }
             }
+            throw patience.timedOut(directory.appendLock(), "held by " + guardHolder());
         } catch (IOException e) {
             throw new StoreIoException("write to " + directory.path(), e);
         }
@@ -112,6 +116,7 @@ public final class LogWriter implements AutoCloseable {
         Control control = shared().control();
         Patience patience = new Patience(options.timeout());
         try {
+            appendGuard.release();
             while (control.get(Control.Mark.SYNCED) < receipt.seq()
                     && control.get(Control.Field.CUTS) == receipt.cuts()) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
@@ -133,16 +138,24 @@ public final class LogWriter implements AutoCloseable {
         }
     }
 
+    /** Releases the append guard, if it was kept from the last turn. */
+    public void leave() {
+        try {
+            appendGuard.release();
+        } catch (IOException e) {
+            throw new StoreIoException("release " + directory.guard(), e);
+        }
+    }
+
     /** Unlinks the lock file, unless another writer is in a turn and so will do it. */
     public void rest() {
-        if (shared != null && shared.control().get(Control.Field.BURST_TOKEN) != 0) {
-            try (Guard.Hold hold = guard.tryLock(Guard.Part.APPEND)) {
-                if (hold != null) {
-                    shared.lock().endBurst();
-                }
-            } catch (IOException e) {
-                options.warnings().accept(new StoreIoException("remove " + directory.appendLock(), e).getMessage());
+        try {
+            appendGuard.release();
+            if (shared != null) {
+                shared.lock().endBurstUnlessInTurn(guard);
             }
+        } catch (IOException e) {
+            options.warnings().accept(new StoreIoException("remove " + directory.appendLock(), e).getMessage());
         }
     }
 

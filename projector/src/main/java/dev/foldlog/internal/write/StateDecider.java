@@ -49,15 +49,17 @@ final class StateDecider implements Decider<Proposal<?>> {
     }
 
     @Override
-    public void prepare(List<Proposal<?>> batch) {
+    public void prepare(List<Proposal<?>> batch, Runnable leaveLock) {
         foldedAhead = false;
         if (writtenWeight > allowedWeight) {
+            leaveLock.run();
             LockSupport.parkNanos(Math.min(SLOW_NANOS_PER_BYTE * lastFrameBytes, 50_000_000));
         }
         lastWrittenSeq = 0;
         for (Proposal<?> proposal : batch) {
             if (proposal.needsState(
                     proposal.blind == null ? layoutSeq : Math.max(layoutSeq, proposal.blind.layoutSeq()))) {
+                leaveLock.run();
                 projector.catchUp();
                 return;
             }
