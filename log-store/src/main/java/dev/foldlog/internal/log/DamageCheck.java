@@ -6,6 +6,8 @@ import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.segment.Bookmark;
+import dev.foldlog.internal.segment.SegmentId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -16,7 +18,7 @@ import java.util.List;
  */
 public final class DamageCheck {
     /** About what can be checked in the time that loading Chronicle takes. */
-    static final long AT_OPEN_BYTES = 8 << 20;
+    private static final long AT_OPEN_BYTES = 8 << 20;
 
     private DamageCheck() {}
 
@@ -47,6 +49,19 @@ public final class DamageCheck {
                     ? directory.damaged(directory.log() + " was found damaged")
                     : new DamagedException(found);
         }
+    }
+
+    /** Returns whether the newest segment ends there, and unless it is large, whether it is intact. */
+    static boolean newestEndsAt(StoreDirectory directory, Bookmark end, long witnessedSeq) throws IOException {
+        List<SegmentId> segments = SegmentId.listLive(directory.log());
+        if (witnessedSeq > end.seq() || !segments.get(segments.size() - 1).equals(end.segment())) {
+            return false;
+        }
+        if (end.endOffset() > AT_OPEN_BYTES) {
+            return true;
+        }
+        LogScan scan = LogScan.of(directory, 0);
+        return scan.last().tip().sameAs(end.tip()) && scan.tornBytes() == 0;
     }
 
     /** Reads the newest of the sealed files. */

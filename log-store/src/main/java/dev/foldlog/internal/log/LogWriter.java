@@ -22,7 +22,7 @@ import dev.foldlog.internal.segment.SegmentReader;
 import dev.foldlog.internal.segment.SegmentWriter;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.util.List;
+import java.nio.file.Path;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +54,7 @@ public final class LogWriter implements AutoCloseable {
     private final LogOptions options;
     private final LongSupplier witness;
     private final Guard guard;
+    private final Path guardPath;
     private final AppendGuard appendGuard;
     private final FrameBuilder builder = new FrameBuilder();
     private @Nullable Shared shared;
@@ -73,6 +74,7 @@ public final class LogWriter implements AutoCloseable {
         this.directory = directory;
         this.options = options;
         this.witness = witness;
+        this.guardPath = directory.guard();
         try {
             this.guard = Guard.open(directory);
             this.appendGuard = new AppendGuard(guard, !options.durable());
@@ -86,6 +88,10 @@ public final class LogWriter implements AutoCloseable {
 
         Patience patience = new Patience(options.timeout());
         try {
+            if (options.durable()) {
+                // Beside an fsync this look is cheap, and it is made outside the lock.
+                LogReader.requireSame(directory, guardPath, guard.identity());
+            }
             while (appendGuard.enter(patience)) {
                 Receipt receipt = null;
                 try {
@@ -161,7 +167,7 @@ public final class LogWriter implements AutoCloseable {
 
     private AppendLock.Result placeLockFile() throws IOException {
         if (shared == null) {
-            LogReader.requireSame(directory, directory.guard(), guard.identity());
+            LogReader.requireSame(directory, guardPath, guard.identity());
             Control control = Control.openForWriting(directory, options.disk());
             shared = new Shared(
                     control,
@@ -175,7 +181,7 @@ public final class LogWriter implements AutoCloseable {
             lookedNanos = System.nanoTime();
             LogReader.requireSame(
                     directory, directory.control(), shared.control().identity());
-            LogReader.requireSame(directory, directory.guard(), guard.identity());
+            LogReader.requireSame(directory, guardPath, guard.identity());
             DamageCheck.requireUnmarked(directory);
             onCluster = directory.isOnCluster();
             result = shared.lock().burstIsRunning() ? result : shared.lock().startBurst();
@@ -229,7 +235,7 @@ public final class LogWriter implements AutoCloseable {
             closeSegment();
             try (SegmentReader reader = new SegmentReader(directory.log(), id)) {
                 if (!reader.resumeAt(end.last())
-                        || !(checkedAtOpen || intactAtOpen(end))
+                        || !(checkedAtOpen || DamageCheck.newestEndsAt(directory, end.last(), witness.getAsLong()))
                         || !id.hasMetadata(directory.log())) {
                     return false;
                 }
@@ -240,19 +246,6 @@ public final class LogWriter implements AutoCloseable {
             segment = new SegmentWriter(options.disk(), id.directory(directory.log()), id);
         }
         return segment.headerCrc() == end.headerCrc();
-    }
-
-    private boolean intactAtOpen(SegmentEnd end) throws IOException {
-        List<SegmentId> segments = SegmentId.listLive(directory.log());
-        if (witness.getAsLong() > end.last().seq()
-                || !segments.get(segments.size() - 1).equals(end.last().segment())) {
-            return false;
-        }
-        if (end.last().endOffset() > DamageCheck.AT_OPEN_BYTES) {
-            return true;
-        }
-        LogScan scan = LogScan.of(directory, 0);
-        return scan.last().tip().sameAs(end.last().tip()) && scan.tornBytes() == 0;
     }
 
     /** The old segment is on disk by now. If this stops midway, the next turn finds {@code CHANGING} set. */
