@@ -1,7 +1,5 @@
 package dev.foldlog.internal.store;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.log.LogReader;
@@ -31,13 +29,17 @@ public final class Attempts {
             Origin origin,
             @Nullable String id,
             Function<View, List<Operation>> work) {
-        return repeat(reader, store, () -> {
+        return repeat(reader, () -> {
             View view = reader.current();
             Outcome first =
                     Request.firstReply(view, id, reader.settings().log().clock().millis());
-            List<Operation> operations = first != null ? List.of() : work.apply(view);
-            return new Attempt(
-                    new Request(operations, origin, id), first != null ? first : new Outcome(view.seq(), List.of()));
+            if (first != null) {
+                return () -> first;
+            }
+            List<Operation> operations = work.apply(view);
+            return () -> operations.isEmpty()
+                    ? new Outcome(view.seq(), List.of())
+                    : store.get().write(new Request(operations, origin, id));
         });
     }
 
@@ -47,14 +49,14 @@ public final class Attempts {
      */
     public static Outcome runAhead(OpenStore store, Origin origin, Function<View, List<Operation>> work) {
         LogReader log = store.reader().log();
-        return repeat(store.reader(), () -> store, () -> {
+        return repeat(store.reader(), () -> {
             while (true) {
                 long cuts = log.cuts();
                 try {
                     List<Operation> operations =
                             new ArrayList<>(work.apply(store.reader().appended()));
                     operations.add(0, uncut(log, cuts));
-                    return new Attempt(new Request(operations, origin, null), null);
+                    return () -> store.write(new Request(operations, origin, null));
                 } catch (Throwable e) {
                     awaitOutcome(store, cuts);
                     if (log.cuts() == cuts) {
@@ -89,18 +91,13 @@ public final class Attempts {
         };
     }
 
-    /** {@code unwritten} is the reply if the request has no operations. */
-    private record Attempt(Request request, @Nullable Outcome unwritten) {}
-
-    private static Outcome repeat(StoreReader reader, Supplier<OpenStore> store, Supplier<Attempt> attempts) {
+    /** Each attempt runs users' code, and gives its commit. Only a conflict of that commit calls for another. */
+    private static Outcome repeat(StoreReader reader, Supplier<Supplier<Outcome>> attempts) {
         long startNanos = System.nanoTime();
         while (true) {
-            Attempt attempt = attempts.get();
-            if (attempt.request.operations().isEmpty()) {
-                return requireNonNull(attempt.unwritten);
-            }
+            Supplier<Outcome> commit = attempts.get();
             try {
-                return store.get().write(attempt.request);
+                return commit.get();
             } catch (ConflictException e) {
                 // No pause: one fsync releases the winner and the losers together, which keeps the race fair.
                 Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);

@@ -135,7 +135,7 @@ public final class Committer<P> implements AutoCloseable {
             int[] decided = {left.size()};
             Throwable failure = null;
             try {
-                decider.prepare(left, log::leave);
+                decider.prepare(left, log::releaseGuard);
                 LogWriter.Receipt receipt = log.append(new LogWriter.Turn() {
                     @Override
                     public void fill(FrameBuilder frame) {

@@ -85,7 +85,6 @@ public final class LogWriter implements AutoCloseable {
 
     /** Takes a turn. On an exception nothing was appended, unless it says that the outcome is unknown. */
     public Receipt append(Turn turn) {
-
         Patience patience = new Patience(options.timeout());
         try {
             if (options.durable()) {
@@ -145,7 +144,7 @@ public final class LogWriter implements AutoCloseable {
     }
 
     /** Releases the append guard, if it was kept from the last turn. */
-    public void leave() {
+    public void releaseGuard() {
         try {
             appendGuard.release();
         } catch (IOException e) {

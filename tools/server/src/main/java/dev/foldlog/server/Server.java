@@ -110,8 +110,8 @@ public final class Server implements AutoCloseable {
                 (problem, request) -> Refusal.of(problem).sendTo(request));
 
         routes.post("/v1/requests", taking(bodies.reading(this::converse), "collection"));
-        read(routes, "/v1/records", taking(records::list, "collection", "at", "prefix", "where"));
-        read(routes, "/v1/records/<key>", taking(records::get, "collection", "at"));
+        read(routes, "/v1/records", records::list, "collection", "at", "prefix", "where");
+        read(routes, "/v1/records/<key>", records::get, "collection", "at");
         String[] ofWrites = {"collection", "actor", "note", "force"};
         routes.put("/v1/records/<key>", taking(bodies.reading(records::put), ofWrites));
         routes.patch("/v1/records/<key>", taking(bodies.reading(records::patch), ofWrites));
@@ -120,20 +120,17 @@ public final class Server implements AutoCloseable {
         read(
                 routes,
                 "/v1/status",
-                taking(request -> reply(
-                        request, Descriptions.of(Inspection.status(reader)).with("backup", reader.isBackup()))));
+                request -> reply(
+                        request, Descriptions.of(Inspection.status(reader)).with("backup", reader.isBackup())));
         read(
                 routes,
                 "/v1/verify",
-                taking(
-                        request -> reply(
-                                request, Descriptions.of(Inspection.verify(reader, request.queryParams("anchor")))),
-                        "anchor"));
+                request -> reply(request, Descriptions.of(Inspection.verify(reader, request.queryParams("anchor")))),
+                "anchor");
         read(
                 routes,
                 "/v1/conflicts",
-                taking(request ->
-                        reply(request, Json.array(Conflicts.list(reader, open -> true, 200), Descriptions::of))));
+                request -> reply(request, Json.array(Conflicts.list(reader, open -> true, 200), Descriptions::of)));
         read(
                 routes,
                 "/metrics",
@@ -172,9 +169,10 @@ public final class Server implements AutoCloseable {
     }
 
     /** Left alone, Javalin answers every HEAD with 200. */
-    private static void read(RoutesConfig routes, String path, Handler handler) {
-        routes.get(path, handler);
-        routes.head(path, handler);
+    private static void read(RoutesConfig routes, String path, Handler handler, String... parameters) {
+        Handler checked = taking(handler, parameters);
+        routes.get(path, checked);
+        routes.head(path, checked);
     }
 
     /** Refuses any other parameter, since a misspelt one would send a write elsewhere, or drop its condition. */

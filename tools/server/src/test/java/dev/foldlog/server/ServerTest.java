@@ -143,6 +143,7 @@ class ServerTest {
         assertThat(site.send("POST", "/v1/requests", PUT, "Idempotency-Key", "a")
                         .statusCode())
                 .isEqualTo(400);
+        assertThat(site.send("GET", "/metrics?at=1", "").statusCode()).isEqualTo(400);
         assertThat(site.send("GET", "/v1/requests", "").statusCode()).isEqualTo(405);
         assertThat(site.send("GET", "/nothing", "").body()).startsWith("{\"ok\":false,\"error\":\"not_found\"");
         assertThat(site.send("GET", "/v1/events", "", "Last-Event-ID", "2").statusCode())
