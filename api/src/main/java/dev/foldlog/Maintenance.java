@@ -35,9 +35,19 @@ public final class Maintenance {
     /**
      * Removes lock files whose holder is not seen alive, and returns a line for each.
      *
-     * @throws LockTimeoutException if a holder is alive
+     * @throws LockTimeoutException if a holder is alive, or a lock holds something that foldlog cannot read
      */
     public static List<String> unlock(Path file) {
-        return Unlock.run(StorePaths.ofFile(file));
+        return unlock(file, false);
+    }
+
+    /**
+     * Removes lock files whose holder is not seen alive, and returns a line for each.
+     *
+     * @param force whether to remove a lock that foldlog cannot read, too; that of a live holder is never removed
+     * @throws LockTimeoutException if a holder is alive, or a lock cannot be read and is not forced
+     */
+    public static List<String> unlock(Path file, boolean force) {
+        return Unlock.run(StorePaths.ofFile(file), force);
     }
 }

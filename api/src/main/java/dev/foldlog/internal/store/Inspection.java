@@ -62,8 +62,8 @@ public final class Inspection {
                             .toList(),
                     Follower.cursors(view),
                     view.size(OpenConflict.COLLECTION),
-                    holder(directory.appendLock()),
-                    holder(directory.jobLock()));
+                    Holder.statusOf(directory.appendLock()),
+                    Holder.statusOf(directory.jobLock()));
         } catch (IOException e) {
             throw new StoreIoException("read " + directory.path(), e);
         }
@@ -95,13 +95,6 @@ public final class Inspection {
                     view.size(pointer)));
         }
         return collections;
-    }
-
-    private static Optional<String> holder(Path lock) throws IOException {
-        return Optional.ofNullable(Holder.readText(lock))
-                .map(text -> Holder.parse(text)
-                        .map(holder -> holder.describe() + (holder.seenAlive() ? "" : ", not seen alive"))
-                        .orElse("a process that wrote no pid"));
     }
 
     /** Files may vanish while they are counted. */

@@ -10,9 +10,12 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What this machine says about itself and its processes. */
 public final class Machine {
@@ -46,7 +49,15 @@ public final class Machine {
         }
     }
 
-    /** Returns what tells a live process from a later one with its pid, or nothing if it is gone or a zombie. */
+    /** Linux numbers threads and processes alike, so the pid of a process that is gone may now be one of our threads. */
+    public static boolean isThisProcess(long pid) {
+        return pid == ProcessHandle.current().pid() || Files.exists(PROC.resolve("self/task/" + pid));
+    }
+
+    /**
+     * Returns what tells a live process from a later one with its pid, or nothing if it is gone or a zombie. The text is
+     * empty for a process that may be alive but is hidden from us.
+     */
     public static Optional<String> startOf(long pid) {
         if (!LINUX) {
             return ProcessHandle.of(pid)
@@ -55,11 +66,58 @@ public final class Machine {
         }
         // In a pid namespace without its own /proc, only "self" is sure to be us.
         String entry = pid == ProcessHandle.current().pid() ? "self" : Long.toString(pid);
-        return readProc(entry + "/stat").flatMap(stat -> {
-            // Fields are counted from after the command's name, which may hold anything.
-            String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
-            return fields[0].equals("Z") || fields[0].equals("X") ? Optional.empty() : Optional.of(fields[19]);
-        });
+        String stat = readProc(entry + "/stat").orElse("");
+        if (stat.isEmpty()) {
+            return HiddenProcesses.mayInclude(pid, readProc("self/mountinfo").orElse(""))
+                    ? Optional.of("")
+                    : Optional.empty();
+        }
+        // Fields are counted from after the command's name, which may hold anything.
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+        return fields[0].equals("Z") || fields[0].equals("X") ? Optional.empty() : Optional.of(fields[19]);
+    }
+
+    /**
+     * Returns whether a process that we can see, this one included, has this very file open for writing, under whatever
+     * name. It looks at every descriptor of every process, and is always false off Linux.
+     */
+    public static boolean isOpenForWriting(Path file) {
+        Object inode = LINUX ? inodeOf(file) : null;
+        if (inode == null) {
+            return false;
+        }
+        for (String pid : listProc("")) {
+            for (String descriptor : Character.isDigit(pid.charAt(0)) ? listProc(pid + "/fd") : List.<String>of()) {
+                // The flags come first, because a look at the file itself can hang on a dead network mount.
+                if (writes(pid, descriptor) && inode.equals(inodeOf(PROC.resolve(pid + "/fd/" + descriptor)))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** The flags are in octal, and their lowest two bits are O_WRONLY and O_RDWR. */
+    private static boolean writes(String pid, String descriptor) {
+        return readProc(pid + "/fdinfo/" + descriptor)
+                .orElse("")
+                .lines()
+                .anyMatch(line ->
+                        line.startsWith("flags:") && (Character.digit(line.charAt(line.length() - 1), 8) & 3) != 0);
+    }
+
+    private static @Nullable Object inodeOf(Path file) {
+        try {
+            return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    /** A process that has ended, or is another user's, lists nothing. */
+    private static List<String> listProc(String entry) {
+        String[] names = PROC.resolve(entry).toFile().list();
+        return names == null ? List.of() : List.of(names);
     }
 
     /** Returns whether something is mounted on this very path, as a container's single-file volume is. */

@@ -13,14 +13,14 @@ import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a lock file says. The first line is the pid, because other programs parse it; they may write nothing else.
+ * What a lock file says. In ours the first line is the pid, because other programs parse it. {@link LockText} reads
+ * theirs.
  *
  * <pre>
  * 4242
@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * token=5c1e0f9a7b3d2e41
  * space=BOOT-ID/PID-NAMESPACE
  * start=START-TICKS
+ * exclusive=true                (only if writers are to wait for the job)
  * command=PID START-TICKS       (only while the holder runs a command)
  * </pre>
  */
@@ -63,21 +64,17 @@ public record Holder(long pid, Map<String, String> fields) {
         }
     }
 
-    /** Returns nothing if the text does not start with a pid. */
+    /** Returns nothing if the text does not clearly name one process. */
     public static Optional<Holder> parse(String text) {
-        List<String> lines =
-                text.replace("\uFEFF", "").lines().map(String::strip).toList();
-        if (lines.isEmpty() || !lines.get(0).matches("[1-9][0-9]{0,9}")) {
-            return Optional.empty();
-        }
-        Map<String, String> fields = new LinkedHashMap<>();
-        for (String line : lines) {
-            int equals = line.indexOf('=');
-            if (equals > 0) {
-                fields.put(line.substring(0, equals), line.substring(equals + 1));
-            }
-        }
-        return Optional.of(new Holder(Long.parseLong(lines.get(0)), fields));
+        return LockText.parse(text);
+    }
+
+    /** Says who holds a lock, for a status, or returns nothing if there is no lock. */
+    public static Optional<String> statusOf(Path lock) throws IOException {
+        return Optional.ofNullable(readText(lock))
+                .map(text -> parse(text)
+                        .map(holder -> holder.describe() + (holder.seenAlive() ? "" : ", not seen alive"))
+                        .orElseGet(() -> LockFile.describe(lock, text)));
     }
 
     public String text() {
@@ -95,6 +92,15 @@ public record Holder(long pid, Map<String, String> fields) {
         return fields.getOrDefault("name", "");
     }
 
+    /** Returns whether writers are to wait until the holder is done. */
+    public boolean isExclusive() {
+        return "true".equals(fields.get("exclusive"));
+    }
+
+    Holder exclusive() {
+        return with("exclusive", "true");
+    }
+
     public Optional<Instant> time() {
         try {
             return Optional.of(Instant.parse(fields.getOrDefault("time", "")));
@@ -105,8 +111,14 @@ public record Holder(long pid, Map<String, String> fields) {
 
     /** Returns this holder, which now also counts as alive while the process {@code commandPid} lives. */
     public Holder running(long commandPid) {
+        return Machine.startOf(commandPid)
+                .map(start -> with("command", commandPid + " " + start))
+                .orElse(this);
+    }
+
+    private Holder with(String field, String value) {
         Map<String, String> extended = new LinkedHashMap<>(fields);
-        Machine.startOf(commandPid).ifPresent(start -> extended.put("command", commandPid + " " + start));
+        extended.put(field, value);
         return new Holder(pid, extended);
     }
 
@@ -122,10 +134,9 @@ public record Holder(long pid, Map<String, String> fields) {
             return false;
         }
         String[] command = fields.getOrDefault("command", "").split(" ", 2);
-        return lives(pid, fields.get("start"))
-                || (command.length == 2
-                        && command[0].matches("[0-9]{1,10}")
-                        && lives(Long.parseLong(command[0]), command[1]));
+        return lives(pid, fields.getOrDefault("start", ""))
+                || (command[0].matches("[0-9]{1,10}")
+                        && lives(Long.parseLong(command[0]), command.length == 2 ? command[1] : ""));
     }
 
     /** Returns, for example, {@code pid 4242 on build-1 ("installer") since 2027-01-01T09:30:00Z}. */
@@ -136,9 +147,14 @@ public record Holder(long pid, Map<String, String> fields) {
                 + (fields.containsKey("time") ? " since " + fields.get("time") : "");
     }
 
-    private static boolean lives(long pid, @Nullable String start) {
+    /** An empty start is one that is not known. */
+    private static boolean lives(long pid, String start) {
+        if (start.isEmpty() && Machine.isThisProcess(pid)) {
+            // We always write our start, so an earlier owner of the pid left this, as pid 1 of a container does.
+            return false;
+        }
         return Machine.startOf(pid)
-                .filter(actual -> start == null || start.equals(actual))
+                .filter(actual -> start.isEmpty() || actual.isEmpty() || start.equals(actual))
                 .isPresent();
     }
 }

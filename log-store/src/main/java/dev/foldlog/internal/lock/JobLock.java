@@ -43,6 +43,11 @@ public final class JobLock implements AutoCloseable {
     /** Takes the lock, or returns null if it is held. A lock from another host is broken after {@code staleAfter}. */
     public static @Nullable JobLock tryAcquire(
             StoreDirectory directory, LogOptions options, String name, Duration staleAfter) {
+        return tryAcquire(directory, options, name, staleAfter, false);
+    }
+
+    private static @Nullable JobLock tryAcquire(
+            StoreDirectory directory, LogOptions options, String name, Duration staleAfter, boolean exclusive) {
         try {
             Guard guard = Guard.open(directory);
             Guard.Hold hold = null;
@@ -51,6 +56,7 @@ public final class JobLock implements AutoCloseable {
                 hold = guard.tryLock(Guard.Part.JOB);
                 if (hold != null && clear(directory.jobLock(), options, staleAfter)) {
                     Holder self = Holder.self(name, options.clock().instant());
+                    self = exclusive ? self.exclusive() : self;
                     if (link(directory, options.disk(), self)) {
                         lock = new JobLock(directory, options, guard, hold, self);
                     }
@@ -69,9 +75,20 @@ public final class JobLock implements AutoCloseable {
     /** Waits for the lock. {@code onWait} is told once who holds it. */
     public static JobLock acquire(
             StoreDirectory directory, LogOptions options, String name, Duration staleAfter, Consumer<String> onWait) {
+        return acquire(directory, options, name, staleAfter, onWait, false);
+    }
+
+    /** Waits for the lock. If {@code exclusive}, the lock file says so; see {@link Holder#isExclusive}. */
+    public static JobLock acquire(
+            StoreDirectory directory,
+            LogOptions options,
+            String name,
+            Duration staleAfter,
+            Consumer<String> onWait,
+            boolean exclusive) {
         boolean told = false;
         for (Patience patience = new Patience(options.timeout()); ; ) {
-            JobLock lock = tryAcquire(directory, options, name, staleAfter);
+            JobLock lock = tryAcquire(directory, options, name, staleAfter, exclusive);
             if (lock != null) {
                 return lock;
             }
@@ -99,6 +116,10 @@ public final class JobLock implements AutoCloseable {
         String text = readText(directory);
         if (text == null) {
             return "held by one process after another";
+        }
+        if (LockFile.isUnreadable(directory.jobLock(), text)) {
+            return "held by " + LockFile.describe(directory.jobLock(), text) + "; if that is gone, run `foldlog unlock "
+                    + directory.file() + " --force`";
         }
         return Holder.parse(text)
                 .map(found -> "held by " + found.describe())

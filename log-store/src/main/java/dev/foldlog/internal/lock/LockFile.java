@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 
 /** The steps that both lock files share. The caller holds the file's guard. */
@@ -37,6 +38,25 @@ final class LockFile {
     }
 
     static String describe(String text) {
-        return Holder.parse(text).map(Holder::describe).orElse("a process that wrote no pid");
+        return Holder.parse(text)
+                .map(Holder::describe)
+                .orElseGet(() -> text.isBlank()
+                        ? "a process that wrote no pid"
+                        : "a program that wrote " + LockText.quote(text));
+    }
+
+    static String describe(Path lock, String text) {
+        return isClosedToUs(lock, text) ? "a program whose lock file this user cannot read" : describe(text);
+    }
+
+    /** Returns whether the file may name a holder that we cannot make out, who may well be alive. */
+    static boolean isUnreadable(Path lock, String text) {
+        return isClosedToUs(lock, text)
+                || (!text.isBlank() && Holder.parse(text).isEmpty());
+    }
+
+    /** {@link Holder#readText} gives no text for such a file, nor for a link that leads nowhere. */
+    private static boolean isClosedToUs(Path lock, String text) {
+        return text.isEmpty() && !Files.isReadable(lock) && Files.exists(lock, LinkOption.NOFOLLOW_LINKS);
     }
 }

@@ -18,39 +18,44 @@ public final class Unlock {
     /**
      * Returns a line for each lock that was removed.
      *
-     * @throws LockTimeoutException if a holder is alive
+     * @param force whether to remove a lock that cannot be read, too
+     * @throws LockTimeoutException if a holder is alive, or a lock cannot be read and is not forced
      */
-    public static List<String> run(StoreDirectory directory) {
+    public static List<String> run(StoreDirectory directory, boolean force) {
         List<String> removed = new ArrayList<>();
         try (Guard guard = Files.isDirectory(directory.path()) ? Guard.open(directory) : null) {
-            remove(directory.jobLock(), guard, Guard.Part.JOB, removed);
-            remove(directory.appendLock(), guard, Guard.Part.APPEND, removed);
+            remove(directory.jobLock(), guard, Guard.Part.JOB, force, removed);
+            remove(directory.appendLock(), guard, Guard.Part.APPEND, force, removed);
             return removed;
         } catch (IOException e) {
             throw new StoreIoException("unlock " + directory.file(), e);
         }
     }
 
-    private static void remove(Path lock, @Nullable Guard guard, Guard.Part part, List<String> removed)
+    private static void remove(Path lock, @Nullable Guard guard, Guard.Part part, boolean force, List<String> removed)
             throws IOException {
         // A busy writer holds its locks for moments, and those are not what anyone asks about.
         for (Patience patience = new Patience(Duration.ofMillis(500)); ; ) {
-            String text;
+            String holder;
+            boolean alive;
             try (Guard.Hold hold = guard == null ? null : guard.tryLock(part)) {
-                text = Holder.readText(lock);
+                String text = Holder.readText(lock);
                 if (text == null) {
                     return;
                 }
-                boolean alive = (guard != null && hold == null)
+                holder = LockFile.describe(lock, text);
+                alive = (guard != null && hold == null)
                         || Holder.parse(text).filter(Holder::seenAlive).isPresent();
-                if (!alive && LockFile.deleteIfUnchanged(lock, text)) {
-                    removed.add("removed " + lock + ", left by " + LockFile.describe(text));
+                if (!alive && (force || !LockFile.isUnreadable(lock, text)) && LockFile.deleteIfUnchanged(lock, text)) {
+                    removed.add("removed " + lock + ", left by " + holder);
                     return;
                 }
             }
             if (!patience.pause()) {
-                throw new LockTimeoutException(lock + " is held by " + LockFile.describe(text)
-                        + ", which is alive; let it finish, or stop it first");
+                throw new LockTimeoutException(lock + " is held by " + holder
+                        + (alive
+                                ? ", which is alive; let it finish, or stop it first"
+                                : ", and foldlog cannot tell whether that is alive; if it is gone, add --force"));
             }
         }
     }

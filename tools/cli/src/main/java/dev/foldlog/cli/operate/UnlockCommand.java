@@ -7,6 +7,7 @@ import dev.foldlog.internal.store.StorePaths;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -17,9 +18,14 @@ public final class UnlockCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "FILE", description = "The JSON or TDL file.")
     Path file;
 
+    @Option(
+            names = "--force",
+            description = "Also remove a lock that foldlog cannot read. A live holder's still stays.")
+    boolean force;
+
     @Override
     public int run(Terminal terminal) {
-        List<String> removed = Unlock.run(StorePaths.ofFile(file));
+        List<String> removed = Unlock.run(StorePaths.ofFile(file), force);
         (removed.isEmpty() ? List.of(file + " is not locked") : removed).forEach(terminal::say);
         return 0;
     }
