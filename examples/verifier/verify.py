@@ -99,7 +99,7 @@ def pieces(store):
 
 
 def verify(store, anchors):
-    require((store / "format").read_text().strip() == "foldlog 1", "this is not format 1")
+    require((store / "format").read_text().strip() in ("foldlog 1", "foldlog 2"), "this is not format 1 or 2")
     cut = max((int(path.stem[5:]) for path in store.glob("archive/base-*.zst")), default=0)
     base, log = Chain(mark_prefix=f"{cut}/"), Chain()
     if cut:

@@ -36,6 +36,7 @@ public final class Restore {
                                         ? target.file()
                                         : source.directory().format())
                         .createDirectory(draft.path());
+                draft.hideFromGit();
                 draft.access().createDirectory(draft.kept());
                 draft.access().createDirectory(draft.archive());
                 Tip tip = LogCopy.run(

@@ -9,6 +9,7 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ import java.util.regex.Pattern;
 /** The directory {@code FILE.foldlog}: where each of its parts is, and which format they are in. */
 public record StoreDirectory(Path path) {
     public static final String SUFFIX = ".foldlog";
-    public static final int FORMAT_VERSION = 1;
+    public static final int FORMAT_VERSION = 2;
 
     private static final Pattern FORMAT_LINE = Pattern.compile("foldlog (\\d{1,9})\\s*");
     private static final Set<String> NETWORK_FILESYSTEMS = Set.of(
@@ -179,13 +180,40 @@ public record StoreDirectory(Path path) {
      * @throws InvalidInputException if it is a newer one
      */
     public boolean hasFormat() throws IOException {
+        return formatVersion() >= 0;
+    }
+
+    /**
+     * Returns the format that the directory names, or -1 if it names none.
+     *
+     * @throws InvalidInputException if it is a newer one
+     */
+    public int formatVersion() throws IOException {
         Matcher version =
                 FORMAT_LINE.matcher(present(format()) ? new String(Files.readAllBytes(format()), ISO_8859_1) : "");
         if (version.matches() && Integer.parseInt(version.group(1)) > FORMAT_VERSION) {
             throw new InvalidInputException(path + " is in format " + version.group(1)
                     + ", and this foldlog reads up to format " + FORMAT_VERSION + "; upgrade foldlog");
         }
-        return version.matches();
+        return version.matches() ? Integer.parseInt(version.group(1)) : -1;
+    }
+
+    /**
+     * Makes git ignore all that is in the directory. Nothing is synced or locked, since every writer checks this again
+     * when it opens the store, and those who race write the same bytes.
+     */
+    public void hideFromGit() throws IOException {
+        Path ignore = path.resolve(".gitignore");
+        if (!present(ignore)) {
+            try {
+                access().createFile(ignore);
+            } catch (FileAlreadyExistsException expected) {
+                // Another writer came first.
+            }
+        }
+        if (!Files.readAllLines(ignore, ISO_8859_1).contains("*")) {
+            Files.writeString(ignore, "*\n");
+        }
     }
 
     /** Replaces the format file in one step, so that a reader never finds half of it. */

@@ -36,6 +36,7 @@ public final class LogCreation {
         ChronicleRuntime.load();
         try {
             Access.of(directory.file()).createDirectory(directory.path());
+            directory.hideFromGit();
             try (Guard guard = Guard.open(directory)) {
                 Patience patience = new Patience(options.timeout());
                 while (!directory.exists()) {
