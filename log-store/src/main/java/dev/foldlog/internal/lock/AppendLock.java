@@ -66,7 +66,7 @@ public final class AppendLock {
                 }
             }
         }
-        control.set(Control.Field.BURST_START_NANOS, System.nanoTime());
+        control.set(Control.Field.BURST_START_NANOS, burstClockNanos());
         control.set(Control.Field.BURST_TOKEN, HexFormat.fromHexDigitsToLong(self.token()));
         return result;
     }
@@ -104,6 +104,14 @@ public final class AppendLock {
     }
 
     private long burstAgeNanos() {
-        return Math.abs(System.nanoTime() - control.get(Control.Field.BURST_START_NANOS));
+        return Math.abs(burstClockNanos() - control.get(Control.Field.BURST_START_NANOS));
+    }
+
+    /**
+     * A writer of format 1 that outlives an upgrade locks the old guard file, and skips its check of that file when it
+     * can join a running burst. It times bursts by the plain clock, so with this offset ours all seem long over to it.
+     */
+    private static long burstClockNanos() {
+        return System.nanoTime() + (1L << 60);
     }
 }
