@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one collection, for reading. Their order is the order of first insertion. */
+/** The records of one collection, for reading. They come in the order that the file has. */
 public abstract sealed class RecordView<T> permits Records, SnapshotRecords, TransactionRecords {
     final Pointer collection;
     final Codec<T> codec;

@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param prunedSeq the last seq that was pruned, or 0
  * @param head the seq of the last transaction
  * @param fileSeq the seq that the file shows
+ * @param fileProblem why the file cannot be taken in, with the line and column, if it is {@link FileState#UNREADABLE}
  * @param cursors the last seq that each named cursor has dealt with
  * @param appendLock who holds {@code append.lock}, if anyone does
  * @param jobLock who holds {@code FILE.lock}, if anyone does
@@ -22,6 +23,7 @@ public record Status(
         long head,
         long fileSeq,
         FileState fileState,
+        Optional<String> fileProblem,
         long fileBytes,
         long logBytes,
         long archiveBytes,
@@ -39,7 +41,9 @@ public record Status(
         LAGGING,
         /** Another program changed it, and that has not been taken in yet. */
         EDITED,
-        MISSING
+        MISSING,
+        /** Someone saved a version that does not parse. */
+        UNREADABLE
     }
 
     /**

@@ -3,11 +3,11 @@ package dev.foldlog;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.audit.Backup;
 import dev.foldlog.internal.audit.Rebuild;
-import dev.foldlog.internal.compact.HeldJob;
 import dev.foldlog.internal.history.Diff;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
@@ -16,6 +16,7 @@ import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Revert;
+import dev.foldlog.internal.share.Jobs;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.store.Attempts;
 import dev.foldlog.internal.store.Conflicts;
@@ -44,6 +45,7 @@ import tools.jackson.core.type.TypeReference;
  *   <li>A write is on disk when it returns. It survives any race, {@code kill -9}, a full disk and power loss.
  *   <li>The file is always one whole version, holds your data and nothing else, and follows within about a second.
  *   <li>Transactions are serializable. A read sees every write that was acknowledged before it began.
+ *   <li>People and other programs may edit the file. An edit comes before every write that begins after it.
  * </ul>
  *
  * <pre>{@code
@@ -144,14 +146,28 @@ public final class Store implements AutoCloseable {
 
     /**
      * Runs {@code work} under {@code FILE.lock}, and returns its result. The file is current when it starts, and stays as
-     * it is unless the work changes it or calls {@link #publish}. If the work returns, all that it did to the file applies;
-     * if it throws, that is merged like any outside edit. Other writers' appends go on meanwhile.
+     * it is unless the work changes it or calls {@link #publish}. If the work returns, all that it did to the file applies,
+     * and removing the file empties the store; if it throws, its deletions are held back.
+     *
+     * <p>Other writers, this handle's other threads among them, go on meanwhile. A field that one of them changes keeps
+     * their value, and the work's is listed among the {@link #conflicts}.
      *
      * @param name what waiters are told
      * @throws LockTimeoutException if the lock stays taken
+     * @throws ConflictException if a part of what the work did was held back; the rest has been applied
+     * @throws InvalidInputException if the work left a file that does not parse
      */
     public <T> T withLock(String name, Callable<T> work) throws Exception {
-        try (HeldJob job = writer().compactor().beginJob(name, JobLock.STALE_AFTER, waiting -> {})) {
+        return withLock(name, false, work);
+    }
+
+    /** Like {@link #withLock}, but other writers wait until the work is done, so that nothing conflicts with it. */
+    public <T> T withExclusiveLock(String name, Callable<T> work) throws Exception {
+        return withLock(name, true, work);
+    }
+
+    private <T> T withLock(String name, boolean exclusive, Callable<T> work) throws Exception {
+        try (Jobs.Held job = writer().beginJob(name, JobLock.STALE_AFTER, exclusive, waiting -> {})) {
             T result = work.call();
             job.succeeded();
             return result;
@@ -174,10 +190,10 @@ public final class Store implements AutoCloseable {
     }
 
     private void settle(Conflict conflict, boolean accept) {
-        Pointer collection = Pointer.ofCollection(conflict.collection());
+        String pointer = Pointer.ofCollection(conflict.collection()).text();
         Conflicts.settle(
                 writer(),
-                open -> open.collection().equals(collection) && open.key().equals(conflict.key()),
+                open -> open.collection().text().equals(pointer) && open.key().equals(conflict.key()),
                 accept);
     }
 
@@ -228,14 +244,23 @@ public final class Store implements AutoCloseable {
         return subscription;
     }
 
-    /** Brings the file up to date now, rather than within a second, and returns the seq that it shows. */
+    /**
+     * Brings the file up to date now, rather than within a second, and returns the seq that it shows.
+     *
+     * @throws ConflictException if it holds someone's save that does not parse, which is left in place
+     */
     public long publish() {
         return writer().compactor().publish();
     }
 
     /** Like {@link #publish}, and also checks and renews the checkpoints, so that the next open is as quick as can be. */
     public long compact() {
-        return writer().compactor().compact();
+        return compact(false);
+    }
+
+    /** Like {@link #compact()}. With {@code force}, a save that does not parse is moved to {@code kept/} and replaced. */
+    public long compact(boolean force) {
+        return writer().compactor().compact(force);
     }
 
     /** Returns how far the log and the file have got, and who holds the locks. */

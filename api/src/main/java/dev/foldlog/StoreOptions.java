@@ -7,6 +7,7 @@ import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.merge.Sharing;
 import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
@@ -33,7 +34,7 @@ public final class StoreOptions {
     private Consumer<String> warnings =
             message -> System.getLogger("dev.foldlog").log(System.Logger.Level.WARNING, message);
     private @Nullable ObjectMapper mapper;
-    private @Nullable Boolean othersLock;
+    private Map<Sharing, Boolean> declarations = Map.of();
     private Cluster.@Nullable Address kafka;
     private boolean localReads;
     private Disk disk = new Disk();
@@ -95,9 +96,26 @@ public final class StoreOptions {
                 adopt.dropComments()));
     }
 
-    /** Declares, for every handle from now on, that all other writers take {@code FILE.lock}, so that all of their edits apply. */
+    /**
+     * Declares, for every handle from now on, that all other writers take {@code FILE.lock}. All of their edits then apply,
+     * and each write takes that lock too, and is in the file before it returns.
+     */
     public StoreOptions othersLock() {
-        return with(copy -> copy.othersLock = true);
+        return declaring(Sharing.OTHERS_LOCK);
+    }
+
+    /**
+     * Declares, for every handle from now on, that no program rewrites the file from memory. Each save then counts as made
+     * from the file as it was just before, so that none of it is held back as a possible stale copy.
+     */
+    public StoreOptions handEdits() {
+        return declaring(Sharing.HAND_EDITS);
+    }
+
+    private StoreOptions declaring(Sharing sharing) {
+        Map<Sharing, Boolean> more = new LinkedHashMap<>(declarations);
+        more.put(sharing, true);
+        return with(copy -> copy.declarations = more);
     }
 
     /**
@@ -144,7 +162,7 @@ public final class StoreOptions {
                 adopt,
                 origin,
                 publishes,
-                othersLock,
+                declarations,
                 kafka,
                 localReads);
     }
@@ -177,7 +195,7 @@ public final class StoreOptions {
         copy.adopt = adopt;
         copy.clock = clock;
         copy.warnings = warnings;
-        copy.othersLock = othersLock;
+        copy.declarations = declarations;
         copy.kafka = kafka;
         copy.localReads = localReads;
         copy.mapper = mapper;

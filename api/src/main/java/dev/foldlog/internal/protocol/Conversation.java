@@ -244,8 +244,10 @@ public final class Conversation {
             Point point = Point.parse(at, reader.settings().log().clock(), ZoneId.systemDefault());
             return () -> reader.past(reader.seqAt(point));
         }
+        View edited = reader.unloggedEdit();
         long arrivalSeq = reader.head();
-        return () -> reader.at(Math.max(arrivalSeq, repliedSeq));
+        return () ->
+                edited != null && edited.seq() >= repliedSeq ? edited : reader.at(Math.max(arrivalSeq, repliedSeq));
     }
 
     private static Filter filter(Fields fields) {

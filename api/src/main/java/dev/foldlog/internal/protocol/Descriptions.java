@@ -41,6 +41,7 @@ public final class Descriptions {
                 .with("fileSeq", status.fileSeq())
                 .with("lag", status.lag())
                 .with("fileState", status.fileState().name().toLowerCase(Locale.ROOT))
+                .with("fileProblem", orNull(status.fileProblem()))
                 .with("fileBytes", status.fileBytes())
                 .with("logBytes", status.logBytes())
                 .with("archiveBytes", status.archiveBytes())
@@ -77,11 +78,12 @@ public final class Descriptions {
         Json json = Json.object()
                 .with("collection", conflict.collection())
                 .with("key", conflict.key())
+                .with("fields", Json.array(conflict.fields(), Json::string))
                 .with("reason", conflict.reason());
         conflict.wanted()
                 .ifPresentOrElse(value -> json.with("wanted", Json.literal(value)), () -> json.with("deleted", true));
         conflict.current().ifPresent(value -> json.with("current", Json.literal(value)));
-        return json.with("kept", conflict.keptFile().toString());
+        return json.with("kept", conflict.keptFile().toString()).with("accept", conflict.acceptCommand());
     }
 
     public static Json of(QueueStatus queue) {

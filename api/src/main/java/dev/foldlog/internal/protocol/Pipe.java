@@ -61,7 +61,7 @@ public final class Pipe {
         for (int start = 0, end = 0, number = 1; start < requests.length; start = ++end, number++) {
             end = indented ? requests.length : JsonText.endOfLine(requests, start, requests.length);
             byte[] line = Arrays.copyOfRange(requests, start, end);
-            if (!isBlank(line)) {
+            if (!SourceText.isBlank(line)) {
                 waiting.add(conversation.accept(number, line));
             }
             if (waiting.size() > MOST_WAITING_REPLIES) {
@@ -72,10 +72,6 @@ public final class Pipe {
             replies.line(reply);
         }
         replies.drain();
-    }
-
-    private static boolean isBlank(byte[] line) {
-        return JsonText.skipSpace(line, SourceText.afterByteOrderMark(line)) == line.length;
     }
 
     private void read(LineReader lines) {
@@ -96,7 +92,7 @@ public final class Pipe {
     private @Nullable Reply next(LineReader lines) throws IOException {
         try {
             for (byte[] line = lines.next(); line != null; line = lines.next()) {
-                if (!isBlank(line)) {
+                if (!SourceText.isBlank(line)) {
                     return conversation.accept(lines.number(), line);
                 }
             }

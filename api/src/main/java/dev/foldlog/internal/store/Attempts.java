@@ -30,7 +30,8 @@ public final class Attempts {
             @Nullable String id,
             Function<View, List<Operation>> work) {
         return repeat(reader, () -> {
-            View view = reader.current();
+            // Work that only reads never reaches a commit, which would look for an edit.
+            View view = reader.currentAfterLook();
             Outcome first =
                     Request.firstReply(view, id, reader.settings().log().clock().millis());
             if (first != null) {
@@ -50,7 +51,7 @@ public final class Attempts {
     public static Outcome runAhead(OpenStore store, Origin origin, Function<View, List<Operation>> work) {
         LogReader log = store.reader().log();
         return repeat(store.reader(), () -> {
-            while (true) {
+            for (boolean looked = false; ; looked = true) {
                 long cuts = log.cuts();
                 try {
                     List<Operation> operations =
@@ -59,7 +60,10 @@ public final class Attempts {
                     return () -> store.write(new Request(operations, origin, null));
                 } catch (Throwable e) {
                     awaitOutcome(store, cuts);
-                    if (log.cuts() == cuts) {
+                    // What is missing or wrong may have been put right by an edit, which only a commit looks for.
+                    if (!looked && store.reader().edits().arePending()) {
+                        store.takeInEdits();
+                    } else if (log.cuts() == cuts) {
                         throw e;
                     }
                 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.foldlog.Change;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.merge.OutsideEdit;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.Origin;
@@ -38,7 +39,9 @@ public record ChangeFilter(
                 byte[] value = deletes ? null : Spelling.compactOf(event.value());
                 boolean makesCollection = !deletes && value == null;
                 // Gaps, prunes and erasures are what an auditor most needs to see.
-                if (hidden || event.collection().equals(Event.HISTORY) || !(event.hidden() || makesCollection)) {
+                if (hidden
+                        || event.collection().equals(Event.HISTORY)
+                        || !(event.hidden() || makesCollection || event.op().equals(OutsideEdit.RESPELL))) {
                     String json = makesCollection
                             ? "{\"$collection\":true}"
                             : value == null ? null : new String(value, UTF_8);

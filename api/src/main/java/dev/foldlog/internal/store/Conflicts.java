@@ -26,16 +26,20 @@ public final class Conflicts {
                 .map(open -> new Conflict(
                         Pointer.collectionName(open.collection().text()),
                         open.key(),
+                        open.fields(),
                         open.reason(),
                         text(open.wanted(document)),
                         text(open.current(document)),
-                        reader.directory().kept().resolve(open.kept())))
+                        open.kept().isEmpty()
+                                ? reader.directory().file()
+                                : reader.directory().kept().resolve(open.kept()),
+                        open.acceptCommand(reader.directory().file())))
                 .toList();
     }
 
     /** Returns how many were still open. */
     public static long settle(OpenStore store, Predicate<OpenConflict> filter, boolean accept) {
-        List<Operation> steps = OpenConflict.all(store.reader().current())
+        List<Operation> steps = OpenConflict.all(store.reader().currentAfterLook())
                 .filter(filter)
                 .map(open -> open.settle(accept))
                 .toList();

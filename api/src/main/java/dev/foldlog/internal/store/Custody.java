@@ -7,6 +7,7 @@ import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.audit.Restore;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.intake.Forgotten;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.retain.Erasure;
@@ -62,10 +63,11 @@ public final class Custody {
             // A bare directory that is already in its place lacks only its file.
             if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) {
                 aside = Restore.run(reader.log(), target, force);
+                Forgotten.note(target, settings.log().disk(), reader.head());
             }
         }
         try (OpenStore store = OpenStore.open(file, settings)) {
-            store.compactor().compact();
+            store.compactor().compact(false);
         }
         return aside;
     }

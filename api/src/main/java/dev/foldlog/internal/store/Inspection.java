@@ -37,11 +37,12 @@ public final class Inspection {
             boolean exists = Files.exists(directory.file());
             View view = reader.at(reader.head());
             long fileSeq = note != null ? note.seq() : notes.publishedSeq();
-            boolean lags = fileSeq < view.publishedChange();
+            boolean lags = fileSeq < view.publishedChange() || (note != null && !note.showsState());
+            Optional<String> problem = exists && note == null ? reader.edits().problem() : Optional.empty();
             Status.FileState state = !exists
                     ? Status.FileState.MISSING
                     : note == null
-                            ? Status.FileState.EDITED
+                            ? problem.isPresent() ? Status.FileState.UNREADABLE : Status.FileState.EDITED
                             : lags ? Status.FileState.LAGGING : Status.FileState.CURRENT;
             return new Status(
                     requireNonNullElse(reader.backup(), directory.file()),
@@ -50,6 +51,7 @@ public final class Inspection {
                     view.seq(),
                     lags ? fileSeq : view.seq(),
                     state,
+                    problem,
                     size(directory.file()),
                     size(directory.log()),
                     size(directory.archive()),

@@ -31,7 +31,7 @@ public final class Mending {
                                 + Cluster.load().fetchAgain(directory, settings));
         if (!steps.isEmpty()) {
             try (OpenStore store = OpenStore.open(file, settings)) {
-                store.compactor().compact();
+                store.compactor().compact(true);
             }
         }
         return steps;

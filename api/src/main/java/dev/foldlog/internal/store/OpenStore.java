@@ -7,19 +7,27 @@ import dev.foldlog.internal.compact.Compactor;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Format;
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Rekey;
 import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.publish.EditIntake;
+import dev.foldlog.internal.share.FileKeeper;
+import dev.foldlog.internal.share.JobAwareWriter;
+import dev.foldlog.internal.share.Jobs;
+import dev.foldlog.internal.share.SharingGate;
+import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.write.Appender;
+import dev.foldlog.internal.write.Gate;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 public final class OpenStore implements AutoCloseable {
     private final StoreReader reader;
     private final Appender writer;
+    private final FileKeeper keeper;
+    private final Jobs jobs;
     private final Compactor compactor;
     private final boolean created;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -34,8 +44,13 @@ public final class OpenStore implements AutoCloseable {
     private OpenStore(StoreDirectory directory, Settings settings, boolean created) {
         this.created = created;
         this.reader = new StoreReader(directory, settings);
-        this.writer = reader.connect();
-        this.compactor = new Compactor(reader.log(), reader.projector(), writer, settings.publishes());
+        LogReader log = reader.log();
+        Projector projector = reader.projector();
+        this.keeper = new FileKeeper(log, projector, () -> reader.newAppender(Gate.OPEN));
+        this.jobs = new Jobs(log, projector, keeper);
+        this.writer = new JobAwareWriter(reader.connect(new SharingGate(log, projector, keeper)), keeper, jobs);
+        reader.edits().takeInThrough(keeper, jobs);
+        this.compactor = new Compactor(log, projector, writer, keeper, jobs, settings.publishes());
     }
 
     /** Opens a store, and first adopts or creates its file if it has no log. */
@@ -82,9 +97,7 @@ public final class OpenStore implements AutoCloseable {
                 .keyFields()
                 .forEach((pointer, field) -> declarations.add(new Rekey(
                         Pointer.parse(pointer), field, settings.adopt().duplicates())));
-        if (settings.othersLock() != null) {
-            declarations.add(EditIntake.declareOthersLock(settings.othersLock()));
-        }
+        settings.declarations().forEach((sharing, holds) -> declarations.add(sharing.declare(holds)));
         if (!declarations.isEmpty()) {
             write(new Request(declarations, settings.origin(), null));
         }
@@ -97,6 +110,19 @@ public final class OpenStore implements AutoCloseable {
     public Compactor compactor() {
         requireOpen();
         return compactor;
+    }
+
+    /** Returns whether the caller is part of a job already. */
+    public boolean isInJob() {
+        return jobs.current() != null;
+    }
+
+    /** See {@link Jobs#begin}. The file shows this handle's earlier writes when it starts. */
+    public Jobs.Held beginJob(String name, Duration staleAfter, boolean exclusive, Consumer<String> onWait) {
+        requireOpen();
+        writer.catchUp();
+        writer.sync();
+        return jobs.begin(name, staleAfter, exclusive, onWait);
     }
 
     /** Returns whether this handle started the log. */
@@ -113,6 +139,11 @@ public final class OpenStore implements AutoCloseable {
     public <R> CompletableFuture<R> submit(Request request, Function<Outcome, R> answer, boolean forUsers) {
         requireOpen();
         return writer.submit(request, answer, forUsers);
+    }
+
+    /** Takes in any edit, as a commit would. */
+    void takeInEdits() {
+        keeper.takeInEdits(jobs.current());
     }
 
     /** Waits until all that any process has appended is on disk. */

@@ -3,14 +3,16 @@ package dev.foldlog.internal.store;
 import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.merge.Sharing;
 import dev.foldlog.internal.transaction.Origin;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a store is opened.
  *
  * @param publishes whether the handle keeps the canonical file current
- * @param othersLock a declaration to store: whether every other writer takes {@code FILE.lock}
+ * @param declarations to store about the others who write the file
  * @param kafka where to put the store if it is not there yet
  * @param localReads whether reads of a store on Kafka skip catching up
  */
@@ -19,15 +21,15 @@ public record Settings(
         AdoptOptions adopt,
         Origin origin,
         boolean publishes,
-        @Nullable Boolean othersLock,
+        Map<Sharing, Boolean> declarations,
         Cluster.@Nullable Address kafka,
         boolean localReads) {
     public Settings(LogOptions log, AdoptOptions adopt, Origin origin, boolean publishes) {
-        this(log, adopt, origin, publishes, null, null, false);
+        this(log, adopt, origin, publishes, Map.of(), null, false);
     }
 
     /** Returns these settings for the local log alone. */
     public Settings local() {
-        return new Settings(log, adopt, origin, publishes, othersLock, null, true);
+        return new Settings(log, adopt, origin, publishes, declarations, null, true);
     }
 }

@@ -11,11 +11,13 @@ import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
+import dev.foldlog.internal.log.Upgrade;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.write.Appender;
+import dev.foldlog.internal.write.Gate;
 import dev.foldlog.internal.write.StateWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +30,7 @@ public final class StoreReader implements AutoCloseable {
     private final Settings settings;
     private final LogReader log;
     private final Projector projector;
+    private final VisibleEdits edits;
     private volatile boolean hasLog;
     private volatile boolean closed;
     private volatile boolean onCluster;
@@ -45,6 +48,7 @@ public final class StoreReader implements AutoCloseable {
         this.settings = settings;
         this.log = new LogReader(directory, settings.log(), () -> Witnesses.highestSeq(directory));
         this.projector = new Projector(log);
+        this.edits = new VisibleEdits(log, projector);
     }
 
     public static StoreReader open(Path source, Settings settings) {
@@ -55,26 +59,36 @@ public final class StoreReader implements AutoCloseable {
             throw new NotFoundException("there is no store or file at " + source);
         }
         if (reader.directory.isOnCluster() && !settings.localReads() && !Files.isDirectory(source)) {
-            reader.own = reader.connect();
+            reader.own = reader.connect(Gate.OPEN);
         }
         return reader;
     }
 
     /** Returns an appender for this store. On a cluster, reads catch up through it from now on. */
-    Appender connect() {
+    Appender connect(Gate gate) {
+        Upgrade.run(directory, settings.log());
+        onCluster = directory.isOnCluster();
+        Appender appender = newAppender(gate);
+        upstream = settings.localReads() || !onCluster ? null : appender;
+        return appender;
+    }
+
+    Appender newAppender(Gate gate) {
         Appender local = new StateWriter(
                 new LogWriter(directory, settings.log(), () -> Witnesses.highestSeq(directory)),
                 settings.log(),
-                projector);
+                projector,
+                onCluster ? Gate.OPEN : gate);
         try {
-            onCluster = directory.isOnCluster();
-            Appender appender = onCluster ? Cluster.load().open(log, projector, local) : local;
-            upstream = settings.localReads() || !onCluster ? null : appender;
-            return appender;
+            return onCluster ? Cluster.load().open(log, projector, local, gate) : local;
         } catch (RuntimeException e) {
             local.close();
             throw e;
         }
+    }
+
+    VisibleEdits edits() {
+        return edits;
     }
 
     private void catchUp() {
@@ -130,12 +144,26 @@ public final class StoreReader implements AutoCloseable {
         return open.visibleSeq();
     }
 
+    /** Returns the state after every write acknowledged so far, and every edit of the file. */
     public View current() {
         if (!hasLog()) {
             return Adoption.preview(directory.file(), settings.adopt());
         }
         catchUp();
-        return projector.current();
+        long nowNanos = System.nanoTime();
+        View edited = edits.unlogged(nowNanos);
+        return edited != null ? edited : projector.current(nowNanos);
+    }
+
+    /** Like {@link #current}, but looks at the file however recent the last look was. */
+    View currentAfterLook() {
+        View edited = hasLog() ? edits.look() : null;
+        return edited != null ? edited : current();
+    }
+
+    /** Takes in any edit if this handle writes. Otherwise returns the state with that edit, if there is one. */
+    public @Nullable View unloggedEdit() {
+        return hasLog() ? edits.unlogged(System.nanoTime()) : null;
     }
 
     /** Like {@link #current}, with the writes that still wait for their fsync. */
@@ -184,13 +212,13 @@ public final class StoreReader implements AutoCloseable {
         return point.isSeq() ? existing(point.seq()) : seqAt(point.end());
     }
 
-    /** Warns if the file holds an edit that reads do not show yet. */
+    /** Warns if the file holds an edit that the history does not have yet. */
     public void warnOfPendingEdit() {
         if (hasLog() && PublishNotes.fileIsEdited(directory)) {
             settings.log()
                     .warnings()
                     .accept(directory.file()
-                            + " was edited by another program, which this does not show yet; `foldlog compact "
+                            + " was edited by another program, which is not in the history yet; `foldlog compact "
                             + directory.file() + "` takes the edit in");
         }
     }

@@ -9,6 +9,7 @@ import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.log.LogCreation;
 import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.merge.EditMark;
 import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.FileVersion;
 import dev.foldlog.internal.publish.PublishNotes;
@@ -121,6 +122,7 @@ public final class Adoption {
             logOptions.progress().reached(done[0] += event.value().length, text == null ? 1 : text.length);
             batches.add(event);
         });
+        batches.add(EditMark.endOfAdoption());
         batches.flush();
         Disk disk = logOptions.disk();
         Files.deleteIfExists(directory.published());

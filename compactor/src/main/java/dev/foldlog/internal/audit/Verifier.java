@@ -12,6 +12,7 @@ import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.RequestIds;
+import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.Threads;
 import dev.foldlog.internal.publish.FileStamp;
@@ -20,6 +21,7 @@ import dev.foldlog.internal.state.FoldedState;
 import dev.foldlog.internal.state.Replay;
 import dev.foldlog.internal.state.Sandbox;
 import dev.foldlog.internal.transaction.Tip;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -107,8 +109,9 @@ public final class Verifier {
         long tornBytes = log.scan().tornBytes();
         long headSeq = log.visibleSeq();
         long fileSeq = digest == null ? -1 : note != null ? note.seq() : headSeq;
-        if (digest != null && fileSeq > 0) {
-            planFile(fileSeq, digest, note != null);
+        // A save that was merged with other writes, or partly held back, shows no state until the next publish.
+        if (digest != null && fileSeq > 0 && (note == null || note.showsState())) {
+            planFile(fileSeq, digest, note);
         }
         CompletableFuture<Boolean> replayed = CompletableFuture.supplyAsync(
                 this::replay, task -> Threads.daemon("foldlog-verifier", task).start());
@@ -135,7 +138,7 @@ public final class Verifier {
         return true;
     }
 
-    private void planFile(long seq, byte[] digest, boolean noted) {
+    private void planFile(long seq, byte[] digest, PublishNotes.@Nullable Note note) {
         plan(seq, replayed -> {
             MessageDigest sha256 = Digests.sha256();
             try {
@@ -143,8 +146,9 @@ public final class Verifier {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            if (!Arrays.equals(sha256.digest(), digest)) {
-                throw noted
+            if (!Arrays.equals(sha256.digest(), digest)
+                    && !(note != null && note.isEdit() && hasDataOf(replayed, digest))) {
+                throw note != null
                         ? new DamagedException(directory.file() + " is not what the log gives at seq " + seq
                                 + ", although it was published from there")
                         : new ConflictException("the log is intact, but " + directory.file()
@@ -152,6 +156,23 @@ public final class Verifier {
                                 + "` to take the edit in");
             }
         });
+    }
+
+    /** A save is left as it is until the next write, with any comments that the log does not keep. */
+    private boolean hasDataOf(FoldedState state, byte[] digest) {
+        try {
+            byte[] text = FileStamp.read(directory.file());
+            ByteArrayOutputStream expected = new ByteArrayOutputStream();
+            FileText.write(state, expected);
+            Format format = state.layout().envelope().format();
+            // If it has been replaced since, there is nothing left to check.
+            return !Arrays.equals(Digests.sha256().digest(text), digest)
+                    || Arrays.equals(
+                            FileText.data("the file", text, format),
+                            FileText.data("the log", expected.toByteArray(), format));
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.file(), e);
+        }
     }
 
     private void planCheckpoints() throws IOException {

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -34,11 +35,16 @@ public record FileStamp(@Nullable Object key, long size, FileTime modified) {
         }
     }
 
-    boolean isLarge() {
+    public boolean isLarge() {
         return size >= 1 << 20;
     }
 
-    long fingerprint() {
+    /** Returns how long the file has been still. A time in the future counts as far off as it is. */
+    public Duration age(long nowMillis) {
+        return Duration.ofMillis(Math.abs(nowMillis - modified.toMillis()));
+    }
+
+    public long fingerprint() {
         return (modified.to(TimeUnit.NANOSECONDS) * 31 + size) * 31 + Objects.hashCode(key);
     }
 

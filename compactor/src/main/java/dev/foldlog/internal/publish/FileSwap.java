@@ -1,9 +1,12 @@
 package dev.foldlog.internal.publish;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.Threads;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -21,16 +24,20 @@ final class FileSwap {
     /** Windows refuses a rename while another program has the target open. */
     private static final Duration RENAME_PATIENCE = Duration.ofSeconds(3);
 
+    private static final String CORRUPT = "corrupt";
+
     private final StoreDirectory directory;
+    private final LogOptions options;
     private final Disk disk;
     private final Path file;
 
     /** A second name of the replaced file, which catches a program that is still writing into it. */
-    final Path link;
+    private final Path link;
 
-    FileSwap(StoreDirectory directory, Disk disk) {
+    FileSwap(StoreDirectory directory, LogOptions options) {
         this.directory = directory;
-        this.disk = disk;
+        this.options = options;
+        this.disk = options.disk();
         this.file = directory.file();
         this.link = directory.kept().resolve("replaced");
     }
@@ -54,24 +61,70 @@ final class FileSwap {
     }
 
     /** Returns false, with nothing replaced, if the target is no longer what was {@code seen}. */
-    boolean replace(Path temporary, @Nullable FileVersion seen, Supplier<byte @Nullable []> check) throws IOException {
+    boolean replace(Path temporary, @Nullable FileVersion seen, Supplier<byte @Nullable []> check, long shownSeq)
+            throws IOException {
         FileStamp stamp = seen == null ? null : seen.stamp();
         if (seen != null) {
             makeLink();
         }
         boolean renamed = Arrays.equals(check.get(), seen == null ? null : seen.digest()) && rename(temporary, stamp);
-        if (!renamed || FileStamp.unchanged(stamp, link)) {
-            Files.deleteIfExists(link);
+        if (renamed && Files.exists(link) && !FileStamp.unchanged(stamp, link)) {
+            keepLink("edited", shownSeq, 0);
         }
+        Files.deleteIfExists(link);
         return renamed;
     }
 
-    private void makeLink() throws IOException {
+    /** Like {@link #replace}, for a file that the log does not account for. Returns where that is kept, or null. */
+    @Nullable
+    Path replaceKeeping(Path temporary, FileVersion seen, Supplier<byte @Nullable []> check, long shownSeq)
+            throws IOException {
+        Path copy = null;
+        if (makeLink()) {
+            disk.sync(link);
+            disk.syncDirectory(directory.kept());
+        } else {
+            copy = directory.keep(
+                    disk,
+                    file,
+                    file.getFileName().toString(),
+                    CORRUPT,
+                    options.clock().instant());
+        }
+        if (!Arrays.equals(check.get(), seen.digest()) || !rename(temporary, seen.stamp())) {
+            Files.deleteIfExists(requireNonNullElse(copy, link));
+            return null;
+        }
+        return copy != null ? copy : keepLink(CORRUPT, shownSeq, seen.stamp().fingerprint());
+    }
+
+    /** A link that outlived its publish holds a known version, or else something that must not be lost. */
+    void settleLink(PublishNotes notes) throws IOException {
+        FileVersion linked = FileVersion.of(link);
+        if (linked != null
+                && !(Files.exists(file) && Files.isSameFile(link, file))
+                && notes.newestFirst().stream().noneMatch(note -> Arrays.equals(note.digest(), linked.digest()))) {
+            keepLink("edited", notes.publishedSeq(), 0);
+        }
+        Files.deleteIfExists(link);
+    }
+
+    private Path keepLink(String reason, long shownSeq, long fingerprint) throws IOException {
+        Path kept = directory.newKept(
+                file.getFileName().toString(), reason, options.clock().instant());
+        new ReplacedFiles(directory).watch(new ReplacedFiles.Watched(kept, shownSeq, fingerprint));
+        disk.rename(link, kept);
+        return kept;
+    }
+
+    private boolean makeLink() throws IOException {
         directory.access().createDirectory(directory.kept());
         try {
             Files.createLink(link, file);
-        } catch (FileSystemException | UnsupportedOperationException expected) {
+            return true;
+        } catch (FileSystemException | UnsupportedOperationException e) {
             // Not every filesystem has hard links, and not every user may make one. The last check remains.
+            return false;
         }
     }
 

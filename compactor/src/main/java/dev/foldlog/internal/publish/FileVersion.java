@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** The canonical file as it was at one look. */
 public record FileVersion(FileStamp stamp, byte[] digest) {
     /** Returns null if there is no file. */
-    static @Nullable FileVersion of(Path file) throws IOException {
+    public static @Nullable FileVersion of(Path file) throws IOException {
         try {
             FileStamp stamp = FileStamp.of(file);
             return stamp == null ? null : new FileVersion(stamp, FileStamp.digest(file));

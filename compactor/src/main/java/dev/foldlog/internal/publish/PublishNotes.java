@@ -20,24 +20,38 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file {@code published}: which versions of the canonical file are foldlog's own. It is a ring of 72-byte notes,
- * each with its own CRC, written in place under the job lock. A lost note only makes our own file look like an edit.
+ * The file {@code published}: which versions of the canonical file the log accounts for, because it published them or took
+ * them in. It is a ring of 72-byte notes, each with its own CRC, written in place under the file's guard. A lost note only
+ * makes a known version look like an edit.
  */
 public final class PublishNotes {
     private static final int SLOTS = 1024;
     private static final int NOTE_BYTES = 72;
     private static final int UNDER_WAY = -1;
+    private static final int WHOLE_EDIT = -2;
+    private static final int PARTIAL_EDIT = -3;
 
     /**
      * One version of the file.
      *
-     * @param seq the state that it shows
+     * @param seq the state that it shows; for an edit that differs from every state, the last that the file showed before it
      * @param fingerprint of its size, time and inode, which spares readers a digest
-     * @param pauseMillis how long compactors rest after it; -1 while its rename is not known to have happened
+     * @param pauseMillis how long compactors rest after a publish; or, below zero, which other kind of note this is
      */
     public record Note(long number, long seq, long timeMillis, byte[] digest, long fingerprint, int pauseMillis) {
+        /** Returns whether the version is known to have reached the canonical path. */
         public boolean done() {
             return pauseMillis != UNDER_WAY;
+        }
+
+        /** Returns whether another program saved this version. */
+        public boolean isEdit() {
+            return pauseMillis < UNDER_WAY;
+        }
+
+        /** Returns whether the version holds just the data of its seq. */
+        public boolean showsState() {
+            return pauseMillis != PARTIAL_EDIT;
         }
     }
 
@@ -114,16 +128,18 @@ public final class PublishNotes {
         return null;
     }
 
-    /** Returns the seqs of the versions from one note on that reached the canonical path, oldest first. */
-    List<Long> versionSeqs(long fromNumber, long baseSeq) {
-        // The adoption stands in where nothing is noted, or where it left something of the file out.
-        List<Long> seqs = newestFirst.stream()
-                .filter(note -> note.done() && note.number >= fromNumber)
-                .map(note -> Math.max(Math.max(1, baseSeq), note.seq))
-                .distinct()
-                .sorted()
-                .toList();
-        return seqs.isEmpty() ? List.of(Math.max(1, baseSeq)) : seqs;
+    /** Returns the last version that foldlog itself put there. */
+    public @Nullable Note lastPublished() {
+        return newestFirst.stream()
+                .filter(note -> note.done() && !note.isEdit())
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Returns whether the last version holds the state at a seq, or a later one. */
+    public boolean shows(long seq) {
+        Note note = lastDone();
+        return note != null && note.showsState() && note.seq >= seq;
     }
 
     public long publishedSeq() {
@@ -133,13 +149,26 @@ public final class PublishNotes {
 
     /** Returns the highest seq that was on disk when a note was made. */
     public long highestSeq() {
-        return newestFirst.isEmpty() ? 0 : newestFirst.get(0).seq;
+        long highest = 0;
+        for (Note note : newestFirst) {
+            highest = Math.max(highest, note.seq);
+        }
+        return highest;
     }
 
     /** Returns the note of a file that nobody has edited: the last one done, or one since whose outcome is unknown. */
     public @Nullable Note explain(byte[] digest) {
+        return explain(digest, 0);
+    }
+
+    /** Like {@link #explain(byte[])}, by the file's stamp alone. */
+    public @Nullable Note explain(FileStamp stamp) {
+        return explain(null, stamp.fingerprint());
+    }
+
+    private @Nullable Note explain(byte @Nullable [] digest, long fingerprint) {
         for (Note note : newestFirst) {
-            if (Arrays.equals(note.digest, digest)) {
+            if (digest != null ? Arrays.equals(note.digest, digest) : note.fingerprint == fingerprint) {
                 return note;
             }
             if (note.done()) {
@@ -151,18 +180,45 @@ public final class PublishNotes {
 
     /** Notes, durably, a version that is about to be published. */
     public Note begin(Disk disk, Access access, long seq, FileVersion version, long nowMillis) throws IOException {
+        Note note = add(
+                disk, access, seq, nowMillis, version.digest(), version.stamp().fingerprint(), UNDER_WAY);
+        disk.sync(file);
+        return note;
+    }
+
+    /** Notes an edit that the log has taken in, durably. This is not synced: taking it in again changes nothing. */
+    public Note tookIn(
+            Disk disk, Access access, long seq, boolean whole, byte[] digest, long fingerprint, long nowMillis)
+            throws IOException {
+        return add(disk, access, seq, nowMillis, digest, fingerprint, whole ? WHOLE_EDIT : PARTIAL_EDIT);
+    }
+
+    /** Notes that the file has the bytes of a known version, under this stamp. */
+    public Note renew(Disk disk, Access access, Note known, long fingerprint) throws IOException {
+        return add(
+                disk,
+                access,
+                known.seq,
+                known.timeMillis,
+                known.digest,
+                fingerprint,
+                known.done() ? known.pauseMillis : 0);
+    }
+
+    private Note add(
+            Disk disk, Access access, long seq, long timeMillis, byte[] digest, long fingerprint, int pauseMillis)
+            throws IOException {
         if (!Files.exists(file)) {
             access.createFile(file);
         }
         Note note = new Note(
                 newestFirst.isEmpty() ? 0 : newestFirst.get(0).number + 1,
                 seq,
-                nowMillis,
-                version.digest(),
-                version.stamp().fingerprint(),
-                UNDER_WAY);
+                timeMillis,
+                digest,
+                fingerprint,
+                pauseMillis);
         write(disk, note);
-        disk.sync(file);
         newestFirst.add(0, note);
         return note;
     }

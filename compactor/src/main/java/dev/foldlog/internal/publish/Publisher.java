@@ -2,7 +2,6 @@ package dev.foldlog.internal.publish;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.disk.Access;
 import dev.foldlog.internal.disk.Disk;
@@ -10,122 +9,85 @@ import dev.foldlog.internal.disk.NewFile;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.disk.WriteBehind;
 import dev.foldlog.internal.document.FileText;
-import dev.foldlog.internal.lock.Patience;
 import dev.foldlog.internal.log.LogOptions;
-import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces the canonical file. The caller holds the job lock.
+ * Replaces the canonical file. The caller holds {@code FILE.lock} and the file's guard, and has taken in any edit.
  *
  * <table>
  *   <caption>The steps, and what follows a crash after each</caption>
- *   <tr><td>1. Take in any outside edit.</td><td>The log says that it was, so it is not merged twice.</td></tr>
- *   <tr><td>2. Sync the log; write and sync a temporary file.</td><td>The next publisher deletes it.</td></tr>
- *   <tr><td>3. Note its seq and digest.</td><td>Both the old file and the new count as ours.</td></tr>
- *   <tr><td>4. Link the target into kept/, and check it again.</td><td>The next publisher checks the link.</td></tr>
- *   <tr><td>5. Rename, and sync the directory.</td><td>As after 3.</td></tr>
- *   <tr><td>6. Drop the link if it is unchanged; finish the note.</td><td>Nothing is left to do.</td></tr>
+ *   <tr><td>1. Write and sync a temporary file.</td><td>The next publisher deletes it.</td></tr>
+ *   <tr><td>2. Note its seq and digest.</td><td>Both the old file and the new count as ours.</td></tr>
+ *   <tr><td>3. Link the target into kept/, and check it again.</td><td>The next publisher checks the link.</td></tr>
+ *   <tr><td>4. Rename, and sync the directory.</td><td>As after 2 and 3.</td></tr>
+ *   <tr><td>5. Drop the link, or keep it if the log lacks it; finish the note.</td><td>Nothing is left to do.</td></tr>
  * </table>
  */
 public final class Publisher {
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
+
     /** Resting nine times as long as a publish took keeps publishing to a tenth of the time. */
     private static final int PAUSE_FACTOR = 9;
 
     private final StoreDirectory directory;
     private final LogOptions options;
     private final Disk disk;
-    private final Projector projector;
-    private final Appender writer;
     private final Path file;
     private final Path temporary;
     private final FileSwap swap;
-    private final EditIntake intake;
-    private @Nullable FileVersion lastSeen;
 
-    public Publisher(LogReader log, Projector projector, Appender writer) {
-        this.directory = log.directory();
-        this.options = log.options();
+    public Publisher(StoreDirectory directory, LogOptions options) {
+        this.directory = directory;
+        this.options = options;
         this.disk = options.disk();
-        this.projector = projector;
-        this.writer = writer;
         this.file = directory.file();
         this.temporary = file.resolveSibling("." + file.getFileName() + ".foldlog-new");
-        this.swap = new FileSwap(directory, disk);
-        this.intake = new EditIntake(log, projector, writer);
+        this.swap = new FileSwap(directory, options);
     }
 
-    /** Returns whether the file looks as it did after this publisher's last run. */
-    public boolean fileLooksUnchanged() {
-        try {
-            return lastSeen != null && FileStamp.unchanged(lastSeen.stamp(), file);
-        } catch (IOException e) {
-            throw new StoreIoException("read " + file, e);
-        }
-    }
-
-    /** Makes the file current, and returns the seq that it shows. For {@code jobNote}, see {@link EditIntake}. */
-    public long publish(long jobNote) {
-        boolean first = true;
-        try {
-            for (Patience patience = new Patience(options.timeout()); ; ) {
-                long seq = attempt(jobNote, first);
-                first = false;
-                if (seq >= 0) {
-                    return seq;
-                }
-                lastSeen = null;
-                if (!patience.pause()) {
-                    throw patience.timedOut(
-                            file, "which another program keeps changing without taking " + directory.jobLock());
-                }
-            }
-        } catch (IOException e) {
-            throw new StoreIoException("publish " + file, e);
-        }
-    }
-
-    /** Returns -1 if the file changed meanwhile. */
-    private long attempt(long jobNote, boolean first) throws IOException {
-        PublishNotes notes = PublishNotes.read(directory);
+    /** Deals with what a publisher that died has left. */
+    public void tidy(PublishNotes notes) throws IOException {
         Files.deleteIfExists(temporary);
-        if (!settleLink(notes)) {
-            return -1;
-        }
-        FileVersion seen = look(first ? notes.lastDone() : null);
-        PublishNotes.Note note = seen == null ? null : notes.explain(seen.digest());
-        if (seen == null && notes.lastDone() != null) {
-            options.warnings()
-                    .accept(file
-                            + " was missing, and is published again from its log; to start over on purpose, delete "
-                            + directory.path() + " as well");
-        } else if (seen != null && note == null && !intake.takeIn(file, seen, notes, jobNote)) {
-            return -1;
-        }
-        View view = projector.at(writer.sync());
-        // Folding is left out of the time, since the checkpoints need it in any case.
+        swap.settleLink(notes);
+    }
+
+    /**
+     * Makes the file show a state that is on disk. Returns false, with nothing replaced, if the file changed meanwhile.
+     *
+     * @param seen what is at the path, if anything
+     * @param note that accounts for it; without one, it is kept
+     * @param onKept is told where
+     */
+    public boolean publish(
+            View view,
+            PublishNotes notes,
+            @Nullable FileVersion seen,
+            PublishNotes.@Nullable Note note,
+            Consumer<Path> onKept)
+            throws IOException {
         long startNanos = System.nanoTime();
         Access access = Access.of(seen == null ? directory.format() : file);
         if (seen != null) {
             access.applyToTree(directory.path());
         }
-        if (note != null && note.done() && note.seq() >= view.publishedChange()) {
-            return view.seq();
+        if (note != null && note.showsState() && note.seq() >= view.publishedChange()) {
+            return true;
         }
         Supplier<byte @Nullable []> check = swap.check(seen);
         try (NewFile draft = new NewFile(disk, temporary, access)) {
@@ -133,44 +95,54 @@ public final class Publisher {
             try (OutputStream out = new WriteBehind(new DigestOutputStream(draft, sha256))) {
                 FileText.write(view, out);
             }
-            access.applyToFile(temporary);
-            draft.sync();
-            FileVersion published = new FileVersion(requireNonNull(FileStamp.of(temporary)), sha256.digest());
+            byte[] digest = sha256.digest();
+            long shownSeq = notes.publishedSeq();
+            boolean changesNoByte = seen != null && Arrays.equals(digest, seen.digest());
+            FileVersion published =
+                    seen != null && changesNoByte ? seen : new FileVersion(finish(draft, access), digest);
             PublishNotes.Note next = notes.begin(
                     disk,
                     directory.access(),
                     view.seq(),
                     published,
                     options.clock().millis());
-            if (!swap.replace(temporary, seen, check)) {
-                return -1;
+            if (changesNoByte
+                    ? !Arrays.equals(check.get(), digest)
+                    : !replace(seen, note == null, check, shownSeq, onKept)) {
+                return false;
             }
-            lastSeen = published;
             Duration pause = Duration.ofNanos(System.nanoTime() - startNanos).multipliedBy(PAUSE_FACTOR);
             notes.finish(disk, next, options.clock().millis(), Collections.max(List.of(pause, SHORTEST_PAUSE)));
         }
-        return Files.exists(swap.link) ? -1 : view.seq();
-    }
-
-    /** A link that outlived its publish holds either a version of ours, or what a program wrote into it too late. */
-    private boolean settleLink(PublishNotes notes) throws IOException {
-        FileVersion linked = FileVersion.of(swap.link);
-        boolean edited = linked != null
-                && !(Files.exists(file) && Files.isSameFile(swap.link, file))
-                && notes.newestFirst().stream().noneMatch(note -> Arrays.equals(note.digest(), linked.digest()));
-        if (edited && !intake.takeIn(swap.link, requireNonNull(linked), notes, EditIntake.NO_JOB)) {
-            return false;
-        }
-        Files.deleteIfExists(swap.link);
         return true;
     }
 
-    /** A large file with the stamp of our last version is taken for that, until the check before the rename says otherwise. */
-    private @Nullable FileVersion look(PublishNotes.@Nullable Note last) throws IOException {
-        FileStamp stamp = FileStamp.of(file);
-        lastSeen = stamp != null && stamp.isLarge() && last != null && last.fingerprint() == stamp.fingerprint()
-                ? new FileVersion(stamp, last.digest())
-                : FileVersion.of(file);
-        return lastSeen;
+    /**
+     * A file's time moves in ticks of some milliseconds, so a save in place just after the rename could leave the stamp as
+     * it is. Set back by a microsecond, the time is one that no later write gives.
+     */
+    private FileStamp finish(NewFile draft, Access access) throws IOException {
+        Instant written = Files.getLastModifiedTime(temporary).toInstant();
+        Files.setLastModifiedTime(temporary, FileTime.from(written.minusNanos(1000)));
+        access.applyToFile(temporary);
+        draft.sync();
+        return requireNonNull(FileStamp.of(temporary));
+    }
+
+    private boolean replace(
+            @Nullable FileVersion seen,
+            boolean keep,
+            Supplier<byte @Nullable []> check,
+            long shownSeq,
+            Consumer<Path> onKept)
+            throws IOException {
+        if (seen == null || !keep) {
+            return swap.replace(temporary, seen, check, shownSeq);
+        }
+        Path kept = swap.replaceKeeping(temporary, seen, check, shownSeq);
+        if (kept != null) {
+            onKept.accept(kept);
+        }
+        return kept != null;
     }
 }

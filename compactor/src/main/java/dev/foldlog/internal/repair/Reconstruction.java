@@ -13,7 +13,6 @@ import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.json.SourceText;
 import dev.foldlog.internal.layout.Format;
@@ -114,15 +113,15 @@ final class Reconstruction implements Salvage.Visitor {
     }
 
     private void consultFile(long seq) throws IOException {
-        if (published != null && !usedFile && seq >= published.seq()) {
+        if (published != null && published.showsState() && !usedFile && seq >= published.seq()) {
             usedFile = true;
             if (lostUpTo > 0 && published.seq() > checkpointSeq) {
                 Document document = new Document(state.view());
                 byte[] text = FileStamp.read(directory.file());
-                boolean blank = JsonText.skipSpace(text, SourceText.afterByteOrderMark(text)) == text.length;
+
                 document.replaceAll(
                         Repair.OP,
-                        blank
+                        SourceText.isBlank(text)
                                 ? Json.object().toBytes()
                                 : FileText.data(
                                         directory.file().toString(),

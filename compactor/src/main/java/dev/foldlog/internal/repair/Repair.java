@@ -11,6 +11,7 @@ import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.frame.FrameFiller;
+import dev.foldlog.internal.intake.Forgotten;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.Salvage;
 import dev.foldlog.internal.log.Surgery;
@@ -151,6 +152,7 @@ public final class Repair {
                 keep(file, directory.path().relativize(file).toString().replace(File.separatorChar, '-'));
             }
             keep(directory.file(), directory.file().getFileName().toString());
+            Forgotten.note(directory, options.disk(), salvage.lastSeq());
             try (NewSegment segment = surgery.replaceAfter(salvage.sound())) {
                 rewrite(new FrameFiller(segment::append, salvage.sound()), origin);
                 surgery.install(segment);

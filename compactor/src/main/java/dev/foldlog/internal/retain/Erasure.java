@@ -17,6 +17,7 @@ import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.publish.FileStamp;
+import dev.foldlog.internal.publish.ReplacedFiles;
 import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.state.Sandbox;
 import dev.foldlog.internal.transaction.Event;
@@ -139,6 +140,11 @@ public final class Erasure {
                 marks.size(),
                 new ArrayList<>(),
                 new ArrayList<>());
+        // Rewriting a copy would pass for a late save.
+        ReplacedFiles replaced = new ReplacedFiles(directory);
+        for (ReplacedFiles.Watched watched : replaced.list()) {
+            replaced.forget(watched);
+        }
         for (Path copy : marks.isEmpty() && !resumes ? List.<Path>of() : Disk.list(directory.kept())) {
             scrub(copy, report);
         }

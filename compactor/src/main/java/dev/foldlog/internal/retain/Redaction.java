@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows where one record can hide: in its own events, in bookkeeping about it, and inside the values around it. */
 final class Redaction {
-    private static final Pattern QUEUE_PREFIX = Pattern.compile("\\$(lane\\d+|dead|finished)");
+    private static final Pattern BY_RECORD_PREFIX = Pattern.compile("\\$(lane\\d+|dead|finished|order)");
     private static final Pattern LAYOUT_PREFIX = Pattern.compile("^(key|ready):");
 
     private final Pointer collection;
@@ -58,9 +58,9 @@ final class Redaction {
         if (!event.hidden()) {
             return isOwn(event.collection(), event.key()) || isInside(event.collection());
         }
-        Matcher queue = QUEUE_PREFIX.matcher(event.collection());
-        if (queue.lookingAt()) {
-            String pointer = event.collection().substring(queue.end());
+        Matcher byRecord = BY_RECORD_PREFIX.matcher(event.collection());
+        if (byRecord.lookingAt()) {
+            String pointer = event.collection().substring(byRecord.end());
             return isOwn(pointer, event.key()) || isInside(pointer);
         }
         if (RequestIds.holdsReplies(event.collection())) {

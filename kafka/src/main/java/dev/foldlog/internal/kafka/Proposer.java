@@ -13,6 +13,7 @@ import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.write.Appender;
+import dev.foldlog.internal.write.Gate;
 import dev.foldlog.internal.write.Notifier;
 import dev.foldlog.internal.write.Proposal;
 import java.time.Duration;
@@ -46,6 +47,7 @@ final class Proposer implements Appender {
     private final LogOptions options;
     private final Projector projector;
     private final Appender local;
+    private final Gate gate;
     private final Applier applier;
     private final Notifier notifier = new Notifier();
     private final Semaphore room = new Semaphore(WAITING_BYTES, true);
@@ -60,7 +62,8 @@ final class Proposer implements Appender {
     private volatile boolean closed;
     private volatile long lastWrittenSeq;
 
-    Proposer(LogReader log, Projector projector, Appender local) {
+    Proposer(LogReader log, Projector projector, Appender local, Gate gate) {
+        this.gate = gate;
         this.options = log.options();
         this.projector = projector;
         this.local = local;
@@ -169,6 +172,7 @@ final class Proposer implements Appender {
             if (!identified) {
                 catchUp();
             }
+            gate.before(() -> {});
             long deadline = Math.max(sinceNanos + topic.timeout.toNanos(), lastVerdictNanos + topic.timeout.toNanos());
             for (long verdict = Verdicts.REJECTED; verdict == Verdicts.REJECTED; ) {
                 if (System.nanoTime() - deadline > 0) {
@@ -197,6 +201,7 @@ final class Proposer implements Appender {
         } catch (RuntimeException | Error e) {
             failure = e;
         }
+        gate.after();
         Proposal.settle(settled, failure, notifier);
         return settled;
     }

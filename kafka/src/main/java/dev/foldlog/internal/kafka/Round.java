@@ -1,7 +1,5 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.entry.Entry;
-import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.queue.QueueUpkeep;
 import dev.foldlog.internal.state.Draft;
 import dev.foldlog.internal.state.View;
@@ -9,9 +7,7 @@ import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.write.Proposal;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The first of the waiting proposals, decided one after another against a snapshot, as one {@link Motion}. */
 final class Round {
@@ -97,37 +93,6 @@ final class Round {
         for (; drafted < events.size(); drafted++) {
             events.get(drafted).forEach(event -> draft.add(event, base.seq() + drafted + 1));
         }
-        long seq = seq();
-        return new View() {
-            @Override
-            public long seq() {
-                return seq;
-            }
-
-            @Override
-            public @Nullable Entry get(String collection, String key) {
-                return draft.get(collection, key);
-            }
-
-            @Override
-            public Iterator<Entry> scan(String collection, long fromPosition) {
-                return draft.scan(collection, fromPosition);
-            }
-
-            @Override
-            public long changedAt(String collection) {
-                return draft.changedAt(collection);
-            }
-
-            @Override
-            public long size(String collection) {
-                return draft.size(collection);
-            }
-
-            @Override
-            public Layout layout() {
-                return draft.layout();
-            }
-        };
+        return draft.asOf(seq());
     }
 }

@@ -70,7 +70,9 @@ public final class Control {
         TURNS(96),
         SYNCED_TURNS(104),
         EXPECTED_TURNS(112),
-        EXPECTED_BY_NANOS(120);
+        EXPECTED_BY_NANOS(120),
+        /** Not zero if a job may be holding writers off. {@code FILE.lock} tells whether it still is. */
+        EXCLUSIVE_JOB(128);
 
         private final int offset;
 

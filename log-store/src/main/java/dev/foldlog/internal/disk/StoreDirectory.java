@@ -115,6 +115,7 @@ public record StoreDirectory(Path path) {
 
     /** Copies a stream into {@code kept/}, durably, and returns where. */
     public Path keep(Disk disk, String name, String reason, Instant now, InputStream content) throws IOException {
+        access().createDirectory(kept());
         Path copy = newKept(name, reason, now);
         try (NewFile out = new NewFile(disk, copy, access())) {
             content.transferTo(out);
@@ -133,8 +134,7 @@ public record StoreDirectory(Path path) {
     }
 
     /** Returns an unused path in {@code kept/}, of the form {@code STEM.REASON.TIME.EXTENSION}. */
-    private Path newKept(String name, String reason, Instant now) throws IOException {
-        access().createDirectory(kept());
+    public Path newKept(String name, String reason, Instant now) {
         int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
         for (Instant time = now; ; time = time.plusMillis(1)) {
             Path candidate = kept().resolve(

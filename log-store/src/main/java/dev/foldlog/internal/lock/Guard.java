@@ -28,12 +28,14 @@ public final class Guard implements Closeable {
         SYNC(1),
         JOB(2),
         CHECKPOINT(3),
-        /** Orders the publishes of those who share one job's lock. */
-        INSIDE_JOB(4),
+        /** Covers taking in an edit, and publishing. It is taken after {@link #JOB}. */
+        FILE(4),
         /** Covers every change to {@code archive/}. It is taken before the others. */
         ARCHIVE(5),
         /** Held by one of those who have waited a while for {@link #APPEND}; see {@link AppendGuard}. */
-        WAITING(6);
+        WAITING(6),
+        /** Lines up the writers that need {@code FILE.lock}, so that they can leave it free for others in between. */
+        TURN(7);
 
         private final int offset;
 
@@ -66,7 +68,13 @@ public final class Guard implements Closeable {
             String identity = Disk.identity(file);
             Guard guard = OPEN.get(identity);
             if (guard == null) {
-                guard = new Guard(identity, FileChannel.open(file, WRITE));
+                FileChannel channel = FileChannel.open(file, WRITE);
+                if (!Disk.identity(file).equals(identity)) {
+                    channel.close(); // An upgrade has just replaced the file, and this JVM has no lock on the new one
+                    // yet.
+                    return open(directory);
+                }
+                guard = new Guard(identity, channel);
                 OPEN.put(identity, guard);
             }
             guard.users++;

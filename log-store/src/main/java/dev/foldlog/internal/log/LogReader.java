@@ -46,8 +46,13 @@ public final class LogReader {
 
     /** Returns a seq that is at or past every acknowledged write, and on disk unless this handle does not sync. */
     public long visibleSeq() {
+        return visibleSeq(System.nanoTime());
+    }
+
+    /** Like {@link #visibleSeq()}, for a caller who has just read the clock. */
+    public long visibleSeq(long nowNanos) {
         try {
-            Control live = liveControl();
+            Control live = liveControl(nowNanos);
             if (live == null) {
                 return scannedSeq();
             }
@@ -69,6 +74,23 @@ public final class LogReader {
         return live == null || !live.current()
                 ? visibleSeq()
                 : Math.max(live.get(Control.Mark.SYNCED), live.get(Control.Mark.UNSYNCED_ACK));
+    }
+
+    /** Returns the last seq that is known to be on disk, or -1 if only a writer's turn can tell. */
+    public long syncedSeq() {
+        visibleSeq();
+        Control live = control;
+        return live == null || !live.current() ? -1 : live.get(Control.Mark.SYNCED);
+    }
+
+    /** Returns {@link Control.Field#EXCLUSIVE_JOB}. */
+    public long exclusiveJob() {
+        try {
+            Control live = control != null ? control : liveControl(System.nanoTime());
+            return live == null ? 0 : live.get(Control.Field.EXCLUSIVE_JOB);
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.path(), e);
+        }
     }
 
     /** Returns the last seq that was appended. Until it is acknowledged, no reply may rest on it. */
@@ -131,7 +153,7 @@ public final class LogReader {
         }
     }
 
-    private @Nullable Control liveControl() throws IOException {
+    private @Nullable Control liveControl(long nowNanos) throws IOException {
         Control live = control;
         if (live == null) {
             live = Control.openForReading(directory, options.disk());
@@ -143,7 +165,7 @@ public final class LogReader {
                 return null;
             }
             control = live;
-        } else if (System.nanoTime() - identityCheckedNanos > IDENTITY_CHECK_NANOS) {
+        } else if (nowNanos - identityCheckedNanos > IDENTITY_CHECK_NANOS) {
             requireSame(directory, directory.control(), live.identity());
             identityCheckedNanos = System.nanoTime();
         }

@@ -13,6 +13,9 @@ import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.layout.Shape;
 import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.order.Order;
+import dev.foldlog.internal.order.Place;
+import dev.foldlog.internal.order.Placer;
 import dev.foldlog.internal.state.Changes;
 import dev.foldlog.internal.state.Draft;
 import dev.foldlog.internal.state.View;
@@ -29,7 +32,10 @@ import org.jspecify.annotations.Nullable;
  * splitting of a container that is addressed for the first time, go into a draft of its own. Not thread-safe.
  */
 public final class Document {
-    private static final String SPLIT = "split";
+    /** The operations that the history gives where a value becomes a collection, and where one is made from nothing. */
+    public static final String SPLIT = "split";
+
+    public static final String CREATE = "create";
 
     private final View base;
     private @Nullable Draft draft;
@@ -85,12 +91,21 @@ public final class Document {
         return pointer == null || entry == null ? 0 : version(pointer, entry);
     }
 
+    /**
+     * Returns whether a record is at a version that a reader was given. That may be a {@link ContentVersion}, if the reader
+     * saw an outside edit before the log did.
+     */
+    public boolean isAt(Pointer collection, String key, long version) {
+        Entry entry = ContentVersion.isOne(version) ? get(collection, key) : null;
+        return (entry != null && ContentVersion.of(entry.value()) == version) || version(collection, key) == version;
+    }
+
     /** Returns the records in order. A missing collection has none. */
     public Iterator<Entry> list(Pointer collection) {
         String pointer = find(collection);
         return pointer == null
                 ? Collections.emptyIterator()
-                : Lookahead.map(view().scan(pointer, 0), entry -> readable(pointer, entry));
+                : Lookahead.map(Order.records(view(), pointer).iterator(), entry -> readable(pointer, entry));
     }
 
     public long size(Pointer collection) {
@@ -132,9 +147,14 @@ public final class Document {
 
     /** Adds a record under a key from the collection's counter, and returns that key. */
     public String append(String op, Pointer collection, byte[] value) {
-        String key = new RecordWriter(draft(), op, Reach.NONE).nextKey(create(collection));
+        String key = nextKey(op, collection);
         put(op, collection, key, value, Reach.NONE);
         return key;
+    }
+
+    /** Takes a key from the collection's counter. */
+    public String nextKey(String op, Pointer collection) {
+        return new RecordWriter(draft(), op, Reach.NONE).nextKey(create(collection));
     }
 
     /** Like {@link #find}, but makes a collection that is missing. */
@@ -159,14 +179,14 @@ public final class Document {
         return numeric;
     }
 
-    /** Moves a record to the end of its collection. */
-    public void moveToEnd(String op, Pointer collection, String key) {
-        String pointer = find(collection);
-        Entry entry = pointer == null ? null : stored(pointer, key);
-        if (pointer != null && entry != null) {
-            add(Event.delete(op, pointer, entry.key()));
-            add(Event.put(op, pointer, entry.key(), entry.value()));
-        }
+    /** Brings all the records of some collections into one order. */
+    public void arrange(List<String> pointers, List<Placer.Name> order) {
+        Placer.arrange(draft(), this::add, pointers, order);
+    }
+
+    /** Gives a record another place in the file. */
+    public void move(String pointer, String key, Place place) {
+        Placer.move(draft(), this::add, pointer, key, place);
     }
 
     /** Returns the key that the log knows a record by. In TDL, several spellings can mean one. */
@@ -320,9 +340,9 @@ public final class Document {
         String planned = view().layout().plannedKeyField(child);
         String keyField = planned == null && tdl ? TdlRecord.defaultKey(key) : planned;
         boolean array = tdl || keyField != null;
-        draft().add(Event.put("create", pointer, key, Spelling.COLLECTION.encode()));
+        draft().add(Event.put(CREATE, pointer, key, Spelling.COLLECTION.encode()));
         draft().add(Layout.setShape(
-                "create",
+                CREATE,
                 child,
                 new Shape(
                         array ? Shape.Kind.ARRAY : Shape.Kind.OBJECT,
@@ -333,7 +353,7 @@ public final class Document {
 
     private @Nullable String keyAtIndex(String pointer, int index) {
         int skipped = 0;
-        for (Entry entry : view().all(pointer)) {
+        for (Entry entry : Order.records(view(), pointer)) {
             if (skipped++ == index) {
                 return entry.key();
             }

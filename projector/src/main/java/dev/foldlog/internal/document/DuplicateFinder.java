@@ -14,11 +14,11 @@ import java.util.Set;
 import java.util.function.IntFunction;
 
 /** Finds the items of a container that share a key, in 8 bytes an item. */
-final class DuplicateFinder {
+public final class DuplicateFinder {
     private long[] hashesAndOffsets = new long[16];
     private int count;
 
-    void add(String key, int offset) {
+    public void add(String key, int offset) {
         if (count == hashesAndOffsets.length) {
             hashesAndOffsets = Arrays.copyOf(hashesAndOffsets, 2 * count);
         }
@@ -26,7 +26,7 @@ final class DuplicateFinder {
     }
 
     /** Returns the offsets of each key that has several, in the order of the file. */
-    List<List<Integer>> groups(IntFunction<String> keyAt) {
+    public List<List<Integer>> groups(IntFunction<String> keyAt) {
         Arrays.sort(hashesAndOffsets, 0, count);
         List<List<Integer>> groups = new ArrayList<>();
         for (int first = 0, next = 1; first < count; first = next++) {

@@ -16,6 +16,7 @@ import dev.foldlog.internal.tdl.TdlReader;
 import dev.foldlog.internal.transaction.Limits;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -51,20 +52,32 @@ public final class FileText {
         }
     }
 
+    /** Checks a saved JSON text, and returns it; or a copy without its comments and trailing commas, if it has any. */
+    public static byte[] plainJson(String source, byte[] text) {
+        try {
+            JsonAdoption.check(source, text, 2 * Limits.NESTING);
+            return text;
+        } catch (InvalidInputException e) {
+            if (!(e.getCause() instanceof SourceText.Droppable)) {
+                throw e;
+            }
+            JsonAdoption.check(source, JsonComments.blank(text), 2 * Limits.NESTING);
+            byte[] plain = JsonComments.drop(text);
+            if (SourceText.isBlank(plain)) {
+                throw new InvalidInputException(source + " holds only comments", e);
+            }
+            return plain;
+        }
+    }
+
     /** Returns a file's data as compact JSON, without any comments. TDL gives an object with an array for each tag. */
     public static byte[] data(String source, byte[] text, Format format) {
-        int start = SourceText.afterByteOrderMark(text);
-        if (JsonText.skipSpace(text, start) == text.length) {
+        if (SourceText.isBlank(text)) {
             throw new InvalidInputException(source + " is empty");
         }
         if (format == Format.JSON) {
-            byte[] json = JsonComments.drop(text);
-            JsonAdoption.check(source, json, 2 * Limits.NESTING);
-            byte[] compact = JsonText.compact(json, start, json.length);
-            if (compact.length == 0) {
-                throw new InvalidInputException(source + " holds only comments");
-            }
-            return compact;
+            byte[] json = plainJson(source, text);
+            return JsonText.compact(json, SourceText.afterByteOrderMark(json), json.length);
         }
         TdlReader.checkText(source, text);
         // Measuring first costs a second parse, and spares two more copies of a large file.
@@ -106,6 +119,29 @@ public final class FileText {
         } else {
             JsonRenderer.file(view, out);
         }
+    }
+
+    /** Returns whether the document's text starts with {@code start}, and goes on in the same line. */
+    public static boolean continuesLineOf(View view, byte[] start) {
+        if (start.length == 0 || start[start.length - 1] == '\n') {
+            return false;
+        }
+        boolean[] continues = {false};
+        try {
+            write(view, new OutputStream() {
+                private long at;
+                private boolean same = true;
+
+                @Override
+                public void write(int next) {
+                    continues[0] |= same && at == start.length && next != '\n' && next != '\r';
+                    same &= at < start.length && start[(int) at++] == (byte) next;
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return continues[0];
     }
 
     /** Writes the document in a format that may not be its own. */

@@ -11,6 +11,7 @@ import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.layout.Shape;
 import dev.foldlog.internal.layout.Spelling;
 import dev.foldlog.internal.layout.Style;
+import dev.foldlog.internal.order.Order;
 import dev.foldlog.internal.state.View;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -77,18 +78,12 @@ public final class JsonRenderer {
         Style style = shape.style();
         out.put(shape.isArray() ? '[' : '{');
         Spelling previous = null;
-        for (Entry entry : view.all(pointer)) {
+        for (Entry entry : Order.records(view, pointer)) {
             Spelling item = Spelling.decode(entry.value());
             if (previous != null) {
-                part(previous.tail(), "").put(',');
+                part(previous.tail(), "", out).put(',');
             }
-            part(item.gap(), previous == null ? style.open() : style.separator());
-            if (!shape.isArray()) {
-                if (item.head() == null) {
-                    JsonText.quote(entry.key(), out);
-                }
-                part(item.head(), style.colon());
-            }
+            beforeValue(shape.isArray() ? null : entry.key(), item, style, previous == null, out);
             value(pointer, entry.key(), item, style);
             previous = item;
             flushIfFull();
@@ -96,17 +91,34 @@ public final class JsonRenderer {
         out.putAscii(previous == null ? style.empty() : style.close()).put(shape.isArray() ? ']' : '}');
     }
 
-    private void value(String pointer, String key, Spelling item, Style style) {
+    /** Writes what comes between the comma and a value: white space, and in an object the name and its colon. */
+    static void beforeValue(@Nullable String name, Spelling item, Style style, boolean first, ByteSink out) {
+        part(item.gap(), first ? style.open() : style.separator(), out);
+        if (name != null) {
+            if (item.head() == null) {
+                JsonText.quote(name, out);
+            }
+            part(item.head(), style.colon(), out);
+        }
+    }
+
+    /** Writes a value, or returns false if it is a collection. */
+    static boolean plainValue(Spelling item, Style style, ByteSink out) {
         if (item.text() != null) {
             out.put(item.text());
         } else if (item.compact() != null) {
             style.values().format(item.compact(), out);
-        } else {
+        }
+        return item.compact() != null;
+    }
+
+    private void value(String pointer, String key, Spelling item, Style style) {
+        if (!plainValue(item, style, out)) {
             spelled(Pointer.child(pointer, key));
         }
     }
 
-    private ByteSink part(byte @Nullable [] spelled, String otherwise) {
+    static ByteSink part(byte @Nullable [] spelled, String otherwise, ByteSink out) {
         return spelled != null ? out.put(spelled) : out.putAscii(otherwise);
     }
 
@@ -114,7 +126,7 @@ public final class JsonRenderer {
         boolean array = layout.requireShape(pointer).isArray();
         out.put(array ? '[' : '{');
         int first = out.size();
-        for (Entry entry : view.all(pointer)) {
+        for (Entry entry : Order.records(view, pointer)) {
             if (out.size() > first) {
                 out.put(',');
             }

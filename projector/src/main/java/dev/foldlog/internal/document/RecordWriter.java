@@ -9,6 +9,8 @@ import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.layout.Shape;
 import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.order.Order;
+import dev.foldlog.internal.order.Placer;
 import dev.foldlog.internal.state.Draft;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Limits;
@@ -58,6 +60,9 @@ final class RecordWriter {
             drop(Pointer.child(pointer, key));
         }
         draft.add(Event.delete(op, pointer, key));
+        if (draft.get(Order.placesOf(pointer), key) != null) {
+            draft.add(Event.delete(op, Order.placesOf(pointer), key));
+        }
     }
 
     /** Removes a collection's records and its shape. */
@@ -71,33 +76,36 @@ final class RecordWriter {
             }
             draft.add(Event.delete(op, pointer, entry.key()));
         }
+        for (Entry place : draft.all(Order.placesOf(pointer))) {
+            draft.add(Event.delete(op, Order.placesOf(pointer), place.key()));
+        }
         draft.add(Layout.dropShape(op, pointer));
     }
 
     /** Makes a collection equal to a container, and leaves alone each record that is the same and in its place. */
     void replaceRecords(String pointer, Shape shape, byte[] container) {
         Document document = new Document(draft);
-        Map<String, Entry> stored = new LinkedHashMap<>();
+
         Map<String, byte[]> old = new LinkedHashMap<>();
-        for (Entry entry : draft.all(pointer)) {
-            stored.put(entry.key(), entry);
+        for (Entry entry : Order.records(draft, pointer)) {
             old.put(entry.key(), document.readable(pointer, entry).value());
         }
         Map<String, byte[]> wanted = keyed(pointer, shape, container, old);
         old.keySet().stream().filter(key -> !wanted.containsKey(key)).forEach(key -> delete(pointer, key));
-        // Order is that of insertion, so from the first record that is out of place, all must be inserted again.
-        long lastInPlace = -1;
-        for (Map.Entry<String, byte[]> record : wanted.entrySet()) {
-            String key = record.getKey();
-            Entry entry = stored.get(key);
-            lastInPlace = entry != null && entry.position() > lastInPlace ? entry.position() : Long.MAX_VALUE;
-            if (entry != null && lastInPlace == Long.MAX_VALUE) {
-                draft.add(Event.delete(op, pointer, key));
-                draft.add(Event.put(op, pointer, key, entry.value()));
+        wanted.forEach((key, value) -> {
+            if (!Arrays.equals(old.get(key), value)) {
+                put(pointer, key, value);
             }
-            if (!Arrays.equals(old.get(key), record.getValue())) {
-                put(pointer, key, record.getValue());
-            }
+        });
+        // TDL has one order across its tags, of which one tag's records say nothing.
+        if (!draft.layout().isTdl()) {
+            Placer.arrange(
+                    draft,
+                    draft,
+                    List.of(pointer),
+                    wanted.keySet().stream()
+                            .map(key -> new Placer.Name(pointer, key))
+                            .toList());
         }
     }
 

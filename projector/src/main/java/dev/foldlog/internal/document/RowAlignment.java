@@ -1,14 +1,10 @@
 package dev.foldlog.internal.document;
 
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
+import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.order.RisingRun;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
@@ -22,7 +18,10 @@ public final class RowAlignment {
 
     private RowAlignment() {}
 
-    /** Returns, for each new row, the index of the old row that it is, or -1. */
+    /**
+     * Returns, for each new row, the index of the old row that it is, or -1. No row is held on to, so the lists may read
+     * them on demand.
+     */
     public static int[] align(List<byte[]> oldRows, List<byte[]> newRows) {
         int[] matches = new int[newRows.size()];
         Arrays.fill(matches, -1);
@@ -35,22 +34,13 @@ public final class RowAlignment {
         while (head < Math.min(oldEnd, newEnd) && Arrays.equals(oldRows.get(oldEnd - 1), newRows.get(newEnd - 1))) {
             matches[--newEnd] = --oldEnd;
         }
-        Map<ByteBuffer, Deque<Integer>> unpaired = new HashMap<>();
-        for (int row = head; row < oldEnd; row++) {
-            unpaired.computeIfAbsent(ByteBuffer.wrap(oldRows.get(row)), value -> new ArrayDeque<>(1))
-                    .add(row);
-        }
-        BitSet taken = new BitSet();
-        for (int row = head; row < newEnd; row++) {
-            Deque<Integer> equal = unpaired.get(ByteBuffer.wrap(newRows.get(row)));
-            if (equal != null && !equal.isEmpty()) {
-                matches[row] = equal.remove();
-                taken.set(matches[row]);
-            }
-        }
+        BitSet taken = pairEqual(hashed(oldRows, head, oldEnd), hashed(newRows, head, newEnd), matches);
+        BitSet anchors = RisingRun.longest(Arrays.copyOfRange(matches, head, newEnd));
+        anchors.set(newEnd - head);
         int oldFrom = head;
         int newFrom = head;
-        for (int anchor : anchors(matches, head, newEnd)) {
+        for (int next = anchors.nextSetBit(0); next >= 0; next = anchors.nextSetBit(next + 1)) {
+            int anchor = head + next;
             int oldTo = anchor == newEnd ? oldEnd : matches[anchor];
             pairEdits(
                     oldRows,
@@ -68,26 +58,30 @@ public final class RowAlignment {
         return matches;
     }
 
-    /** Returns the new rows of the longest run whose matches increase, and then {@code to}. */
-    private static Deque<Integer> anchors(int[] matches, int from, int to) {
-        TreeMap<Integer, Integer> runEnds = new TreeMap<>();
-        int[] previous = new int[to];
-        for (int row = from; row < to; row++) {
-            if (matches[row] >= 0) {
-                Map.Entry<Integer, Integer> before = runEnds.lowerEntry(matches[row]);
-                previous[row] = before == null ? -1 : before.getValue();
-                Integer beaten = runEnds.higherKey(matches[row]);
-                if (beaten != null) {
-                    runEnds.remove(beaten);
-                }
-                runEnds.put(matches[row], row);
+    /** Returns each row's checksum above its index, sorted. Rows that only share a checksum are paired as an edit. */
+    private static long[] hashed(List<byte[]> rows, int from, int to) {
+        long[] hashes = new long[to - from];
+        Arrays.setAll(hashes, i -> {
+            byte[] row = rows.get(from + i);
+            return (long) Digests.crc(row, 0, row.length) << 32 | (from + i);
+        });
+        Arrays.sort(hashes);
+        return hashes;
+    }
+
+    /** Returns the old rows that were paired. */
+    private static BitSet pairEqual(long[] oldRows, long[] newRows, int[] matches) {
+        BitSet taken = new BitSet();
+        for (int old = 0, fresh = 0; old < oldRows.length && fresh < newRows.length; ) {
+            int order = Long.compare(oldRows[old] >> 32, newRows[fresh] >> 32);
+            if (order == 0) {
+                matches[(int) newRows[fresh]] = (int) oldRows[old];
+                taken.set((int) oldRows[old]);
             }
+            old += order <= 0 ? 1 : 0;
+            fresh += order >= 0 ? 1 : 0;
         }
-        Deque<Integer> anchors = new ArrayDeque<>(List.of(to));
-        for (int row = runEnds.isEmpty() ? -1 : runEnds.lastEntry().getValue(); row >= 0; row = previous[row]) {
-            anchors.addFirst(row);
-        }
-        return anchors;
+        return taken;
     }
 
     /** Pairs, in order, each row of the shorter side with the most similar that leaves enough for the others. */

@@ -1,7 +1,8 @@
 package dev.foldlog.internal.document;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonItems;
 import dev.foldlog.internal.json.JsonText;
@@ -9,13 +10,11 @@ import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.json.SourceText;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.layout.Shape;
-import dev.foldlog.internal.layout.Spelling;
 import dev.foldlog.internal.layout.Style;
 import dev.foldlog.internal.layout.StyleInference;
 import dev.foldlog.internal.state.Changes;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Limits;
-import java.util.Arrays;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,7 @@ final class Splitter {
     private final AdoptOptions options;
     private final String op;
     private final Changes out;
-    private final ByteSink expected = new ByteSink(256);
+    private final JsonSpeller speller;
 
     /** Splits parts of {@code text}, which is valid JSON and is called {@code source} in errors. */
     Splitter(String source, byte[] text, AdoptOptions options, String op, Changes out) {
@@ -41,6 +40,7 @@ final class Splitter {
         this.options = options;
         this.op = op;
         this.out = out;
+        this.speller = new JsonSpeller(source, text);
     }
 
     void split(String pointer, int opening, int end, Style assumed, @Nullable String idMember) {
@@ -50,7 +50,7 @@ final class Splitter {
             throw new InvalidInputException(Document.describe(pointer)
                     + " is an object, whose keys are the names of its members; only an array takes a key field");
         }
-        String keyField = !array ? null : named != null ? named : hasUniqueIds(opening) ? KeyField.DEFAULT : null;
+        String keyField = !array ? null : named != null ? named : hasUniqueIds(text, opening) ? KeyField.DEFAULT : null;
         Set<Integer> losers = array && named == null ? Set.of() : losers(opening, named);
         Style style = StyleInference.of(text, opening, end, assumed);
         out.add(Layout.setShape(
@@ -63,7 +63,7 @@ final class Splitter {
             }
             String key = array && keyField == null
                     ? Integer.toString(items.index())
-                    : checked(keyAt(items.start(), keyField), items);
+                    : SourceText.checkKey(source, keyAt(items.start(), keyField), text, items.start());
             boolean nested = JsonText.isContainer(items.firstByte())
                     && (items.valueEnd() - items.valueStart() > Limits.RECORD_BYTES
                             || isCollection.test(items)
@@ -72,7 +72,7 @@ final class Splitter {
                     op,
                     pointer,
                     key,
-                    spelling(items, array ? null : key, style, nested).encode()));
+                    speller.of(items, array ? null : key, style, nested).encode()));
             if (nested) {
                 split(
                         Pointer.child(pointer, key),
@@ -86,33 +86,6 @@ final class Splitter {
             out.add(Event.put(
                     op, COUNTERS, pointer, Json.number(items.index() + 1L).toBytes()));
         }
-    }
-
-    /** Notes each part of an item that the style would spell differently. */
-    private Spelling spelling(JsonItems item, @Nullable String name, Style style, boolean nested) {
-        expected.putAscii(item.index() == 0 ? style.open() : style.separator());
-        byte[] gap = unlessExpected(item.gapStart(), item.start());
-        if (name != null) {
-            JsonText.quote(name, expected).putAscii(style.colon());
-        }
-        byte[] head = unlessExpected(item.start(), item.valueStart());
-        byte[] tail = item.isLast() ? null : unlessExpected(item.valueEnd(), item.delimiter());
-        if (nested) {
-            return new Spelling(null, gap, head, null, tail);
-        }
-        if (item.valueEnd() - item.valueStart() > Limits.RECORD_BYTES) {
-            throw new InvalidInputException(source + " has a value larger than the limit of 16 MiB at "
-                    + SourceText.place(text, item.valueStart()));
-        }
-        byte[] compact = JsonText.compact(text, item.valueStart(), item.valueEnd());
-        style.values().format(compact, expected);
-        return new Spelling(compact, gap, head, unlessExpected(item.valueStart(), item.valueEnd()), tail);
-    }
-
-    private byte @Nullable [] unlessExpected(int from, int to) {
-        boolean same = Arrays.equals(text, from, to, expected.array(), 0, expected.size());
-        expected.truncate(0);
-        return same ? null : Arrays.copyOfRange(text, from, to);
     }
 
     /** Says which top-level members are collections from the start. Any other becomes one when it is first addressed. */
@@ -147,7 +120,7 @@ final class Splitter {
                 .anyMatch(keyed -> keyed.equals(child) || keyed.startsWith(child + "/"));
     }
 
-    private boolean hasUniqueIds(int opening) {
+    static boolean hasUniqueIds(byte[] text, int opening) {
         DuplicateFinder finder = new DuplicateFinder();
         for (JsonItems items = new JsonItems(text, opening); items.next(); ) {
             String id = KeyField.read(text, items.start(), KeyField.DEFAULT);
@@ -156,7 +129,8 @@ final class Splitter {
             }
             finder.add(id, items.start());
         }
-        return finder.groups(offset -> keyAt(offset, KeyField.DEFAULT)).isEmpty();
+        return finder.groups(offset -> requireNonNull(KeyField.read(text, offset, KeyField.DEFAULT)))
+                .isEmpty();
     }
 
     private Set<Integer> losers(int opening, @Nullable String keyField) {
@@ -177,14 +151,5 @@ final class Splitter {
                     + " without a string or number in " + JsonText.quoted(String.valueOf(keyField)) + " to key it by");
         }
         return key;
-    }
-
-    private String checked(String key, JsonItems item) {
-        try {
-            return Limits.checkText("a key", key);
-        } catch (InvalidInputException e) {
-            throw new InvalidInputException(
-                    source + ", " + SourceText.place(text, item.start()) + ": " + e.getMessage(), e);
-        }
     }
 }

@@ -55,8 +55,8 @@ final class TdlAdoption {
 
     void adopt(String op, Changes out) {
         int[] data = survey();
-        String lineEnd = lineEnd();
-        Style style = new Style("", lineEnd, "", "", "", ValueStyle.expanded(lineEnd, indent(data[0]), ""));
+        Style style = style(text, data[0]);
+        String lineEnd = style.separator();
         String prefix = new String(text, 0, data[0], UTF_8);
         boolean blank = data[0] == data[1];
         out.add(Layout.setEnvelope(
@@ -85,35 +85,11 @@ final class TdlAdoption {
             String key = keyAttributes.containsKey(command.tag())
                     ? key(command)
                     : Long.toString(counts.merge(command.tag(), 1L, Long::sum) - 1);
-            byte[] compact = command.record().toBytes();
-            Limits.checkRecord(compact.length);
-            expected.truncate(0);
-            TdlRecord.write(
-                    command.tag(), command.record(), lineEnd, style.values().unit(), expected);
-            byte[] spelled = Arrays.copyOfRange(text, command.start(), command.end());
-            byte[] gap = previousEnd < 0 || command.hadComments()
-                    ? null
-                    : Arrays.copyOfRange(text, previousEnd, command.start());
             out.add(Event.put(
                     op,
                     Pointer.child("", command.tag()),
                     key,
-                    new Spelling(
-                                    compact,
-                                    Arrays.equals(gap, lineEnd.getBytes(UTF_8)) ? null : gap,
-                                    null,
-                                    command.hadComments()
-                                                    || Arrays.equals(
-                                                            spelled,
-                                                            0,
-                                                            spelled.length,
-                                                            expected.array(),
-                                                            0,
-                                                            expected.size())
-                                            ? null
-                                            : spelled,
-                                    null)
-                            .encode()));
+                    spelling(text, previousEnd, command, style, expected).encode()));
         }
         counts.forEach((tag, count) -> {
             if (count > 0) {
@@ -168,7 +144,37 @@ final class TdlAdoption {
         return new TdlReader(source, text, offset, options.dropComments());
     }
 
-    private String lineEnd() {
+    /** Notes what the style would spell differently. {@code previousEnd} is -1 for the first command. */
+    static Spelling spelling(byte[] text, int previousEnd, TdlReader.Command command, Style style, ByteSink scratch) {
+        byte[] compact = command.record().toBytes();
+        Limits.checkRecord(compact.length);
+        if (command.hadComments()) {
+            return new Spelling(compact, null, null, null, null);
+        }
+        scratch.truncate(0);
+        TdlRecord.write(
+                command.tag(),
+                command.record(),
+                style.separator(),
+                style.values().unit(),
+                scratch);
+        byte[] spelled = Arrays.copyOfRange(text, command.start(), command.end());
+        byte[] gap = previousEnd < 0 ? null : Arrays.copyOfRange(text, previousEnd, command.start());
+        return new Spelling(
+                compact,
+                Arrays.equals(gap, style.separator().getBytes(UTF_8)) ? null : gap,
+                null,
+                Arrays.equals(spelled, 0, spelled.length, scratch.array(), 0, scratch.size()) ? null : spelled,
+                null);
+    }
+
+    /** Returns the line end and indent of a text whose first command starts at {@code from}. */
+    static Style style(byte[] text, int from) {
+        String lineEnd = lineEnd(text);
+        return new Style("", lineEnd, "", "", "", ValueStyle.expanded(lineEnd, indent(text, from), ""));
+    }
+
+    private static String lineEnd(byte[] text) {
         int at = 0;
         while (at < text.length && text[at] != '\n') {
             at++;
@@ -177,7 +183,7 @@ final class TdlAdoption {
     }
 
     /** Returns the indent of the first body that has one. */
-    private String indent(int from) {
+    private static String indent(byte[] text, int from) {
         Matcher body = Pattern.compile("\\{\r?\n([ \t]+)")
                 .matcher(new String(text, from, Math.min(text.length - from, 64 << 10), ISO_8859_1));
         return body.find() ? body.group(1) : "    ";

@@ -7,11 +7,13 @@ import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonEquality;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.order.Order;
 import dev.foldlog.internal.state.View;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -51,13 +53,19 @@ public final class Diff {
         new Diff(out).values("", "", before, after);
     }
 
-    /** Streams both sides. A record whose position differs was inserted again, and so has moved. */
+    /** Streams both sides. A record whose place differs has moved. */
     private void collection(Document from, Document to, String pointer, String path) {
         boolean array = to.view().layout().requireShape(pointer).isArray();
         int index = 0;
-        for (Entry old : from.view().all(pointer)) {
+        boolean placed =
+                from.view().changedAt(Order.placesOf(pointer)) + to.view().changedAt(Order.placesOf(pointer)) > 0;
+        BiPredicate<Entry, Entry> moved = (old, now) -> array
+                && (placed
+                        ? !Order.placeOf(from.view(), pointer, old).equals(Order.placeOf(to.view(), pointer, now))
+                        : old.position() != now.position());
+        for (Entry old : Order.records(from.view(), pointer)) {
             Entry now = to.view().get(pointer, old.key());
-            if (now == null || (array && now.position() != old.position())) {
+            if (now == null || moved.test(old, now)) {
                 out.accept(new Step(
                         Pointer.child(path, array ? Integer.toString(index) : old.key()),
                         Pointer.child(pointer, old.key()),
@@ -68,16 +76,16 @@ public final class Diff {
             }
         }
         index = 0;
-        for (Entry now : to.view().all(pointer)) {
+        for (Entry now : Order.records(to.view(), pointer)) {
             Entry old = from.view().get(pointer, now.key());
             int at = index++;
             boolean plain = Spelling.compactOf(now.value()) != null;
-            if (old != null && plain && old.position() == now.position() && Arrays.equals(old.value(), now.value())) {
+            if (old != null && plain && !moved.test(old, now) && Arrays.equals(old.value(), now.value())) {
                 continue;
             }
             String step = Pointer.child(path, array ? Integer.toString(at) : now.key());
             String place = Pointer.child(pointer, now.key());
-            if (old == null || (array && now.position() != old.position())) {
+            if (old == null || moved.test(old, now)) {
                 out.accept(new Step(step, place, null, value(to, pointer, now)));
             } else if (!plain
                     && Spelling.compactOf(old.value()) == null

@@ -11,6 +11,8 @@ import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.Tip;
 import dev.foldlog.internal.transaction.TransactionDecoder;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +48,14 @@ public final class History {
 
         /** Allows leaving out transactions that have no event with this key, unless it is null. */
         public Reader onlyFor(@Nullable String key) {
-            keyHashes = key == null ? null : new long[] {KeyFilter.hash(key)};
+            return onlyForAny(key == null ? List.of() : List.of(key));
+        }
+
+        /** Allows leaving out transactions that have no event with one of these keys, unless there are none. */
+        public Reader onlyForAny(Collection<String> keys) {
+            keyHashes = keys.isEmpty()
+                    ? null
+                    : keys.stream().mapToLong(KeyFilter::hash).toArray();
             return this;
         }
 

@@ -8,10 +8,25 @@ public final class JsonComments {
 
     /** A line that held only a comment goes with it. Whatever else is wrong stays, for the validator to name. */
     public static byte[] drop(byte[] text) {
+        return without(text, false);
+    }
+
+    /** Like {@link #drop}, but leaves spaces, so that an error in the rest is found at its own line and column. */
+    public static byte[] blank(byte[] text) {
+        return without(text, true);
+    }
+
+    private static byte[] without(byte[] text, boolean keepPlaces) {
         ByteSink out = new ByteSink(text.length);
         int comma = -1;
         for (int at = 0; at < text.length; ) {
             int end = endOfComment(text, at);
+            if (end > at && keepPlaces) {
+                for (; at < end; at++) {
+                    out.put(JsonText.isSpace(text[at]) ? text[at] : ' ');
+                }
+                continue;
+            }
             if (end > at) {
                 int size = out.size();
                 while (size > 0 && (out.array()[size - 1] == ' ' || out.array()[size - 1] == '\t')) {
@@ -27,8 +42,12 @@ public final class JsonComments {
                 continue;
             }
             if (comma >= 0 && (text[at] == '}' || text[at] == ']')) {
-                System.arraycopy(out.array(), comma + 1, out.array(), comma, out.size() - comma - 1);
-                out.truncate(out.size() - 1);
+                if (keepPlaces) {
+                    out.array()[comma] = ' ';
+                } else {
+                    System.arraycopy(out.array(), comma + 1, out.array(), comma, out.size() - comma - 1);
+                    out.truncate(out.size() - 1);
+                }
             }
             comma = text[at] == ',' ? out.size() : JsonText.isSpace(text[at]) ? comma : -1;
             end = at + 1;

@@ -33,6 +33,15 @@ public final class JsonItems {
         this.delimiter = opening;
     }
 
+    /** Returns the item that follows the bracket or comma at {@code delimiter}. Its index is 0 if it is the first, else 1. */
+    public static JsonItems after(byte[] text, int opening, int delimiter) {
+        JsonItems items = new JsonItems(text, opening);
+        items.delimiter = delimiter;
+        items.index = delimiter == opening ? -1 : 0;
+        items.next();
+        return items;
+    }
+
     /** Returns the value of the last member of that name, or null if there is none or this is no object. */
     public static @Nullable Json member(byte[] text, int opening, String name) {
         Json found = null;

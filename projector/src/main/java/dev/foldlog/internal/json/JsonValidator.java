@@ -189,7 +189,16 @@ public final class JsonValidator {
             return SourceText.droppable(source, "a comment", text, at);
         }
         SourceText.refuseUtf16(source, text);
-        return new InvalidInputException(source + " is not valid JSON at " + SourceText.place(text, at) + ": expected "
-                + wanted + ", found " + SourceText.describe(text, at, end));
+        return new InvalidInputException(
+                source + " is not valid JSON at " + SourceText.place(text, at) + ": expected " + wanted + ", found "
+                        + SourceText.describe(text, at, end),
+                endsHere() ? new SourceText.EndsEarly() : null);
+    }
+
+    /** Returns whether nothing follows but white space, or the start of a word. */
+    private boolean endsHere() {
+        return JsonText.skipSpace(text, at) >= end
+                || Arrays.stream(WORDS)
+                        .anyMatch(word -> Arrays.mismatch(text, at, end, word, 0, word.length) == end - at);
     }
 }

@@ -3,6 +3,7 @@ package dev.foldlog.internal.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.transaction.Limits;
 import java.util.Arrays;
 import java.util.Locale;
 
@@ -13,11 +14,27 @@ public final class SourceText {
     /** Marks an error that {@code init --drop-comments} would avoid, so that adoption can say so. */
     public static final class Droppable extends Exception {}
 
+    /** Marks an error that more text could have mended, as when a save was cut short. */
+    public static final class EndsEarly extends Exception {}
+
     private SourceText() {}
+
+    /** Refuses a key that is past the limit, and says where it stands. */
+    public static String checkKey(String source, String key, byte[] text, int offset) {
+        try {
+            return Limits.checkText("a key", key);
+        } catch (InvalidInputException e) {
+            throw new InvalidInputException(source + ", " + place(text, offset) + ": " + e.getMessage(), e);
+        }
+    }
 
     public static int afterByteOrderMark(byte[] text) {
         int length = BYTE_ORDER_MARK.length;
         return Arrays.equals(text, 0, Math.min(length, text.length), BYTE_ORDER_MARK, 0, length) ? length : 0;
+    }
+
+    public static boolean isBlank(byte[] text) {
+        return JsonText.skipSpace(text, afterByteOrderMark(text)) == text.length;
     }
 
     public static int line(byte[] text, int offset) {
@@ -68,23 +85,30 @@ public final class SourceText {
         int smallest = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
         if (!valid || code < smallest || code > Character.MAX_CODE_POINT || (code >= 0xd800 && code <= 0xdfff)) {
             refuseUtf16(source, text);
-            throw new InvalidInputException(source + " is not UTF-8 at " + place(text, offset) + " (byte 0x"
-                    + Integer.toHexString(lead) + "); save it as UTF-8");
+            throw new InvalidInputException(
+                    source + " is not UTF-8 at " + place(text, offset) + " (byte 0x" + Integer.toHexString(lead)
+                            + "); save it as UTF-8",
+                    offset + length > end ? new EndsEarly() : null);
         }
         return length;
     }
 
     /** Names the cause for a file that Windows tools saved as "Unicode". */
     public static void refuseUtf16(String source, byte[] text) {
-        if (text.length >= 4) {
-            boolean marked = (text[0] == -1 && text[1] == -2) || (text[0] == -2 && text[1] == -1);
-            boolean alternates = (text[0] == 0) != (text[1] == 0)
-                    && (text[0] == 0) == (text[2] == 0)
-                    && (text[1] == 0) == (text[3] == 0);
-            if (marked || alternates) {
-                throw new InvalidInputException(source + " is in UTF-16 or UTF-32; save it as UTF-8");
-            }
+        if (isUtf16(text)) {
+            throw new InvalidInputException(source + " is in UTF-16 or UTF-32; save it as UTF-8");
         }
+    }
+
+    public static boolean isUtf16(byte[] text) {
+        if (text.length < 4) {
+            return false;
+        }
+        boolean marked = (text[0] == -1 && text[1] == -2) || (text[0] == -2 && text[1] == -1);
+        boolean alternates = (text[0] == 0) != (text[1] == 0)
+                && (text[0] == 0) == (text[2] == 0)
+                && (text[1] == 0) == (text[3] == 0);
+        return marked || alternates;
     }
 
     public static InvalidInputException droppable(String source, String what, byte[] text, int offset) {

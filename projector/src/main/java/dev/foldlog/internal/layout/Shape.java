@@ -22,6 +22,10 @@ public record Shape(
         }
     }
 
+    public Shape with(@Nullable String newKeyField, Style newStyle) {
+        return new Shape(kind, newKeyField, idMember, newStyle);
+    }
+
     public boolean isArray() {
         return kind == Kind.ARRAY;
     }
@@ -37,7 +41,7 @@ public record Shape(
         return json.with("style", style.encode());
     }
 
-    static Shape decode(Json json) {
+    public static Shape decode(Json json) {
         Json keyField = json.get("keyField");
         Json idMember = json.get("idMember");
         return new Shape(

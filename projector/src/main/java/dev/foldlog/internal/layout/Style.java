@@ -27,6 +27,10 @@ public record Style(String open, String separator, String close, String empty, S
                 array);
     }
 
+    public Style withClose(String newClose) {
+        return new Style(open, separator, newClose, empty, colon, values);
+    }
+
     public Style withEmpty(String newEmpty) {
         return new Style(open, separator, close, newEmpty, colon, values);
     }

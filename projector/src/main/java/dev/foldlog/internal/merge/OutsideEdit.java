@@ -1,173 +1,157 @@
 package dev.foldlog.internal.merge;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.history.History;
-import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.write.Appender;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/** Turns an edited file into operations. Each merges one record when it is decided, so no write can slip in between. */
+/**
+ * One save of the file, on its way into the log. It is compared with what the file showed ({@link Comparison}); what a
+ * stale copy could explain is held back ({@link Judge}); and the rest is merged with the writes that the file has not
+ * shown yet ({@link RecordMerge}).
+ */
 public final class OutsideEdit {
     static final String OP = "edit";
 
-    /** What a step gives as its result if it changed a record, listed a conflict, or both. */
-    public static final long APPLIED = 1;
+    /** The operation that the history gives where only white space has changed. */
+    public static final String RESPELL = "respell";
 
-    public static final long LISTED = 2;
-
-    private final Differences differences;
-    private final @Nullable Ancestry ancestry;
-    private final boolean trusted;
-    private final String kept;
-    private final Map<Pointer, List<String>> newRowKeys = new ConcurrentHashMap<>();
+    private static final long TRANSACTION_BYTES =
+            Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32);
 
     /**
-     * Compares {@code data}, which is compact JSON, with the versions that it may be based on.
+     * Where a save comes from.
      *
-     * @param versionSeqs oldest first
-     * @param trusted whether the editor held the job lock, so that all of its changes apply
+     * @param fileId see {@link EditMark}
+     * @param publishedSeq the last state that this file showed whole
+     * @param forgottenSeq up to here, the file may have shown states that a restore or a repair left out; or 0
      */
-    public OutsideEdit(
-            Projector projector, History history, byte[] data, List<Long> versionSeqs, boolean trusted, String kept) {
-        this.trusted = trusted;
-        this.kept = kept;
-        long lastSeq = versionSeqs.get(versionSeqs.size() - 1);
-        View now = projector.current();
-        View published = projector.at(lastSeq);
-        Differences found = new Differences(data, now, published, published);
-        long rowSeq = found.keyless.isEmpty() || versionSeqs.size() == 1
-                ? lastSeq
-                : Ancestry.closestByRows(projector, versionSeqs, found.keyless);
-        this.differences = rowSeq == lastSeq ? found : new Differences(data, now, published, projector.at(rowSeq));
-        boolean baseMatters = versionSeqs.size() > 1
-                && differences.records.stream().anyMatch(record -> trusted || record.edited() != null);
-        this.ancestry = baseMatters ? new Ancestry(projector, history, versionSeqs, differences.records) : null;
+    public record Source(String name, long fileId, long publishedSeq, long forgottenSeq) {}
+
+    /**
+     * What taking a save in came to.
+     *
+     * @param startSeq the head before it
+     * @param whole whether the state at {@code lastSeq} holds just what the save does
+     */
+    public record Taken(long startSeq, long lastSeq, boolean whole) {}
+
+    private final Source source;
+    private final Basis basis;
+    private final View head;
+    private final long publishedSeq;
+    private final Comparison comparison;
+    private final Judge judge;
+
+    /**
+     * Reads and judges a save.
+     *
+     * @throws InvalidInputException if it does not parse, or is past a limit
+     */
+    public OutsideEdit(LogReader log, Projector projector, Source source, byte[] text, Basis basis) {
+        this.source = source;
+        this.basis = basis;
+        this.head = projector.current();
+        long adoptedSeq = EditMark.adoptedSeq(head);
+        long baseSeq = log.baseSeq();
+        this.publishedSeq = Math.min(head.seq(), Math.max(source.publishedSeq, Math.max(adoptedSeq, baseSeq)));
+        long knownSeq = Math.max(adoptedSeq, basis.seenSeq());
+        this.comparison = new Comparison(
+                source.name,
+                text,
+                Shown.state(projector, new History(log), head, publishedSeq, source.fileId),
+                knownSeq);
+        long goneSeq = Math.max(baseSeq > adoptedSeq ? baseSeq : 0, source.forgottenSeq);
+        this.judge = new Judge(
+                comparison,
+                basis,
+                new Evidence(comparison, text, log, publishedSeq, goneSeq > 0),
+                log,
+                knownSeq,
+                basis.seenSeq() >= goneSeq ? 0 : goneSeq);
     }
 
-    public List<Operation> steps() {
-        List<Operation> steps = new ArrayList<>();
-        for (int i = 0; i < differences.records.size(); i++) {
-            steps.add(new Step(i));
-        }
-        differences.unplaced.forEach(item -> steps.add(
-                (document, nowMillis) -> list(document, item, "its key is missing, or another item has it too", 0)));
-        differences.orders.forEach(
-                (collection, keys) -> steps.add((document, nowMillis) -> reorder(document, collection, keys)));
-        return steps;
+    /** Returns the state that the save was judged beside. */
+    public View head() {
+        return head;
     }
 
-    private final class Step implements Operation {
-        private final int index;
-        private final EditedRecord difference;
+    /** Returns whether the save has comments or trailing commas, which the log does not keep. */
+    public boolean dropsComments() {
+        return comparison.droppedComments();
+    }
 
-        Step(int index) {
-            this.index = index;
-            this.difference = differences.records.get(index);
+    /** Returns whether the text is the start of what the file showed, and ends inside a line. TDL may parse even so. */
+    public boolean isCutShort(byte[] text) {
+        return head.layout().isTdl() && FileText.continuesLineOf(comparison.shown(), text);
+    }
+
+    /** Passes on the steps, which take effect in their order. {@code kept} names the save's copy, for its conflicts. */
+    public void forEachStep(String kept, Consumer<Operation> action) {
+        comparison.form.forEach(action);
+        judge.forEach(verdict -> action.accept(new RecordMerge(verdict, basis, kept)));
+    }
+
+    /** Logs the save: as one transaction, unless it changes more than that may hold. */
+    public Taken commit(Appender writer, String kept) {
+        Commit commit = new Commit(writer);
+        forEachStep(kept, commit::add);
+        commit.flush(true);
+        return new Taken(head.seq(), commit.undisturbedSeq, commit.whole);
+    }
+
+    private final class Commit {
+        private final Appender writer;
+        private final List<Operation> steps = new ArrayList<>();
+        private long weight;
+
+        /** Only this save may have changed the document since. */
+        private long undisturbedSeq = publishedSeq;
+
+        private boolean whole = true;
+
+        Commit(Appender writer) {
+            this.writer = writer;
         }
 
-        @Override
-        public Result apply(Document document, long nowMillis) {
-            byte[] edited = difference.edited();
-            byte[] current = difference.valueIn(document);
-            byte[] base = ancestry == null ? difference.published() : ancestry.base(index);
-            byte[] merged = trusted
-                    ? ThreeWay.editWins(base, edited, current)
-                    : ThreeWay.cautious(
-                            base,
-                            edited,
-                            current,
-                            ancestry == null ? Collections.singletonList(base) : ancestry.held(index));
-            boolean applies = !ThreeWay.same(merged, current);
-            try {
-                if (applies) {
-                    // A trial, so that a refusal leaves no half of a write behind.
-                    Document trial = new Document(document.view());
-                    write(trial, merged);
-                    trial.events().forEach(document::add);
+        void add(Operation step) {
+            if (weight > TRANSACTION_BYTES) {
+                flush(false);
+            }
+            steps.add(step);
+            weight += step.weightBytes();
+        }
+
+        void flush(boolean last) {
+            boolean[] wholeSoFar = {false};
+            steps.add(0, (document, nowMillis) -> {
+                wholeSoFar[0] = whole && document.view().publishedChange() <= undisturbedSeq;
+                return Result.DONE;
+            });
+            steps.add((document, nowMillis) -> {
+                wholeSoFar[0] &= document.events().stream()
+                        .noneMatch(event -> event.collection().equals(OpenConflict.COLLECTION));
+                if (!document.events().isEmpty()) {
+                    document.add(new EditMark(source.fileId, last && wholeSoFar[0]).event());
                 }
-            } catch (InvalidInputException | NotFoundException e) {
-                return list(document, difference, e.getMessage(), 0);
-            }
-            if (ThreeWay.same(merged, ThreeWay.editWins(difference.published(), edited, merged))) {
-                return new Result(true, null, applies ? APPLIED : 0);
-            }
-            return list(
-                    document,
-                    difference,
-                    edited == null
-                            ? "it is missing from the edited file"
-                            : ThreeWay.same(base, current) || ThreeWay.same(base, edited)
-                                    ? "the edit goes back to an earlier value, or drops an object"
-                                    : "the log changed it too",
-                    applies ? APPLIED : 0);
+                return Result.DONE;
+            });
+            undisturbedSeq = writer.write(
+                            new Request(List.copyOf(steps), Origin.here().with(basis.actor(), null), null))
+                    .seq();
+            whole = wholeSoFar[0];
+            steps.clear();
+            weight = 0;
         }
-
-        private void write(Document document, byte @Nullable [] value) {
-            if (difference.key() != null) {
-                OpenConflict.write(OP, document, difference.collection(), difference.key(), value);
-            } else {
-                String key = document.append(OP, difference.collection(), requireNonNull(value));
-                newRowKeys
-                        .computeIfAbsent(difference.collection(), collection -> new ArrayList<>())
-                        .add(key);
-            }
-        }
-
-        @Override
-        public int weightBytes() {
-            return length(difference.published()) + 2 * length(difference.edited());
-        }
-    }
-
-    private Result list(Document document, EditedRecord difference, String reason, long applied) {
-        document.add(new OpenConflict(
-                        difference.collection(),
-                        requireNonNullElse(
-                                difference.key(), "#" + document.events().size()),
-                        reason,
-                        difference.published(),
-                        difference.edited(),
-                        kept)
-                .event());
-        return new Result(true, null, applied | LISTED);
-    }
-
-    /** Order is that of insertion, so from the first record that is out of place, all are inserted again. */
-    private Result reorder(Document document, Pointer collection, List<@Nullable String> order) {
-        Iterator<String> fresh = newRowKeys.getOrDefault(collection, List.of()).iterator();
-        Map<String, Long> positions = new LinkedHashMap<>();
-        Differences.rows(document, collection).forEach(entry -> positions.put(entry.key(), entry.position()));
-        long lastInPlace = -1;
-        List<String> moved = new ArrayList<>();
-        for (String listed : order) {
-            String key = listed == null && fresh.hasNext() ? fresh.next() : listed;
-            Long position = positions.remove(key);
-            if (key != null && position != null && moved.isEmpty() && position > lastInPlace) {
-                lastInPlace = position;
-            } else if (key != null && position != null) {
-                moved.add(key);
-            }
-        }
-        moved.forEach(key -> document.moveToEnd(OP, collection, key));
-        return new Result(true, null, moved.isEmpty() ? 0 : APPLIED);
-    }
-
-    private static int length(byte @Nullable [] value) {
-        return value == null ? 0 : value.length;
     }
 }

@@ -15,6 +15,8 @@ import java.util.regex.Pattern;
 
 /** Adds to a number inside a record, exactly. What is missing on the way is created, and the number starts at 0. */
 public record Increment(Target target, Pointer path, BigDecimal amount) implements Operation {
+    public static final String OP = "increment";
+
     private static final Pattern NUMBER = Pattern.compile("[-+]?[0-9]+(\\.[0-9]+)?([eE][-+]?[0-9]+)?");
     /** Reads the pointer and the amount as users write them. */
     public static Increment of(Target target, String pointer, String amount) {
@@ -47,7 +49,7 @@ public record Increment(Target target, Pointer path, BigDecimal amount) implemen
         }
         Json sum = Json.literal(current.add(amount).toPlainString());
         target.write(
-                "increment",
+                OP,
                 document,
                 path.isRoot() ? sum : with(record == null ? Json.object() : record, sum),
                 Document.Reach.EDIT);

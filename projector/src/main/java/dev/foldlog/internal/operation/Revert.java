@@ -6,6 +6,8 @@ import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.order.Order;
+import dev.foldlog.internal.order.Placer;
 import dev.foldlog.internal.state.StateDifference;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Event;
@@ -14,8 +16,6 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys empty for the whole collection
  */
 public record Revert(View past, @Nullable Pointer collection, List<String> keys) implements Operation {
-    private static final String OP = "revert";
+    public static final String OP = "revert";
 
     @Override
     public Result apply(Document document, long nowMillis) {
@@ -64,25 +64,23 @@ public record Revert(View past, @Nullable Pointer collection, List<String> keys)
         Set<String> pointers = new LinkedHashSet<>(past.pointers());
         pointers.addAll(now.pointers());
         List<Event> events = new ArrayList<>();
-        StateDifference.between(now, past, pointers, OP, events::add);
-        if (past.layout().isTdl() && !events.isEmpty()) {
-            // Records are ordered across tags, so all of them are inserted again.
-            events.removeIf(event -> !event.collection().isEmpty());
-            pointers.remove("");
-            SortedMap<Long, Event> puts = new TreeMap<>();
-            for (String pointer : pointers) {
-                now.all(pointer).forEach(entry -> events.add(Event.delete(OP, pointer, entry.key())));
-                past.all(pointer)
-                        .forEach(entry ->
-                                puts.put(entry.position(), Event.put(OP, pointer, entry.key(), entry.value())));
-            }
-            events.addAll(puts.values());
-        }
-        StateDifference.between(now, past, List.of(Event.LAYOUT), OP, event -> {
+        pointers.forEach(pointer -> StateDifference.ofValues(now, past, pointer, OP, events::add));
+        StateDifference.ofValues(now, past, Event.LAYOUT, OP, event -> {
             if (Layout.isPointer(event.key())) {
                 events.add(event);
             }
         });
+        if (!now.layout().envelope().equals(past.layout().envelope())) {
+            events.add(Layout.setEnvelope(OP, past.layout().envelope()));
+        }
         events.forEach(document::add);
+        for (String pointer : past.layout().isTdl() ? List.of("") : past.pointers()) {
+            List<String> together = Order.orderedWith(past, pointer);
+            List<Placer.Name> order = new ArrayList<>();
+            Order.across(past, together)
+                    .forEachRemaining(record -> order.add(
+                            new Placer.Name(record.pointer(), record.entry().key())));
+            document.arrange(together, order);
+        }
     }
 }

@@ -37,11 +37,8 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
     }
 
     void check(Document document) {
-        if (ifVersion == ANY) {
-            return;
-        }
-        long version = document.version(collection, key);
-        if (version != ifVersion) {
+        if (ifVersion != ANY && !document.isAt(collection, key, ifVersion)) {
+            long version = document.version(collection, key);
             throw new ConflictException(describe()
                     + (version == 0
                             ? " does not exist"

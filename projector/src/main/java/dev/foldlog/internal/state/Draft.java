@@ -42,17 +42,57 @@ public final class Draft implements View, Changes {
 
     /** Adds an event that only moves data, so that here the record keeps the version that readers know it by. */
     public void add(Event event, long version) {
+        add(event, version, Entry.position(seq(), events.size()));
+    }
+
+    /** Like {@link #add(Event, long)}, with the position that the record gets if it is new. */
+    public void add(Event event, long version, long newPosition) {
         weight += event.weight();
         Limits.checkTransaction(weight);
         Entry old = get(event.collection(), event.key());
         Map<String, Entry> records = changed.computeIfAbsent(event.collection(), name -> new HashMap<>());
-        long position = old != null ? old.position() : Entry.position(seq(), events.size());
+        long position = old != null ? old.position() : newPosition;
         records.put(event.key(), new Entry(event.key(), event.value(), version, position));
         changedAt.merge(event.collection(), version, Math::max);
         events.add(event);
         if (event.collection().equals(Event.LAYOUT)) {
             layout = new Layout(seq(), this);
         }
+    }
+
+    /** Returns the draft's records as the state at some other seq. */
+    public View asOf(long seq) {
+        return new View() {
+            @Override
+            public long seq() {
+                return seq;
+            }
+
+            @Override
+            public @Nullable Entry get(String collection, String key) {
+                return Draft.this.get(collection, key);
+            }
+
+            @Override
+            public Iterator<Entry> scan(String collection, long fromPosition) {
+                return Draft.this.scan(collection, fromPosition);
+            }
+
+            @Override
+            public long changedAt(String collection) {
+                return Draft.this.changedAt(collection);
+            }
+
+            @Override
+            public long size(String collection) {
+                return Draft.this.size(collection);
+            }
+
+            @Override
+            public Layout layout() {
+                return Draft.this.layout();
+            }
+        };
     }
 
     /** Returns the seq that the transaction would get. */

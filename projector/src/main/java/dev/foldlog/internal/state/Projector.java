@@ -45,7 +45,12 @@ public final class Projector implements AutoCloseable {
 
     /** Returns the state after every write acknowledged so far. */
     public View current() {
-        return new HealingView(this, reach(log.visibleSeq()));
+        return current(System.nanoTime());
+    }
+
+    /** Like {@link #current()}, for a caller who has just read the clock. */
+    public View current(long nowNanos) {
+        return new HealingView(this, reach(log.visibleSeq(nowNanos)));
     }
 
     /** Returns the state after every write appended so far; see {@link LogReader#appendedSeq}. */

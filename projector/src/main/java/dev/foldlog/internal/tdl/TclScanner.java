@@ -92,12 +92,19 @@ final class TclScanner {
                 source + " is not valid TDL at " + SourceText.place(text, offset) + ": " + problem);
     }
 
+    private InvalidInputException neverClosed(int opening) {
+        return new InvalidInputException(
+                error("this " + (char) text[opening] + " is never closed", opening)
+                        .getMessage(),
+                end == text.length ? new SourceText.EndsEarly() : null);
+    }
+
     private void skipBraces() {
         int start = at;
         int depth = 0;
         do {
             if (at >= end) {
-                throw error("this { is never closed", start);
+                throw neverClosed(start);
             }
             depth += text[at] == '{' ? 1 : text[at] == '}' ? -1 : 0;
             at += text[at] == '\\' ? 2 : 1;
@@ -110,7 +117,7 @@ final class TclScanner {
         ByteSink plain = new ByteSink(32);
         for (at += quoted ? 1 : 0; quoted ? at == end || text[at] != '"' : !atWordEnd(); ) {
             if (at == end) {
-                throw error("this \" is never closed", start);
+                throw neverClosed(start);
             }
             if (!list && (text[at] == '[' || (text[at] == '$' && namesVariable(at + 1)))) {
                 throw error(

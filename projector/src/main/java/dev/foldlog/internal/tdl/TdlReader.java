@@ -44,6 +44,25 @@ public final class TdlReader {
         }
     }
 
+    /** Returns a reader that goes on where a command ended, and drops comments. */
+    public static TdlReader after(String source, byte[] text, int commandEnd) {
+        TdlReader reader = new TdlReader(source, text, commandEnd, true);
+        reader.started = true;
+        return reader;
+    }
+
+    /** Steps over white space and comments, and returns where the next command starts, or -1 if none does. */
+    public static int nextStart(byte[] text, int from) {
+        TclScanner scanner = new TclScanner("", text, from, text.length, false);
+        while (scanner.nextCommand()) {
+            if (!scanner.atComment()) {
+                return scanner.at;
+            }
+            scanner.skipComment();
+        }
+        return -1;
+    }
+
     public @Nullable Command next() {
         dropped = false;
         int comment = -1;

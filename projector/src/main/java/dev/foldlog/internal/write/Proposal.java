@@ -74,6 +74,16 @@ public final class Proposal<R> {
         return new Proposal<>(request, blind, answer, forUsers, false);
     }
 
+    /** Returns false for a batch that only waits for an fsync. */
+    public static boolean anyHasOperations(List<Proposal<?>> batch) {
+        for (Proposal<?> proposal : batch) {
+            if (!proposal.request.operations().isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public boolean needsState(long layoutSeq) {
         return blind == null ? !request.operations().isEmpty() || request.id() != null : blind.layoutSeq() != layoutSeq;
     }

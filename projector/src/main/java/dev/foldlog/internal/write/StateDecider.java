@@ -22,16 +22,19 @@ final class StateDecider implements Decider<Proposal<?>> {
 
     private final Projector projector;
     private final Executor notifier;
+    private final Gate gate;
     private volatile long acknowledgedSeq;
     private volatile long writtenWeight;
     private volatile long allowedWeight = Long.MAX_VALUE;
     private long lastFrameBytes;
     private boolean foldedAhead;
+    private boolean gated;
     private long layoutSeq = -1;
     private long lastWrittenSeq;
     private int decided;
 
-    StateDecider(Projector projector, Executor notifier) {
+    StateDecider(Projector projector, Executor notifier, Gate gate) {
+        this.gate = gate;
         this.projector = projector;
         this.notifier = notifier;
     }
@@ -56,6 +59,10 @@ final class StateDecider implements Decider<Proposal<?>> {
             LockSupport.parkNanos(Math.min(SLOW_NANOS_PER_BYTE * lastFrameBytes, 50_000_000));
         }
         lastWrittenSeq = 0;
+        gated = Proposal.anyHasOperations(batch);
+        if (gated) {
+            gate.before(leaveLock);
+        }
         for (Proposal<?> proposal : batch) {
             if (proposal.needsState(
                     proposal.blind == null ? layoutSeq : Math.max(layoutSeq, proposal.blind.layoutSeq()))) {
@@ -92,6 +99,9 @@ final class StateDecider implements Decider<Proposal<?>> {
     }
 
     private void decideAll(List<Proposal<?>> batch, FrameBuilder frame, Projector.@Nullable Head head) {
+        if (gated && !gate.admits(head == null ? null : head.snapshot())) {
+            return;
+        }
         Supplier<View> state = () -> requireNonNull(head).snapshot();
         for (; decided < batch.size() && frame.sizeBytes() < FULL_FRAME_BYTES; decided++) {
             Proposal.Made made = batch.get(decided).decide(frame.seq(), frame.layoutSeq(), frame.timeMillis(), state);
@@ -116,6 +126,7 @@ final class StateDecider implements Decider<Proposal<?>> {
         if (failure == null && lastWrittenSeq > 0) {
             acknowledgedSeq = lastWrittenSeq;
         }
+        gate.after();
         Proposal.settle(batch, failure, notifier);
     }
 

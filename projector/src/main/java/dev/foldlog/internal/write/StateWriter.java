@@ -19,9 +19,9 @@ public final class StateWriter implements Appender {
     private final Notifier notifier = new Notifier();
     private final StateDecider decider;
 
-    public StateWriter(LogWriter log, LogOptions options, Projector projector) {
+    public StateWriter(LogWriter log, LogOptions options, Projector projector, Gate gate) {
         this.projector = projector;
-        this.decider = new StateDecider(projector, notifier);
+        this.decider = new StateDecider(projector, notifier, gate);
         this.committer = new Committer<>(log, options, decider);
     }
 

@@ -11,6 +11,7 @@ import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.operate.CompactCommand;
 import dev.foldlog.cli.operate.ConflictsCommand;
+import dev.foldlog.cli.operate.EditCommand;
 import dev.foldlog.cli.operate.InitCommand;
 import dev.foldlog.cli.operate.LockCommand;
 import dev.foldlog.cli.operate.ProbeCommand;
@@ -65,6 +66,7 @@ final class Commands {
             ExtendCommand.class,
             QueueCommand.class,
             WorkCommand.class,
+            EditCommand.class,
             LockCommand.class,
             UnlockCommand.class,
             ConflictsCommand.class,

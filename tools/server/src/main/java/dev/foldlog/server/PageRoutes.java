@@ -10,6 +10,7 @@ import dev.foldlog.internal.history.History;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Spelling;
+import dev.foldlog.internal.order.Order;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.store.ChangeFilter;
 import dev.foldlog.internal.store.StoreReader;
@@ -54,7 +55,7 @@ final class PageRoutes {
         String collection = collections.contains(asked) || collections.isEmpty() ? asked : collections.get(0);
         String pointer = Pointer.ofCollection(collection).text();
         Iterator<Entry> records = new Filter(requireNonNullElse(request.queryParam("prefix"), ""), List.of())
-                .apply(view.scan(pointer, 0));
+                .apply(Order.records(view, pointer).iterator());
         for (long skip = request.queryParamAsClass("offset", Long.class).getOrDefault(0L);
                 skip > 0 && records.hasNext();
                 skip--) {

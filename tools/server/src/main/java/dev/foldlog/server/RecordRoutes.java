@@ -26,6 +26,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 
 /** Records as resources. A record's ETag is its version. */
 final class RecordRoutes {
@@ -90,7 +91,9 @@ final class RecordRoutes {
         String noneMatch = request.header("If-None-Match");
         Operation precondition = (document, nowMillis) -> {
             long version = document.version(target.collection(), target.key());
-            if ((match != null && !names(match, version)) || (noneMatch != null && names(noneMatch, version))) {
+            LongPredicate isAt = named -> document.isAt(target.collection(), target.key(), named);
+            if ((match != null && !(version > 0 && names(match, isAt)))
+                    || (noneMatch != null && version > 0 && names(noneMatch, isAt))) {
                 throw new Refusal(
                         412,
                         "conflict",
@@ -112,11 +115,11 @@ final class RecordRoutes {
         Server.reply(request, Json.object().with("ok", true).with("seq", seq));
     }
 
-    private static boolean names(String tags, long version) {
-        return version > 0
-                && Arrays.stream(tags.split(",", -1))
-                        .map(String::strip)
-                        .anyMatch(tag -> tag.equals("*") || tag.equals(tag(version)));
+    private static boolean names(String tags, LongPredicate isAt) {
+        return Arrays.stream(tags.split(",", -1))
+                .map(String::strip)
+                .anyMatch(tag -> tag.equals("*")
+                        || (tag.matches("\"\\d{1,18}\"") && isAt.test(Long.parseLong(tag.replace("\"", "")))));
     }
 
     private static String tag(long version) {

@@ -18,6 +18,11 @@ public final class AnchorCommand extends ReadCommand {
     String at;
 
     @Override
+    protected boolean showsHistory() {
+        return true;
+    }
+
+    @Override
     protected void read(StoreReader reader, Terminal terminal) {
         terminal.print(reader.history().tipAt(Points.seq(reader, at, terminal)).anchor());
     }

@@ -24,6 +24,11 @@ public final class BackupCommand extends ReadCommand {
     boolean force;
 
     @Override
+    protected boolean showsHistory() {
+        return true;
+    }
+
+    @Override
     protected void read(StoreReader reader, Terminal terminal) throws IOException {
         if (Files.exists(out)
                 && Files.exists(reader.directory().file())

@@ -9,6 +9,7 @@ import dev.foldlog.internal.store.StoreReader;
 import dev.foldlog.internal.transaction.Origin;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -35,9 +36,9 @@ public abstract class ReadCommand extends Subcommand {
         return format;
     }
 
-    /** Returns false for a command that reports an outside edit in its own way. */
-    protected boolean mentionsEdits() {
-        return true;
+    /** Returns whether the command shows the history alone, and so lacks an edit that no writer has taken in. */
+    protected boolean showsHistory() {
+        return false;
     }
 
     protected abstract void read(StoreReader reader, Terminal terminal) throws IOException, InterruptedException;
@@ -51,10 +52,10 @@ public abstract class ReadCommand extends Subcommand {
                         AdoptOptions.DEFAULT.withFormat(sourceFormat()),
                         Origin.here(),
                         false,
-                        null,
+                        Map.of(),
                         null,
                         local))) {
-            if (mentionsEdits()) {
+            if (showsHistory()) {
                 reader.warnOfPendingEdit();
             }
             read(reader, terminal);

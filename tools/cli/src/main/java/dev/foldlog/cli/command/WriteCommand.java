@@ -7,12 +7,14 @@ import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.merge.Sharing;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.store.StoreReader;
 import dev.foldlog.internal.transaction.Origin;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -67,8 +69,8 @@ public abstract class WriteCommand extends Subcommand {
         return false;
     }
 
-    protected @Nullable Boolean othersLock() {
-        return null;
+    protected Map<Sharing, Boolean> declarations() {
+        return Map.of();
     }
 
     protected AdoptOptions adoptOptions() {
@@ -89,7 +91,7 @@ public abstract class WriteCommand extends Subcommand {
                 adoptOptions().withFormat(format),
                 Origin.here().with(actor, note),
                 !noPublish,
-                othersLock(),
+                declarations(),
                 kafka(),
                 false);
     }

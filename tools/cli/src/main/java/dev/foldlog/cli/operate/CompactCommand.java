@@ -3,6 +3,7 @@ package dev.foldlog.cli.operate;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.error.ConflictException;
 import dev.foldlog.internal.store.OpenStore;
 import java.time.Duration;
 import picocli.CommandLine.Command;
@@ -19,6 +20,9 @@ public final class CompactCommand extends WriteCommand {
     @Option(names = "--archive", description = "Also seal the log and compress it now.")
     boolean archive;
 
+    @Option(names = "--force", description = "Replace a save that does not parse. It goes to kept/.")
+    boolean force;
+
     @Override
     protected boolean showsProgress() {
         return !watch;
@@ -28,7 +32,13 @@ public final class CompactCommand extends WriteCommand {
     public int run(Terminal terminal) {
         try (Shutdown signal = Shutdown.graceful(watch ? Duration.ofMinutes(1) : Duration.ZERO);
                 OpenStore store = openExisting(terminal)) {
-            terminal.say(file + " is current at seq " + store.compactor().compact());
+            try {
+                terminal.say(file + " is current at seq " + store.compactor().compact(force));
+            } catch (ConflictException unreadableSave) {
+                if (!watch) {
+                    throw unreadableSave;
+                }
+            }
             if (archive) {
                 store.compactor().archive();
             }

@@ -72,19 +72,23 @@ public final class ConflictsCommand extends WriteCommand {
 
     private void list(Predicate<OpenConflict> filter, Terminal terminal) {
         try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
-            reader.warnOfPendingEdit();
+
             List<Conflict> conflicts = Conflicts.list(reader, filter, Long.MAX_VALUE);
             if (json || !terminal.personReads() || conflicts.isEmpty()) {
                 conflicts.forEach(conflict -> terminal.print(Descriptions.of(conflict)));
                 return;
             }
-            try (Table table = new Table(terminal, "COLLECTION", "KEY", "REASON", "WANTED")) {
+            try (Table table = new Table(terminal, "COLLECTION", "KEY", "FIELDS", "WANTED", "REASON")) {
                 conflicts.forEach(conflict -> table.row(
                         conflict.collection(),
                         conflict.key(),
-                        conflict.reason(),
-                        conflict.wanted().orElse("(deleted)")));
+                        conflict.fields().isEmpty() ? "(all)" : String.join(" ", conflict.fields()),
+                        conflict.wanted().orElse("(deleted)"),
+                        conflict.reason()));
             }
+            terminal.flush();
+            terminal.say("to accept " + (conflicts.size() == 1 ? "it" : "the first") + ", run `"
+                    + conflicts.get(0).acceptCommand() + "`");
         }
     }
 }

@@ -9,6 +9,7 @@ import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.merge.Sharing;
 import dev.foldlog.internal.protocol.Descriptions;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.OpenStore;
@@ -52,9 +53,16 @@ public final class InitCommand extends WriteCommand {
     @Option(
             names = "--others-lock",
             negatable = true,
-            description = "Declare that all other writers take FILE.lock, so that all of their edits apply.")
+            description = "Declare that all other writers take FILE.lock. Each write then takes it too.")
     @Nullable
     Boolean othersLock;
+
+    @Option(
+            names = "--hand-edits",
+            negatable = true,
+            description = "Declare that no program rewrites the file from memory, so that every save applies.")
+    @Nullable
+    Boolean handEdits;
 
     @Option(
             names = "--kafka",
@@ -94,8 +102,11 @@ public final class InitCommand extends WriteCommand {
     }
 
     @Override
-    protected @Nullable Boolean othersLock() {
-        return othersLock;
+    protected Map<Sharing, Boolean> declarations() {
+        Map<Sharing, Boolean> declared = new LinkedHashMap<>();
+        declared.compute(Sharing.OTHERS_LOCK, (sharing, none) -> othersLock);
+        declared.compute(Sharing.HAND_EDITS, (sharing, none) -> handEdits);
+        return declared;
     }
 
     @Override

@@ -91,7 +91,7 @@ public final class QueueCommand extends WriteCommand {
             }
         }
         try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
-            reader.warnOfPendingEdit();
+
             show(reader, terminal);
         }
         return 0;

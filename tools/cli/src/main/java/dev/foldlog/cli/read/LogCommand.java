@@ -69,6 +69,11 @@ public final class LogCommand extends ReadCommand {
     boolean json;
 
     @Override
+    protected boolean showsHistory() {
+        return true;
+    }
+
+    @Override
     protected void read(StoreReader reader, Terminal terminal) {
         ChangeFilter filter = new ChangeFilter(collection.given(), key, prefix, actor, all);
         long firstSeq = from == null ? 0 : reader.history().firstSeqFrom(Points.parse(from, terminal));

@@ -26,6 +26,11 @@ public final class RebuildCommand extends ReadCommand {
     boolean force;
 
     @Override
+    protected boolean showsHistory() {
+        return true;
+    }
+
+    @Override
     protected void read(StoreReader reader, Terminal terminal) {
         long seq = Points.seq(reader, at, terminal);
         Rebuild.write(reader.log(), seq, out, force);

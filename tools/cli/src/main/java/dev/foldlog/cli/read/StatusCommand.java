@@ -21,11 +21,6 @@ public final class StatusCommand extends ReadCommand {
     boolean json;
 
     @Override
-    protected boolean mentionsEdits() {
-        return false;
-    }
-
-    @Override
     protected void read(StoreReader reader, Terminal terminal) {
         Status status = Inspection.status(reader);
         if (json) {
@@ -70,8 +65,9 @@ public final class StatusCommand extends ReadCommand {
             case CURRENT -> "current";
             case LAGGING ->
                 "at seq " + status.fileSeq() + ", " + Visible.count(status.lag(), "transaction") + " behind";
-            case EDITED -> "edited by another program; `foldlog compact` takes the edit in";
-            case MISSING -> "missing; `foldlog compact` publishes it again";
+            case EDITED -> "edited; the next write or `foldlog compact` takes the edit in";
+            case UNREADABLE -> "unreadable: " + status.fileProblem().orElseThrow();
+            case MISSING -> "missing; the next write or `foldlog compact` publishes it again";
         };
     }
 }

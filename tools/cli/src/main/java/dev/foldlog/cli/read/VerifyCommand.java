@@ -32,11 +32,6 @@ public final class VerifyCommand extends ReadCommand {
     boolean json;
 
     @Override
-    protected boolean mentionsEdits() {
-        return false;
-    }
-
-    @Override
     protected void read(StoreReader reader, Terminal terminal) {
         Verification result = Inspection.verify(reader, anchors);
         if (strict && (result.tornBytes() > 0 || !result.notices().isEmpty())) {
