@@ -37,6 +37,7 @@ class ModelTest {
         INCREMENT,
         DELETE,
         MOVE,
+        HAND_EDIT,
         REOPEN,
         COMPACT,
         DROP_CHECKPOINTS
@@ -61,14 +62,18 @@ class ModelTest {
     void theStoreAgreesWithTheModelAndARebuildWithTheFile(@ForAll("steps") List<Step> steps) throws IOException {
         Path directory = Files.createTempDirectory("foldlog-model");
         Path file = Files.writeString(directory.resolve("db.json"), START);
-        StoreOptions options = StoreOptions.defaults().segmentBytes(Stores.TINY_SEGMENT_BYTES);
+        StoreOptions options = StoreOptions.defaults().handEdits().segmentBytes(Stores.TINY_SEGMENT_BYTES);
         Model model = new Model();
         Map<Long, String> past = new HashMap<>();
         Store store = Store.open(file, options);
         try {
+            // From here on "names" is a collection, whose records have versions of their own.
+            store.collection("names", Integer.class).put("first", 0);
+            store.collection("names", Integer.class).delete("first");
             for (Step step : steps) {
                 switch (step.kind) {
                     case COMPACT -> store.compact();
+                    case HAND_EDIT -> model.editByHand(step, store, file);
                     case REOPEN, DROP_CHECKPOINTS -> {
                         store.close();
                         if (step.kind == Kind.DROP_CHECKPOINTS) {
@@ -168,6 +173,29 @@ class ModelTest {
                     records("rows").remove(step.key);
                     set(records, step.key, fresh, seq);
                 }
+            }
+        }
+
+        /** Adds a record at the top of its collection, or deletes it if it is there. */
+        void editByHand(Step step, Store store, Path file) throws IOException {
+            store.publish();
+            Map<String, Versioned<JsonNode>> records = records(step.collection);
+            Map<String, Versioned<JsonNode>> others = new LinkedHashMap<>(records);
+            JsonNode fresh =
+                    Stores.JACKSON.createObjectNode().put("id", step.key).put("byHand", step.number);
+            records.clear();
+            if (others.remove(step.key) == null) {
+                set(records, step.key, fresh, store.snapshot().seq() + 1);
+            }
+            records.putAll(others);
+            Files.writeString(file, document());
+            long seq = store.publish();
+            // A record whose spelling the save changes gets a new version, though its value is the same.
+            for (String name : List.of("rows", "names")) {
+                store.collection(name, JsonNode.class).stream()
+                        .filter(record -> record.version() == seq)
+                        .forEach(record -> records(name)
+                                .computeIfPresent(record.key(), (key, old) -> new Versioned<>(key, old.value(), seq)));
             }
         }
 

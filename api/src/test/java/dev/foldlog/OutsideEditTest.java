@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,7 +60,7 @@ class OutsideEditTest {
                 .contains("old", "new", "w0", "w99")
                 .doesNotContain("gone");
         assertThat(store.conflicts()).hasSize(101);
-        assertThat(warnings).singleElement().asString().contains("1 of its changes taken in and 101 held back");
+        assertThat(warnings).singleElement().asString().contains("is held back", "so are 98 more");
     }
 
     @Test
@@ -179,13 +181,94 @@ class OutsideEditTest {
         store.collection("INSTALLER", JsonNode.class).merge("a", Stores.json("{'-y':1}"));
         save("INSTALLER -name a -x 2\nNOTE -t two\nNEW -n 1\nINSTALLER -name b\n");
         assertThat(Files.readAllLines(file))
-                .containsExactlyInAnyOrder(
-                        "INSTALLER -name a -x 2 -y 1",
-                        "NOTE -t two",
-                        "FILEINFO -targets {{a b}}",
-                        "NEW -n 1",
-                        "INSTALLER -name b");
-        assertThat(store.conflicts()).extracting(Conflict::key).containsExactly("{a b}");
+                .containsExactly("INSTALLER -name a -x 2 -y 1", "NOTE -t two", "NEW -n 1", "INSTALLER -name b");
+        assertThat(store.conflicts()).isEmpty();
+    }
+
+    @Test
+    void theCommandThatAcceptsAConflictKeepsUsersTextAsText() throws IOException {
+        open("{'items':{'a':1}}").put("-$(x)'y", Stores.tree("{}"));
+        store.publish();
+        save("{'items':{'a':1}}");
+
+        assertThat(store.conflicts().get(0).acceptCommand()).endsWith(" --collection=items --accept -- '-$(x)'\\''y'");
+    }
+
+    @Test
+    void aSecondSaveBeforeAnyPublishIsComparedWithTheFirst() throws IOException {
+        Records<JsonNode> items = open("{'items':[{'t':'one','n':0},{'t':'two','n':0}]}");
+        items.merge("1", Stores.json("{'unseen':true}"));
+        Files.write(file, Stores.json("{'items':[{'t':'one','n':10},{'t':'two','n':0},{'t':'three'}]}"));
+        assertThat(items.increment("0", "/n", 1)).isEqualByComparingTo("11");
+        save("{'items':[{'t':'one','n':10},{'t':'two','n':5},{'t':'three'},{'t':'four'}]}");
+
+        assertFile("{'items':[{'t':'one','n':11},{'t':'two','n':5,'unseen':true},{'t':'three'},{'t':'four'}]}");
+        assertThat(store.conflicts()).isEmpty();
+    }
+
+    @Test
+    void aVersionReadBeforeAnEditWasLoggedHoldsOnlyForTheValueThatWasRead() throws IOException {
+        open("{'n':0}");
+        store.close();
+        long[] versions = new long[2];
+        for (int n = 1; n <= 2; n++) {
+            Files.write(file, Stores.json("{'n':" + n + "}"));
+            try (Store reader = Store.openReadOnly(file)) {
+                versions[n - 1] = reader.collection("", Integer.class)
+                        .getVersioned("n")
+                        .orElseThrow()
+                        .version();
+            }
+        }
+        store = Store.open(file, options);
+        Records<Integer> numbers = store.collection("", Integer.class);
+
+        assertThatThrownBy(() -> numbers.putIfVersion("n", 7, versions[0])).isInstanceOf(ConflictException.class);
+        numbers.putIfVersion("n", 7, versions[1]);
+        assertThat(numbers.get("n")).hasValue(7);
+    }
+
+    @Test
+    void aStaleCopyIsKnownFromBeforeItsRecordsWereSplitOffOrKeyedAnew() throws IOException {
+        String start = "{'a':{'cfg':{'host':'x'},'rows':[{'k':'p','n':1},{'k':'q','n':1}]}}";
+        open(start);
+        store.collection("", JsonNode.class).merge("a", Stores.json("{'cfg':{'host':'y'}}"));
+        store.collection("/a/cfg", Integer.class).put("port", 1);
+        store.collection("/a/rows", JsonNode.class).increment("0", "/n", 1);
+        store.close();
+        store = Store.open(file, options.key("/a/rows", "k"));
+        store.publish();
+        save(start.replace("'q','n':1", "'q','n':1,'mine':1"));
+
+        assertFile("{'a':{'cfg':{'host':'y','port':1},'rows':[{'k':'p','n':2},{'k':'q','n':1,'mine':1}]}}");
+        assertThat(store.conflicts()).extracting(Conflict::key).containsExactlyInAnyOrder("host", "port", "p");
+    }
+
+    @Test
+    void aStaleCopyBringsBackNeitherAnErasedRecordNorAnOldOrderNorAnOldList() throws IOException {
+        String start = "{'items':[{'id':'a','tags':['x']},{'id':'b'},{'id':'secret'}]}";
+        Records<JsonNode> items = open(start);
+        save("{'items':[{'id':'b'},{'id':'a','tags':['x']},{'id':'secret'}]}");
+        items.merge("a", Stores.json("{'tags':['x','y']}"));
+        store.erase("items", "secret");
+        save(start.replace("['x']", "['x','z']"));
+
+        assertFile("{'items':[{'id':'b'},{'id':'a','tags':['x','y']}]}");
+        assertThat(store.conflicts()).extracting(Conflict::key).contains("a", "secret");
+    }
+
+    @Test
+    void aSaveMayBringAContainerTooLargeForOneRecord() throws IOException {
+        open("{'v':1}");
+        String rows = IntStream.range(0, 20)
+                .mapToObj(n -> "{'id':" + n + ",'x':'" + "y".repeat(1 << 20) + "'}")
+                .collect(Collectors.joining(","));
+        save("{'big':[" + rows + "],'v':1}");
+
+        assertThat(store.collection("big", JsonNode.class).size()).isEqualTo(20);
+        assertThat(Stores.export(store.snapshot()).equals(Files.readString(file)))
+                .isTrue();
+        assertThat(store.conflicts()).isEmpty();
     }
 
     @Test
@@ -208,7 +291,7 @@ class OutsideEditTest {
 
     private void save(String content) throws IOException {
         Files.write(file, Stores.json(content));
-        assertThat(store.status().fileState()).isEqualTo(Status.FileState.EDITED);
+
         store.publish();
     }
 

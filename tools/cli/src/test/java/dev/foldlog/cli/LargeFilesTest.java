@@ -40,6 +40,21 @@ class LargeFilesTest {
         }
     }
 
+    /** The second edit changes every record, and the keyless array is aligned from its first row to its last. */
+    @ParameterizedTest
+    @ValueSource(strings = {"id", "name"})
+    void anEditIsTakenInWithinTheHeapThatAdoptionNeeded(String keyField) throws Exception {
+        Path file = write(directory.resolve("db.json"), Soak.rounds(18, 90));
+        String heap = "export FOLDLOG_JAVA_OPTS=-Xmx" + Soak.rounds(56, 256) + "m; ";
+        seconds(heap + "sed -i 's/\"id\"/\"" + keyField + "\"/' db.json; foldlog init db.json 2>/dev/null");
+        for (String edit : List.of("s/user7@/edited@/; s/\"last\"/\"end\"/", "s/example.org/example.net/")) {
+            seconds(
+                    heap + "sed -i '" + edit
+                            + "' db.json; foldlog compact db.json 2>/dev/null; foldlog export db.json --at $(foldlog anchor db.json | cut -d: -f1) | cmp - db.json");
+        }
+        assertThat(Files.readString(file)).contains("edited@example.net").doesNotContain("example.org");
+    }
+
     private double seconds(String script) throws Exception {
         Checkout.build();
         long start = System.nanoTime();

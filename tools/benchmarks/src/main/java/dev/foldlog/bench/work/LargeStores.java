@@ -1,5 +1,7 @@
 package dev.foldlog.bench.work;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.foldlog.Records;
 import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
@@ -10,6 +12,7 @@ import dev.foldlog.bench.engine.Mails;
 import dev.foldlog.testing.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +39,13 @@ public final class LargeStores {
                         LargeStores::publish,
                         new Row.Contender("Jackson tree", 3, LargeStores::rewrite)),
                 Row.of(
+                        "edit",
+                        "Taking in a one-field edit of 500,000 records",
+                        Row.TIME,
+                        (directory, length) -> editOrPublish(directory, true),
+                        new Row.Contender(
+                                "publishing them", 0.5, (directory, length) -> editOrPublish(directory, false))),
+                Row.of(
                         "scale",
                         "A durable write among 10,000,000 records, 512 MB heap",
                         Row.TIME,
@@ -50,6 +60,35 @@ public final class LargeStores {
             long start = System.nanoTime();
             Row.check(store.publish(), seq);
             return Row.Sample.since(start, MILLION);
+        }
+    }
+
+    /** The edited record is one that the log wrote, so that its history must be searched. */
+    private static Row.Sample editOrPublish(Path directory, boolean edit) throws Exception {
+        Path file = FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, MILLION / 2));
+        String mark = "a change at " + System.nanoTime();
+        try (Store store = Store.open(file, StoreOptions.defaults().noPublish())) {
+            Records<byte[]> mails = store.collection("", byte[].class);
+            String key = Mails.key(0, MILLION / 4);
+            store.publish();
+            if (edit) {
+                String text = Files.readString(file);
+                int record = text.indexOf('{', text.indexOf('"' + key + '"')) + 1;
+                int value = text.indexOf('"', text.indexOf(':', record)) + 1;
+                Path saved = Files.writeString(
+                        directory.resolve("saved"),
+                        text.substring(0, value) + mark + text.substring(text.indexOf('"', value)));
+                Programs.succeeds("sync");
+                Files.move(saved, file, StandardCopyOption.ATOMIC_MOVE);
+            } else {
+                mails.put(key, mails.get(key).orElseThrow());
+                Programs.succeeds("sync");
+            }
+            long start = System.nanoTime();
+            store.publish();
+            Row.Sample sample = Row.Sample.since(start, 1);
+            Row.check(new String(mails.get(key).orElseThrow(), UTF_8).contains(mark) ? 1 : 0, edit ? 1 : 0);
+            return sample;
         }
     }
 
