@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.disk.Disk;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
@@ -11,12 +12,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -255,6 +259,101 @@ class OutsideEditTest {
 
         assertFile("{'items':[{'id':'b'},{'id':'a','tags':['x','y']}]}");
         assertThat(store.conflicts()).extracting(Conflict::key).contains("a", "secret");
+    }
+
+    @Test
+    void aStaleCopyDoesNotOverwriteARecordThatTookAnErasedKey() throws IOException {
+        String start = "{'items':[{'id':1,'mail':'secret'},{'id':2}]}";
+        Records<JsonNode> items = open(start);
+        store.erase("items", "1");
+        items.put("1", Stores.tree("{'mail':'new'}"));
+        store.publish();
+        save(start);
+
+        assertThat(Files.readString(file)).contains("new").doesNotContain("secret");
+        assertThat(store.conflicts()).extracting(Conflict::key).contains("1");
+    }
+
+    @Test
+    void aProgramThatStartsItsIdsAgainOverwritesAndDeletesNothing() throws IOException {
+        String start = "{'items':[{'id':1,'t':'milk'},{'id':2,'t':'rent'},{'id':3,'t':'dog'}]}";
+        open(start);
+        save("{'items':[{'id':1,'t':'brand new'}]}");
+
+        assertFile(start);
+        assertThat(store.conflicts()).hasSize(3);
+    }
+
+    @Test
+    void aRenamedRecordOrCollectionIsNotDoubled() throws IOException {
+        open("{'items':[{'id':'a'}]}").put("x", Stores.tree("{'t':'water the plants'}"));
+        store.publish();
+        save("{'items':[{'id':'a'},{'id':'y','t':'water the plants'}]}");
+        save("{'todo':[{'id':'a'},{'id':'y','t':'water the plants'}]}");
+
+        assertFile("{'todo':[{'id':'a'},{'id':'y','t':'water the plants'}]}");
+        assertThat(store.conflicts()).isEmpty();
+    }
+
+    @Test
+    void aSlipInAKeyDeletesNothing() throws IOException {
+        open("{'items':[{'id':'b','n':1},{'id':'c','n':2}]}");
+        save("{'items':[{'id':'b','n':1},{'id':'b','n':2}]}");
+
+        assertFile("{'items':[{'id':'b','n':1},{'id':'c','n':2}]}");
+        assertThat(store.conflicts()).extracting(Conflict::key).containsExactlyInAnyOrder("b", "c");
+    }
+
+    @Test
+    void aJobThatLeavesTheFileCutShortFails() throws IOException {
+        open("{'a':1}");
+        assertThatThrownBy(() -> store.withLock("job", () -> Files.writeString(file, "{\"a\":")))
+                .isInstanceOf(InvalidInputException.class);
+
+        assertFile("{'a':1}");
+    }
+
+    @Test
+    void aJobThatPublishesOnItsWayStillOverwritesNoOtherWriter() throws Exception {
+        open("{'n':0}");
+        assertThatThrownBy(() -> store.withLock("job", () -> {
+                    CompletableFuture.runAsync(
+                                    () -> store.collection("", Integer.class).increment("n", "", 1))
+                            .join();
+                    store.publish();
+                    return Files.write(file, Stores.json("{'n':5}"));
+                }))
+                .isInstanceOf(ConflictException.class);
+
+        assertFile("{'n':1}");
+    }
+
+    @Test
+    void aJobThatMovesTheFileAwayAndFailsEmptiesNothing() throws IOException {
+        open("{'a':1}");
+        assertThatThrownBy(() -> store.withLock("job", () -> {
+                    Files.delete(file);
+                    store.collection("", Integer.class).put("b", 2);
+                    throw new IOException("failed");
+                }))
+                .hasMessage("failed");
+
+        assertFile("{'a':1,'b':2}");
+    }
+
+    @Test
+    @Timeout(60)
+    void rowsThatAllStartAlikeAreAppendedBesideADeletedOne() throws IOException {
+        IntFunction<String> rows = count -> IntStream.range(1, count)
+                .mapToObj(n -> "{'src':'sensor','n':" + n + "}")
+                .collect(Collectors.joining(","));
+        Records<JsonNode> items = open("{'items':[{'src':'sensor','n':0}," + rows.apply(20_000) + "]}");
+        items.delete("0");
+        store.publish();
+        save("{'items':[" + rows.apply(24_000) + "]}");
+
+        assertThat(items.size()).isEqualTo(23_999);
+        assertThat(store.conflicts()).isEmpty();
     }
 
     @Test

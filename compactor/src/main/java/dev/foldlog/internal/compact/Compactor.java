@@ -109,9 +109,9 @@ public final class Compactor implements AutoCloseable {
             FileKeeper.Published published = job == null
                     ? keeper.tryPublish(neededSeq, urgency)
                     : keeper.publishUnderLock(job.basis(directory, false), neededSeq, urgency);
-            if (published.obstacle() != null) {
+            if (published.seq() < 0 && published.unreadable() != null) {
                 throw new ConflictException(
-                        "cannot publish: " + published.obstacle().describe(directory.file()));
+                        "cannot publish: " + published.unreadable().describe(directory.file()));
             }
             if (!published.isPending()) {
                 return published.seq();

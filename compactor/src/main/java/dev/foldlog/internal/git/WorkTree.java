@@ -126,6 +126,23 @@ public final class WorkTree {
         }
     }
 
+    /** Returns whether git wrote a version after a time, which someone has since replaced by that which is {@code modified}. */
+    public boolean wroteAnotherSince(long timeMillis, FileTime modified) {
+        try {
+            return index().stream()
+                    .anyMatch(entry -> entry.name().equals(name)
+                            && entry.modified().toEpochMilli() > timeMillis
+                            && entry.modified().isBefore(modified.toInstant())
+                            && !wasRenamed(entry));
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static boolean wasRenamed(Index.Entry entry) {
+        return Duration.between(entry.modified(), entry.changed()).toMillis() >= 1;
+    }
+
     /** The list ends the message, and each of its lines is the comment character, a tab and a path. */
     private boolean listsConflict(Path message) {
         String text = new String(bytes(message), ISO_8859_1);
@@ -139,11 +156,11 @@ public final class WorkTree {
      * that was renamed into place, which moves the change time, nor one that was created long before it was written.
      */
     private static boolean looksCheckedOut(Index.Entry entry, BasicFileAttributes now) {
-        Duration renamedAfter = Duration.between(entry.modified(), entry.changed());
+
         // Where the JDK does not know when a file was created, it gives the time of the last write, or the epoch.
         Instant created = now.creationTime().toInstant();
         Duration slowestWrite = Duration.ofSeconds(1 + (now.size() >> 22));
-        return renamedAfter.toMillis() < 1
+        return !wasRenamed(entry)
                 && (created.equals(Instant.EPOCH) || !created.plus(slowestWrite).isBefore(entry.modified()));
     }
 

@@ -13,7 +13,6 @@ import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.write.Appender;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -69,8 +68,7 @@ public final class EditIntake {
         }
         Finding result = found;
         if (found instanceof Finding.Saved saved) {
-            PublishNotes.Note note = note(saved, takeIn(saved));
-            result = Files.exists(directory.file()) ? new Finding.Known(saved.version(), note) : new Finding.Missing();
+            result = new Finding.Known(saved.version(), note(saved, takeIn(saved)));
         } else if (found instanceof Finding.Known known) {
             result = renewed(known);
         } else if (found instanceof Unreadable unreadable) {
@@ -78,6 +76,12 @@ public final class EditIntake {
         }
         watch.settle(found, replacedStamps);
         return result;
+    }
+
+    /** Takes a job's removing the file for an empty document. Returns whether the store is empty now. */
+    public boolean reset(Basis job) throws IOException {
+        Finding.Saved empty = reader.reset(job);
+        return note(empty, takeIn(empty)).showsState();
     }
 
     private Map<Path, @Nullable FileStamp> takeInReplaced() throws IOException {
@@ -129,7 +133,7 @@ public final class EditIntake {
             if (saved.edit().dropsComments()) {
                 options.warnings()
                         .accept(directory.file()
-                                + " was saved with comments or trailing commas, which the next write drops; that version is kept as "
+                                + " was saved with comments, or in JSON trailing commas, which the next write drops; that version is kept as "
                                 + kept);
             }
         }

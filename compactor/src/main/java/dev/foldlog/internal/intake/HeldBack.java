@@ -28,6 +28,7 @@ public final class HeldBack {
                 + (count <= MOST_NAMED
                         ? ""
                         : "; so are " + (count - MOST_NAMED) + " more, which `foldlog conflicts "
-                                + ShellWords.quote(file.toString()) + "` lists, and with --accept accepts"));
+                                + ShellWords.quote(file.toString()) + "` lists, and with --accept accepts")
+                + ". With `foldlog edit`, or after `foldlog init --hand-edits`, no edit is taken for an old copy");
     }
 }

@@ -67,9 +67,7 @@ final class SaveReader {
         // In this order, the notes cover any version that a publisher has renamed into place.
         PublishNotes notes = PublishNotes.read(directory);
         if (stamp == null) {
-            return job != null && job.isVouchedFor() && notes.lastDone() != null
-                    ? reset(job, notes)
-                    : new Finding.Missing();
+            return new Finding.Missing();
         }
         PublishNotes.Note note = notes.explain(stamp);
         if (note != null && (!distrustStamp || Arrays.equals(digestIfThere(file), note.digest()))) {
@@ -87,8 +85,9 @@ final class SaveReader {
                 tree != null && tree.isBusy() && patience.pause(); ) {
             // Git writes the file first, and its index after.
         }
-        Finding found = read(
-                file, stamp, notes, fileId(), notes.publishedSeq(), job != null, () -> basis(tree, stamp, job, notes));
+        // Without notes, the file may show any state, so every difference from the newest is judged by the history.
+        long shownSeq = notes.lastDone() == null ? Long.MAX_VALUE : notes.publishedSeq();
+        Finding found = read(file, stamp, notes, fileId(), shownSeq, job != null, () -> basis(tree, stamp, job, notes));
         lastUnreadable = found instanceof Unreadable unreadable && unreadable.kind() != Unreadable.Kind.UNFINISHED
                 ? unreadable
                 : null;
@@ -199,7 +198,8 @@ final class SaveReader {
     }
 
     /** A job that removes the file means an empty document. */
-    private Finding reset(Basis job, PublishNotes notes) throws IOException {
+    Finding.Saved reset(Basis job) throws IOException {
+        PublishNotes notes = PublishNotes.read(directory);
         Layout layout = projector.current().layout();
         byte[] text = (layout.isTdl() ? "" : layout.requireShape("").isArray() ? "[]\n" : "{}\n").getBytes(UTF_8);
         return new Finding.Saved(
@@ -223,7 +223,13 @@ final class SaveReader {
         PublishNotes.Note published = notes.lastPublished();
         boolean resolvesMerge =
                 tree != null && tree.conflictedSince(published == null ? 0 : published.timeMillis() - TICK.toMillis());
-        return resolvesMerge || Sharing.OTHERS_LOCK.isDeclaredIn(now) || Sharing.HAND_EDITS.isDeclaredIn(now)
+        // Git put a version there that nobody took in before it was edited. The edit is of that version.
+        boolean editsCheckout =
+                tree != null && tree.wroteAnotherSince(notes.lastDone().timeMillis(), stamp.modified());
+        return resolvesMerge
+                        || editsCheckout
+                        || Sharing.OTHERS_LOCK.isDeclaredIn(now)
+                        || Sharing.HAND_EDITS.isDeclaredIn(now)
                 ? Basis.CURRENT
                 : Basis.UNKNOWN;
     }

@@ -51,14 +51,14 @@ public final class FileKeeper implements AutoCloseable {
      * What came of a publish.
      *
      * @param seq that the file shows, or -1 if it was not made current
-     * @param obstacle the save that was left in place, if that is why
+     * @param unreadable the save that was left in place, if that is why; or the one that was replaced
      */
-    public record Published(long seq, @Nullable Unreadable obstacle) {
+    public record Published(long seq, @Nullable Unreadable unreadable) {
         static final Published NOT_YET = new Published(-1, null);
 
         /** Returns whether trying again at once could do more. */
         public boolean isPending() {
-            return seq < 0 && obstacle == null;
+            return seq < 0 && unreadable == null;
         }
     }
 
@@ -124,8 +124,17 @@ public final class FileKeeper implements AutoCloseable {
     }
 
     /** Like {@link #takeInEdits}, for the holder of {@code FILE.lock}. It reads a small file whatever its stamp says. */
-    void takeInEditsUnderLock(@Nullable Basis job) {
-        guarded(() -> look(job, isSmall()));
+    void takeInEditsUnderLock() {
+        guarded(() -> look(null, isSmall()));
+    }
+
+    /** See {@link EditIntake#reset}. */
+    boolean reset(Basis job) {
+        return guarded(() -> {
+            boolean empty = intake.reset(job);
+            missingSinceSeq = log.acknowledgedSeq();
+            return empty;
+        });
     }
 
     public boolean holdsUnreadableSave() {
@@ -145,6 +154,7 @@ public final class FileKeeper implements AutoCloseable {
 
     /** Makes the file show at least {@code neededSeq}, unless {@code FILE.lock} is taken. */
     public Published tryPublish(long neededSeq, Urgency urgency) {
+        log.requireInPlace();
         try (JobLock lock = JobLock.tryAcquire(directory, options, JobPass.PUBLISHER, JobLock.STALE_AFTER)) {
             if (lock != null && log.exclusiveJob() != 0) {
                 signalExclusiveJob(0); // Its holder has died.
@@ -213,7 +223,7 @@ public final class FileKeeper implements AutoCloseable {
                 && new ReplacedFiles(directory).list().stream().anyMatch(replaced -> replaced.fingerprint() == 0);
         return savedMeanwhile && urgency != Urgency.BACKGROUND && unreadable == null
                 ? Published.NOT_YET
-                : new Published(view.seq(), null);
+                : new Published(view.seq(), unreadable);
     }
 
     private Finding look(@Nullable Basis job, boolean distrustStamp) throws IOException {
@@ -259,7 +269,9 @@ public final class FileKeeper implements AutoCloseable {
     }
 
     private <T> T guarded(Guarded<T> work) {
+        log.requireInPlace();
         try (Holds holds = Holds.await(directory, options.timeout(), Guard.Part.FILE)) {
+            log.requireInPlace();
             return work.run();
         } catch (IOException e) {
             throw new StoreIoException("bring " + directory.file() + " and its log into step", e);

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.share;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.disk.StoreDirectory;
@@ -56,7 +54,17 @@ public final class Jobs {
                 || name.equals(JobPass.PUBLISHER)) {
             throw new InvalidInputException("a job's name is one line of text, and not \"" + JobPass.PUBLISHER + "\"");
         }
-        JobLock lock = JobLock.acquire(directory, log.options(), name, staleAfter, onWait, exclusive);
+        JobLock lock = JobLock.acquire(
+                directory,
+                log.options(),
+                name,
+                staleAfter,
+                message -> {
+                    if (JobPass.isHeldForLong(directory)) {
+                        onWait.accept(message);
+                    }
+                },
+                exclusive);
         try {
             long neededSeq = log.visibleSeq();
             if (exclusive) {
@@ -137,14 +145,11 @@ public final class Jobs {
 
         private @Nullable Unreadable finish() {
             Basis basis = pass.basis(directory, !succeeded);
-            if (succeeded && !Files.exists(directory.file())) {
-                keeper.takeInEditsUnderLock(basis);
-                if (requireNonNull(PublishNotes.read(directory).lastDone()).showsState()) {
-                    return null; // The store is empty, and the job wanted no file.
-                }
+            if (succeeded && !Files.exists(directory.file()) && keeper.reset(basis)) {
+                return null; // The store is empty, and the job wanted no file.
             }
             return keeper.publishUnderLock(basis, log.visibleSeq(), FileKeeper.Urgency.WAITING)
-                    .obstacle();
+                    .unreadable();
         }
     }
 }

@@ -71,7 +71,7 @@ public final class SharingGate implements Gate {
         JobPass job = JobPass.inherited(directory);
         if (job == null && othersLock) {
             takeTurn();
-            keeper.takeInEditsUnderLock(null);
+            keeper.takeInEditsUnderLock();
             return;
         }
         if (job == null && exclusiveJob != 0) {

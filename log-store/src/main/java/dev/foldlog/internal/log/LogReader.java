@@ -137,6 +137,18 @@ public final class LogReader {
         }
     }
 
+    /** Fails if the store that this reader has read is no longer the one at its path. It looks now, whenever it last did. */
+    public void requireInPlace() {
+        Control live = control;
+        try {
+            if (live != null) {
+                requireSame(directory, directory.control(), live.identity());
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.path(), e);
+        }
+    }
+
     /** Returns the error for a handle whose files are no longer the ones at its path. */
     static StoreIoException replaced(StoreDirectory directory) {
         return new StoreIoException(

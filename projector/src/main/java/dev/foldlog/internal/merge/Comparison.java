@@ -19,9 +19,12 @@ import dev.foldlog.internal.order.Order;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.tdl.TdlReader;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A whole save beside what the file showed before it. It says what differs, and judges nothing. */
 final class Comparison {
@@ -67,6 +70,13 @@ final class Comparison {
         return droppedComments;
     }
 
+    boolean isRenamed(EditedRecord record) {
+        String key = record.key();
+        return record.saved() == null
+                && key != null
+                && matchings.stream().anyMatch(matching -> matching.isRenamed(record.pointer(), key));
+    }
+
     void forEachDifference(Consumer<EditedRecord> action) {
         matchings.forEach(matching -> matching.forEachDifference(action));
     }
@@ -77,8 +87,11 @@ final class Comparison {
      */
     boolean keepsNoRecord() {
         View view = shown();
-        if (keptInCollections > 0) {
+        if (matchings.stream().anyMatch(Matching::renamesAny)) {
             return false;
+        }
+        if (keptInCollections > 0) {
+            return keptInCollections <= FEW_MEMBERS && restartsItsIds();
         }
         List<String> inner =
                 view.pointers().stream().filter(pointer -> !pointer.isEmpty()).toList();
@@ -97,6 +110,34 @@ final class Comparison {
                 keptOne[0] = keptOne[0] || (holdsSomething(record.entry()) && root.rows.value(row).length > 2));
         return !keptOne[0]
                 && StreamSupport.stream(view.all("").spliterator(), false).anyMatch(Comparison::holdsSomething);
+    }
+
+    /** Returns whether a numbered record has become quite another, as when a program gives out its ids from the start again. */
+    static boolean takesOverKey(@Nullable String key, byte @Nullable [] shown, byte @Nullable [] saved) {
+        if (key == null || shown == null || saved == null || Pointer.index(key) < 0) {
+            return false;
+        }
+        Set<String> texts = Likeness.texts(shown);
+        return !texts.isEmpty()
+                && Collections.disjoint(texts, Likeness.texts(saved))
+                && !Likeness.sameRow(RecordFields.without("id", shown), RecordFields.without("id", saved), List.of());
+    }
+
+    /** One record deleted and another reworded is an ordinary edit, so at least two must be missing. */
+    private boolean restartsItsIds() {
+        boolean[] onlyKeys = {
+            matchings.stream().mapToLong(Matching::missingRecords).sum() >= 2
+        };
+        for (Matching matching : onlyKeys[0] ? matchings : List.<Matching>of()) {
+            matching.forEachKept(
+                    (record, row) -> onlyKeys[0] &= record.pointer().isEmpty()
+                            || matching.collections.containsKey(row)
+                            || takesOverKey(
+                                    record.entry().key(),
+                                    EditedRecord.valueOf(record.entry().value()),
+                                    matching.rows.value(row)));
+        }
+        return onlyKeys[0];
     }
 
     private static boolean holdsSomething(Entry member) {

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +31,8 @@ final class Doubt {
 
         private Field(Pointer path, @Nullable Json base, @Nullable Json edited) {
             this.path = path;
-            this.shown = Fields.at(path, base);
-            this.saved = Fields.at(path, edited);
+            this.shown = RecordFields.at(path, base);
+            this.saved = RecordFields.at(path, edited);
         }
 
         /** Returns whether the save takes something away here. */
@@ -51,8 +52,8 @@ final class Doubt {
             if (old == null || old.toString().equals(COLLECTION)) {
                 return old != null && !record.wasCollection();
             }
-            Json parent = path.isRoot() ? null : Fields.at(path.parent(), old);
-            Json then = Fields.at(path, old);
+            Json parent = path.isRoot() ? null : RecordFields.at(path.parent(), old);
+            Json then = RecordFields.at(path, old);
             return (path.isRoot() || (parent != null && parent.isObject()))
                     && (JsonEquality.same(then, saved) || isEditOfOlderList(then));
         }
@@ -88,12 +89,16 @@ final class Doubt {
     final EditedRecord record;
     final List<Field> fields = new ArrayList<>(1);
 
+    private long likeRowRemovedSeq;
+    private BooleanSupplier isLikeMany = () -> true;
+
     Doubt(EditedRecord record) {
         this.record = record;
-        Json base = Fields.tree(record.base());
-        Json edited = Fields.tree(record.edited());
+        Json base = RecordFields.tree(record.base());
+        Json edited = RecordFields.tree(record.edited());
         if (record.flaw() == null) {
-            Fields.differing(record.base(), record.edited()).forEach(path -> fields.add(new Field(path, base, edited)));
+            RecordFields.differing(record.base(), record.edited())
+                    .forEach(path -> fields.add(new Field(path, base, edited)));
         }
     }
 
@@ -120,15 +125,15 @@ final class Doubt {
         byte[] base = record.base();
         byte[] edited = record.edited();
         if (record.keyless() && edited != null && (base == null || !Likeness.sameRow(base, edited, List.of()))) {
-            past.watchRowsLike(record.pointer(), edited, change -> {
+            isLikeMany = past.watchRowsLike(record.pointer(), edited, change -> {
                 byte[] before = change.before();
                 byte[] after = change.after();
-                if (before != null
-                        && Likeness.sameRow(before, edited, List.of())
-                        && (after == null
-                                || Arrays.equals(before, edited)
-                                || !Likeness.sameRow(after, edited, List.of()))) {
+                if (Arrays.equals(before, edited)) {
                     fields.forEach(field -> field.undoneSeq = change.seq());
+                } else if (before != null
+                        && Likeness.sameRow(before, edited, List.of())
+                        && (after == null || !Likeness.sameRow(after, edited, List.of()))) {
+                    likeRowRemovedSeq = change.seq();
                 }
             });
         }
@@ -138,16 +143,23 @@ final class Doubt {
         }
     }
 
+    /** Comes after the past has been read. A new row may be an edited copy of one that the log has removed. */
+    void conclude() {
+        if (!isLikeMany.getAsBoolean()) {
+            fields.forEach(field -> field.undoneSeq = Math.max(field.undoneSeq, likeRowRemovedSeq));
+        }
+    }
+
     private void changed(PastValues.Change change) {
-        Json before = Fields.tree(change.before());
-        Json after = Fields.tree(change.after());
+        Json before = RecordFields.tree(change.before());
+        Json after = RecordFields.tree(change.after());
         for (Field field : fields) {
             if (field.isExplainedBy(before)) {
                 field.undoneSeq = change.seq();
             }
             if (before == null
                     || after == null
-                    || !JsonEquality.same(Fields.at(field.path, before), Fields.at(field.path, after))) {
+                    || !JsonEquality.same(RecordFields.at(field.path, before), RecordFields.at(field.path, after))) {
                 field.changedSeq = Math.max(field.changedSeq, change.seq());
             }
         }

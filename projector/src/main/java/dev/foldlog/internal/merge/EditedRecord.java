@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param shown as the log stores it, or null if the save adds the record
  * @param saved as the log would store it, or null if the save lacks the record
  * @param move where the save puts the record, unless that is where it stood, or the end for a new one
- * @param flaw why no record can hold this row, if none can
+ * @param flaw why this is held back whoever saved it, which is when a row lacks its key or repeats one
  */
 record EditedRecord(
         String pointer,

@@ -1,5 +1,6 @@
 package dev.foldlog.internal.merge;
 
+import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.log.LogReader;
 import java.util.ArrayList;
@@ -46,6 +47,8 @@ final class Judge {
     private final long goneSeq;
     private final @Nullable String whyNothingIsRemoved;
 
+    private final boolean wiped;
+
     private long seenSeq;
     private long undoneSeq;
     private long erasedSeq;
@@ -72,8 +75,9 @@ final class Judge {
                 : !basis.isVouchedFor() && comparison.keepsNoRecord()
                         ? "the edit keeps none of the records, as when a program writes after it failed to read"
                         : null;
+        this.wiped = !basis.failed() && whyNothingIsRemoved != null;
         if (hasDoubts) {
-            weigh(evidence);
+            weigh(evidence, basis.seenSeq() > 0);
         }
     }
 
@@ -87,21 +91,22 @@ final class Judge {
         }
     }
 
-    private void weigh(Evidence evidence) {
+    /** A job that had the file published on its way may still work from its first reading, and so counts as stale. */
+    private void weigh(Evidence evidence, boolean isJob) {
         int[] chunks = {0};
         boolean[] anyChanged = {false};
         forEachChunk(chunk -> {
             for (Doubt doubt : chunk) {
                 undoneSeq = Math.max(undoneSeq, doubt.undoneSeq());
-                anyChanged[0] |= !doubt.fields.isEmpty() && !doubt.isUnchangedSince(knownSeq);
+                anyChanged[0] |= !doubt.fields.isEmpty() && !wasSeen(doubt);
             }
             examined = chunks[0]++ == 0 ? chunk : null;
         });
         long enoughSeq = Math.max(undoneSeq, anyChanged[0] ? Math.max(goneSeq + 1, erasedSeq) : 0);
-        if (enoughSeq > knownSeq) {
-            seenSeq = evidence.newestSeq(knownSeq, enoughSeq);
+        if (isJob || enoughSeq > knownSeq) {
+            seenSeq = evidence.newestSeq(knownSeq, isJob ? comparison.shownSeq : enoughSeq);
         }
-        stale = undoneSeq > seenSeq || whyNothingIsRemoved != null;
+        stale = isJob || undoneSeq > seenSeq || wiped;
     }
 
     private void forEachChunk(Consumer<List<Doubt>> action) {
@@ -109,8 +114,9 @@ final class Judge {
         long[] weight = {0};
         Runnable flush = () -> {
             PastValues past = new PastValues(comparison.shown().layout());
-            chunk.stream().filter(doubt -> !doubt.isUnchangedSince(knownSeq)).forEach(doubt -> doubt.watchIn(past));
+            chunk.stream().filter(doubt -> !wasSeen(doubt)).forEach(doubt -> doubt.watchIn(past));
             erasedSeq = Math.max(erasedSeq, past.read(log, comparison.shownSeq));
+            chunk.forEach(Doubt::conclude);
             action.accept(List.copyOf(chunk));
             chunk.clear();
             weight[0] = 0;
@@ -125,12 +131,19 @@ final class Judge {
         flush.run();
     }
 
+    /** Returns whether the author had the record as the file showed it, whatever else the copy lacks. */
+    private boolean wasSeen(Doubt doubt) {
+        return doubt.isUnchangedSince(knownSeq) || comparison.isRenamed(doubt.record);
+    }
+
     private Verdict verdict(Doubt doubt) {
         Map<Pointer, String> held = new LinkedHashMap<>(0);
+        boolean takesOverKey =
+                wiped && Comparison.takesOverKey(doubt.record.key(), doubt.record.base(), doubt.record.edited());
         for (Doubt.Field field : doubt.fields) {
-            String reason = whyNothingIsRemoved != null && field.removes()
+            String reason = whyNothingIsRemoved != null && (takesOverKey || field.removes())
                     ? whyNothingIsRemoved
-                    : !hasDoubts || doubt.isUnchangedSince(knownSeq) ? null : whyHeld(field);
+                    : !hasDoubts || wasSeen(doubt) ? null : whyHeld(doubt, field);
             if (reason != null) {
                 held.put(field.path, reason);
             }
@@ -138,7 +151,7 @@ final class Judge {
         return new Verdict(doubt.record, held, whyNotMoved(doubt.record));
     }
 
-    private @Nullable String whyHeld(Doubt.Field field) {
+    private @Nullable String whyHeld(Doubt doubt, Doubt.Field field) {
         if (field.undoneSeq > seenSeq) {
             return (field.saved == null
                             ? "it was added"
@@ -149,8 +162,9 @@ final class Judge {
             return "the history up to seq " + goneSeq
                     + " is not all there, so the edit cannot be told from a copy that old";
         }
-        if (field.shown == null && seenSeq < erasedSeq) {
-            return "it may be the record that was erased at seq " + erasedSeq + NO_SIGN;
+        Entry record = doubt.record.shown();
+        if (seenSeq < erasedSeq && (field.shown == null || record == null || record.bornAt() > seenSeq)) {
+            return "it may bring back what was erased at seq " + erasedSeq + NO_SIGN;
         }
         return stale && field.changedSeq > seenSeq
                 ? "the edit seems to start from an older copy, and the log changed this at seq " + field.changedSeq

@@ -105,7 +105,7 @@ final class Likeness {
         }
         boolean insideWord =
                 head > 1 && Character.isLetter(before.charAt(head - 1)) && Character.isLetter(before.charAt(head - 2));
-        return removed.isEmpty() || added.isEmpty()
+        return (removed.isEmpty() || added.isEmpty())
                 ? shorter >= 4
                 : shorter >= 6
                         && insideWord

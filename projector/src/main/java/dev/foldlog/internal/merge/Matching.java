@@ -3,6 +3,7 @@ package dev.foldlog.internal.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.document.DuplicateFinder;
 import dev.foldlog.internal.document.Rows;
@@ -18,14 +19,17 @@ import dev.foldlog.internal.order.Placer;
 import dev.foldlog.internal.order.RisingRun;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Limits;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.ObjIntConsumer;
@@ -40,6 +44,8 @@ final class Matching {
     private static final int FEW_EDITS = 8;
 
     private static final int LONG_ARRAY = 10_000;
+
+    private static final int MOST_RENAMES = 10_000;
 
     final Rows rows;
 
@@ -65,6 +71,7 @@ final class Matching {
     private final Map<String, BitSet> keylessRows = new HashMap<>();
     private final DuplicateFinder newKeys = new DuplicateFinder();
     private final List<Placer.Name> missing = new ArrayList<>();
+    private final Set<Placer.Name> renamed = new HashSet<>();
     private final Map<Long, Place> givenPlaces = new HashMap<>();
     private @Nullable String[] generatedKeys = {};
     private boolean inInsertionOrder = true;
@@ -101,7 +108,48 @@ final class Matching {
             newKeys.groups(row -> nameOf(row).toString())
                     .forEach(same -> same.stream().skip(1).forEach(unkeyable::set));
             compareOrder();
+            findRenamed();
         }
+    }
+
+    /** Returns whether a record that the save lacks stands in it under another key, just as the file showed it. */
+    boolean isRenamed(String pointer, String key) {
+        return renamed.contains(new Placer.Name(pointer, key));
+    }
+
+    boolean renamesAny() {
+        return !renamed.isEmpty();
+    }
+
+    /** Only content that no second program would make by itself shows a rename. */
+    private void findRenamed() {
+        Set<ByteBuffer> added = new HashSet<>();
+        for (int row = 0; row < count && !missing.isEmpty() && added.size() < MOST_RENAMES; row++) {
+            Rows.Row read = positions[row] == 0 && !unkeyable.get(row) ? rows.read(offsets[row]) : null;
+            if (read != null && read.key() != null && !read.tooLarge()) {
+                added.add(digest(withoutKey(read.pointer(), rows.value(offsets[row]))));
+            }
+        }
+        Document document = new Document(shown);
+        for (Placer.Name gone :
+                added.isEmpty() ? List.<Placer.Name>of() : missing.subList(0, Math.min(MOST_RENAMES, missing.size()))) {
+            Entry record = requireNonNull(shown.get(gone.pointer(), gone.key()));
+            byte[] content = withoutKey(
+                    gone.pointer(), document.readable(gone.pointer(), record).value());
+            boolean telling = Spelling.compactOf(record.value()) == null
+                    || !Likeness.novelTexts(content).isEmpty();
+            if (telling && content.length > 2 && added.contains(digest(content))) {
+                renamed.add(gone);
+            }
+        }
+    }
+
+    private byte[] withoutKey(String pointer, byte[] value) {
+        return RecordFields.without(keyFieldOf.apply(pointer), value);
+    }
+
+    private static ByteBuffer digest(byte[] value) {
+        return ByteBuffer.wrap(Digests.sha256().digest(value));
     }
 
     /** Returns how many records the save keeps, apart from collections. */
@@ -110,6 +158,10 @@ final class Matching {
                         .filter(position -> position != 0)
                         .count()
                 - collections.size();
+    }
+
+    long missingRecords() {
+        return missing.size();
     }
 
     /** Passes on each record that the save keeps, with the offset of its row. */
@@ -128,8 +180,11 @@ final class Matching {
     /** Passes on the deletions, and then the other differences in the save's order. */
     void forEachDifference(Consumer<EditedRecord> action) {
         for (Placer.Name gone : missing) {
+            String flaw = unkeyable.isEmpty()
+                    ? null
+                    : "an item beside it lacks its key or repeats one, and may be this record";
             action.accept(
-                    difference(gone.pointer(), gone.key(), shown.get(gone.pointer(), gone.key()), null, null, null));
+                    difference(gone.pointer(), gone.key(), shown.get(gone.pointer(), gone.key()), null, null, flaw));
         }
         int lastKept = count - 1;
         while (lastKept >= 0 && positions[lastKept] == 0) {

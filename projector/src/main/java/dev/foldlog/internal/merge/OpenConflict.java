@@ -80,7 +80,7 @@ public record OpenConflict(
 
     /** Returns the fields that were held back, as JSON Pointers; none if it is about the whole record or its place. */
     public List<String> fields() {
-        return Fields.differing(published, edited).stream()
+        return RecordFields.differing(published, edited).stream()
                 .filter(path -> !path.isRoot())
                 .map(Pointer::text)
                 .toList();
@@ -160,8 +160,8 @@ public record OpenConflict(
                         .filter(field -> !fields().contains(field))
                         .map(Pointer::parse)
                         .toList();
-        byte[] before = earlier == null ? published : Fields.copy(others, earlier.published, published);
-        byte[] after = earlier == null ? edited : Fields.copy(others, earlier.edited, edited);
+        byte[] before = earlier == null ? published : RecordFields.copy(others, earlier.published, published);
+        byte[] after = earlier == null ? edited : RecordFields.copy(others, earlier.edited, edited);
         Json json = Json.object()
                 .with("collection", collection.text())
                 .with("key", key)

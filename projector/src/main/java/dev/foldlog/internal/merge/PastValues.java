@@ -16,6 +16,7 @@ import dev.foldlog.internal.layout.Spelling;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.transaction.Event;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,14 @@ final class PastValues {
 
     private record RowSearch(byte[] row, Consumer<Change> listener) {}
 
+    /** The searches for rows that start with one text, and the keys that have had it. */
+    private record Label(List<RowSearch> searches, Set<String> keys) {
+        /** A text that many rows have says nothing of which row one is. */
+        boolean isCommon() {
+            return keys.size() > 2;
+        }
+    }
+
     private static final class Watched {
         final Set<Consumer<Change>> listeners = new LinkedHashSet<>(2);
         byte @Nullable [] value;
@@ -56,7 +66,8 @@ final class PastValues {
         final String pointer;
         final @Nullable String keyField;
         final Map<String, Watched> byKey = new HashMap<>();
-        final Map<String, List<RowSearch>> rowsByLabel = new HashMap<>();
+        final Map<ByteBuffer, List<Consumer<Change>>> equalRows = new HashMap<>();
+        final Map<String, Label> labels = new HashMap<>();
 
         /** While the array is keyed otherwise than now: today's key for each of that time. */
         @Nullable
@@ -89,14 +100,18 @@ final class PastValues {
             itemsOf(container, pointer).forEach((key, item) -> set(key, item.toBytes(), op));
         }
 
+        void listen(String key, Consumer<Change> listener) {
+            byKey.computeIfAbsent(key, first -> new Watched()).listeners.add(listener);
+        }
+
         private void set(String key, byte @Nullable [] value, String op) {
-            if (value != null && !rowsByLabel.isEmpty()) {
-                for (RowSearch search : rowsByLabel.getOrDefault(label(value), List.of())) {
-                    if (Likeness.sameRow(value, search.row, List.of())) {
-                        byKey.computeIfAbsent(key, first -> new Watched())
-                                .listeners
-                                .add(search.listener);
-                    }
+            if (value != null && !equalRows.isEmpty()) {
+                equalRows.getOrDefault(ByteBuffer.wrap(value), List.of()).forEach(listener -> listen(key, listener));
+                Label label = labels.get(label(value));
+                if (label != null && !label.isCommon() && label.keys.add(key) && !label.isCommon()) {
+                    label.searches.stream()
+                            .filter(search -> Likeness.sameRow(value, search.row, List.of()))
+                            .forEach(search -> listen(key, search.listener));
                 }
             }
             Watched record = byKey.get(key);
@@ -124,21 +139,22 @@ final class PastValues {
     }
 
     void watch(String pointer, String key, Consumer<Change> listener) {
-        watchlist(pointer)
-                .byKey
-                .computeIfAbsent(key, first -> new Watched())
-                .listeners
-                .add(listener);
+        watchlist(pointer).listen(key, listener);
         keys.add(key);
     }
 
-    /** Watches each row of an array without keys from the moment that it resembles this one. */
-    void watchRowsLike(String pointer, byte[] row, Consumer<Change> listener) {
-        watchlist(pointer)
-                .rowsByLabel
-                .computeIfAbsent(label(row), first -> new ArrayList<>(1))
-                .add(new RowSearch(row, listener));
+    /** Watches each row of an array without keys from the moment that it equals this one, and the first few that resemble it.
+     * Returns what tells, after the reading, whether so many did that a resemblance means nothing.
+     */
+    BooleanSupplier watchRowsLike(String pointer, byte[] row, Consumer<Change> listener) {
+        Watchlist rows = watchlist(pointer);
+        rows.equalRows
+                .computeIfAbsent(ByteBuffer.wrap(row), first -> new ArrayList<>(1))
+                .add(listener);
+        Label label = rows.labels.computeIfAbsent(label(row), first -> new Label(new ArrayList<>(1), new HashSet<>(2)));
+        label.searches.add(new RowSearch(row, listener));
         keysSuffice = false;
+        return label::isCommon;
     }
 
     /** Reads up to a seq, and returns that of the last erasure, or 0. Without anything to watch, it reads nothing. */
@@ -214,7 +230,10 @@ final class PastValues {
             byte[] value = event.kind() == Event.Kind.PUT ? Spelling.compactOf(event.value()) : null;
             if (value != null || event.kind() == Event.Kind.DELETE) {
                 inner.replaceAll(
-                        descend(Fields.tree(value), Pointer.child(event.collection(), event.key()), inner.pointer),
+                        descend(
+                                RecordFields.tree(value),
+                                Pointer.child(event.collection(), event.key()),
+                                inner.pointer),
                         event.op());
             }
         }

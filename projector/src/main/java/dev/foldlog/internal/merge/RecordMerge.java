@@ -116,11 +116,11 @@ final class RecordMerge implements Operation {
 
     private void merge(Document document, String key, Map<Pointer, String> held) {
         byte[] base = record.base();
-        byte[] allowed = held.isEmpty() ? record.edited() : Fields.copy(held.keySet(), base, record.edited());
+        byte[] allowed = held.isEmpty() ? record.edited() : RecordFields.copy(held.keySet(), base, record.edited());
         byte[] current = current(document, key);
         byte[] merged = ThreeWay.currentWins(base, allowed, current, path -> {
-            Json saved = Fields.at(path, Fields.tree(allowed));
-            if (!JsonEquality.same(saved, Fields.at(path, Fields.tree(current)))) {
+            Json saved = RecordFields.at(path, RecordFields.tree(allowed));
+            if (!JsonEquality.same(saved, RecordFields.at(path, RecordFields.tree(current)))) {
                 held.put(
                         path,
                         base == null
@@ -185,7 +185,7 @@ final class RecordMerge implements Operation {
         if (moveHeld != null) {
             reasons.add(moveHeld);
         }
-        byte[] wanted = Fields.copy(held.keySet(), record.edited(), record.base());
+        byte[] wanted = RecordFields.copy(held.keySet(), record.edited(), record.base());
         EditedRecord.Move move = moveHeld != null || record.shown() == null ? record.move() : null;
         new OpenConflict(
                         collection,

@@ -15,7 +15,8 @@ final class ThreeWay {
     static byte @Nullable [] editWins(byte @Nullable [] base, byte @Nullable [] edited, byte @Nullable [] current) {
         return Arrays.equals(base, current)
                 ? edited
-                : bytes(merge("", Fields.tree(base), Fields.tree(edited), Fields.tree(current), null));
+                : bytes(merge(
+                        "", RecordFields.tree(base), RecordFields.tree(edited), RecordFields.tree(current), null));
     }
 
     /** Makes those changes that {@code current} has left room for, and reports each field that both changed. */
@@ -26,7 +27,12 @@ final class ThreeWay {
             Consumer<Pointer> bothChanged) {
         return Arrays.equals(base, current)
                 ? edited
-                : bytes(merge("", Fields.tree(base), Fields.tree(edited), Fields.tree(current), bothChanged));
+                : bytes(merge(
+                        "",
+                        RecordFields.tree(base),
+                        RecordFields.tree(edited),
+                        RecordFields.tree(current),
+                        bothChanged));
     }
 
     private static @Nullable Json merge(
@@ -48,7 +54,7 @@ final class ThreeWay {
                 && base.isObject()
                 && edited.isObject()
                 && current.isObject()) {
-            for (String name : Fields.names(base, edited)) {
+            for (String name : RecordFields.names(base, edited)) {
                 current.members()
                         .compute(
                                 name,

@@ -69,6 +69,21 @@ class GitTest {
         }
     }
 
+    @Test
+    void anEditOfACheckoutThatNobodyHasSeenYetStaysOnItsBranch() throws Exception {
+        try (SharedFile file = SharedFile.keyed(directory, Setup.JSON)) {
+            commit(file);
+            git("checkout", "-b", "other");
+            file.put(D);
+            commit(file);
+
+            git("checkout", "main");
+            Thread.sleep(20);
+            Files.writeString(file.path, file.render(A, B.with(1), C));
+            file.assertSettlesAt(List.of(A, B.with(1), C));
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aStashAndAHardResetAreNotUndone(Setup setup) throws Exception {

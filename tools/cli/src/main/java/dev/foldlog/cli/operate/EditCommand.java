@@ -18,7 +18,7 @@ public final class EditCommand extends JobCommand {
                 .findFirst()
                 .orElse("vi");
         // The variable may hold options too, so a shell reads it, as it does for git. The path stays one argument.
-        return runJob(
+        int exitCode = runJob(
                 "edit",
                 List.of(
                         "sh",
@@ -27,5 +27,10 @@ public final class EditCommand extends JobCommand {
                         editor,
                         file.toAbsolutePath().toString()),
                 terminal);
+        if (exitCode != 0) {
+            terminal.say(
+                    "the editor exited with " + exitCode + "; anything that it saved was taken in, except deletions");
+        }
+        return exitCode;
     }
 }

@@ -12,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and sets the fields of a record's value. Objects are looked into, and an array is one field. Null is "absent". */
-final class Fields {
-    private Fields() {}
+final class RecordFields {
+    private RecordFields() {}
 
     static @Nullable Json tree(byte @Nullable [] value) {
         return value == null ? null : Json.of(value);
@@ -50,6 +50,12 @@ final class Fields {
             }
         }
         return to == null ? null : to.toBytes();
+    }
+
+    /** Returns a value without one of its members, if it has that. */
+    static byte[] without(@Nullable String name, byte[] value) {
+        Json tree = Json.of(value);
+        return name != null && tree.isObject() && tree.members().remove(name) != null ? tree.toBytes() : value;
     }
 
     static Set<String> names(Json first, Json second) {
