@@ -41,6 +41,7 @@ final class Checkpointer {
         try (Guard guard = Guard.open(directory);
                 Guard.Hold hold = guard.tryLock(Guard.Part.CHECKPOINT)) {
             if (hold != null) {
+                log.requireInPlace();
                 long goal = log.acknowledgedSeq();
                 while (writeOne(tailBytes) < goal) {
                     sweep();

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.JobLock;
 import dev.foldlog.internal.lock.Patience;
 import dev.foldlog.internal.log.DamageCheck;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.Scrubber;
 import dev.foldlog.internal.log.Threads;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.retain.Archiver;
@@ -51,6 +53,7 @@ public final class Compactor implements AutoCloseable {
     private final FileKeeper keeper;
     private final Jobs jobs;
     private final Archiver archiver;
+    private final Scrubber scrubber;
     private final Retention retention;
     private final boolean publishes;
     private final CountDownLatch closing = new CountDownLatch(1);
@@ -77,6 +80,7 @@ public final class Compactor implements AutoCloseable {
         this.jobs = jobs;
         this.publishes = publishes;
         this.archiver = new Archiver(log);
+        this.scrubber = new Scrubber(log);
         this.retention = new Retention(log, projector, writer, this::publish);
 
         thread.start();
@@ -146,6 +150,7 @@ public final class Compactor implements AutoCloseable {
                 orWarn(() -> keeper.takeInEdits(null));
                 orWarn(this::checkpointIfDue);
                 orWarn(archiver::tick);
+                orWarn(scrubber::tick);
                 if (publishes) {
                     orWarn(this::publishIfDue);
                 }
@@ -197,10 +202,12 @@ public final class Compactor implements AutoCloseable {
         if (ownSeq == 0 && !(keeper.takeInEdits(null) && keeper.mayPublishUnasked())) {
             return;
         }
+        // A write that waited for its fsync needs no second turn for it.
+        long neededSeq = ownSeq > 0 && log.syncedSeq() >= ownSeq ? ownSeq : writer.sync();
         Patience patience = new Patience(options.timeout());
         Patience forJob = null;
         while (!(ownSeq > 0 && PublishNotes.read(directory).shows(ownSeq))
-                && tryPublish().isPending()
+                && keeper.tryPublish(neededSeq, FileKeeper.Urgency.WAITING).isPending()
                 && ownSeq > 0) {
             boolean job = JobPass.isHeldForLong(directory);
             if (job && forJob == null) {
@@ -221,17 +228,26 @@ public final class Compactor implements AutoCloseable {
             try {
                 task.run();
             } catch (RuntimeException | OutOfMemoryError | LinkageError e) {
-                if (e instanceof DamagedException damage) {
-                    DamageCheck.mark(directory, damage);
-                }
-                String problem =
-                        e instanceof FoldlogException ? String.valueOf(e.getMessage()) : "the compactor failed: " + e;
+                String problem = explain(e);
                 if (!problem.equals(lastProblem)) {
                     options.warnings().accept(problem + " (the file may lag behind its log)");
                 }
                 lastProblem = problem;
             }
         });
+    }
+
+    /** Damage stops all writers, unless the real cause is that this handle's store has been replaced. */
+    private String explain(Throwable failure) {
+        try {
+            if (failure instanceof DamagedException damage) {
+                DamageCheck.mark(log, damage);
+            }
+            log.requireInPlace();
+        } catch (StoreIoException replaced) {
+            return replaced.getMessage();
+        }
+        return failure instanceof FoldlogException known ? known.getMessage() : "the compactor failed: " + failure;
     }
 
     private void exclusively(Runnable task) {
@@ -254,5 +270,10 @@ public final class Compactor implements AutoCloseable {
         }
         orWarn(() -> checkpointer.checkpoint(CLOSING_TAIL_BYTES));
         orWarn(archiver::onClose);
+        orWarn(() -> {
+            try (scrubber) {
+                scrubber.onClose();
+            }
+        });
     }
 }

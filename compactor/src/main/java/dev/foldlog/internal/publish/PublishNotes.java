@@ -1,11 +1,15 @@
 package dev.foldlog.internal.publish;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.disk.Access;
 import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.HardLinks;
+import dev.foldlog.internal.disk.NewFile;
 import dev.foldlog.internal.disk.StoreDirectory;
 import java.io.IOException;
 import java.io.InputStream;
@@ -231,6 +235,15 @@ public final class PublishNotes {
         newestFirst.replaceAll(other -> other.number == note.number ? done : other);
     }
 
+    /** A copy of the store that was made with hard links keeps the notes that are true of it. */
+    private void takeOwnCopy(Disk disk) throws IOException {
+        Path copy = file.resolveSibling(file.getFileName() + ".new");
+        Files.deleteIfExists(copy);
+        NewFile.write(disk, copy, Access.of(file), Files.readAllBytes(file));
+        disk.rename(copy, file);
+        disk.syncDirectory(requireNonNull(file.getParent()));
+    }
+
     private void write(Disk disk, Note note) throws IOException {
         byte[] fields = new ByteSink(NOTE_BYTES)
                 .putLong(note.number)
@@ -244,6 +257,9 @@ public final class PublishNotes {
                 .putInt(Digests.crc(fields, 0, fields.length))
                 .put(fields)
                 .finish();
+        if (HardLinks.isShared(file)) {
+            takeOwnCopy(disk);
+        }
         try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
             out.seek(note.number % SLOTS * NOTE_BYTES);
             disk.write(file, out, slot, 0, slot.length);

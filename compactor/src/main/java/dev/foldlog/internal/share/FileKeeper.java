@@ -74,6 +74,8 @@ public final class FileKeeper implements AutoCloseable {
     private final EditIntake intake;
     private final Publisher publisher;
 
+    private final Object oneAtATime = new Object();
+
     private volatile @Nullable Appender ownWriter;
     private boolean closed;
 
@@ -156,7 +158,7 @@ public final class FileKeeper implements AutoCloseable {
     public Published tryPublish(long neededSeq, Urgency urgency) {
         log.requireInPlace();
         try (JobLock lock = JobLock.tryAcquire(directory, options, JobPass.PUBLISHER, JobLock.STALE_AFTER)) {
-            if (lock != null && log.exclusiveJob() != 0) {
+            if (lock != null && log.get(Control.Field.EXCLUSIVE_JOB) != 0) {
                 signalExclusiveJob(0); // Its holder has died.
             }
             return lock == null ? Published.NOT_YET : publishUnderLock(null, neededSeq, urgency);
@@ -268,7 +270,14 @@ public final class FileKeeper implements AutoCloseable {
         return Optional.ofNullable(ownWriter);
     }
 
+    /** A large edit may take longer than the timeout. That is no reason to give up on this handle's own other thread. */
     private <T> T guarded(Guarded<T> work) {
+        synchronized (oneAtATime) {
+            return underGuard(work);
+        }
+    }
+
+    private <T> T underGuard(Guarded<T> work) {
         log.requireInPlace();
         try (Holds holds = Holds.await(directory, options.timeout(), Guard.Part.FILE)) {
             log.requireInPlace();

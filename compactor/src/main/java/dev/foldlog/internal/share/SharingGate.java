@@ -2,6 +2,7 @@ package dev.foldlog.internal.share;
 
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.control.Control;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.AppendLock;
 import dev.foldlog.internal.lock.Guard;
@@ -63,7 +64,7 @@ public final class SharingGate implements Gate {
             othersLock = Sharing.OTHERS_LOCK.isDeclaredIn(now);
             layoutSeq = now.layout().version();
         }
-        exclusiveJob = log.exclusiveJob();
+        exclusiveJob = log.get(Control.Field.EXCLUSIVE_JOB);
         if (!othersLock && exclusiveJob == 0 && (hasJustLooked() || keeper.isSettled())) {
             return;
         }
@@ -88,7 +89,9 @@ public final class SharingGate implements Gate {
             layoutSeq = -1;
             return false;
         }
-        return lock != null || log.exclusiveJob() == exclusiveJob || log.exclusiveJob() == 0;
+        return lock != null
+                || log.get(Control.Field.EXCLUSIVE_JOB) == exclusiveJob
+                || log.get(Control.Field.EXCLUSIVE_JOB) == 0;
     }
 
     @Override
@@ -96,17 +99,18 @@ public final class SharingGate implements Gate {
         if (turn == null) {
             return;
         }
+        JobLock held = lock;
         try (Holds line = turn;
-                JobLock held = lock) {
+                held) {
+            turn = null;
+            lock = null;
             if (held != null) {
                 keeper.publishUnderLock(null, log.acknowledgedSeq(), FileKeeper.Urgency.WAITING);
+                lastTurn = Duration.ofNanos(System.nanoTime() - turnStartNanos);
             }
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             options.warnings().accept("the write is safe in the log, but not yet in the file: " + e.getMessage());
         }
-        lastTurn = lock == null ? lastTurn : Duration.ofNanos(System.nanoTime() - turnStartNanos);
-        turn = null;
-        lock = null;
     }
 
     /** Without an fsync, a stat would be half of a write, so one serves a whole burst. */

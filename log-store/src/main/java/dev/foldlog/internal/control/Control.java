@@ -2,12 +2,14 @@ package dev.foldlog.internal.control;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.bytes.LittleEndian;
 import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.HardLinks;
 import dev.foldlog.internal.disk.Mappings;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.segment.SegmentEnd;
@@ -72,7 +74,12 @@ public final class Control {
         EXPECTED_TURNS(112),
         EXPECTED_BY_NANOS(120),
         /** Not zero if a job may be holding writers off. {@code FILE.lock} tells whether it still is. */
-        EXCLUSIVE_JOB(128);
+        EXCLUSIVE_JOB(128),
+        /** Hashes of the identities of this file and of its directory, as the last writer to start afresh found them. */
+        HOME(136),
+        /** How far old history has been read through, and when that last went on. Any value is safe. */
+        SCRUBBED_SEQ(144),
+        SCRUBBED_MILLIS(152);
 
         private final int offset;
 
@@ -84,9 +91,13 @@ public final class Control {
     private final MappedByteBuffer map;
     private final String identity;
     private final long epoch;
+    private final long home;
 
     private Control(Path file, Disk disk, boolean writable) throws IOException {
         this.identity = Disk.identity(file);
+        this.home = (long) identity.hashCode() << 32
+                | Integer.toUnsignedLong(
+                        Disk.identity(requireNonNull(file.getParent())).hashCode());
         this.map = Mappings.map(file, writable, 0, FILE_BYTES);
 
         String origin = disk.epoch(file);
@@ -107,11 +118,34 @@ public final class Control {
             descriptor.seek(length);
             disk.write(file, descriptor, new byte[FILE_BYTES], length, FILE_BYTES - length);
         }
-        return new Control(file, disk, true);
+        Control control = new Control(file, disk, true);
+        if (control.get(Field.HOME) == 0) {
+            control.set(Field.HOME, control.home);
+        }
+        return control;
+    }
+
+    /**
+     * Returns whether the file belongs to another store, of which this one is a copy made with hard links. What it says is
+     * then about that store's log.
+     */
+    public static boolean isBorrowed(StoreDirectory directory, Disk disk) throws IOException {
+        Control control = map(directory, disk);
+        return control != null && control.isAwayFromHome(directory);
+    }
+
+    private boolean isAwayFromHome(StoreDirectory directory) throws IOException {
+        long stored = get(Field.HOME);
+        return (int) stored != (int) home && (stored >> 32 == home >> 32 || HardLinks.isShared(directory.control()));
     }
 
     /** Maps the file for reading, or returns null if there is none to speak of. */
     public static @Nullable Control openForReading(StoreDirectory directory, Disk disk) throws IOException {
+        Control control = map(directory, disk);
+        return control == null || control.isAwayFromHome(directory) ? null : control;
+    }
+
+    private static @Nullable Control map(StoreDirectory directory, Disk disk) throws IOException {
         try {
             return Files.size(directory.control()) < FILE_BYTES ? null : new Control(directory.control(), disk, false);
         } catch (NoSuchFileException e) {
@@ -181,6 +215,7 @@ public final class Control {
         set(Field.SYNCING, 0);
         set(Field.SYNC_FAILED, 0);
         set(Field.CHANGING, 0);
+        set(Field.HOME, home);
         store(EPOCH_AT, epoch);
     }
 

@@ -6,7 +6,7 @@ import dev.foldlog.internal.disk.Machine;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 
-/** Says who took a kernel lock last, which the kernel does not tell. It serves error messages, and decides nothing. */
+/** Says, in words, who took a guard last. It serves error messages, and decides nothing. */
 public final class NamePlate {
     static final int BYTES = 512;
 

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /**
  * {@code append.lock}. No append happens without this file in place, but making it costs more than an append, so one
- * file serves a burst of 2 ms in which writers take turns by the kernel guard. Callers hold that guard.
+ * file serves a burst of 2 ms in which writers take turns by the append guard. Callers hold that guard.
  */
 public final class AppendLock {
     public static final Duration BURST = Duration.ofMillis(2);

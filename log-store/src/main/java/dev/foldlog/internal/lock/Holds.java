@@ -8,7 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
 
-/** Several kernel locks of one store, taken in order and released together. */
+/** Several guards of one store, taken in order and released together. */
 public final class Holds implements Closeable {
     private final Deque<Closeable> held = new ArrayDeque<>();
 

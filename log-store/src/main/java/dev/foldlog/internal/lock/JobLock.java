@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@code FILE.lock}, which is held for whole jobs. Any program may take it with O_EXCL. foldlog links a finished file
- * into place, which is as exclusive and never empty, and holds the kernel guard meanwhile so that it may break one.
+ * into place, which is as exclusive and never empty, and holds the job guard meanwhile so that it may break one.
  */
 public final class JobLock implements AutoCloseable {
     public static final Duration STALE_AFTER = Duration.ofHours(1);

@@ -12,13 +12,27 @@ public final class Patience {
     private static final long YIELDING_NANOS = 1_500_000;
 
     private static final long SHORTEST_PAUSE_NANOS = 50_000;
-    private static final long LONGEST_PAUSE_NANOS = 5_000_000;
+    private static final long LONGEST_PAUSE_NANOS = 100_000_000;
+
+    /** A wait that lasts this long may be one of very many, whose polling would take the processor from the holder. */
+    private static final long CROWDED_NANOS = 50_000_000;
+
+    /** However many others get their turns meanwhile, a wait ends after so many times its limit. */
+    private static final int MOST_RENEWALS = 10;
+
+    private static final Duration ENDLESS = Duration.ofDays(3650);
 
     private final long startNanos = System.nanoTime();
-    private final Duration limit;
+    private final long limitNanos;
+    private long progressNanos = startNanos;
 
     public Patience(Duration limit) {
-        this.limit = limit;
+        this.limitNanos = (limit.compareTo(ENDLESS) < 0 ? limit : ENDLESS).toNanos();
+    }
+
+    /** Says that what is waited for has changed hands, so that nobody is stuck, and the limit counts from now. */
+    public void sawProgress() {
+        progressNanos = System.nanoTime();
     }
 
     public Duration waited() {
@@ -27,14 +41,16 @@ public final class Patience {
 
     /** Returns whether the wait is still short enough that its holder need not be suspected of being dead. */
     public boolean isYoung() {
-        return System.nanoTime() - startNanos < Math.min(YIELDING_NANOS, limit.toNanos());
+        return System.nanoTime() - startNanos < Math.min(YIELDING_NANOS, limitNanos);
     }
 
     /** Pauses, or returns false if the time is up. An interrupt does not end the wait, and stays set. */
     @SuppressWarnings("ThreadPriorityCheck")
     public boolean pause() {
-        Duration waited = waited();
-        if (waited.compareTo(limit) >= 0) {
+        long now = System.nanoTime();
+        long waitedNanos = now - startNanos;
+        long leftNanos = Math.min(limitNanos - (now - progressNanos), MOST_RENEWALS * limitNanos - waitedNanos);
+        if (leftNanos <= 0) {
             return false;
         }
         if (isYoung()) {
@@ -42,7 +58,8 @@ public final class Patience {
             return true;
         }
         boolean interrupted = Thread.interrupted();
-        LockSupport.parkNanos(Math.min(LONGEST_PAUSE_NANOS, Math.max(SHORTEST_PAUSE_NANOS, waited.toNanos() / 100)));
+        long pauseNanos = Math.max(SHORTEST_PAUSE_NANOS, waitedNanos / (waitedNanos < CROWDED_NANOS ? 100 : 10));
+        LockSupport.parkNanos(Math.min(Math.min(LONGEST_PAUSE_NANOS, leftNanos), pauseNanos));
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -50,8 +67,9 @@ public final class Patience {
     }
 
     public LockTimeoutException timedOut(Path lock, String holder) {
-        String seconds =
-                BigDecimal.valueOf(limit.toMillis(), 3).stripTrailingZeros().toPlainString();
+        String seconds = BigDecimal.valueOf(limitNanos / 1_000_000, 3)
+                .stripTrailingZeros()
+                .toPlainString();
         return new LockTimeoutException("gave up after " + seconds + " s waiting for " + lock + ", " + holder);
     }
 }

@@ -1,5 +1,6 @@
 package dev.foldlog.internal.log;
 
+import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.lock.AppendLock;
 import java.util.ArrayDeque;
@@ -8,6 +9,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Group commit. One thread at a time owns the log's files, takes all that is waiting as one frame, and replies after
@@ -114,16 +116,20 @@ public final class Committer<P> implements AutoCloseable {
 
     private void run() {
         while (takeFiles()) {
-            if (waitingCount == 0) {
-                log.rest();
-                release(false);
-                continue;
+            boolean wrote = waitingCount > 0;
+            try {
+                if (!wrote) {
+                    log.rest();
+                }
+                while (waitingCount > 0 && wrote) {
+                    gather(settleAll(takeBatch()));
+                }
+            } catch (RuntimeException | Error e) {
+                // This thread must live on, or every later write would wait for ever.
+                thread.getUncaughtExceptionHandler().uncaughtException(thread, e);
+            } finally {
+                release(wrote);
             }
-            do {
-                int expected = settleAll(takeBatch());
-                gather(expected);
-            } while (waitingCount > 0);
-            release(true);
         }
     }
 
@@ -135,7 +141,7 @@ public final class Committer<P> implements AutoCloseable {
             int[] decided = {left.size()};
             Throwable failure = null;
             try {
-                decider.prepare(left, log::releaseGuard);
+                decider.prepare(left);
                 LogWriter.Receipt receipt = log.append(new LogWriter.Turn() {
                     @Override
                     public void fill(FrameBuilder frame) {
@@ -155,10 +161,19 @@ public final class Committer<P> implements AutoCloseable {
                 failure = e;
             }
             expected = waitingCount + decided[0];
-            decider.settle(decided[0] == left.size() ? left : left.subList(0, decided[0]), failure);
+            settle(decided[0] == left.size() ? left : left.subList(0, decided[0]), failure);
             left = decided[0] == left.size() ? List.of() : left.subList(decided[0], left.size());
         }
         return expected;
+    }
+
+    /** Those whom a failure leaves without a reply cannot be told that nothing was written, since it may have been. */
+    private void settle(List<P> decided, @Nullable Throwable failure) {
+        try {
+            decider.settle(decided, failure);
+        } catch (RuntimeException | Error e) {
+            decider.fail(decided, failure != null ? failure : StoreIoException.unconfirmed("cannot reply: " + e, e));
+        }
     }
 
     private boolean demandsSync(List<P> batch) {

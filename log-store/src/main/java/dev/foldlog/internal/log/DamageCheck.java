@@ -27,12 +27,15 @@ public final class DamageCheck {
         try (LogCursor cursor = log.cursorAfter(log.baseSeq())) {
             cursor.skipTo(log.visibleSeq());
         } catch (DamagedException e) {
-            mark(log.directory(), e);
+            mark(log, e);
             throw e;
         }
     }
 
-    public static void mark(StoreDirectory directory, DamagedException damage) {
+    /** Stops all writers. To a handle whose store was replaced, the new one only looks damaged, so that marks nothing. */
+    public static void mark(LogReader log, DamagedException damage) {
+        StoreDirectory directory = log.directory();
+        log.requireInPlace();
         try {
             directory.access().createFile(directory.damageMark());
             Files.writeString(directory.damageMark(), damage.getMessage());

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * without the log knowing of it.
  */
 public interface Decider<P> {
-    /** Does whatever shortens {@link #decide}. Before anything that may take long, it runs {@code leaveLock}. */
-    void prepare(List<P> batch, Runnable leaveLock);
+    /** Does whatever shortens {@link #decide}. No lock is held yet. */
+    void prepare(List<P> batch);
 
     /** Adds the transactions of the first proposals to the frame, under the lock, and returns how many it dealt with. */
     int decide(List<P> batch, FrameBuilder frame);
@@ -20,6 +20,9 @@ public interface Decider<P> {
 
     /** Replies to proposals: with what was decided if there is no failure. */
     void settle(List<P> batch, @Nullable Throwable failure);
+
+    /** Fails those that have no reply yet, by the shortest way. */
+    void fail(List<P> batch, Throwable failure);
 
     /** Returns about how much memory a waiting proposal holds. */
     int weightBytes(P proposal);

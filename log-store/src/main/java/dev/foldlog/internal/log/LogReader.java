@@ -83,11 +83,11 @@ public final class LogReader {
         return live == null || !live.current() ? -1 : live.get(Control.Mark.SYNCED);
     }
 
-    /** Returns {@link Control.Field#EXCLUSIVE_JOB}. */
-    public long exclusiveJob() {
+    /** Returns a number of the control file, or 0 if there is none to believe. */
+    public long get(Control.Field field) {
         try {
             Control live = control != null ? control : liveControl(System.nanoTime());
-            return live == null ? 0 : live.get(Control.Field.EXCLUSIVE_JOB);
+            return live == null ? 0 : live.get(field);
         } catch (IOException e) {
             throw new StoreIoException("read " + directory.path(), e);
         }

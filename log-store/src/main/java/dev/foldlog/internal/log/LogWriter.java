@@ -7,10 +7,10 @@ import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.control.Control;
 import dev.foldlog.internal.control.NamePlate;
+import dev.foldlog.internal.disk.HardLinks;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.frame.FrameBuilder;
-import dev.foldlog.internal.lock.AppendGuard;
 import dev.foldlog.internal.lock.AppendLock;
 import dev.foldlog.internal.lock.Guard;
 import dev.foldlog.internal.lock.Patience;
@@ -29,13 +29,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Appends to the log in turns with other processes, and shares fsyncs with them. One thread uses it at a time.
  *
- * <p>Two kernel locks order the work. The append guard covers the end of the log. The sync guard covers an fsync and
+ * <p>Two guards order the work. The append guard covers the end of the log. The sync guard covers an fsync and
  * the mark that follows it, so that no process can advance the mark over another's failure. Whoever changes segments
  * takes both, in that order.
  */
 public final class LogWriter implements AutoCloseable {
 
-    /** A handle that only ever joins others' bursts still looks this often whether its directory has changed. */
+    /**
+     * How often a writer checks that its store was not deleted or replaced. It also checks whenever it creates the lock
+     * file, but under contention it may never be the one that does.
+     */
     public static final long LOOK_NANOS = 20_000_000;
 
     /** The work done under the append lock. */
@@ -55,7 +58,7 @@ public final class LogWriter implements AutoCloseable {
     private final LongSupplier witness;
     private final Guard guard;
     private final Path guardPath;
-    private final AppendGuard appendGuard;
+
     private final FrameBuilder builder = new FrameBuilder();
     private @Nullable Shared shared;
     private @Nullable SegmentWriter segment;
@@ -63,6 +66,7 @@ public final class LogWriter implements AutoCloseable {
     private boolean checkedSealed;
     private boolean onCluster;
     private long lookedNanos;
+    private boolean checksLinks;
 
     /** What is mapped at the first turn, since the control file may only be created under the guard. */
     private record Shared(
@@ -77,7 +81,7 @@ public final class LogWriter implements AutoCloseable {
         this.guardPath = directory.guard();
         try {
             this.guard = Guard.open(directory);
-            this.appendGuard = new AppendGuard(guard, !options.durable());
+
         } catch (IOException e) {
             throw new StoreIoException("write to " + directory.path(), e);
         }
@@ -85,24 +89,22 @@ public final class LogWriter implements AutoCloseable {
 
     /** Takes a turn. On an exception nothing was appended, unless it says that the outcome is unknown. */
     public Receipt append(Turn turn) {
+        Receipt receipt = null;
         Patience patience = new Patience(options.timeout());
         try {
             if (options.durable()) {
                 // Beside an fsync this look is cheap, and it is made outside the lock.
                 LogReader.requireSame(directory, guardPath, guard.identity());
             }
-            while (appendGuard.enter(patience)) {
-                Receipt receipt = null;
-                try {
+            while (true) {
+                try (Guard.Hold hold = guard.await(Guard.Part.APPEND, patience)) {
+                    if (hold == null) {
+                        throw patience.timedOut(directory.appendLock(), "held by " + guardHolder());
+                    }
                     AppendLock.Result lock = placeLockFile();
                     if (lock != AppendLock.Result.BUSY) {
-                        receipt = take(turn, healthyEnd(lock == AppendLock.Result.TAKEN_BY_BREAKING, patience));
-                        appendGuard.leave();
+                        receipt = take(turn, healthyEnd(lock == AppendLock.Result.TAKEN_BY_BREAKING, patience), hold);
                         return receipt;
-                    }
-                } finally {
-                    if (receipt == null) {
-                        appendGuard.release();
                     }
                 }
                 if (!patience.pause()) {
@@ -110,9 +112,10 @@ public final class LogWriter implements AutoCloseable {
                             directory.appendLock(), "held by " + shared().lock().describeHolder());
                 }
             }
-            throw patience.timedOut(directory.appendLock(), "held by " + guardHolder());
         } catch (IOException e) {
-            throw new StoreIoException("write to " + directory.path(), e);
+            throw receipt != null
+                    ? StoreIoException.unconfirmed(String.valueOf(e.getMessage()), e)
+                    : new StoreIoException("write to " + directory.path(), e);
         }
     }
 
@@ -121,7 +124,6 @@ public final class LogWriter implements AutoCloseable {
         Control control = shared().control();
         Patience patience = new Patience(options.timeout());
         try {
-            appendGuard.release();
             while (control.get(Control.Mark.SYNCED) < receipt.seq()
                     && control.get(Control.Field.CUTS) == receipt.cuts()) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
@@ -143,19 +145,9 @@ public final class LogWriter implements AutoCloseable {
         }
     }
 
-    /** Releases the append guard, if it was kept from the last turn. */
-    public void releaseGuard() {
-        try {
-            appendGuard.release();
-        } catch (IOException e) {
-            throw new StoreIoException("release " + directory.guard(), e);
-        }
-    }
-
     /** Unlinks the lock file, unless another writer is in a turn and so will do it. */
     public void rest() {
         try {
-            appendGuard.release();
             if (shared != null) {
                 shared.lock().endBurstUnlessInTurn(guard);
             }
@@ -178,6 +170,7 @@ public final class LogWriter implements AutoCloseable {
         AppendLock.Result result = AppendLock.Result.TAKEN;
         if (!shared.lock().burstIsRunning() || Math.abs(System.nanoTime() - lookedNanos) > LOOK_NANOS) {
             lookedNanos = System.nanoTime();
+            checksLinks = true;
             LogReader.requireSame(
                     directory, directory.control(), shared.control().identity());
             LogReader.requireSame(directory, guardPath, guard.identity());
@@ -210,8 +203,7 @@ public final class LogWriter implements AutoCloseable {
             cause = Recovery.Cause.DEAD_WRITER;
         } else if (!opensAsDescribed(end)) {
             cause = Recovery.Cause.MISMATCH;
-        } else if (end.last().endOffset() < options.segmentBytes()
-                || end.last().seq() < end.last().segment().firstSeq()) {
+        } else if (!isFull(end) && !isLinkedElsewhere(end)) {
             return end;
         }
         try (Guard.Hold hold = awaitSyncGuard(patience)) {
@@ -226,6 +218,18 @@ public final class LogWriter implements AutoCloseable {
                 end.last().segment().directory(directory.log()),
                 end.last().segment());
         return end;
+    }
+
+    private boolean isFull(SegmentEnd end) {
+        return end.last().endOffset() >= options.segmentBytes()
+                && end.last().seq() >= end.last().segment().firstSeq();
+    }
+
+    /** A copy that was made with hard links must stay as it was, so such a segment is sealed. */
+    private boolean isLinkedElsewhere(SegmentEnd end) throws IOException {
+        boolean due = checksLinks;
+        checksLinks = false;
+        return due && HardLinks.isShared(end.last().segment().file(directory.log()));
     }
 
     private boolean opensAsDescribed(SegmentEnd end) throws IOException {
@@ -266,7 +270,7 @@ public final class LogWriter implements AutoCloseable {
         return new Recovery(directory, options, shared().control()).run(cause, witness.getAsLong());
     }
 
-    private Receipt take(Turn turn, SegmentEnd end) throws IOException {
+    private Receipt take(Turn turn, SegmentEnd end, Guard.Hold hold) throws IOException {
         Control control = shared().control();
         SegmentWriter open = requireNonNull(segment);
         boolean appended = false;
@@ -278,10 +282,13 @@ public final class LogWriter implements AutoCloseable {
                             directory.file() + " has moved onto a Kafka topic since it was opened; open it again");
                 }
                 Frame frame = builder.finish(control.get(Control.Mark.SYNCED));
+                hold.requireHeld();
                 long zeroedTo = open.reserve(end, frame);
                 control.set(Control.Field.CHANGING, 1);
                 try {
-                    control.setEnd(open.append(frame, zeroedTo));
+                    SegmentEnd next = open.append(frame, zeroedTo);
+                    hold.requireHeld();
+                    control.setEnd(next);
                 } catch (IOException e) {
                     throw StoreIoException.unconfirmed(String.valueOf(e.getMessage()), e);
                 }

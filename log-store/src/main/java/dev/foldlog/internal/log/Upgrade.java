@@ -1,47 +1,52 @@
 package dev.foldlog.internal.log;
 
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.control.Control;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.Guard;
 import dev.foldlog.internal.lock.Holds;
 import dev.foldlog.internal.lock.Patience;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.List;
 
 /**
- * Brings a store to the current format before it is written. The log's bytes stay as they are. The new number keeps out
- * an older foldlog, which would derive the wrong file from them.
+ * Makes a store fit to be written by this version, and by writers at this path alone. Two things may stand in the way:
  *
- * <p>An older writer that is already running never reads the number again, but it does stop when it finds that the
- * {@code guard} file was replaced. So the steps are:
+ * <ul>
+ *   <li>It is in format 1. The log's bytes stay as they are, and the new number keeps out an older foldlog, which would derive
+ *       the wrong file from them and lock by other means.
+ *   <li>It is a copy made with hard links, and so shares its locks and its control file with the original.
+ * </ul>
+ *
+ * A writer that is already running stops when it finds that the {@code guard} file was replaced. So the steps are:
  *
  * <ol>
  *   <li>Create {@code guard.new}. While it is there the upgrade is unfinished, and whoever comes next finishes it.
- *   <li>Write the new number, durably.
+ *   <li>Drop what is shared, and write the new number, durably.
  *   <li>Keep writers out until each is due to look at the guard file again.
  *   <li>Rename {@code guard.new} over {@code guard}.
  * </ol>
  */
 public final class Upgrade {
+    /** Format 1 locked single bytes of the guard file in the kernel: for archiving, checkpoints, appends and fsyncs. */
+    private static final List<Integer> FORMAT_1_LOCKS = List.of(5, 3, 0, 1);
+
     private Upgrade() {}
 
-    /** Does nothing but read two small files if the store is current. The caller must not have a writer open yet. */
+    /** Only reads a few small files if there is nothing to do. The caller must not have a writer open yet. */
     public static void run(StoreDirectory directory, LogOptions options) {
         try {
-            boolean due = isDue(directory);
+            boolean due = isDue(directory, options);
             directory.hideFromGit();
             if (due) {
-                try (Holds holds = Holds.await(
-                        directory,
-                        options.timeout(),
-                        Guard.Part.ARCHIVE,
-                        Guard.Part.CHECKPOINT,
-                        Guard.Part.APPEND,
-                        Guard.Part.SYNC)) {
-                    // The rename comes last, so if the upgrade is still due, these locks are on the current guard file.
-                    if (isDue(directory)) {
+                try (Holds holds = Holds.await(directory, options.timeout(), Guard.Part.APPEND)) {
+                    // The rename comes last, so if the upgrade is still due, this lock is in the current guard file.
+                    if (isDue(directory, options)) {
                         upgrade(directory, options);
                     }
                 }
@@ -52,25 +57,45 @@ public final class Upgrade {
     }
 
     /** A store whose format file is damaged is left for a repair. */
-    private static boolean isDue(StoreDirectory directory) throws IOException {
+    private static boolean isDue(StoreDirectory directory, LogOptions options) throws IOException {
         int version = directory.formatVersion();
-        return version >= 0 && (version < StoreDirectory.FORMAT_VERSION || Files.exists(nextGuard(directory)));
+        return version >= 0
+                && (version < StoreDirectory.FORMAT_VERSION
+                        || Files.exists(nextGuard(directory))
+                        || Control.isBorrowed(directory, options.disk()));
     }
 
     private static void upgrade(StoreDirectory directory, LogOptions options) throws IOException {
-        Path nextGuard = nextGuard(directory);
-        if (!Files.exists(nextGuard)) {
-            directory.access().createFile(nextGuard);
+        try (FileChannel oldGuard = FileChannel.open(directory.guard(), StandardOpenOption.WRITE)) {
+            Patience patience = new Patience(options.timeout());
+            for (int part : FORMAT_1_LOCKS) {
+                while (oldGuard.tryLock(part, 1, false) == null) {
+                    if (!patience.pause()) {
+                        throw patience.timedOut(directory.guard(), "which a writer of an older foldlog holds");
+                    }
+                }
+            }
+            Path nextGuard = nextGuard(directory);
+            if (!Files.exists(nextGuard)) {
+                directory.access().createFile(nextGuard);
+            }
+            if (Control.isBorrowed(directory, options.disk())) {
+                for (Path shared :
+                        List.of(directory.appendLock(), directory.path().resolve("verdicts"), directory.control())) {
+                    Files.deleteIfExists(shared);
+                }
+            }
+            directory.writeFormat(options.disk());
+            options.disk().syncDirectory(directory.path());
+            // A writer looks only while it has the append guard, so after this wait every writer's next turn starts
+            // with a
+            // look. Waiting before the rename keeps that true even if this process is killed right after it.
+            Patience wait = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS));
+            while (wait.pause()) {
+                // Unlike a sleep, this is not cut short by an interrupt.
+            }
+            options.disk().rename(nextGuard, directory.guard());
         }
-        directory.writeFormat(options.disk());
-        options.disk().syncDirectory(directory.path());
-        // A writer looks only while it has the append guard, so after this wait every writer's next turn starts with a
-        // look. Waiting before the rename keeps that true even if this process is killed right after it.
-        Patience wait = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS));
-        while (wait.pause()) {
-            // Unlike a sleep, this is not cut short by an interrupt.
-        }
-        options.disk().rename(nextGuard, directory.guard());
     }
 
     private static Path nextGuard(StoreDirectory directory) {

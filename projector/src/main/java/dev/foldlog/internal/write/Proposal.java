@@ -17,7 +17,6 @@ import dev.foldlog.internal.transaction.TransactionEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -129,7 +128,7 @@ public final class Proposal<R> {
     }
 
     /** Replies to each: with what was decided if there is no failure. */
-    public static void settle(List<Proposal<?>> batch, @Nullable Throwable failure, Executor notifier) {
+    public static void settle(List<Proposal<?>> batch, @Nullable Throwable failure, Notifier notifier) {
         List<Proposal<?>> async = new ArrayList<>(batch.size());
         for (Proposal<?> proposal : batch) {
             if (proposal.async) {
@@ -139,7 +138,7 @@ public final class Proposal<R> {
             }
         }
         if (!async.isEmpty()) {
-            notifier.execute(() -> async.forEach(proposal -> proposal.complete(failure)));
+            notifier.complete(async, proposal -> proposal.complete(failure));
         }
     }
 
@@ -150,7 +149,7 @@ public final class Proposal<R> {
             } else {
                 reply.complete(answer.apply(requireNonNull(outcome)));
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             reply.completeExceptionally(e);
         }
     }

@@ -7,7 +7,6 @@ import dev.foldlog.internal.log.Decider;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ final class StateDecider implements Decider<Proposal<?>> {
     private static final long SLOW_NANOS_PER_BYTE = 50;
 
     private final Projector projector;
-    private final Executor notifier;
+    private final Notifier notifier;
     private final Gate gate;
     private volatile long acknowledgedSeq;
     private volatile long writtenWeight;
@@ -33,7 +32,7 @@ final class StateDecider implements Decider<Proposal<?>> {
     private long lastWrittenSeq;
     private int decided;
 
-    StateDecider(Projector projector, Executor notifier, Gate gate) {
+    StateDecider(Projector projector, Notifier notifier, Gate gate) {
         this.gate = gate;
         this.projector = projector;
         this.notifier = notifier;
@@ -52,21 +51,19 @@ final class StateDecider implements Decider<Proposal<?>> {
     }
 
     @Override
-    public void prepare(List<Proposal<?>> batch, Runnable leaveLock) {
+    public void prepare(List<Proposal<?>> batch) {
         foldedAhead = false;
         if (writtenWeight > allowedWeight) {
-            leaveLock.run();
             LockSupport.parkNanos(Math.min(SLOW_NANOS_PER_BYTE * lastFrameBytes, 50_000_000));
         }
         lastWrittenSeq = 0;
         gated = Proposal.anyHasOperations(batch);
         if (gated) {
-            gate.before(leaveLock);
+            gate.before(() -> {});
         }
         for (Proposal<?> proposal : batch) {
             if (proposal.needsState(
                     proposal.blind == null ? layoutSeq : Math.max(layoutSeq, proposal.blind.layoutSeq()))) {
-                leaveLock.run();
                 projector.catchUp();
                 return;
             }
@@ -103,13 +100,16 @@ final class StateDecider implements Decider<Proposal<?>> {
             return;
         }
         Supplier<View> state = () -> requireNonNull(head).snapshot();
-        for (; decided < batch.size() && frame.sizeBytes() < FULL_FRAME_BYTES; decided++) {
+        while (decided < batch.size() && frame.sizeBytes() < FULL_FRAME_BYTES) {
             Proposal.Made made = batch.get(decided).decide(frame.seq(), frame.layoutSeq(), frame.timeMillis(), state);
             if (made != null) {
                 lastWrittenSeq = frame.add(made.encoded());
-                if (head != null) {
-                    head.add(made.events());
-                }
+            }
+            // It counts as decided before it is folded. Folding may meet a damaged checkpoint, which ends this turn
+            // early.
+            decided++;
+            if (made != null && head != null) {
+                head.add(made.events());
             }
         }
     }
@@ -128,6 +128,11 @@ final class StateDecider implements Decider<Proposal<?>> {
         }
         gate.after();
         Proposal.settle(batch, failure, notifier);
+    }
+
+    @Override
+    public void fail(List<Proposal<?>> batch, Throwable failure) {
+        batch.forEach(proposal -> proposal.reply.completeExceptionally(failure));
     }
 
     @Override
