@@ -5,6 +5,7 @@ import dev.foldlog.internal.order.RisingRun;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -34,7 +35,11 @@ public final class RowAlignment {
         while (head < Math.min(oldEnd, newEnd) && Arrays.equals(oldRows.get(oldEnd - 1), newRows.get(newEnd - 1))) {
             matches[--newEnd] = --oldEnd;
         }
-        BitSet taken = pairEqual(hashed(oldRows, head, oldEnd), hashed(newRows, head, newEnd), matches);
+        BitSet taken = pairEqual(
+                hashed(oldRows, head, oldEnd),
+                hashed(newRows, head, newEnd),
+                (old, fresh) -> Arrays.equals(oldRows.get(old), newRows.get(fresh)),
+                matches);
         BitSet anchors = RisingRun.longest(Arrays.copyOfRange(matches, head, newEnd));
         anchors.set(newEnd - head);
         int oldFrom = head;
@@ -58,7 +63,7 @@ public final class RowAlignment {
         return matches;
     }
 
-    /** Returns each row's checksum above its index, sorted. Rows that only share a checksum are paired as an edit. */
+    /** Returns each row's checksum above its index, sorted.  */
     private static long[] hashed(List<byte[]> rows, int from, int to) {
         long[] hashes = new long[to - from];
         Arrays.setAll(hashes, i -> {
@@ -69,12 +74,13 @@ public final class RowAlignment {
         return hashes;
     }
 
-    /** Returns the old rows that were paired. */
-    private static BitSet pairEqual(long[] oldRows, long[] newRows, int[] matches) {
+    /** Returns the old rows that were paired. Among many rows some share a checksum by chance, so each pair is checked. */
+    private static BitSet pairEqual(
+            long[] oldRows, long[] newRows, BiPredicate<Integer, Integer> equal, int[] matches) {
         BitSet taken = new BitSet();
         for (int old = 0, fresh = 0; old < oldRows.length && fresh < newRows.length; ) {
             int order = Long.compare(oldRows[old] >> 32, newRows[fresh] >> 32);
-            if (order == 0) {
+            if (order == 0 && equal.test((int) oldRows[old], (int) newRows[fresh])) {
                 matches[(int) newRows[fresh]] = (int) oldRows[old];
                 taken.set((int) oldRows[old]);
             }

@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Judge {
     /** How much of a large edit is held in memory for one pass over the history. */
-    private static final long CHUNK_BYTES = Runtime.getRuntime().maxMemory() / 16;
+    private static final long CHUNK_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+    private static final int DOUBT_BYTES = 400;
 
     private static final String NO_SIGN = ", and nothing in the edit shows that its author had seen that";
 
@@ -84,7 +86,8 @@ final class Judge {
     void forEach(Consumer<Verdict> action) {
         if (examined != null) {
             examined.forEach(doubt -> action.accept(verdict(doubt)));
-        } else if (hasDoubts) {
+        } else if (stale) {
+            // Only then does a verdict depend on the fields' seqs, which were not kept.
             forEachChunk(chunk -> chunk.forEach(doubt -> action.accept(verdict(doubt))));
         } else {
             comparison.forEachDifference(record -> action.accept(verdict(new Doubt(record))));
@@ -126,7 +129,7 @@ final class Judge {
                 flush.run();
             }
             chunk.add(new Doubt(record));
-            weight[0] += 2L * record.weightBytes();
+            weight[0] += record.weightBytes() + DOUBT_BYTES;
         });
         flush.run();
     }

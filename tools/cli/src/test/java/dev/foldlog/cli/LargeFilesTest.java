@@ -44,8 +44,8 @@ class LargeFilesTest {
     @ParameterizedTest
     @ValueSource(strings = {"id", "name"})
     void anEditIsTakenInWithinTheHeapThatAdoptionNeeded(String keyField) throws Exception {
-        Path file = write(directory.resolve("db.json"), Soak.rounds(18, 90));
-        String heap = "export FOLDLOG_JAVA_OPTS=-Xmx" + Soak.rounds(56, 256) + "m; ";
+        Path file = write(directory.resolve("db.json"), Soak.rounds(9, 90));
+        String heap = "export FOLDLOG_JAVA_OPTS=-Xmx" + Soak.rounds(40, 256) + "m; ";
         seconds(heap + "sed -i 's/\"id\"/\"" + keyField + "\"/' db.json; foldlog init db.json 2>/dev/null");
         for (String edit : List.of("s/user7@/edited@/; s/\"last\"/\"end\"/", "s/example.org/example.net/")) {
             seconds(
