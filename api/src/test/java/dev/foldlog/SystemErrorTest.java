@@ -192,7 +192,7 @@ class SystemErrorTest {
     }
 
     @Test
-    void aClockThatStepsBackADayChangesNoOrder() throws IOException {
+    void aClockThatStepsBackADayChangesNoOrderAndDatesOnlyItsOwnWrites() throws IOException {
         Path file = directory.resolve("db.json");
         for (int hours : new int[] {0, -24, -23, 1}) {
             try (Store store = Store.open(
@@ -209,7 +209,9 @@ class SystemErrorTest {
             store.history(HistoryQuery.all(), change -> times.add(change.time()));
             store.verify();
         }
-        assertThat(times).hasSize(4).isSorted();
+        assertThat(times)
+                .map(time -> Math.round(Duration.between(times.get(0), time).toMinutes() / 60.0))
+                .containsExactly(0L, -24L, -23L, 1L);
     }
 
     @Test

@@ -157,8 +157,8 @@ final class Applier implements AutoCloseable {
         if (motion != null
                 && motion.layoutSeq() == tip.layoutSeq()
                 && (motion.exactSeq() == 0 || motion.exactSeq() == tip.seq())) {
-            frame.applying(offset, motion.timeMillis());
-            List<Boolean> holds = new ArrayList<>(motion.reads().isEmpty() ? List.of(true) : List.of());
+            frame.applying(offset, motion.timeAfter(tip.timeMillis()));
+            List<Boolean> holds = new ArrayList<>(motion.dependsOnState() ? List.of() : List.of(true));
             // The decision is skipped if it meets a damaged checkpoint, which is then out of the way.
             while (holds.isEmpty()) {
                 projector.atHead(frame.seq(), head -> holds.add(motion.readsHold(head.snapshot(), frame.timeMillis())));

@@ -6,6 +6,7 @@ import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.RequestIds;
+import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Chain;
 import dev.foldlog.internal.transaction.EncodedTransaction;
@@ -31,11 +32,28 @@ record Motion(
         long timeMillis, long layoutSeq, long exactSeq, Map<Read, Long> reads, List<EncodedTransaction> transactions) {
     static final byte KIND = 'M';
 
+    /**
+     * A read that always holds, by which a motion says that its time may lie before the log's. Motions of format 1 lack
+     * it, and a host that replays them must date them as the first hosts did, or its chain would differ.
+     */
+    static final Read OWN_CLOCK = new Read("$clock", null);
+
     record Read(String collection, @Nullable String key) {
         long version(View view) {
             Entry entry = key == null ? null : view.get(collection, key);
             return key == null ? view.changedAt(collection) : entry == null ? 0 : entry.version();
         }
+    }
+
+    /** Returns the date of the transactions, if they follow one dated {@code lastMillis}. */
+    long timeAfter(long lastMillis) {
+        return reads.containsKey(OWN_CLOCK)
+                ? FrameBuilder.timeAfter(lastMillis, timeMillis)
+                : Math.max(lastMillis, timeMillis);
+    }
+
+    boolean dependsOnState() {
+        return reads.size() > (reads.containsKey(OWN_CLOCK) ? 1 : 0);
     }
 
     byte[] encode() {

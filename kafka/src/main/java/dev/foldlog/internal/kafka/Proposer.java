@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.Threads;
@@ -186,7 +187,8 @@ final class Proposer implements Appender {
                         : projector.current();
                 Round round = new Round(
                         snapshot,
-                        Math.max(options.clock().millis(), applier.tip().timeMillis()),
+                        FrameBuilder.timeAfter(
+                                applier.tip().timeMillis(), options.clock().millis()),
                         waiting,
                         membership.mostMessageBytes() / 2);
                 settled = round.decided;

@@ -106,7 +106,12 @@ public final class ArchiveReader implements FrameSource {
 
     @Override
     public long lastSeqBefore(long timeMillis, long seq) {
-        return skip(seq, block -> block.lastTimeMillis() <= timeMillis);
+        return skip(seq, block -> block.latestMillis() <= timeMillis);
+    }
+
+    /** Returns a seq, {@code seq} or a later one, up to which every transaction is later than a time. */
+    public long lastSeqAfter(long timeMillis, long seq) {
+        return skip(seq, block -> block.earliestMillis() > timeMillis);
     }
 
     /** The chain does not cover the index, yet a false one would hide events from a search. */
@@ -114,7 +119,8 @@ public final class ArchiveReader implements FrameSource {
         Block block = blocks.get(nextBlock - 1);
         boolean[] truthful = {
             frame.lastSeq() <= block.lastSeq()
-                    && frame.tip().timeMillis() <= block.lastTimeMillis()
+                    && frame.tip().timeMillis() >= block.earliestMillis()
+                    && frame.tip().timeMillis() <= block.latestMillis()
                     && (offset < plainLength || frame.lastSeq() == block.lastSeq())
         };
         KeyFilter.collect(frame, decoder, hash -> truthful[0] &= KeyFilter.mayHold(block.keys(), hash));
@@ -162,11 +168,10 @@ public final class ArchiveReader implements FrameSource {
             return false;
         }
         try {
-            long at = 0;
-            for (ByteSource in = new ByteSource(index, 0, length - 8);
-                    in.hasMore();
-                    at += blocks.get(blocks.size() - 1).storedBytes()) {
-                blocks.add(Block.read(in, at));
+            boolean hasEarliest = LittleEndian.intAt(index, 0) == 0;
+            ByteSource in = new ByteSource(index, hasEarliest ? Integer.BYTES : 0, length - 8);
+            for (Block block = null; in.hasMore(); blocks.add(block)) {
+                block = Block.read(in, block, hasEarliest);
             }
         } catch (IndexOutOfBoundsException forged) {
             blocks.clear();
@@ -184,6 +189,7 @@ public final class ArchiveReader implements FrameSource {
                             at,
                             (int) Zstd.findFrameCompressedSize(all, at),
                             (int) Zstd.getFrameContentSize(all, at, all.length - at),
+                            0,
                             0,
                             0,
                             new long[1]));

@@ -14,6 +14,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
 
 /**
@@ -22,9 +23,11 @@ import java.util.stream.LongStream;
  *
  * <pre>
  * file  = block* index
- * index = 0x184D2A50:u32 length:u32 entry* crc:u32 length:u32          a skippable zstd frame
- * entry = stored:u32 plain:u32 last-seq:i64 last-time:i64 words:u32 filter:u64*
+ * index = 0x184D2A50:u32 length:u32 0:u32 entry* crc:u32 length:u32    a skippable zstd frame
+ * entry = stored:u32 plain:u32 last-seq:i64 earliest-time:i64 latest-time:i64 words:u32 filter:u64*
  * </pre>
+ *
+ * An index of format 1 lacks the 0, and its entries lack the earliest time.
  */
 public final class ArchiveWriter implements Closeable {
     static final int INDEX_MAGIC = 0x184D2A50;
@@ -36,8 +39,9 @@ public final class ArchiveWriter implements Closeable {
     private final ZstdCompressCtx zstd = new ZstdCompressCtx().setLevel(3).setChecksum(true);
     private final TransactionDecoder decoder = new TransactionDecoder();
     private final ByteSink block = new ByteSink(BLOCK_BYTES);
-    private final ByteSink index = new ByteSink(1024);
+    private final ByteSink index = new ByteSink(1024).putInt(0);
     private LongStream.Builder hashes = LongStream.builder();
+    private LongSummaryStatistics times = new LongSummaryStatistics();
     private Tip tip = Tip.EMPTY;
 
     public ArchiveWriter(StoreDirectory directory, Disk disk) throws IOException {
@@ -52,6 +56,7 @@ public final class ArchiveWriter implements Closeable {
         block.put(frame.array(), 0, frame.length());
         KeyFilter.collect(frame, decoder, hashes);
         tip = frame.tip();
+        times.accept(tip.timeMillis());
         if (block.size() >= BLOCK_BYTES) {
             flush();
         }
@@ -83,10 +88,12 @@ public final class ArchiveWriter implements Closeable {
                             length,
                             block.size(),
                             tip.seq(),
-                            tip.timeMillis(),
+                            times.getMin(),
+                            times.getMax(),
                             KeyFilter.of(hashes.build().toArray()))
                     .writeTo(index);
             block.truncate(0);
+            times = new LongSummaryStatistics();
             hashes = LongStream.builder();
         }
     }

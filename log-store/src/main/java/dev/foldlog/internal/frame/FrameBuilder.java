@@ -12,6 +12,9 @@ public final class FrameBuilder {
     private static final byte[] BLANK_HEADER = new byte[Frame.HEADER_BYTES];
     private static final int RETAINED_BYTES = 8 << 20;
 
+    /** How far two clocks that are both right may differ. */
+    public static final long SKEW_MILLIS = 2000;
+
     private final Chain chain = new Chain();
     private final ByteSink header = new ByteSink(Frame.HEADER_BYTES);
     private ByteSink out = new ByteSink(4096);
@@ -22,7 +25,15 @@ public final class FrameBuilder {
     private long topicOffset;
     private byte[] hash = start.hash();
 
-    /** Starts a frame after {@code tip}. A clock that stepped back does not take the log's time with it. */
+    /**
+     * Returns the date of a transaction that follows one dated {@code lastMillis}. That is its writer's clock, so that one
+     * wrong clock misdates only its own writes. Only a small step back is smoothed, to keep dates in order under skew.
+     */
+    public static long timeAfter(long lastMillis, long nowMillis) {
+        return nowMillis < lastMillis && nowMillis >= lastMillis - SKEW_MILLIS ? lastMillis : nowMillis;
+    }
+
+    /** Starts a frame after {@code tip}. */
     public FrameBuilder start(Tip tip, long nowMillis) {
         if (out.array().length > RETAINED_BYTES) {
             out = new ByteSink(4096);
@@ -32,7 +43,7 @@ public final class FrameBuilder {
         start = tip;
         topicOffset = 0;
         seq = tip.seq();
-        timeMillis = Math.max(tip.timeMillis(), nowMillis);
+        timeMillis = timeAfter(tip.timeMillis(), nowMillis);
         layoutSeq = tip.layoutSeq();
         hash = tip.hash();
         return this;
@@ -41,7 +52,7 @@ public final class FrameBuilder {
     /** Says that the frame applies a topic's message, whose time it takes in place of this host's. */
     public void applying(long offset, long messageTimeMillis) {
         topicOffset = offset + 1;
-        timeMillis = Math.max(start.timeMillis(), messageTimeMillis);
+        timeMillis = messageTimeMillis;
     }
 
     public boolean appliesTopic() {
@@ -51,12 +62,6 @@ public final class FrameBuilder {
     /** Returns the end of the log before this frame. */
     public Tip before() {
         return start;
-    }
-
-    /** Dates the transactions that are added from now on. */
-    public FrameBuilder at(long newTimeMillis) {
-        timeMillis = Math.max(timeMillis, newTimeMillis);
-        return this;
     }
 
     /** Returns the seq given to the transaction. */

@@ -19,15 +19,18 @@ public final class FrameFiller {
 
     public FrameFiller(Out out, Tip start) {
         this.out = out;
-        builder.start(start, 0);
+        builder.start(start, start.timeMillis());
     }
 
-    /** Adds a transaction. All those of one frame have the same time. */
+    /** Adds a transaction. With a time of 0, it is dated like the one before it. */
     public void add(EncodedTransaction transaction, long timeMillis) {
-        if (timeMillis > builder.timeMillis() || builder.sizeBytes() > FRAME_BYTES) {
+        long date = timeMillis == 0 ? builder.timeMillis() : FrameBuilder.timeAfter(builder.timeMillis(), timeMillis);
+        // All transactions of a frame have the same time.
+        if (date != builder.timeMillis() || builder.sizeBytes() > FRAME_BYTES) {
             flush();
+            builder.start(builder.before(), date);
         }
-        builder.at(timeMillis).add(transaction);
+        builder.add(transaction);
     }
 
     public void flush() {
@@ -39,7 +42,7 @@ public final class FrameFiller {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            builder.start(frame.tip(), 0);
+            builder.start(frame.tip(), builder.timeMillis());
         }
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.archive.ArchiveReader;
 import dev.foldlog.internal.archive.KeyFilter;
 import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.disk.StoreDirectory;
@@ -114,7 +115,12 @@ public final class LogCursor implements AutoCloseable {
         skipWhile(source -> source.lastSeqWithout(keyHashes, seq));
     }
 
-    /** Steps over the archived blocks that end at or before a time. */
+    /** Steps over the archived blocks in which every transaction is dated after a time. */
+    public void skipAfter(long timeMillis) {
+        skipWhile(source -> source instanceof ArchiveReader archive ? archive.lastSeqAfter(timeMillis, seq) : seq);
+    }
+
+    /** Steps over the archived blocks in which every transaction is dated at or before a time. */
     public void skipBefore(long timeMillis) {
         skipWhile(source -> source.lastSeqBefore(timeMillis, seq));
     }

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.transaction;
 
-import dev.foldlog.error.DamagedException;
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
 import dev.foldlog.internal.bytes.Digests;
@@ -47,10 +46,6 @@ public final class Chain {
 
     /** Returns the tip after the transaction whose body lies between {@code from} and {@code to}. */
     public Tip after(Tip before, long seq, long timeMillis, byte[] bytes, int from, int to) {
-        if (timeMillis < before.timeMillis()) {
-            throw new DamagedException(
-                    "time runs backwards at seq " + seq + ": history was changed after it was written");
-        }
         return new Tip(
                 seq,
                 timeMillis,

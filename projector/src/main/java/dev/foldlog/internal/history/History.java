@@ -4,6 +4,7 @@ import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.archive.Base;
 import dev.foldlog.internal.archive.KeyFilter;
 import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.transaction.Chain;
@@ -86,27 +87,83 @@ public final class History {
         }
     }
 
-    /** Returns the last seq at or before a time, or 0 if the log starts later. Time never runs backwards in a log. */
+    /**
+     * Returns the last seq that is dated at or before a time, or 0 if there is none. A wrong clock may have dated any
+     * transaction, so the search goes on to the head.
+     */
     public long seqAt(long timeMillis) {
         long head = log.visibleSeq();
         long baseSeq = log.baseSeq();
-        if (baseSeq > 0 && timeMillis < timeOf(baseSeq)) {
-            throw LogCursor.pruned(log.directory(), baseSeq);
-        }
+        long found = baseSeq;
         try (LogCursor cursor = log.cursorAfter(baseSeq)) {
-            cursor.skipBefore(timeMillis);
-            while (cursor.seq() < head) {
+            for (long seq = baseSeq; seq < head; seq = cursor.seq()) {
+                cursor.skipBefore(timeMillis);
+                found = cursor.seq() > seq ? cursor.seq() : found;
+                cursor.skipAfter(timeMillis);
                 // All transactions of a frame have the same time.
-                Frame frame = cursor.next();
-                if (frame.tip().timeMillis() > timeMillis) {
-                    return Math.max(baseSeq, frame.firstSeq() - 1);
+                if (cursor.seq() == seq && cursor.next().tip().timeMillis() <= timeMillis) {
+                    found = cursor.seq();
                 }
             }
         }
-        return head;
+        if (found == baseSeq) {
+            refuseIfPruned(baseSeq, timeMillis);
+        }
+        return Math.min(found, head);
     }
 
-    /** Returns when a transaction was made. For one that is pruned, that is no later than this. */
+    /** Returns the first seq that is dated after a time, or the one after the head. */
+    private long firstSeqAfter(long timeMillis) {
+        long head = log.visibleSeq();
+        long baseSeq = log.baseSeq();
+        try (LogCursor cursor = log.cursorAfter(baseSeq)) {
+            cursor.skipBefore(timeMillis);
+            for (long seq = cursor.seq(); seq < head; seq = cursor.seq()) {
+                if (cursor.next().tip().timeMillis() > timeMillis) {
+                    if (seq == baseSeq) {
+                        refuseIfPruned(baseSeq, timeMillis);
+                    }
+                    return seq + 1;
+                }
+            }
+        }
+        return head + 1;
+    }
+
+    private void refuseIfPruned(long baseSeq, long timeMillis) {
+        if (baseSeq > 0 && timeMillis < timeOf(baseSeq)) {
+            throw LogCursor.pruned(log.directory(), baseSeq);
+        }
+    }
+
+    /**
+     * Returns the first seq that a prune before a point must keep. Two kinds of date prove no age: one that is earlier
+     * than a date before it, and one that is still to come. Such a transaction goes only along with a later one that is
+     * old enough, and does not hold that one back.
+     */
+    public long firstSeqToKeep(Point point) {
+        if (point.isSeq()) {
+            return firstSeqFrom(point);
+        }
+        long limitMillis = Point.millis(point.start());
+        long horizonMillis = log.options().clock().millis() + FrameBuilder.SKEW_MILLIS;
+        long head = log.visibleSeq();
+        long oldSeq = log.baseSeq();
+        long baseMillis = timeOf(oldSeq);
+        long latestMillis = baseMillis > horizonMillis ? 0 : baseMillis;
+        try (LogCursor cursor = log.cursorAfter(oldSeq)) {
+            while (cursor.seq() < head && latestMillis < limitMillis) {
+                long timeMillis = cursor.next().tip().timeMillis();
+                if (timeMillis >= latestMillis && timeMillis <= horizonMillis) {
+                    latestMillis = timeMillis;
+                    oldSeq = timeMillis < limitMillis ? cursor.seq() : oldSeq;
+                }
+            }
+        }
+        return oldSeq + 1;
+    }
+
+    /** Returns a transaction's date. For one that is pruned, that is the date of the last one that was. */
     public long timeOf(long seq) {
         return tipAt(Math.max(seq, log.baseSeq())).timeMillis();
     }
@@ -140,9 +197,12 @@ public final class History {
         }
     }
 
-    /** Returns the first seq of a range that starts at a point. It may lie past the head. */
+    /**
+     * Returns the first seq of a range that starts at a point. It may lie past the head. Between the ends of a range of
+     * times, a wrong clock may have put other dates, which {@link Point#startsBy} and {@link Point#lastsUntil} tell.
+     */
     public long firstSeqFrom(Point point) {
-        return point.isSeq() ? Math.max(1, point.seq()) : seqAt(Point.millis(point.start()) - 1) + 1;
+        return point.isSeq() ? Math.max(1, point.seq()) : firstSeqAfter(Point.millis(point.start()) - 1);
     }
 
     /** Returns the last seq of a range that ends at a point. It may be 0, or lie past the head. */

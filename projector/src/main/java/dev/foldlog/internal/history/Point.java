@@ -88,6 +88,16 @@ public record Point(
         return seq >= 0;
     }
 
+    /** Returns whether a range that starts here admits a date. A seq admits any. */
+    public boolean startsBy(Instant date) {
+        return isSeq() || millis(start) <= millis(date);
+    }
+
+    /** Returns whether a range that ends here admits a date. A seq admits any. */
+    public boolean lastsUntil(Instant date) {
+        return isSeq() || millis(date) <= millis(end);
+    }
+
     private static Point at(Instant time, @Nullable ZoneId assumedZone) {
         return new Point(-1, time, time, assumedZone);
     }

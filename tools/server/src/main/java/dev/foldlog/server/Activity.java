@@ -2,6 +2,7 @@ package dev.foldlog.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.store.StoreReader;
@@ -18,13 +19,14 @@ final class Activity {
 
     private final StoreReader reader;
 
-    /** The last seq at each time. */
+    /** The last seq at each time. Seqs rise with the times, whatever a wrong clock has put in the log. */
     private final NavigableMap<Long, Long> seqAt = new TreeMap<>();
 
     private @Nullable LogCursor cursor;
     private long cuts;
     private long baseSeq;
     private long startMillis;
+    private long endMillis;
     private Tip tip = Tip.EMPTY;
 
     Activity(StoreReader reader) {
@@ -33,7 +35,7 @@ final class Activity {
 
     synchronized Json describe() {
         catchUp();
-        long width = (tip.timeMillis() - startMillis) / BUCKETS + 1;
+        long width = (endMillis - startMillis) / BUCKETS + 1;
         Json buckets = Json.array();
         long before = baseSeq;
         for (long time = startMillis; time < startMillis + BUCKETS * width; time += width) {
@@ -45,31 +47,50 @@ final class Activity {
         }
         return Json.object()
                 .with("start", startMillis)
-                .with("end", tip.timeMillis())
+                .with("end", endMillis)
                 .with("anchor", tip.anchor())
                 .with("buckets", buckets);
     }
 
     private void catchUp() {
         long head = reader.head();
+        long nowMillis = reader.settings().log().clock().millis();
         if (cursor == null || cuts != reader.log().cuts()) {
             close();
             cuts = reader.log().cuts();
             baseSeq = reader.log().baseSeq();
-            startMillis = reader.history().timeOf(Math.min(head, baseSeq + 1));
+
             seqAt.clear();
             cursor = reader.log().cursorAfter(baseSeq);
         }
         while (cursor.seq() < head) {
             tip = cursor.next().tip();
-            seqAt.put(tip.timeMillis(), tip.seq());
+            note(nowMillis);
             if (seqAt.size() > MOST_POINTS) {
-                long grain = 4 * (tip.timeMillis() - startMillis) / MOST_POINTS + 1;
+                long grain = 4 * (endMillis - startMillis) / MOST_POINTS + 1;
                 seqAt.keySet()
-                        .removeIf(time -> time < tip.timeMillis()
-                                && requireNonNull(seqAt.higherKey(time)) / grain == time / grain);
+                        .removeIf(time ->
+                                time < endMillis && requireNonNull(seqAt.higherKey(time)) / grain == time / grain);
             }
         }
+    }
+
+    /** Counts a misdated frame along with a neighbour, so that it neither stretches the chart nor flattens the rest. */
+    private void note(long nowMillis) {
+        long timeMillis = tip.timeMillis();
+        if (timeMillis > nowMillis + FrameBuilder.SKEW_MILLIS) {
+            timeMillis = seqAt.isEmpty() ? nowMillis : endMillis;
+        } else if (!seqAt.isEmpty() && timeMillis < endMillis) {
+            Long secondLast = seqAt.lowerKey(endMillis);
+            if (secondLast == null || secondLast <= timeMillis) {
+                seqAt.remove(endMillis); // It alone is later, so it was dated ahead.
+            } else {
+                timeMillis = endMillis;
+            }
+        }
+        seqAt.put(timeMillis, tip.seq());
+        startMillis = seqAt.firstKey();
+        endMillis = timeMillis;
     }
 
     synchronized void close() {

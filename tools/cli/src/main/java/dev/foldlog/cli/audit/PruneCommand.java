@@ -41,14 +41,11 @@ public final class PruneCommand extends WriteCommand {
         try (OpenStore store = openExisting(terminal)) {
             StoreReader reader = store.reader();
             long prunedSeq = reader.log().baseSeq();
-            boolean alreadyGone = !point.isSeq()
-                    && prunedSeq > 0
-                    && Point.millis(point.start()) <= reader.history().timeOf(prunedSeq);
+
             if (point.isSeq() && point.seq() > 1) {
                 reader.existing(point.seq() - 1);
             }
-            long now = Custody.prune(
-                    store, alreadyGone ? prunedSeq + 1 : reader.history().firstSeqFrom(point), force);
+            long now = Custody.prune(store, reader.history().firstSeqToKeep(point), force);
             terminal.say(
                     now == prunedSeq
                             ? "there is no history before that to prune"
