@@ -7,6 +7,7 @@ import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.operation.Check;
 import dev.foldlog.internal.operation.CheckCollection;
+import dev.foldlog.internal.operation.CheckPath;
 import dev.foldlog.internal.operation.Delete;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Put;
@@ -131,6 +132,13 @@ public final class Transaction {
         requireRunning();
         List<Operation> operations = new ArrayList<>();
         Set<Target> records = new LinkedHashSet<>(written);
+        for (Pointer collection :
+                records.stream().map(Target::collection).distinct().toList()) {
+            String pointer = original.findByIndex(collection);
+            if (pointer != null) {
+                operations.add(new CheckPath(collection, pointer));
+            }
+        }
         for (Target record : overwrite ? Set.<Target>of() : records) {
             operations.add(new Check(new Target(
                     record.collection(), record.key(), original.version(record.collection(), record.key()), false)));

@@ -67,9 +67,7 @@ class ModelTest {
         Map<Long, String> past = new HashMap<>();
         Store store = Store.open(file, options);
         try {
-            // From here on "names" is a collection, whose records have versions of their own.
-            store.collection("names", Integer.class).put("first", 0);
-            store.collection("names", Integer.class).delete("first");
+
             for (Step step : steps) {
                 switch (step.kind) {
                     case COMPACT -> store.compact();
@@ -110,6 +108,9 @@ class ModelTest {
     private static final class Model {
         private final Map<String, Map<String, Versioned<JsonNode>>> collections = new HashMap<>();
 
+        /** Until a write goes into it, "names" is one record in the log, and its members share that record's version. */
+        private boolean namesIsOneRecord = true;
+
         Model() {
             records("rows").put("k0", new Versioned<>("k0", Stores.tree("{'id':'k0'}"), 1));
         }
@@ -122,6 +123,7 @@ class ModelTest {
             Records<JsonNode> real = store.collection(step.collection, JsonNode.class);
             Map<String, Versioned<JsonNode>> records = records(step.collection);
             Versioned<JsonNode> old = records.get(step.key);
+            long before = store.snapshot().seq();
             ObjectNode fresh = Stores.JACKSON.createObjectNode().put("id", step.key);
             ObjectNode edited = old == null
                     ? Stores.JACKSON.createObjectNode()
@@ -174,6 +176,8 @@ class ModelTest {
                     set(records, step.key, fresh, seq);
                 }
             }
+            namesIsOneRecord &=
+                    !step.collection.equals("names") || store.snapshot().seq() == before;
         }
 
         /** Adds a record at the top of its collection, or deletes it if it is there. */
@@ -190,12 +194,8 @@ class ModelTest {
             records.putAll(others);
             Files.writeString(file, document());
             long seq = store.publish();
-            // A record whose spelling the save changes gets a new version, though its value is the same.
-            for (String name : List.of("rows", "names")) {
-                store.collection(name, JsonNode.class).stream()
-                        .filter(record -> record.version() == seq)
-                        .forEach(record -> records(name)
-                                .computeIfPresent(record.key(), (key, old) -> new Versioned<>(key, old.value(), seq)));
+            if (namesIsOneRecord && step.collection.equals("names")) {
+                records.replaceAll((key, member) -> new Versioned<>(key, member.value(), seq));
             }
         }
 

@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -150,6 +152,19 @@ class KafkaStoreTest extends StoreContract {
         assertThat(file).hasSameBinaryContentAs(host("third"));
         Store.open(host("stranger")).close();
         assertThatThrownBy(() -> open(host("stranger"), Stores.QUIET)).isInstanceOf(ConflictException.class);
+    }
+
+    @Test
+    void hostsAgreeOnDatesAfterAWrongClockAndOnVersionsAfterASplit() throws IOException {
+        Files.write(file, Stores.json("{'conf':{'a':1,'b':2}}"));
+        Clock ahead = Clock.offset(Clock.systemUTC(), Duration.ofDays(365));
+        try (Store wrong = open(file, Stores.QUIET.clock(ahead));
+                Store right = open(host("second"), Stores.QUIET)) {
+            wrong.collection("conf", Integer.class).put("a", 3);
+            long seq = right.collection("conf", Integer.class).putIfVersion("b", 4, 1);
+            assertThat(wrong.at(Instant.now()).seq()).isEqualTo(seq);
+            assertThat(wrong.verify().anchor()).isEqualTo(right.anchor());
+        }
     }
 
     @Test

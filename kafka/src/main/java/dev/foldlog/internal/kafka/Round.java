@@ -48,6 +48,8 @@ final class Round {
             decided.add(proposal);
             exact |= !blind && proposal.tellsVersion(base.seq(), seq() + 1);
             if (made != null) {
+                // A kept version that this round gave is a seq, and is right only if the round lands where it expects.
+                exact |= !blind && made.events().stream().anyMatch(event -> event.keptVersion() > base.seq());
                 transactions.add(made.encoded());
                 events.add(made.events());
                 bytes += made.encoded().body().length + 6;
@@ -59,6 +61,7 @@ final class Round {
     }
 
     Motion motion() {
+        base.reads.put(Motion.OWN_CLOCK, 0L);
         return new Motion(nowMillis, baseLayoutSeq, exact ? base.seq() : 0, base.reads, transactions);
     }
 

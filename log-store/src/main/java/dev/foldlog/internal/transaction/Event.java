@@ -7,8 +7,12 @@ import java.util.Objects;
  *
  * @param op the name of the operation that caused it, such as {@code merge}; replay ignores it
  * @param value the whole new value of a put; empty for a delete
+ * @param keptVersion for a put that leaves the value as readers know it, the version that the record keeps; otherwise 0
  */
-public record Event(Kind kind, String op, String collection, String key, byte[] value) {
+public record Event(Kind kind, String op, String collection, String key, byte[] value, long keptVersion) {
+    /** The operation that turns a record's value into a collection. */
+    public static final String SPLIT = "split";
+
     /** The hidden collection whose records say where the other collections sit in the file. */
     public static final String LAYOUT = "$layout";
 
@@ -42,12 +46,31 @@ public record Event(Kind kind, String op, String collection, String key, byte[] 
         }
     }
 
+    public Event(Kind kind, String op, String collection, String key, byte[] value) {
+        this(kind, op, collection, key, value, 0);
+    }
+
     public static Event put(String op, String collection, String key, byte[] value) {
         return new Event(Kind.PUT, op, collection, key, value);
     }
 
     public static Event delete(String op, String collection, String key) {
         return new Event(Kind.DELETE, op, collection, key, NOTHING);
+    }
+
+    /** Returns this put as one that leaves its record at a version. */
+    public Event keeping(long version) {
+        return new Event(kind, op, collection, key, value, version);
+    }
+
+    /** Returns the version that the event gives its record when it is logged at a seq. */
+    public long versionAt(long seq) {
+        return keptVersion == 0 ? seq : Math.min(keptVersion, seq);
+    }
+
+    /** Returns whether readers see no change in the collection either. A move, which also keeps a version, is one. */
+    public boolean onlySplits() {
+        return keptVersion != 0 && op.equals(SPLIT);
     }
 
     /** Returns whether this is bookkeeping, which is never published. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads what {@link TransactionEncoder} wrote. An erased event keeps its place, so that the others keep their positions. Not thread-safe. */
 public final class TransactionDecoder {
     private final Repeated<Origin> origins = new Repeated<>(bytes -> Origin.decode(new ByteSource(bytes)));
-    private final Repeated<String> ops = new Repeated<>(bytes -> new String(bytes, UTF_8));
+    private final Repeated<Label> labels = new Repeated<>(bytes -> Label.parse(new String(bytes, UTF_8)));
     private final Repeated<String> collections = new Repeated<>(bytes -> new String(bytes, UTF_8));
 
     public LoggedTransaction decode(long seq, long timeMillis, byte[] bytes, int from, int to) {
@@ -22,13 +22,13 @@ public final class TransactionDecoder {
         List<Event> events = new ArrayList<>(1);
         while (in.hasMore()) {
             int kind = in.readByte();
-            String op = ops.read(bytes, in);
+            Label label = labels.read(bytes, in);
             int length = in.readVarint();
             int end = in.position() + length;
             if ((kind & TransactionEncoder.ERASED) != 0) {
                 in.skip(Digests.SHA256_BYTES);
                 if (in.position() == end) {
-                    events.add(new Event(Event.Kind.ERASED, op, Event.HISTORY, "", new byte[0]));
+                    events.add(new Event(Event.Kind.ERASED, label.op(), Event.HISTORY, "", new byte[0]));
                     continue;
                 }
             }
@@ -37,10 +37,11 @@ public final class TransactionDecoder {
             String key = in.readString();
             events.add(new Event(
                     Event.Kind.of(kind & ~TransactionEncoder.ERASED),
-                    op,
+                    label.op(),
                     collection,
                     key,
-                    in.readBytes(end - in.position())));
+                    in.readBytes(end - in.position()),
+                    label.keptVersion()));
         }
         return new LoggedTransaction(seq, timeMillis, origin, events);
     }

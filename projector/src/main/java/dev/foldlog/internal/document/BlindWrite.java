@@ -20,8 +20,10 @@ public final class BlindWrite {
         }
         String keyField = shape.keyField();
         if (keyField == null) {
-            return Event.put(op, collection.text(), key, value);
+            // In an array, only the rows can say whether the key is the id of one of them.
+            return shape.isArray() ? null : Event.put(op, collection.text(), key, value);
         }
+        KeyField.noteKey(layout, collection.text(), key);
         // Only the neighbours can say whether a filled-in 7 is a number or a string.
         if (KeyField.couldBeNumber(key) && JsonItems.member(value, 0, keyField) == null) {
             return null;
@@ -33,7 +35,11 @@ public final class BlindWrite {
 
     /** Returns null if the delete must be decided against state. */
     public static @Nullable Event delete(String op, Layout layout, Pointer collection, String key) {
-        return plainPlace(layout, collection, key) == null ? null : Event.delete(op, collection.text(), key);
+        Shape shape = plainPlace(layout, collection, key);
+        // In an array, a number may have to be retired, and a key may be a row's id.
+        return shape == null || (shape.isArray() && (shape.keyField() == null || KeyCounter.isCount(key)))
+                ? null
+                : Event.delete(op, collection.text(), key);
     }
 
     /** Returns the collection's shape if its path holds no array index, and the record is no collection itself. */

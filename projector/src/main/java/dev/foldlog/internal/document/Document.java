@@ -33,9 +33,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Document {
     /** The operations that the history gives where a value becomes a collection, and where one is made from nothing. */
-    public static final String SPLIT = "split";
+    public static final String SPLIT = Event.SPLIT;
 
     public static final String CREATE = "create";
+
+    /** How many ids must be strings of digits before an array counts on in that way. A text may be one by chance. */
+    private static final int SAMPLED_IDS = 16;
 
     private final View base;
     private @Nullable Draft draft;
@@ -78,17 +81,29 @@ public final class Document {
         written = true;
     }
 
+    /** Stores a record's value in another spelling, which leaves its version as it is. */
+    public void respell(String op, String pointer, String key, byte[] spelled) {
+        long version = requireNonNull(view().get(pointer, key)).version();
+        add(draft().keeping(Event.put(op, pointer, key, spelled), version));
+    }
+
     public @Nullable Entry get(Pointer collection, String key) {
         String pointer = find(collection);
         Entry entry = pointer == null ? null : stored(pointer, key);
-        return pointer == null || entry == null ? null : readable(pointer, entry);
+        return pointer == null || entry == null
+                ? null
+                : through(IndexPath.of(view(), collection, pointer), readable(pointer, entry));
     }
 
     /** Returns a record's version, or 0 if there is none. */
     public long version(Pointer collection, String key) {
         String pointer = find(collection);
         Entry entry = pointer == null ? null : stored(pointer, key);
-        return pointer == null || entry == null ? 0 : version(pointer, entry);
+        if (pointer == null || entry == null) {
+            return 0;
+        }
+        IndexPath path = IndexPath.of(view(), collection, pointer);
+        return path == null ? version(pointer, entry) : path.shown(version(pointer, entry));
     }
 
     /**
@@ -96,16 +111,38 @@ public final class Document {
      * saw an outside edit before the log did.
      */
     public boolean isAt(Pointer collection, String key, long version) {
-        Entry entry = ContentVersion.isOne(version) ? get(collection, key) : null;
-        return (entry != null && ContentVersion.of(entry.value()) == version) || version(collection, key) == version;
+        String pointer = find(collection);
+        Entry entry = pointer == null ? null : stored(pointer, key);
+        if (pointer == null || entry == null) {
+            return version == 0;
+        }
+        IndexPath path = IndexPath.of(view(), collection, pointer);
+        if (path != null) {
+            return path.means(version, version(pointer, entry)) || path.means(version, contentVersion(pointer, entry));
+        }
+        return version(pointer, entry) == version
+                || (ContentVersion.isOne(version) && contentVersion(pointer, entry) == version);
+    }
+
+    private long contentVersion(String pointer, Entry stored) {
+        return ContentVersion.of(readable(pointer, stored).value());
+    }
+
+    private static Entry through(@Nullable IndexPath path, Entry entry) {
+        return path == null
+                ? entry
+                : new Entry(entry.key(), entry.value(), path.shown(entry.version()), entry.position());
     }
 
     /** Returns the records in order. A missing collection has none. */
     public Iterator<Entry> list(Pointer collection) {
         String pointer = find(collection);
-        return pointer == null
-                ? Collections.emptyIterator()
-                : Lookahead.map(Order.records(view(), pointer).iterator(), entry -> readable(pointer, entry));
+        if (pointer == null) {
+            return Collections.emptyIterator();
+        }
+        IndexPath path = IndexPath.of(view(), collection, pointer);
+        return Lookahead.map(
+                Order.records(view(), pointer).iterator(), entry -> through(path, readable(pointer, entry)));
     }
 
     public long size(Pointer collection) {
@@ -142,6 +179,11 @@ public final class Document {
                     : KeyField.agree(value, key, keyField, () -> hasNumericKeys(pointer, key, keyField));
         }
         new RecordWriter(draft(), op, reach).put(pointer, storedKey(pointer, key), complete);
+        KeyField.noteKey(view().layout(), pointer, key);
+        IndexPath path = IndexPath.of(view(), collection, pointer);
+        if (path != null) {
+            path.noteWrite(op, draft());
+        }
         written = true;
     }
 
@@ -154,7 +196,28 @@ public final class Document {
 
     /** Takes a key from the collection's counter. */
     public String nextKey(String op, Pointer collection) {
-        return new RecordWriter(draft(), op, Reach.NONE).nextKey(create(collection));
+        return KeyCounter.take(draft(), op, create(collection), null);
+    }
+
+    /** Takes the next key of an array, spelled like its neighbours. Returns null where keys are text, and not counted. */
+    public @Nullable String nextCountedKey(String op, String pointer) {
+        Layout layout = view().layout();
+        Shape shape = layout.requireShape(pointer);
+        if (!shape.isArray() || layout.textKeyed().contains(pointer)) {
+            return null;
+        }
+        String keyField = shape.keyField();
+        Json like = keyField == null ? null : countedId(pointer, keyField);
+        if (keyField != null && like == null) {
+            layout.textKeyed().add(pointer);
+            return null;
+        }
+        return KeyCounter.take(draft(), op, pointer, like);
+    }
+
+    /** Keeps the key of a record from being made again. For a caller that is about to {@link #add} its deletion. */
+    public void retireKey(String op, String pointer, String key) {
+        KeyCounter.retire(draft(), op, pointer, key);
     }
 
     /** Like {@link #find}, but makes a collection that is missing. */
@@ -165,18 +228,6 @@ public final class Document {
     /** Returns the seq that the writes would get. */
     public long nextSeq() {
         return base.seq() + 1;
-    }
-
-    /** Returns whether a keyed array's first record has a number for its key. */
-    public boolean hasNumericKeys(String pointer) {
-        Layout layout = view().layout();
-        boolean numeric = !layout.textKeyed().contains(pointer)
-                && hasNumericKeys(
-                        pointer, "", requireNonNull(layout.requireShape(pointer).keyField()));
-        if (!numeric) {
-            layout.textKeyed().add(pointer);
-        }
-        return numeric;
     }
 
     /** Brings all the records of some collections into one order. */
@@ -249,6 +300,12 @@ public final class Document {
     /** Returns the name under which the log knows a collection, or null if it is missing. */
     public @Nullable String find(Pointer collection) {
         return resolve(collection, false);
+    }
+
+    /** Like {@link #find}, but null as well if the path holds no array index. */
+    public @Nullable String findByIndex(Pointer collection) {
+        String pointer = find(collection);
+        return pointer == null || IndexPath.of(view(), collection, pointer) == null ? null : pointer;
     }
 
     /** Returns a stored record as users see it. */
@@ -324,7 +381,7 @@ public final class Document {
         AdoptOptions options = keyField == null
                 ? AdoptOptions.DEFAULT
                 : new AdoptOptions(Map.of(child, keyField), AdoptOptions.Duplicates.REFUSE);
-        Changes moves = event -> draft().add(event, entry.version());
+        Changes moves = event -> draft().add(draft().keeping(event, versionOfPart(event, entry.version())));
         moves.add(Event.put(
                 SPLIT,
                 pointer,
@@ -332,6 +389,12 @@ public final class Document {
                 Spelling.decode(entry.value()).asCollection().encode()));
         new Splitter("the value of " + describe(child), text, options, SPLIT, moves)
                 .split(child, 0, text.length, shape.style().nested(text[0] == '['), shape.keyField());
+    }
+
+    /** The parts of a value have its version. A digest would not fit them, so there each has its own. */
+    private static long versionOfPart(Event part, long version) {
+        byte[] value = ContentVersion.isOne(version) && !part.hidden() ? Spelling.compactOf(part.value()) : null;
+        return value == null ? version : ContentVersion.of(value);
     }
 
     private void create(String pointer, Shape parent, String key) {
@@ -368,11 +431,31 @@ public final class Document {
             Iterator<Entry> records = view().scan(pointer, 0);
             neighbour = records.hasNext() ? records.next() : null;
         }
-        Json id = neighbour == null
-                ? null
-                : JsonItems.member(readable(pointer, neighbour).value(), 0, keyField);
-        // A queue with numeric ids that has run empty still has its counter.
-        return id != null ? id.isNumber() : view().get(Splitter.COUNTERS, pointer) != null;
+        Json id = neighbour == null ? KeyCounter.sample(view(), pointer) : id(pointer, neighbour, keyField);
+        return id != null && id.isNumber();
+    }
+
+    /** Returns an id of a keyed array if its ids are numbers, or strings of digits. */
+    private @Nullable Json countedId(String pointer, String keyField) {
+        Iterator<Entry> records = view().scan(pointer, 0);
+        if (!records.hasNext()) {
+            return KeyCounter.sample(view(), pointer);
+        }
+        Entry first = records.next();
+        Json id = id(pointer, first, keyField);
+        if (id != null && id.isNumber()) {
+            return id;
+        }
+        boolean digits = KeyCounter.isCount(first.key());
+        for (int seen = 1; digits && seen < SAMPLED_IDS && records.hasNext(); seen++) {
+            digits = KeyCounter.isCount(records.next().key());
+        }
+        return digits ? id : null;
+    }
+
+    @Nullable
+    Json id(String pointer, Entry stored, String keyField) {
+        return JsonItems.member(readable(pointer, stored).value(), 0, keyField);
     }
 
     private Draft draft() {

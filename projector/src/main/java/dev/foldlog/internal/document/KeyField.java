@@ -5,6 +5,7 @@ import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonItems;
 import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.layout.Layout;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,13 @@ public final class KeyField {
     public static @Nullable String read(byte[] text, int start, String field) {
         Json id = JsonItems.member(text, start, field);
         return id != null && (id.isString() || id.isNumber()) ? id.text() : null;
+    }
+
+    /** Forgets that an array's keys were text when a number is put there, so that the next made key looks again. */
+    static void noteKey(Layout layout, String pointer, String key) {
+        if (KeyCounter.isCount(key)) {
+            layout.textKeyed().remove(pointer);
+        }
     }
 
     static boolean couldBeNumber(String key) {

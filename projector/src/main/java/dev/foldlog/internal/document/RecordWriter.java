@@ -56,6 +56,7 @@ final class RecordWriter {
         if (key.equals(draft.layout().requireShape(pointer).idMember())) {
             keepId(pointer, key, Json.literal("null"));
         }
+        KeyCounter.retire(draft, op, pointer, key);
         if (draft.layout().isCollection(pointer, key)) {
             drop(Pointer.child(pointer, key));
         }
@@ -71,6 +72,7 @@ final class RecordWriter {
             refuseUnlessEmpty(pointer);
         }
         for (Entry entry : draft.all(pointer)) {
+            KeyCounter.retire(draft, op, pointer, entry.key());
             if (Spelling.compactOf(entry.value()) == null) {
                 drop(Pointer.child(pointer, entry.key()));
             }
@@ -134,32 +136,12 @@ final class RecordWriter {
             List<String> oldKeys = List.copyOf(old.keySet());
             int[] matches = RowAlignment.align(List.copyOf(old.values()), rows);
             for (int row = 0; row < rows.size(); row++) {
-                records.put(matches[row] >= 0 ? oldKeys.get(matches[row]) : nextKey(pointer), rows.get(row));
+                records.put(
+                        matches[row] >= 0 ? oldKeys.get(matches[row]) : KeyCounter.take(draft, op, pointer, null),
+                        rows.get(row));
             }
         }
         return records;
-    }
-
-    /** Takes a key from the collection's counter, which never gives one twice. */
-    String nextKey(String pointer) {
-        Entry counter = draft.get(Splitter.COUNTERS, pointer);
-        long next = counter == null
-                ? firstUnusedNumber(pointer)
-                : Json.of(counter.value()).longValue();
-        while (draft.get(pointer, Long.toString(next)) != null) {
-            next++;
-        }
-        draft.add(
-                Event.put(op, Splitter.COUNTERS, pointer, Json.number(next + 1).toBytes()));
-        return Long.toString(next);
-    }
-
-    private long firstUnusedNumber(String pointer) {
-        long next = 0;
-        for (Entry entry : draft.all(pointer)) {
-            next = entry.key().matches("[0-9]{1,18}") ? Math.max(next, Long.parseLong(entry.key()) + 1) : next;
-        }
-        return next;
     }
 
     private static void keepId(String pointer, String member, Json id) {

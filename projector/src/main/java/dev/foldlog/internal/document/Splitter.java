@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the text of a JSON container into a collection, such that rendering it gives the same bytes back. */
 final class Splitter {
-    static final String COUNTERS = "$counters";
 
     /** A top level with more members than this is taken for records, not for a handful of named collections. */
     private static final int MOST_NAMED_COLLECTIONS = 64;
@@ -84,7 +83,10 @@ final class Splitter {
         }
         if (array && keyField == null) {
             out.add(Event.put(
-                    op, COUNTERS, pointer, Json.number(items.index() + 1L).toBytes()));
+                    op,
+                    KeyCounter.COUNTERS,
+                    pointer,
+                    Json.number(items.index() + 1L).toBytes()));
         }
     }
 

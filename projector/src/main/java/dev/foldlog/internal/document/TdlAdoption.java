@@ -95,7 +95,7 @@ final class TdlAdoption {
             if (count > 0) {
                 out.add(Event.put(
                         op,
-                        Splitter.COUNTERS,
+                        KeyCounter.COUNTERS,
                         Pointer.child("", tag),
                         Json.number(count).toBytes()));
             }

@@ -151,8 +151,7 @@ final class RecordMerge implements Operation {
         if (now != null
                 && Arrays.equals(EditedRecord.valueOf(now.value()), record.edited())
                 && !Arrays.equals(now.value(), spelled)) {
-            document.add(Event.put(
-                    record.move() == null ? OutsideEdit.RESPELL : Placer.MOVE, record.pointer(), key, spelled));
+            document.respell(record.move() == null ? OutsideEdit.RESPELL : Placer.MOVE, record.pointer(), key, spelled);
         }
     }
 

@@ -6,7 +6,7 @@ import dev.foldlog.internal.document.Document;
 public record Check(Target target) implements Operation {
     @Override
     public Result apply(Document document, long nowMillis) {
-        target.check(document);
+        target.checkVersion(document);
         return Result.DONE;
     }
 }

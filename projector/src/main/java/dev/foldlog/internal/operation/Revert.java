@@ -73,6 +73,9 @@ public record Revert(View past, @Nullable Pointer collection, List<String> keys)
         if (!now.layout().envelope().equals(past.layout().envelope())) {
             events.add(Layout.setEnvelope(OP, past.layout().envelope()));
         }
+        events.stream()
+                .filter(event -> event.kind() == Event.Kind.DELETE && !event.hidden())
+                .forEach(event -> document.retireKey(OP, event.collection(), event.key()));
         events.forEach(document::add);
         for (String pointer : past.layout().isTdl() ? List.of("") : past.pointers()) {
             List<String> together = Order.orderedWith(past, pointer);

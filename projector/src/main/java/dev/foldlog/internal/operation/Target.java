@@ -4,6 +4,7 @@ import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.document.UnknownRow;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonValidator;
@@ -36,7 +37,17 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
         return version;
     }
 
+    /** Refuses a put or a delete whose condition does not hold, or that takes a row's id for its key. */
     void check(Document document) {
+        UnknownRow unknown = UnknownRow.of(document, collection, key);
+        // An erasure names a row that is gone by the key that it had.
+        if (unknown != null && !(force && unknown.wasCounted())) {
+            unknown.refuseIfId();
+        }
+        checkVersion(document);
+    }
+
+    void checkVersion(Document document) {
         if (ifVersion != ANY && !document.isAt(collection, key, ifVersion)) {
             long version = document.version(collection, key);
             throw new ConflictException(describe()
@@ -53,8 +64,12 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
 
     @Nullable
     Json read(Document document) {
-        check(document);
+        checkVersion(document);
         Entry entry = document.get(collection, key);
+        UnknownRow unknown = entry == null ? UnknownRow.of(document, collection, key) : null;
+        if (unknown != null) {
+            throw new NotFoundException(unknown.explanation());
+        }
         return entry == null ? null : Json.of(entry.value());
     }
 

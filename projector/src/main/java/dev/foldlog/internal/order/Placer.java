@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.state.Changes;
+import dev.foldlog.internal.state.Draft;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Event;
 import java.util.Arrays;
@@ -45,16 +46,25 @@ public final class Placer {
     }
 
     /** Moves a record. Unless this transaction has written it already, it is put again, so that followers hear of it. */
-    public static void move(View draft, Changes out, String pointer, String key, Place place) {
+    public static void move(Draft draft, Changes out, String pointer, String key, Place place) {
         Entry record = requireNonNull(draft.get(pointer, key));
-        if (record.version() != draft.seq()) {
-            out.add(Event.put(MOVE, pointer, key, record.value()));
+        if (record.version() != draft.seq() && !endsWithMove(draft.events(), pointer, key)) {
+            out.add(draft.keeping(Event.put(MOVE, pointer, key, record.value()), record.version()));
         }
         out.add(give(MOVE, pointer, key, place));
     }
 
+    /** A save that moves a record and respells it has just put it, which its version does not show. */
+    private static boolean endsWithMove(List<Event> events, String pointer, String key) {
+        Event last = events.isEmpty() ? null : events.get(events.size() - 1);
+        return last != null
+                && last.op().equals(MOVE)
+                && last.collection().equals(pointer)
+                && last.key().equals(key);
+    }
+
     /** Brings all the records of {@code pointers} into the {@code wanted} order, and moves as few as that takes. */
-    public static void arrange(View draft, Changes out, List<String> pointers, List<Name> wanted) {
+    public static void arrange(Draft draft, Changes out, List<String> pointers, List<Name> wanted) {
         Map<Name, Integer> wantedIndexes = new HashMap<>();
         wanted.forEach(name -> wantedIndexes.put(name, wantedIndexes.size()));
         int[] ranks = new int[wanted.size()];

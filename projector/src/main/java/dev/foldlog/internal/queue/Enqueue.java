@@ -1,10 +1,12 @@
 package dev.foldlog.internal.queue;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.foldlog.internal.document.BlindWrite;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.document.KeyField;
+import dev.foldlog.internal.document.UnknownRow;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonItems;
 import dev.foldlog.internal.json.Pointer;
@@ -56,13 +58,14 @@ public final class Enqueue implements Operation {
         if (given != null && document.version(collection, Limits.checkText("the key", given)) > 0) {
             return new Result(false, Json.string(given).toBytes(), 0);
         }
-        boolean counts = given == null && shape.isArray() && (keyField == null || document.hasNumericKeys(pointer));
-        String chosen = counts
-                ? document.append(OP, collection, value)
-                : document.storedKey(pointer, given != null ? given : generated());
-        if (!counts) {
-            document.put(OP, collection, given != null ? given : chosen, value, Document.Reach.NONE);
+        UnknownRow unknown = given == null ? null : UnknownRow.of(document, collection, given);
+        if (unknown != null) {
+            unknown.refuseIfId();
         }
+        String name =
+                given != null ? given : requireNonNullElseGet(document.nextCountedKey(OP, pointer), this::generated);
+        String chosen = document.storedKey(pointer, name);
+        document.put(OP, collection, name, value, Document.Reach.NONE);
         if (delayMillis > 0) {
             Ledger ledger = new Ledger(document, pointer, OP);
             ledger.remove(chosen, ledger.find(chosen));

@@ -40,7 +40,13 @@ public final class Draft implements View, Changes {
         add(event, seq());
     }
 
-    /** Adds an event that only moves data, so that here the record keeps the version that readers know it by. */
+    /** Returns a put that leaves a record's value as it is, so that the record keeps the version that readers know. */
+    public Event keeping(Event event, long version) {
+        // What this transaction wrote gets its seq, which on a cluster is not known yet.
+        return version == seq() ? event : event.keeping(version);
+    }
+
+    /** Adds an event as if it were logged at another seq. */
     public void add(Event event, long version) {
         add(event, version, Entry.position(seq(), events.size()));
     }
@@ -52,8 +58,9 @@ public final class Draft implements View, Changes {
         Entry old = get(event.collection(), event.key());
         Map<String, Entry> records = changed.computeIfAbsent(event.collection(), name -> new HashMap<>());
         long position = old != null ? old.position() : newPosition;
-        records.put(event.key(), new Entry(event.key(), event.value(), version, position));
-        changedAt.merge(event.collection(), version, Math::max);
+        long recordVersion = event.keptVersion() != 0 ? event.keptVersion() : version;
+        records.put(event.key(), new Entry(event.key(), event.value(), recordVersion, position));
+        changedAt.merge(event.collection(), event.onlySplits() ? recordVersion : version, Math::max);
         events.add(event);
         if (event.collection().equals(Event.LAYOUT)) {
             layout = new Layout(seq(), this);

@@ -3,6 +3,7 @@ package dev.foldlog.internal.state;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.Lookahead;
 import dev.foldlog.internal.entry.MergedEntries;
+import dev.foldlog.internal.transaction.Event;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class OverlayCollection {
     private record Revision(
-            long seq, byte[] value, @Nullable Revision earlier) {}
+            long seq, long version, byte[] value, @Nullable Revision earlier) {}
 
     /** One life of a key, from its insertion to its deletion. */
     private static final class Slot {
@@ -40,7 +41,7 @@ final class OverlayCollection {
             while (revision != null && revision.seq > seq) {
                 revision = revision.earlier;
             }
-            return revision == null ? null : new Entry(key, revision.value, revision.seq, position);
+            return revision == null ? null : new Entry(key, revision.value, revision.version, position);
         }
     }
 
@@ -66,24 +67,30 @@ final class OverlayCollection {
         this.below = below;
     }
 
-    /** Folds a put, or with {@link Entry#DELETED} a delete. Returns the length of the value that it let go of, or -1. */
-    int apply(String key, byte[] value, long seq, long newPosition) {
+    /** Folds a put or a delete. Returns the length of the value that it let go of, or -1. */
+    int apply(Event event, long seq, long newPosition) {
+        String key = event.key();
+        byte[] value = event.value();
+        long version = event.versionAt(seq);
         Slot slot = byKey.get(key);
         Entry old = slot == null ? below.apply(key) : null;
         int freed = -1;
         if (slot != null && slot.newest.value.length > 0) {
             freed = keepsRevisions ? -1 : slot.newest.value.length;
-            slot.newest = new Revision(seq, value, keepsRevisions ? slot.newest : null);
+            slot.newest = new Revision(seq, version, value, keepsRevisions ? slot.newest : null);
         } else if (old != null) {
-            Slot first = new Slot(key, old.position(), null, new Revision(seq, value, null));
+            Slot first = new Slot(key, old.position(), null, new Revision(seq, version, value, null));
             touched.put(old.position(), first);
             byKey.put(key, first);
         } else if (value.length > 0) {
-            insert(new Slot(key, newPosition, slot, new Revision(seq, value, null)));
+            insert(new Slot(key, newPosition, slot, new Revision(seq, version, value, null)));
         } else {
             return 0;
         }
-        noteChange(seq);
+        // The layout's last change is what tells that there is a new collection.
+        if (!event.onlySplits() || event.collection().equals(Event.LAYOUT)) {
+            noteChange(seq);
+        }
         return freed;
     }
 

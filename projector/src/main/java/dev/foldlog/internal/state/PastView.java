@@ -68,7 +68,7 @@ final class PastView implements View {
                                 new Entry(
                                         event.key(),
                                         event.value(),
-                                        transaction.seq(),
+                                        event.versionAt(transaction.seq()),
                                         old != null ? old.position() : Entry.position(transaction.seq(), i)));
                     }
                 }

@@ -78,7 +78,7 @@ final class State {
                     changes = new OverlayCollection(keepsRevisions, key -> checkpointed(collection, key));
                     overlay.put(event.collection(), changes);
                 }
-                int freed = changes.apply(event.key(), event.value(), seq, Entry.position(seq, i));
+                int freed = changes.apply(event, seq, Entry.position(seq, i));
                 bytes += freed < 0 ? event.weight() + EVENT_OVERHEAD_BYTES : event.value().length - freed;
             }
         }

@@ -19,7 +19,7 @@ public interface View extends Layout.Source {
     /** Returns the records from a position on, in order. */
     Iterator<Entry> scan(String collection, long fromPosition);
 
-    /** Returns the last seq that changed the collection, or 0. */
+    /** Returns the last seq that changed the collection, or 0. A split need not count, except in the layout. */
     long changedAt(String collection);
 
     long size(String collection);

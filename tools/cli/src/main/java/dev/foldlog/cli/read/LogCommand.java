@@ -8,12 +8,14 @@ import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.protocol.Descriptions;
 import dev.foldlog.internal.store.ChangeFilter;
 import dev.foldlog.internal.store.Follower;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.StoreReader;
 import java.time.Duration;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -76,8 +78,14 @@ public final class LogCommand extends ReadCommand {
     @Override
     protected void read(StoreReader reader, Terminal terminal) {
         ChangeFilter filter = new ChangeFilter(collection.given(), key, prefix, actor, all);
-        long firstSeq = from == null ? 0 : reader.history().firstSeqFrom(Points.parse(from, terminal));
-        long lastSeq = to == null ? Long.MAX_VALUE : reader.history().lastSeqUpTo(Points.parse(to, terminal));
+        Point start = from == null ? null : Points.parse(from, terminal);
+        Point end = to == null ? null : Points.parse(to, terminal);
+        long firstSeq = start == null ? 0 : reader.history().firstSeqFrom(start);
+        long lastSeq = end == null ? Long.MAX_VALUE : reader.history().lastSeqUpTo(end);
+        // A wrong clock may have put other dates into the range. A cursor or a follower must miss nothing, though.
+        long siftedSeq = cursor == null ? reader.head() : 0;
+        Predicate<Change> inRange = change -> change.seq() > siftedSeq
+                || ((start == null || start.startsBy(change.time())) && (end == null || end.lastsUntil(change.time())));
         if (cursor != null && reader.isBackup()) {
             throw new InvalidInputException("a backup cannot keep a cursor; restore it first");
         }
@@ -94,7 +102,11 @@ public final class LogCommand extends ReadCommand {
                         : new Table(terminal, "SEQ", "TIME", "ACTOR", "OP", "COLLECTION", "KEY", "VALUE")) {
             follower.run(
                     follow ? lastSeq : Math.min(lastSeq, reader.head()),
-                    change -> print(change, table, terminal),
+                    change -> {
+                        if (inRange.test(change)) {
+                            print(change, table, terminal);
+                        }
+                    },
                     () -> {
                         if (table != null) {
                             table.flush();

@@ -1,0 +1,100 @@
+package dev.foldlog.internal.document;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.state.Changes;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Event;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A path to a collection that goes through an array by index, such as {@code /users/0}, and the item that it leads to now.
+ * Another item may move there whose records have the same versions, so a version must name the item too.
+ *
+ * <p>A read therefore gives a digest of the item's place in the log and the record's version. But a write returns its seq as
+ * the new version. So {@code $indexed} notes which item was last written through each path, and what changed in that item
+ * since the note goes by its plain version. An item that is noted later cannot have a version that old and plain.
+ */
+final class IndexPath {
+    private static final String NOTES = "$indexed";
+
+    /** Above every seq, and below every {@link ContentVersion}. */
+    private static final long MARK = 1L << 51;
+
+    private final View view;
+    private final String path;
+    private final String pointer;
+    private final List<String> arrays;
+
+    /** The position of the innermost item that the path names by index. No other record ever has it. */
+    private final long item;
+
+    private IndexPath(View view, String path, String pointer, List<String> arrays, long item) {
+        this.view = view;
+        this.path = path;
+        this.pointer = pointer;
+        this.arrays = arrays;
+        this.item = item;
+    }
+
+    /** Returns null if the path, which leads to the collection at {@code pointer}, holds no index. */
+    static @Nullable IndexPath of(View view, Pointer path, String pointer) {
+        if (path.byKeys() || view.layout().isPlainCollection(path)) {
+            return null;
+        }
+        List<String> keys = Pointer.stored(pointer).segments();
+        List<String> arrays = new ArrayList<>();
+        long item = 0;
+        String parent = "";
+        for (int i = 0; i < keys.size(); i++) {
+            if (Pointer.index(path.segments().get(i)) >= 0
+                    && view.layout().requireShape(parent).isArray()) {
+                arrays.add(parent);
+                item = requireNonNull(view.get(parent, keys.get(i))).position();
+            }
+            parent = Pointer.child(parent, keys.get(i));
+        }
+        return arrays.isEmpty() ? null : new IndexPath(view, path.text(), pointer, arrays, item);
+    }
+
+    /** Returns the version that a reader of this path is given for a record's own. */
+    long shown(long version) {
+        return isPlain(version) ? version : digest(version);
+    }
+
+    /** Returns whether a version that a condition names stands for a record's own. */
+    boolean means(long named, long version) {
+        return named == digest(version) || (named == version && (isPlain(version) || nothingMovedSince(version)));
+    }
+
+    /** Notes that the item is written through this path. */
+    void noteWrite(String op, Changes out) {
+        if (note() == null) {
+            out.add(Event.put(op, NOTES, path, Json.number(item).toBytes()));
+        }
+    }
+
+    private boolean isPlain(long version) {
+        Entry note = note();
+        return note != null && note.version() <= version && !ContentVersion.isOne(version);
+    }
+
+    private @Nullable Entry note() {
+        Entry note = view.get(NOTES, path);
+        return note != null && Json.of(note.value()).longValue() == item ? note : null;
+    }
+
+    private boolean nothingMovedSince(long seq) {
+        return arrays.stream().allMatch(array -> view.changedAt(array) <= seq);
+    }
+
+    private long digest(long version) {
+        return MARK | (ContentVersion.of((version + pointer).getBytes(UTF_8)) & (MARK - 1));
+    }
+}
