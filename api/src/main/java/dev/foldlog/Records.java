@@ -13,6 +13,8 @@ import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Patch;
 import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.store.Update;
 import dev.foldlog.internal.typed.Codec;
 import java.math.BigDecimal;
 import java.util.List;
@@ -27,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * its seq, which is the record's new version.
  *
  * <p>An {@code Async} method returns a future that completes then. One thread's writes take effect in the order of its
- * calls, and many share one fsync. The call itself blocks while too much is in flight.
+ * calls, and many share one fsync. The call itself blocks while too much is in flight. A thread also reads its
+ * own writes: a read, an update or a transaction first waits for those that the thread still has in flight.
  */
 public final class Records<T> extends RecordView<T> {
     private final Store store;
@@ -39,12 +42,17 @@ public final class Records<T> extends RecordView<T> {
         this.options = options;
     }
 
-    /** Returns this collection with an actor, a note or a request id on its writes. */
+    /** Returns this collection with an actor, a note or a request id on its writes, besides those it has. */
     public Records<T> with(WriteOptions writeOptions) {
-        return new Records<>(store, collection, codec, writeOptions);
+        return new Records<>(store, collection, codec, options.and(writeOptions));
     }
 
-    /** Sets a record. In a keyed array a missing key field is filled in, and one that contradicts the key is refused. */
+    /**
+     * Sets a record. In a keyed array a missing key field is filled in, and one that contradicts the key is refused.
+     *
+     * <p>The whole record is replaced, so stored fields that {@code T} does not know are dropped, even if the value came from
+     * {@link #get}. {@link #update(String, UnaryOperator)} and {@link #merge} keep them.
+     */
     public long put(String key, T value) {
         return write(new Put(target(key, Target.ANY), codec.encode(value))).seq();
     }
@@ -64,7 +72,8 @@ public final class Records<T> extends RecordView<T> {
     }
 
     /**
-     * Sets a record that must still be at a version.
+     * Sets a record that must still be at a version. Like {@link #put} it replaces the whole record, so after {@link
+     * #getVersioned} it drops the fields that {@code T} does not know. {@link #update(String, UnaryOperator)} keeps them.
      *
      * @throws ConflictException if it is not
      */
@@ -74,7 +83,8 @@ public final class Records<T> extends RecordView<T> {
     }
 
     /**
-     * Changes a record, and returns its new value. If another writer gets in between, {@code change} runs again, so it should have no other effects; it may also be shown a write that is not yet on disk, though this call ends only once that is. Fields that {@code T} does not know are kept.
+     * Changes a record, and returns its new value. If another writer gets in between, {@code change} runs again, so it should have no other effects; it may also be shown a write that is not yet on disk, though this call ends only once that is. Fields that {@code T} does not know are kept. This handle's updates of one record take turns, and
+     * so do not make each other run again.
      *
      * @throws NotFoundException if there is no such record
      */
@@ -158,10 +168,12 @@ public final class Records<T> extends RecordView<T> {
 
     /** The new value is read back in the same transaction, so that a repeated request id gets the first one's. */
     private T updated(String key, Consumer<TransactionRecords<T>> update) {
-        Outcome outcome = store.run(options, true, transaction -> {
+        Function<View, List<Operation>> work = store.attempt(options, transaction -> {
             update.accept(new TransactionRecords<>(transaction, collection, codec));
             transaction.apply(new Get(target(key, Target.ANY)), collection, key);
         });
+        Outcome outcome =
+                Update.run(store.writer(), store.request(List.of(), options), new Target(collection, key), work);
         return codec.decode(key, outcome.lastValue());
     }
 

@@ -13,7 +13,6 @@ import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.lock.JobLock;
 import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Revert;
 import dev.foldlog.internal.share.Jobs;
@@ -24,7 +23,6 @@ import dev.foldlog.internal.store.Custody;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.StoreReader;
-import dev.foldlog.internal.transaction.Origin;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -130,7 +128,8 @@ public final class Store implements AutoCloseable {
 
     /** Like {@link #transact(Consumer)}, with an actor, a note or a request id. */
     public long transact(WriteOptions writeOptions, Consumer<Transaction> work) {
-        return run(writeOptions, false, work).seq();
+        return Attempts.transact(reader, this::writer, request(List.of(), writeOptions), attempt(writeOptions, work))
+                .seq();
     }
 
     /** Starts long work on a private view. See {@link Job}. */
@@ -386,9 +385,9 @@ public final class Store implements AutoCloseable {
         return writeOptions.request(operations, reader.settings().origin());
     }
 
-    /** With {@code ahead}, see {@link Attempts#runAhead}. */
-    Outcome run(WriteOptions writeOptions, boolean ahead, Consumer<Transaction> work) {
-        Function<View, List<Operation>> attempt = view -> {
+    /** Returns one run of {@code work} against a view, as the checks and writes that it comes to. */
+    Function<View, List<Operation>> attempt(WriteOptions writeOptions, Consumer<Transaction> work) {
+        return view -> {
             Transaction transaction = new Transaction(
                     view,
                     options,
@@ -397,9 +396,5 @@ public final class Store implements AutoCloseable {
             work.accept(transaction);
             return transaction.finish();
         };
-        Origin origin = writeOptions.origin(reader.settings().origin());
-        return ahead && writeOptions.id() == null
-                ? Attempts.runAhead(writer(), origin, attempt)
-                : Attempts.run(reader, this::writer, origin, writeOptions.id(), attempt);
     }
 }

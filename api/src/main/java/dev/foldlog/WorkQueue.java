@@ -41,9 +41,9 @@ public final class WorkQueue<T> {
         this.options = options;
     }
 
-    /** Returns this queue with an actor, a note or a request id on its writes. */
+    /** Returns this queue with an actor, a note or a request id on its writes, besides those it has. */
     public WorkQueue<T> with(WriteOptions writeOptions) {
-        return new WorkQueue<>(store, collection, codec, writeOptions);
+        return new WorkQueue<>(store, collection, codec, options.and(writeOptions));
     }
 
     /** Adds an item, and returns its key: the one in its key field, or a new one. */

@@ -38,8 +38,10 @@ public final class WriteOptions {
     }
 
     /**
-     * Names the request, which makes it safe to repeat: for at least 24 hours, in any process, a request with this id
-     * gets the first one's reply and writes nothing. Give each write its own.
+     * Names the request, which makes it safe to repeat: for at least 24 hours, in any process, the same request
+     * with this id gets the first one's reply and writes nothing. A different request with it is refused with an {@link
+     * InvalidInputException}. Functions cannot be compared, so an {@code update} is known by its collection and key, and
+     * any {@code transact} counts as a repeat of another. Give each write its own.
      */
     public WriteOptions requestId(String id) {
         return new WriteOptions(actor, note, id, forced);
@@ -50,9 +52,13 @@ public final class WriteOptions {
         return new WriteOptions(actor, note, id, true);
     }
 
-    @Nullable
-    String id() {
-        return id;
+    /** Returns these options, with whatever {@code later} sets in place of their own. */
+    WriteOptions and(WriteOptions later) {
+        return new WriteOptions(
+                later.actor != null ? later.actor : actor,
+                later.note != null ? later.note : note,
+                later.id != null ? later.id : id,
+                forced || later.forced);
     }
 
     boolean forced() {
@@ -60,10 +66,6 @@ public final class WriteOptions {
     }
 
     Request request(List<Operation> operations, Origin origin) {
-        return new Request(operations, origin(origin), id);
-    }
-
-    Origin origin(Origin ofStore) {
-        return ofStore.with(actor, note);
+        return new Request(operations, origin.with(actor, note), id);
     }
 }

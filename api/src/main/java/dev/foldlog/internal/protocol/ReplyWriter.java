@@ -64,14 +64,16 @@ public final class ReplyWriter implements Flushable {
     }
 
     public void enqueued(Outcome outcome) {
+        byte[] key = outcome.lastValue(); // It may throw, so it comes before any of the reply is written.
         ok(outcome.seq())
                 .putAscii(",\"key\":")
-                .put(outcome.lastValue())
+                .put(key)
                 .putAscii(outcome.last().found() ? "}" : ",\"duplicate\":true}");
     }
 
     void claimed(Outcome outcome) {
-        ok(outcome.seq()).putAscii(",\"items\":").put(outcome.lastValue()).put('}');
+        byte[] items = outcome.lastValue();
+        ok(outcome.seq()).putAscii(",\"items\":").put(items).put('}');
     }
 
     /** Writes a reply with the members of an object. */

@@ -1,16 +1,15 @@
 package dev.foldlog.internal.store;
 
 import dev.foldlog.error.ConflictException;
-import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.operation.Check;
+import dev.foldlog.internal.operation.CheckCollection;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.transaction.Origin;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -20,98 +19,93 @@ import org.jspecify.annotations.Nullable;
 public final class Attempts {
     private static final Duration SHORTEST_PATIENCE = Duration.ofSeconds(1);
 
-    private Attempts() {}
+    private final Duration timeout;
+    private long startNanos = System.nanoTime();
 
-    /** Shows {@code work} acknowledged state. It gives its checks and writes, or nothing if it only read. */
-    public static Outcome run(
-            StoreReader reader,
-            Supplier<OpenStore> store,
-            Origin origin,
-            @Nullable String id,
-            Function<View, List<Operation>> work) {
-        return repeat(reader, () -> {
-            // Work that only reads never reaches a commit, which would look for an edit.
-            View view = reader.currentAfterLook();
-            Outcome first =
-                    Request.firstReply(view, id, reader.settings().log().clock().millis());
-            if (first != null) {
-                return () -> first;
-            }
-            List<Operation> operations = work.apply(view);
-            return () -> operations.isEmpty()
-                    ? new Outcome(view.seq(), List.of())
-                    : store.get().write(new Request(operations, origin, id));
-        });
+    /** Starts the time that one call has for its attempts. */
+    Attempts(StoreReader reader) {
+        this.timeout = reader.settings().log().timeout();
     }
 
     /**
-     * Shows {@code work}, which must write, what still waits for its fsync too. Otherwise a contended record could change only
-     * once for each fsync. The caller learns nothing, not even an exception, before all that was shown is on disk.
+     * Shows {@code work} acknowledged state. It gives its checks and writes, or nothing if it only read. Once it has lost
+     * to another writer, it waits its turn at what it lost on.
+     *
+     * @param blank the request's origin and id
      */
-    public static Outcome runAhead(OpenStore store, Origin origin, Function<View, List<Operation>> work) {
-        LogReader log = store.reader().log();
-        return repeat(store.reader(), () -> {
-            for (boolean looked = false; ; looked = true) {
-                long cuts = log.cuts();
+    public static Outcome transact(
+            StoreReader reader, Supplier<OpenStore> store, Request blank, Function<View, List<Operation>> work) {
+        Request request = blank.knownAs(List.of("transact"));
+        Attempts attempts = new Attempts(reader);
+        Turns.Turn turn = null;
+        try {
+            while (true) {
+                // Work that only reads never reaches a commit, which would look for an edit.
+                View view = reader.currentAfterLook();
+                Outcome first =
+                        request.firstReply(view, reader.settings().log().clock().millis());
+                if (first != null) {
+                    return first;
+                }
+                List<Operation> operations = work.apply(view);
                 try {
-                    List<Operation> operations =
-                            new ArrayList<>(work.apply(store.reader().appended()));
-                    operations.add(0, uncut(log, cuts));
-                    return () -> store.write(new Request(operations, origin, null));
-                } catch (Throwable e) {
-                    awaitOutcome(store, cuts);
-                    // What is missing or wrong may have been put right by an edit, which only a commit looks for.
-                    if (!looked && store.reader().edits().arePending()) {
-                        store.takeInEdits();
-                    } else if (log.cuts() == cuts) {
-                        throw e;
+                    return operations.isEmpty()
+                            ? new Outcome(view.seq(), List.of())
+                            : store.get().write(request.with(operations));
+                } catch (ConflictException e) {
+                    attempts.lost(e);
+                    if (turn == null) {
+                        turn = turnAtFailedCheck(store.get(), operations);
+                        if (turn != null) {
+                            attempts.excuse(turn);
+                        }
                     }
                 }
             }
-        });
-    }
-
-    private static void awaitOutcome(OpenStore store, long cuts) {
-        LogReader log = store.reader().log();
-        try {
-            if (log.appendedSeq() > log.visibleSeq()) {
-                store.sync();
-            }
-        } catch (StoreIoException e) {
-            // This caller has written nothing, so a cut only means trying again.
-            if (log.cuts() == cuts) {
-                throw e;
+        } finally {
+            if (turn != null) {
+                turn.close();
             }
         }
     }
 
-    /** After a cut, seqs are given out again, so a version no longer proves that a record is the same. */
-    private static Operation uncut(LogReader log, long cuts) {
-        return (document, nowMillis) -> {
-            if (log.cuts() != cuts) {
-                throw new ConflictException("the end of the log was taken back");
+    private static Turns.@Nullable Turn turnAtFailedCheck(OpenStore store, List<Operation> operations) {
+        Document now = new Document(store.reader().current());
+        for (Operation operation : operations) {
+            if (operation instanceof Check check && fails(check, now)) {
+                return store.takeTurn(
+                        check.target().collection(), check.target().key());
             }
-            return Result.DONE;
-        };
+            if (operation instanceof CheckCollection check && fails(check, now)) {
+                return store.takeTurn(check.collection(), null);
+            }
+        }
+        return null;
     }
 
-    /** Each attempt runs users' code, and gives its commit. Only a conflict of that commit calls for another. */
-    private static Outcome repeat(StoreReader reader, Supplier<Supplier<Outcome>> attempts) {
-        long startNanos = System.nanoTime();
-        while (true) {
-            Supplier<Outcome> commit = attempts.get();
-            try {
-                return commit.get();
-            } catch (ConflictException e) {
-                // No pause: one fsync releases the winner and the losers together, which keeps the race fair.
-                Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
-                if (waited.compareTo(reader.settings().log().timeout()) > 0
-                        && waited.compareTo(SHORTEST_PATIENCE) > 0) {
-                    throw new ConflictException(
-                            "other writers kept changing what the transaction read until its time ran out: "
-                                    + e.getMessage());
-                }
-            }
+    private static boolean fails(Operation check, Document document) {
+        try {
+            check.apply(document, 0);
+            return false;
+        } catch (FoldlogException e) {
+            return true;
+        }
+    }
+
+    /** The wait for a turn does not count, or those at the end of a long line would have no time left. */
+    void excuse(Turns.Turn turn) {
+        startNanos += turn.waitedNanos();
+    }
+
+    /**
+     * Throws unless there is time for another attempt. It does not pause: one fsync releases the winner and the losers
+     * together, which keeps the race fair.
+     */
+    void lost(ConflictException conflict) {
+        Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
+        if (waited.compareTo(timeout) > 0 && waited.compareTo(SHORTEST_PATIENCE) > 0) {
+            throw new ConflictException("other writers kept changing what the transaction read until its time ran out: "
+                    + conflict.getMessage());
         }
     }
 }

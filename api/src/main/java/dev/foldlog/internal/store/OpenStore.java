@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -38,6 +39,7 @@ public final class OpenStore implements AutoCloseable {
     private final FileKeeper keeper;
     private final Jobs jobs;
     private final Compactor compactor;
+    private final Turns turns = new Turns();
     private final boolean created;
     private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -120,6 +122,7 @@ public final class OpenStore implements AutoCloseable {
     /** See {@link Jobs#begin}. The file shows this handle's earlier writes when it starts. */
     public Jobs.Held beginJob(String name, Duration staleAfter, boolean exclusive, Consumer<String> onWait) {
         requireOpen();
+        reader.ownWrites().await();
         writer.catchUp();
         writer.sync();
         return jobs.begin(name, staleAfter, exclusive, onWait);
@@ -135,10 +138,16 @@ public final class OpenStore implements AutoCloseable {
         return writer.write(request);
     }
 
-    /** See {@link Appender#submit}. */
+    /** See {@link Appender#submit}. If {@code forUsers}, this thread's next read waits for the write. */
     public <R> CompletableFuture<R> submit(Request request, Function<Outcome, R> answer, boolean forUsers) {
         requireOpen();
-        return writer.submit(request, answer, forUsers);
+        return writer.submit(request, forUsers ? reader.ownWrites().track(writer, answer) : answer, forUsers);
+    }
+
+    /** Waits for this thread's turn at a record, or with null at a collection. */
+    Turns.Turn takeTurn(Pointer collection, @Nullable String key) {
+        // Those in the line may be waiting for this thread's job to end.
+        return jobs.ofThisThread() != null ? turns.outOfLine() : turns.take(Arrays.asList(collection.text(), key));
     }
 
     /** Takes in any edit, as a commit would. */

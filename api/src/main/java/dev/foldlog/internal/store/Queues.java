@@ -41,7 +41,7 @@ public final class Queues {
                         + Duration.ofMillis(Lease.millis(wait)).toNanos();
                 ; ) {
             View view = reader.current();
-            Outcome first = Request.firstReply(view, claim.id(), clock.millis());
+            Outcome first = claim.firstReply(view, clock.millis());
             if (first != null) {
                 return first;
             }

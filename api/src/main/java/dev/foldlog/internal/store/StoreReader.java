@@ -31,6 +31,7 @@ public final class StoreReader implements AutoCloseable {
     private final LogReader log;
     private final Projector projector;
     private final VisibleEdits edits;
+    private final OwnWrites ownWrites = new OwnWrites();
     private volatile boolean hasLog;
     private volatile boolean closed;
     private volatile boolean onCluster;
@@ -91,7 +92,12 @@ public final class StoreReader implements AutoCloseable {
         return edits;
     }
 
+    OwnWrites ownWrites() {
+        return ownWrites;
+    }
+
     private void catchUp() {
+        ownWrites.await();
         Appender cluster = upstream;
         if (cluster != null) {
             cluster.catchUp();

@@ -11,6 +11,7 @@ import dev.foldlog.internal.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.FileText;
 import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.RequestDays;
 import dev.foldlog.internal.entry.RequestIds;
 import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogReader;
@@ -206,6 +207,7 @@ public final class Verifier {
         Set<String> collections = stored.collections();
         collections.addAll(replayed.collections());
         collections.removeIf(collection -> RequestIds.expired(collection, timeMillis));
+        collections.removeIf(RequestDays.dropped(replayed.scan(RequestDays.COLLECTION, 0)));
         for (String collection : collections) {
             Iterator<Entry> expected = replayed.scan(collection, 0);
             for (Entry entry : stored.all(collection)) {

@@ -6,17 +6,19 @@ import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.MergedEntries;
-import dev.foldlog.internal.entry.RequestIds;
+import dev.foldlog.internal.entry.RequestDays;
 import dev.foldlog.internal.entry.Run;
 import dev.foldlog.internal.segment.Bookmark;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** Merges runs into one {@link Checkpoint}, in one streaming pass. Only the hash table is held in memory. */
 public final class CheckpointWriter {
@@ -50,24 +52,36 @@ public final class CheckpointWriter {
             collections.addAll(run.collections());
             mostEntries += run.entryCount();
         }
-        collections.removeIf(
-                collection -> RequestIds.expired(collection, last.tip().timeMillis()));
+
         CheckpointWriter writer = new CheckpointWriter(out, firstSeq, mostEntries);
         Map<String, Contents.Section> sections = new LinkedHashMap<>();
+        Predicate<String> dropped = collection -> false;
         for (String collection : collections) {
-            sections.put(collection, writer.writeSection(collection, oldestFirst));
+            if (dropped.test(collection)) {
+                continue;
+            }
+            Iterator<Entry> entries = MergedEntries.of(oldestFirst, collection, 0);
+            // A run may allow only one scan of each collection, in order. The list of days sorts before the days.
+            if (collection.equals(RequestDays.COLLECTION)) {
+                List<Entry> list = new ArrayList<>();
+                entries.forEachRemaining(list::add);
+                dropped = RequestDays.dropped(list.iterator());
+                entries = list.iterator();
+            }
+            sections.put(collection, writer.writeSection(collection, entries, oldestFirst));
         }
         writer.finish(last, sections);
     }
 
-    private Contents.Section writeSection(String collection, List<? extends Run> runs) throws IOException {
+    private Contents.Section writeSection(String collection, Iterator<Entry> entries, List<? extends Run> runs)
+            throws IOException {
         long start = offset();
         long written = 0;
         long growth = 0;
         String lowestKey = "";
         String highestKey = "";
         ByteSink signposts = new ByteSink(Checkpoint.SIGNPOST_BYTES);
-        for (Iterator<Entry> entries = MergedEntries.of(runs, collection, 0); entries.hasNext(); ) {
+        while (entries.hasNext()) {
             Entry entry = entries.next();
             boolean bornHere = entry.bornAt() >= firstSeq;
             // A record that came and went within the range hides nothing in an older checkpoint.

@@ -1,32 +1,47 @@
 package dev.foldlog.internal.entry;
 
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/**
- * Where the replies to requests with an id are remembered: in one hidden collection a day. Only today's and
- * yesterday's are ever read, so an id lasts at least 24 hours, and checkpoints drop the older days without an event.
- */
+import dev.foldlog.internal.bytes.Digests;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+
+/** Names the hidden collections that hold the replies to requests with an id. Format 1 named each by its day. */
 public final class RequestIds {
-    private static final String PREFIX = "$requests/";
+    static final String PREFIX = "$requests/";
+
+    private static final String ERASED = "$erased:";
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
 
     private RequestIds() {}
 
-    public static String today(long timeMillis) {
-        return PREFIX + timeMillis / DAY_MILLIS;
+    /** Returns the name that an erasure gives to an id which holds the erased key, so that it still stops a repeat. */
+    public static String erased(String id) {
+        return ERASED + HexFormat.of().formatHex(Digests.sha256().digest(id.getBytes(UTF_8)));
     }
 
-    public static String yesterday(long timeMillis) {
-        return today(timeMillis - DAY_MILLIS);
+    public static boolean isErased(String id) {
+        return id.startsWith(ERASED);
     }
 
     public static boolean holdsReplies(String collection) {
         return collection.startsWith(PREFIX);
     }
 
+    /** Returns whether this is a day of format 1 that its checkpoints may have dropped by then. */
     public static boolean expired(String collection, long timeMillis) {
         return holdsReplies(collection)
-                && !collection.equals(today(timeMillis))
-                && !collection.equals(yesterday(timeMillis));
+                && Character.isDigit(collection.charAt(PREFIX.length()))
+                && !ofFormat1(timeMillis).contains(collection);
+    }
+
+    /** Returns format 1's collections for today and yesterday. */
+    static List<String> ofFormat1(long timeMillis) {
+        return List.of(PREFIX + day(timeMillis), PREFIX + (day(timeMillis) - 1));
+    }
+
+    static long day(long timeMillis) {
+        return timeMillis / DAY_MILLIS;
     }
 }

@@ -4,6 +4,7 @@ import dev.foldlog.internal.document.BlindWrite;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.transaction.Event;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param reportMissing whether the result must say if there was none, which takes loading state
  */
 public record Delete(Target target, boolean reportMissing) implements Operation {
+    @Override
+    public List<?> asked() {
+        return List.of("delete", target.collection(), target.key());
+    }
+
     @Override
     public Result apply(Document document, long nowMillis) {
         target.check(document);

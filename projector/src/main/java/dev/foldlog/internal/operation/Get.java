@@ -2,9 +2,15 @@ package dev.foldlog.internal.operation;
 
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
+import java.util.List;
 
 /** Reads a record in its turn among the writes. */
 public record Get(Target target) implements Operation {
+    @Override
+    public List<?> asked() {
+        return List.of("get", target.collection(), target.key());
+    }
+
     @Override
     public Result apply(Document document, long nowMillis) {
         Entry entry = document.get(target.collection(), target.key());

@@ -11,6 +11,7 @@ import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.transaction.Limits;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Adds to a number inside a record, exactly. What is missing on the way is created, and the number starts at 0. */
@@ -33,6 +34,11 @@ public record Increment(Target target, Pointer path, BigDecimal amount) implemen
 
     public static BigDecimal sum(Result result) {
         return new BigDecimal(new String(result.requireValue(), UTF_8));
+    }
+
+    @Override
+    public List<?> asked() {
+        return List.of(OP, target.collection(), target.key(), path, amount);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.foldlog.internal.operation;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.transaction.Event;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a transaction. Values are valid, compact JSON. */
@@ -17,6 +18,15 @@ public interface Operation {
 
     default Result blindResult() {
         return Result.DONE;
+    }
+
+    /**
+     * Returns what the caller asked for, by which a repeat under a request id is known: the kind of step, then its arguments
+     * as strings, numbers, pointers, JSON bytes, nulls or lists of these. Nothing that is generated or read from a clock
+     * belongs here. Nor do conditions, since a retry may have read a newer version; a step that only checks gives nothing.
+     */
+    default List<?> asked() {
+        return List.of();
     }
 
     /** Returns about how much memory the step holds. */

@@ -3,9 +3,15 @@ package dev.foldlog.internal.operation;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonPatch;
+import java.util.List;
 
 /** Applies a JSON Patch to a record. */
 public record Patch(Target target, byte[] patch) implements Operation {
+    @Override
+    public List<?> asked() {
+        return List.of("patch", target.collection(), target.key(), patch);
+    }
+
     @Override
     public Result apply(Document document, long nowMillis) {
         Json current = target.read(document);

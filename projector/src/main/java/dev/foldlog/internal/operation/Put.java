@@ -4,10 +4,16 @@ import dev.foldlog.internal.document.BlindWrite;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.transaction.Event;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sets a record. */
 public record Put(Target target, byte[] value) implements Operation {
+    @Override
+    public List<?> asked() {
+        return List.of("put", target.collection(), target.key(), value);
+    }
+
     @Override
     public Result apply(Document document, long nowMillis) {
         target.check(document);

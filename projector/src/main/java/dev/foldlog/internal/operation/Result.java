@@ -14,11 +14,11 @@ public record Result(boolean found, byte @Nullable [] value, long version) {
     public static final Result DONE = new Result(true, null, 0);
     public static final Result MISSING = new Result(false, null, 0);
 
-    /** Returns the value of an operation that always gives one, unless this is another request's reply. */
+    /** Returns the value of an operation that always gives one, unless this is a remembered reply that lacks it. */
     public byte[] requireValue() {
         if (value == null) {
             throw new InvalidInputException(
-                    "this request id was already used for another kind of request, so nothing was written; give each request its own");
+                    "this request id was already used, so nothing was written; its first reply has been erased, or was to another kind of request");
         }
         return value;
     }

@@ -45,6 +45,11 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
     }
 
     @Override
+    public List<?> asked() {
+        return List.of(OP, collection, leaseMillis, most);
+    }
+
+    @Override
     public Result apply(Document document, long nowMillis) {
         String pointer = document.find(collection);
         return pointer == null

@@ -18,7 +18,9 @@ import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.Limits;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +49,11 @@ public final class Enqueue implements Operation {
 
     public static String key(Result result) {
         return Json.of(result.requireValue()).text();
+    }
+
+    @Override
+    public List<?> asked() {
+        return Arrays.asList(OP, collection, key, value, delayMillis);
     }
 
     @Override

@@ -4,12 +4,15 @@ import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Described;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Revert;
 import dev.foldlog.internal.store.StoreReader;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,10 +36,11 @@ public final class RevertCommand extends RequestCommand {
     @Override
     protected Operation operation(Terminal terminal) {
         try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
-            return new Revert(
-                    reader.at(Points.seq(reader, to, terminal)),
-                    collection.given() == null ? null : collection.pointer(),
-                    keys);
+            Pointer within = collection.given() == null ? null : collection.pointer();
+            // Known by the point as it was typed, since "1h" is another seq by the time of a retry.
+            return new Described(
+                    Arrays.asList(Revert.OP, to, within, keys),
+                    new Revert(reader.at(Points.seq(reader, to, terminal)), within, keys));
         }
     }
 

@@ -17,7 +17,8 @@ public abstract class RequestCommand extends WriteCommand {
             names = "--id",
             order = 52,
             paramLabel = "ID",
-            description = "Makes the request safe to repeat: for 24 hours, the same id writes nothing more.")
+            description =
+                    "Makes the request safe to repeat: for 24 hours, the same id writes nothing more. Another request with that id is refused.")
     @Nullable
     String id;
 

@@ -1,0 +1,34 @@
+package dev.foldlog.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class IdempotencyKeyTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void aKeyRepeatsItsOwnRequestAndIsRefusedForAnother() throws Exception {
+        try (Site site = new Site(directory.resolve("db.json"), false)) {
+            String first = site.send(
+                            "PUT", "/v1/records/k", "{\"a\": 1}", "Idempotency-Key", "pay-1", "If-None-Match", "*")
+                    .body();
+            assertThat(site.send("PUT", "/v1/records/k", "{\"a\":1}", "Idempotency-Key", "pay-1")
+                            .body())
+                    .isEqualTo(first);
+            assertThat(site.send(
+                                    "POST",
+                                    "/v1/requests",
+                                    "{\"op\":\"put\",\"id\":\"pay-1\",\"key\":\"k\",\"value\":{\"a\":1}}")
+                            .body())
+                    .startsWith("{\"ok\":true,\"seq\":2}");
+            HttpResponse<String> other = site.send("PUT", "/v1/records/k", "{\"a\":2}", "Idempotency-Key", "pay-1");
+            assertThat(other.statusCode()).isEqualTo(400);
+            assertThat(other.body()).contains("pay-1");
+        }
+    }
+}
