@@ -10,6 +10,7 @@ import dev.foldlog.internal.operation.Merge;
 import dev.foldlog.internal.operation.Patch;
 import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.queue.Amendment;
 import dev.foldlog.internal.queue.Enqueue;
 import dev.foldlog.internal.typed.Codec;
 import java.math.BigDecimal;
@@ -41,6 +42,7 @@ public final class TransactionRecords<T> extends RecordView<T> {
         if (entry == null) {
             throw target(key).notFound();
         }
+        transaction.apply(new Amendment(collection, key), collection, key);
         // The function has seen all that it replaces.
         transaction.apply(
                 new Put(new Target(collection, key, Target.ANY, true), codec.update(key, entry.value(), change)),

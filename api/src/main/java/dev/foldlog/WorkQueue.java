@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * A collection as a durable work queue. Each record is an item, however it got there. An item is claimed under a lease,
  * and comes back if that runs out, so it is worked on at least once. To record a result exactly once, write it in the
  * transaction that acks: see {@link Transaction#ack}.
+ * <p>A put or a hand edit that gives a claimed item another value is new work: when the lease ends, in whatever way, the
+ * item stays, with all its attempts. A worker makes notes on its item with {@code merge}, {@code patch}, {@code increment}
+ * or {@code update}, or in the transaction that acks; those never make it run again.
  *
  * <p>A method that takes a receipt throws {@link ConflictException} if its lease has ended or passed to another worker.
  */
@@ -83,10 +86,13 @@ public final class WorkQueue<T> {
         return claim(1, Claim.LEASE, Duration.ZERO).stream().findFirst();
     }
 
-    /** Leases up to {@code most} of the oldest ready items, waiting at most {@code wait} for there to be one. */
+    /**
+     * Leases up to {@code most} of the oldest ready items, waiting at most {@code wait} for there to be one. An item that
+     * does not decode is parked as {@linkplain #dead dead}, with a warning.
+     */
     public List<Claimed<T>> claim(int most, Duration lease, Duration wait) {
         Request request = store.request(List.of(new Claim(collection, Lease.millis(lease), most)), options);
-        return Queues.items(Queues.claim(store.writer(), request, wait, empty -> false), codec);
+        return Queues.claimDecoded(store.writer(), request, wait, codec);
     }
 
     /** Removes an item that is done. */
@@ -129,9 +135,9 @@ public final class WorkQueue<T> {
         return Queues.status(store.reader(), store.current(), collection);
     }
 
-    /** Returns the items that have used up their attempts. */
+    /** Returns the items that have used up their attempts, or that a claim could not decode. */
     public List<DeadItem<T>> dead() {
-        return Queues.dead(store.current(), collection, codec);
+        return Queues.dead(store.reader(), store.current(), collection, codec);
     }
 
     /** Gives dead items all their attempts again: those named, or with none named, all. Returns how many. */

@@ -159,7 +159,8 @@ public final class Conversation {
                     view.seq(),
                     listsDead
                             ? status.with(
-                                    "items", Json.array(Queues.dead(view, collection, Codec.RAW), Descriptions::of))
+                                    "items",
+                                    Json.array(Queues.dead(reader, view, collection, Codec.RAW), Descriptions::of))
                             : status);
         });
     }

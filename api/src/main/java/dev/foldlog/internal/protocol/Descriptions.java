@@ -1,5 +1,7 @@
 package dev.foldlog.internal.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.Change;
 import dev.foldlog.Conflict;
 import dev.foldlog.DeadItem;
@@ -107,7 +109,7 @@ public final class Descriptions {
     public static Json of(DeadItem<byte[]> dead) {
         return Json.object()
                 .with("key", dead.key())
-                .with("value", Json.of(dead.value()))
+                .with("value", Json.of(requireNonNull(dead.value())))
                 .with("attempts", dead.attempts())
                 .with("reason", dead.reason());
     }

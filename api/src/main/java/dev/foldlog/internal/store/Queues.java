@@ -5,25 +5,37 @@ import static java.util.Objects.requireNonNullElse;
 import dev.foldlog.Claimed;
 import dev.foldlog.DeadItem;
 import dev.foldlog.QueueStatus;
+import dev.foldlog.error.ConflictException;
 import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.log.Watch;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Result;
+import dev.foldlog.internal.queue.Claim;
 import dev.foldlog.internal.queue.Lease;
 import dev.foldlog.internal.queue.QueueAdmin;
+import dev.foldlog.internal.queue.Receipt;
 import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Limits;
+import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.typed.Codec;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What every interface does with a queue beyond making one request. */
 public final class Queues {
+    /** In code points, each of which takes at most four bytes. */
+    private static final int LONGEST_REASON = Limits.KEY_BYTES / 4;
+
     private Queues() {}
 
     /**
@@ -45,7 +57,8 @@ public final class Queues {
             if (first != null) {
                 return first;
             }
-            Request.Decision decision = trial.decide(view, clock.millis());
+            long decidedMillis = clock.millis();
+            Request.Decision decision = trial.decide(view, decidedMillis);
             Outcome outcome = decision.events().isEmpty()
                     ? decision.outcome()
                     : store.write(decision.outcome().last().found() ? claim : trial);
@@ -58,21 +71,61 @@ public final class Queues {
                     reader.log(),
                     outcome.seq(),
                     Duration.ofNanos(left),
-                    () -> stopped.test(result) || (result.version() > 0 && clock.millis() >= result.version()));
+                    () -> stopped.test(result) || Claim.isWorthRepeating(result, decidedMillis, clock.millis()));
+        }
+    }
+
+    /** Claims items, and parks each that does not decode. If none is left of a batch, it claims again. */
+    public static <T> List<Claimed<T>> claimDecoded(OpenStore store, Request claim, Duration wait, Codec<T> codec) {
+        long startNanos = System.nanoTime();
+        Outcome outcome = claim(store, claim, wait, empty -> false);
+        while (true) {
+            List<Claimed<T>> decoded = new ArrayList<>();
+            for (Claimed<byte[]> item : items(outcome)) {
+                try {
+                    decoded.add(new Claimed<>(
+                            item.key(), codec.decode(item.key(), item.value()), item.receipt(), item.attempt()));
+                } catch (RuntimeException e) {
+                    reject(store, claim.origin(), item, e);
+                }
+            }
+            if (!decoded.isEmpty() || !outcome.last().found()) {
+                return List.copyOf(decoded);
+            }
+            // The caller's id now stands for the bad batch. A repeat of the call comes to this same id, and its reply.
+            String id = claim.id() == null ? null : "claim after seq " + outcome.seq();
+            Duration left = wait.minusNanos(System.nanoTime() - startNanos);
+            outcome = claim(
+                    store,
+                    new Request(claim.operations(), claim.origin(), id),
+                    left.isNegative() ? Duration.ZERO : left,
+                    empty -> false);
+        }
+    }
+
+    private static void reject(OpenStore store, Origin origin, Claimed<byte[]> item, RuntimeException failure) {
+        String reason = requireNonNullElse(failure.getMessage(), failure.toString())
+                .codePoints()
+                .limit(LONGEST_REASON)
+                .map(point -> Character.getType(point) == Character.SURROGATE ? '?' : point)
+                .mapToObj(Character::toString)
+                .collect(Collectors.joining());
+        try {
+            store.write(new Request(List.of(Lease.reject(Receipt.parse(item.receipt()), reason)), origin, null));
+            store.reader().settings().log().warnings().accept(reason + "; it is parked as dead until it is redriven");
+        } catch (ConflictException expected) {
+            // The item is gone, is parked already, or has passed to a worker that will judge it for itself.
         }
     }
 
     /** Reads the result of a claim. */
-    public static <T> List<Claimed<T>> items(Outcome outcome, Codec<T> codec) {
+    public static List<Claimed<byte[]>> items(Outcome outcome) {
         return Json.of(outcome.lastValue()).elements().stream()
-                .map(item -> {
-                    String key = item.require("key").text();
-                    return new Claimed<>(
-                            key,
-                            codec.decode(key, item.require("value").toBytes()),
-                            item.require("receipt").text(),
-                            item.require("attempt").longValue());
-                })
+                .map(item -> new Claimed<>(
+                        item.require("key").text(),
+                        item.require("value").toBytes(),
+                        item.require("receipt").text(),
+                        item.require("attempt").longValue()))
                 .toList();
     }
 
@@ -96,13 +149,19 @@ public final class Queues {
                         view.layout().readinessRule(requireNonNullElse(document.find(collection), collection.text()))));
     }
 
-    public static <T> List<DeadItem<T>> dead(View view, Pointer collection, Codec<T> codec) {
-        return QueueAdmin.dead(new Document(view), collection).stream()
-                .map(dead -> new DeadItem<>(
-                        dead.item().key(),
-                        codec.decode(dead.item().key(), dead.item().value()),
-                        dead.ticket().attempts(),
-                        dead.ticket().reason()))
+    public static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, Codec<T> codec) {
+        long nowMillis = reader.settings().log().clock().millis();
+        return QueueAdmin.dead(new Document(view), collection, nowMillis).stream()
+                .map(dead -> new DeadItem<T>(
+                        dead.item().key(), decodedOrNull(dead.item(), codec), dead.attempts(), dead.reason()))
                 .toList();
+    }
+
+    private static <T> @Nullable T decodedOrNull(Entry item, Codec<T> codec) {
+        try {
+            return codec.decode(item.key(), item.value());
+        } catch (RuntimeException undecodable) {
+            return null;
+        }
     }
 }

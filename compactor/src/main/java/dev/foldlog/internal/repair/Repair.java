@@ -16,6 +16,7 @@ import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.Salvage;
 import dev.foldlog.internal.log.Surgery;
 import dev.foldlog.internal.publish.Witnesses;
+import dev.foldlog.internal.queue.QueueRepair;
 import dev.foldlog.internal.segment.NewSegment;
 import dev.foldlog.internal.state.BaseRun;
 import dev.foldlog.internal.state.Batches;
@@ -211,13 +212,21 @@ public final class Repair {
                 }
             }
         });
-        Batches restored = new Batches(events -> log.add(
-                TransactionEncoder.encode(origin, events), options.clock().millis()));
+        Batches restored = new Batches(events -> {
+            log.add(TransactionEncoder.encode(origin, events), options.clock().millis());
+            replayed.add(events);
+        });
         Set<String> collections = replayed.view().collections();
         collections.addAll(best.view().collections());
         StateDifference.between(replayed.view(), best.view(), collections, OP, restored);
         restored.flush();
+        QueueRepair.events(OP, replayed.view(), best.view(), this::isLost).forEach(restored::add);
+        restored.flush();
         log.flush();
+    }
+
+    private boolean isLost(long seq) {
+        return salvage.gaps().stream().anyMatch(gap -> gap.firstSeq() <= seq && seq <= gap.lastSeq());
     }
 
     private void keep(Path file, String name) throws IOException {

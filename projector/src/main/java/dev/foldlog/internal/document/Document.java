@@ -70,6 +70,11 @@ public final class Document {
         return draft != null ? draft : base;
     }
 
+    /** Returns the state without this document's own writes. */
+    public View base() {
+        return base;
+    }
+
     /** Returns the events to log: none if nothing was written, since a split alone changes nothing. */
     public List<Event> events() {
         return written ? draft().events() : List.of();

@@ -44,6 +44,11 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
         }
     }
 
+    /** Returns whether the clock alone can have changed an empty result: a ticket has woken, or the clock went back. */
+    public static boolean isWorthRepeating(Result empty, long decidedMillis, long nowMillis) {
+        return empty.version() > 0 && (nowMillis >= empty.version() || Ledger.isAhead(decidedMillis, nowMillis));
+    }
+
     @Override
     public List<?> asked() {
         return List.of(OP, collection, leaseMillis, most);
@@ -78,6 +83,9 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
         }
 
         Result claim() {
+            if (Ledger.isAhead(ledger.latestMillis, nowMillis)) {
+                restartWaits();
+            }
             for (int lane = 0; lane < ledger.lanes.size(); lane++) {
                 wake(ledger.lanes.get(lane));
             }
@@ -100,6 +108,32 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
             }
             return new Result(
                     taken > 0, items.put(']').finish(), nextWakeMillis == Long.MAX_VALUE ? 0 : nextWakeMillis);
+        }
+
+        /**
+         * The clock has gone back. Each ticket that was filed in what is now the future starts its wait again, and so
+         * moves behind those that it would block. It cannot be due at once, since its worker may have only just begun.
+         */
+        private void restartWaits() {
+            worthSaving = true;
+            int restarted = 0;
+            for (Ledger.Lane lane : List.copyOf(ledger.lanes)) {
+                for (Iterator<Entry> tickets = document.view().scan(lane.collection, lane.start); tickets.hasNext(); ) {
+                    Entry entry = tickets.next();
+                    Ticket ticket = Ticket.decode(entry.value());
+                    if (!Ledger.isAhead(lane.filedAtMillis(ticket), nowMillis)) {
+                        continue;
+                    }
+                    if (restarted++ == MOST_WOKEN) {
+                        nextWakeMillis = nowMillis;
+                        return;
+                    }
+                    long leftMillis = Ledger.leftMillis(lane, ticket, nowMillis);
+                    ledger.remove(entry.key(), new Ledger.Filed(lane.collection, ticket));
+                    ledger.schedule(entry.key(), ticket, nowMillis, leftMillis);
+                }
+            }
+            ledger.filedUpTo(nowMillis);
         }
 
         private void wake(Ledger.Lane lane) {
@@ -129,14 +163,11 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
                 ledger.remove(key, filed);
                 ledger.schedule(key, ticket, nowMillis, ticket.dueMillis() - nowMillis);
                 nextWakeMillis = Math.min(nextWakeMillis, ticket.dueMillis());
-            } else if (item == null
-                    || !exists
-                    || !ledger.isReady(item)
-                    || (ticket.attempts() == 0 && item.position() >= ledger.cursor)) {
-                ledger.remove(key, filed); // If it is still an item, the cursor or a change of it brings it back.
-            } else if (ticket.attempts() >= ledger.mostAttempts) {
+            } else if (item == null || !exists || !ledger.isReady(item)) {
+                ledger.remove(key, filed); // If it is still an item, a change of it or of the rule brings it back.
+            } else if (ledger.isSpent(item, ticket)) {
                 ledger.remove(key, filed);
-                ledger.fail(key, ticket, ticket.claimSeq() == 0 ? ticket.reason() : "the lease ran out", nowMillis, 0);
+                ledger.bury(key, ticket.unclaimed(ticket.attempts(), ticket.failure()), nowMillis);
             } else {
                 return candidates.add(new Candidate(item, filed));
             }
@@ -160,16 +191,15 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
 
         private void lease(Candidate candidate, ByteSink out) {
             String key = candidate.item.key();
-            Ticket ticket = candidate.filed == null ? Ticket.fresh(candidate.item) : candidate.filed.ticket();
+            byte[] value = ledger.value(candidate.item);
+            Ticket ticket = candidate.filed == null || ledger.isReplaced(candidate.item, candidate.filed.ticket())
+                    ? Ticket.fresh(candidate.item)
+                    : candidate.filed.ticket();
             ledger.remove(key, candidate.filed != null ? candidate.filed : ledger.find(key));
-            ledger.schedule(
-                    key,
-                    ticket.with(ticket.attempts() + 1, document.nextSeq(), ticket.reason()),
-                    nowMillis,
-                    claim.leaseMillis);
+            ledger.schedule(key, ticket.claimed(document.nextSeq(), value), nowMillis, claim.leaseMillis);
             JsonText.quote(key, out.putAscii("{\"key\":"))
                     .putAscii(",\"value\":")
-                    .put(document.readable(ledger.pointer, candidate.item).value())
+                    .put(value)
                     .putAscii(",\"receipt\":\"")
                     .putAscii(new Receipt(document.nextSeq(), place, key).text())
                     .putAscii("\",\"attempt\":")

@@ -8,37 +8,44 @@ import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.MergePatch;
+import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Result;
+import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Limits;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The operations that need a receipt. A lease that has run out still counts, until a claim passes the item on. */
+/**
+ * The operations that need a receipt. A lease that has run out still counts, until a claim passes the item on.
+ *
+ * <p>A worker's verdict is about the value that it was given. If that has been replaced since, the lease ends as usual,
+ * but the item stays as it is, with all its attempts. {@link QueueUpkeep} says which writes replace a value.
+ */
 public final class Lease {
+    private final Document document;
     private final Ledger ledger;
+    private final Entry item;
     private final String key;
+    private final Ledger.Lane lane;
     private final Ticket ticket;
+    private final boolean replaced;
 
-    /** Checks the receipt, and takes the item's ticket out of its lane. */
-    private Lease(Document document, Receipt receipt, Ledger ledger) {
-        this.key = receipt.key();
+    /** Takes the item's ticket out of its lane. */
+    private Lease(Document document, Ledger ledger, Entry item, Ledger.Filed filed) {
+        this.document = document;
         this.ledger = ledger;
-        Entry item = document.view().get(ledger.pointer, key);
-        Ledger.Filed filed = item == null ? null : ledger.find(item);
-        if (filed == null || receipt.claimSeq() == 0 || filed.ticket().claimSeq() != receipt.claimSeq()) {
-            throw new ConflictException("the lease on " + Document.describe(receipt.collection(), key) + " is lost: "
-                    + (item == null
-                            ? "the item is gone"
-                            : filed != null && filed.ticket().claimSeq() > 0
-                                    ? "it has passed to another worker"
-                                    : "it has ended"));
-        }
+        this.item = item;
+        this.key = item.key();
+        this.lane = requireNonNull(ledger.laneOf(filed));
         this.ticket = filed.ticket();
+        this.replaced = ledger.isReplaced(item, ticket);
         ledger.remove(key, filed);
     }
 
@@ -47,11 +54,18 @@ public final class Lease {
         return (document, nowMillis) -> {
             Map<String, Ledger> ledgers = new HashMap<>();
             for (Receipt receipt : receipts) {
-                Ledger ledger = ledgers.computeIfAbsent(
-                        receipt.collection().text(), first -> Ledger.of(document, receipt.collection(), "ack"));
-                document.delete(
-                        "ack", receipt.collection(), new Lease(document, receipt, ledger).key, Document.Reach.FORCE);
+                Lease lease = take(
+                        document,
+                        receipt,
+                        collection -> ledgers.computeIfAbsent(
+                                collection.text(), first -> Ledger.of(document, collection, "ack")));
+                if (lease.replaced) {
+                    lease.startOver(nowMillis, 0);
+                } else {
+                    document.delete("ack", lease.collection(), lease.key, Document.Reach.FORCE);
+                }
             }
+            ledgers.values().forEach(Ledger::saveIfScheduled);
             return Result.DONE;
         };
     }
@@ -62,19 +76,13 @@ public final class Lease {
             return ackAll(List.of(receipt));
         }
         checkKeep(keep);
-        return (document, nowMillis) -> {
-            Lease lease = new Lease(document, receipt, Ledger.of(document, receipt.collection(), "ack"));
-            Json item = Json.of(requireNonNull(document.get(receipt.collection(), lease.key))
-                    .value());
-            document.put(
-                    "ack",
-                    receipt.collection(),
-                    lease.key,
-                    MergePatch.apply(item, Json.of(keep)).toBytes(),
-                    Document.Reach.EDIT);
-            lease.ledger.file(lease.key, lease.ledger.finished, lease.ticket.with(lease.ticket.attempts(), 0, ""));
-            return Result.DONE;
-        };
+        return on(receipt, "ack", (lease, nowMillis) -> {
+            if (lease.replaced) {
+                lease.startOver(nowMillis, 0);
+            } else {
+                lease.finish(keep);
+            }
+        });
     }
 
     public static byte[] checkKeep(byte[] patch) {
@@ -89,10 +97,25 @@ public final class Lease {
     public static Operation nack(Receipt receipt, Duration delay, String reason) {
         Limits.checkText("the reason", reason);
         long delayMillis = millis(delay);
-        return on(
-                receipt,
-                "nack",
-                (lease, nowMillis) -> lease.ledger.fail(lease.key, lease.ticket, reason, nowMillis, delayMillis));
+        return on(receipt, "nack", (lease, nowMillis) -> {
+            if (lease.replaced) {
+                lease.startOver(nowMillis, delayMillis);
+            } else {
+                lease.ledger.fail(lease.key, lease.ticket, reason, nowMillis, delayMillis);
+            }
+        });
+    }
+
+    /** Parks an item at once, because more attempts at its value would fail in the same way. */
+    public static Operation reject(Receipt receipt, String reason) {
+        Limits.checkText("the reason", reason);
+        return on(receipt, "nack", (lease, nowMillis) -> {
+            if (lease.replaced) {
+                lease.startOver(nowMillis, 0);
+            } else {
+                lease.ledger.bury(lease.key, lease.ticket.unclaimed(lease.ticket.attempts(), reason), nowMillis);
+            }
+        });
     }
 
     /** Returns the item untried, so that the attempt does not count. */
@@ -102,7 +125,7 @@ public final class Lease {
                 "release",
                 (lease, nowMillis) -> lease.ledger.schedule(
                         lease.key,
-                        lease.ticket.with(lease.ticket.attempts() - 1, 0, lease.ticket.reason()),
+                        lease.ticket.unclaimed(lease.ticket.attempts() - 1, lease.ticket.reason()),
                         nowMillis,
                         0));
     }
@@ -117,7 +140,7 @@ public final class Lease {
                         lease.key,
                         lease.ticket,
                         nowMillis,
-                        Math.max(lengthMillis, lease.ticket.dueMillis() - nowMillis)));
+                        Math.max(lengthMillis, Ledger.leftMillis(lease.lane, lease.ticket, nowMillis))));
     }
 
     /** Checks a length of time that a user gave. */
@@ -130,10 +153,68 @@ public final class Lease {
 
     private static Operation on(Receipt receipt, String op, ObjLongConsumer<Lease> change) {
         return (document, nowMillis) -> {
-            Lease lease = new Lease(document, receipt, Ledger.of(document, receipt.collection(), op));
+            Lease lease = take(document, receipt, collection -> Ledger.of(document, collection, op));
             change.accept(lease, nowMillis);
-            lease.ledger.save();
+            lease.ledger.saveIfScheduled();
             return Result.DONE;
         };
+    }
+
+    private static Lease take(Document document, Receipt receipt, Function<Pointer, Ledger> ledgers) {
+        Ledger ledger = ledgers.apply(receipt.collection());
+        Entry item = document.view().get(ledger.pointer, receipt.key());
+        Ledger.Filed filed = item == null ? null : ledger.find(item);
+        if (item != null && filed != null && filed.ticket().isHeldBy(receipt, ledger.pointer, item.key())) {
+            return new Lease(document, ledger, item, filed);
+        }
+        // Items get other keys only along with a change of the layout, which spares most lost leases the search.
+        Lease renamed =
+                document.view().layout().version() > receipt.claimSeq() ? search(document, receipt, ledgers) : null;
+        if (renamed != null) {
+            return renamed;
+        }
+        throw new ConflictException("the lease on " + Document.describe(receipt.collection(), receipt.key())
+                + " is lost: "
+                + (item == null
+                        ? "the item is gone"
+                        : filed != null && filed.ticket().claimSeq() > 0
+                                ? "it has passed to another worker"
+                                : "it has ended"));
+    }
+
+    private static @Nullable Lease search(Document document, Receipt receipt, Function<Pointer, Ledger> ledgers) {
+        View view = document.view();
+        for (String pointer : QueueAdmin.pointers(view)) {
+            if (view.layout().shape(pointer) == null) {
+                continue;
+            }
+            Ledger ledger = ledgers.apply(Pointer.stored(pointer));
+            for (Ledger.Lane lane : ledger.lanes) {
+                for (Iterator<Entry> tickets = view.scan(lane.collection, lane.start); tickets.hasNext(); ) {
+                    Entry entry = tickets.next();
+                    Ticket ticket = Ticket.decode(entry.value());
+                    Entry item = ticket.isHeldBy(receipt, pointer, entry.key()) ? view.get(pointer, entry.key()) : null;
+                    if (item != null && item.position() == ticket.position()) {
+                        return new Lease(document, ledger, item, new Ledger.Filed(lane.collection, ticket));
+                    }
+                }
+            }
+        }
+        return null;
+    }
+
+    private Pointer collection() {
+        return Pointer.stored(ledger.pointer);
+    }
+
+    private void startOver(long nowMillis, long delayMillis) {
+        ledger.schedule(key, Ticket.fresh(item), nowMillis, delayMillis);
+    }
+
+    private void finish(byte[] keep) {
+        byte[] kept =
+                MergePatch.apply(Json.of(ledger.value(item)), Json.of(keep)).toBytes();
+        document.put("ack", collection(), key, kept, Document.Reach.EDIT);
+        ledger.file(key, ledger.finished, ticket.unclaimed(ticket.attempts(), ""));
     }
 }

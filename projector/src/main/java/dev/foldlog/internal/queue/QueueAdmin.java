@@ -14,7 +14,10 @@ import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Limits;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +27,8 @@ public final class QueueAdmin {
     public record Depth(
             long ready, long leased, long delayed, long dead, long finished, long oldestSeq, long attempts) {}
 
-    /** An item that has used up its attempts. */
-    public record Dead(Entry item, Ticket ticket) {}
+    /** An item that no claim gets until it is redriven. */
+    public record Dead(Entry item, long attempts, String reason) {}
 
     private QueueAdmin() {}
 
@@ -64,7 +67,7 @@ public final class QueueAdmin {
     /** Gives dead items all their attempts again: those named, or with none named, all. Its result is their number. */
     public static Operation redrive(Pointer collection, Set<String> keys) {
         return (document, nowMillis) -> {
-            List<Dead> dead = dead(document, collection).stream()
+            List<Dead> dead = dead(document, collection, nowMillis).stream()
                     .filter(each -> keys.isEmpty() || keys.contains(each.item.key()))
                     .toList();
             if (!dead.isEmpty()) {
@@ -79,44 +82,48 @@ public final class QueueAdmin {
         };
     }
 
-    public static List<Dead> dead(Document document, Pointer collection) {
-        String pointer = document.find(collection);
+    /** Returns the parked items, and then those whose last lease has run out, which the next claim parks. */
+    public static List<Dead> dead(Document document, Pointer collection, long nowMillis) {
+        Ledger ledger = Ledger.of(document, collection, "");
         List<Dead> dead = new ArrayList<>();
-        for (Entry entry :
-                pointer == null ? List.<Entry>of() : document.view().all(new Ledger(document, pointer, "").dead)) {
-            Entry item = document.get(collection, entry.key());
-            Ticket ticket = Ticket.decode(entry.value());
-            if (item != null && item.position() == ticket.position()) {
-                dead.add(new Dead(item, ticket));
-            }
+        addDead(document, ledger, document.view().scan(ledger.dead, 0), nowMillis, dead);
+        for (Ledger.Lane lane : ledger.lanes) {
+            addDead(document, ledger, document.view().scan(lane.collection, lane.start), nowMillis, dead);
         }
         return dead;
+    }
+
+    private static void addDead(
+            Document document, Ledger ledger, Iterator<Entry> tickets, long nowMillis, List<Dead> dead) {
+        tickets.forEachRemaining(entry -> {
+            Entry item = document.view().get(ledger.pointer, entry.key());
+            Ticket ticket = Ticket.decode(entry.value());
+            if (item != null
+                    && item.position() == ticket.position()
+                    && ledger.standing(item, nowMillis) == Ledger.Standing.DEAD) {
+                dead.add(new Dead(document.readable(ledger.pointer, item), ticket.attempts(), ticket.failure()));
+            }
+        });
     }
 
     /** Reads the whole collection. */
     public static Depth depth(Document document, Pointer collection, long nowMillis) {
         Ledger ledger = Ledger.of(document, collection, "");
-        long ready = 0;
-        long leased = 0;
-        long delayed = 0;
-        long dead = 0;
-        long finished = 0;
+        Map<Ledger.Standing, Long> counts = new EnumMap<>(Ledger.Standing.class);
         long oldestSeq = 0;
         for (Entry item : document.view().all(ledger.pointer)) {
-            Ledger.Filed filed = ledger.find(item);
-            if (filed != null && filed.place().equals(ledger.dead)) {
-                dead++;
-            } else if (filed != null
-                    && !filed.place().equals(ledger.finished)
-                    && filed.ticket().dueMillis() > nowMillis) {
-                leased += filed.ticket().claimSeq() > 0 ? 1 : 0;
-                delayed += filed.ticket().claimSeq() > 0 ? 0 : 1;
-            } else if ((filed != null && filed.place().equals(ledger.finished)) || !ledger.isReady(item)) {
-                finished++;
-            } else if (ready++ == 0) {
+            Ledger.Standing standing = ledger.standing(item, nowMillis);
+            if (counts.merge(standing, 1L, Long::sum) == 1 && standing == Ledger.Standing.READY) {
                 oldestSeq = item.bornAt();
             }
         }
-        return new Depth(ready, leased, delayed, dead, finished, oldestSeq, ledger.mostAttempts);
+        return new Depth(
+                counts.getOrDefault(Ledger.Standing.READY, 0L),
+                counts.getOrDefault(Ledger.Standing.LEASED, 0L),
+                counts.getOrDefault(Ledger.Standing.DELAYED, 0L),
+                counts.getOrDefault(Ledger.Standing.DEAD, 0L),
+                counts.getOrDefault(Ledger.Standing.FINISHED, 0L),
+                oldestSeq,
+                ledger.mostAttempts);
     }
 }

@@ -1,8 +1,11 @@
 package dev.foldlog.internal.queue;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.bytes.ByteSink;
 import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.document.ContentVersion;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import java.util.Base64;
@@ -19,6 +22,10 @@ public record Receipt(long claimSeq, Pointer collection, String key) {
             throw new InvalidInputException(
                     JsonText.quoted(text) + " is not a receipt; pass the one that claim gave", e);
         }
+    }
+
+    long digest() {
+        return ContentVersion.of(text().getBytes(US_ASCII));
     }
 
     public String text() {

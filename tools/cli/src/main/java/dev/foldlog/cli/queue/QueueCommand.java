@@ -1,6 +1,7 @@
 package dev.foldlog.cli.queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.DeadItem;
 import dev.foldlog.QueueStatus;
@@ -118,14 +119,14 @@ public final class QueueCommand extends WriteCommand {
             }
             return;
         }
-        List<DeadItem<byte[]>> items = Queues.dead(reader.current(), collection.pointer(), Codec.RAW);
+        List<DeadItem<byte[]>> items = Queues.dead(reader, reader.current(), collection.pointer(), Codec.RAW);
         if (forProgram) {
             items.forEach(item -> terminal.print(Descriptions.of(item)));
             return;
         }
         try (Table table = new Table(terminal, "KEY", "ATTEMPTS", "REASON", "VALUE")) {
-            items.forEach(
-                    item -> table.row(item.key(), item.attempts(), item.reason(), new String(item.value(), UTF_8)));
+            items.forEach(item -> table.row(
+                    item.key(), item.attempts(), item.reason(), new String(requireNonNull(item.value()), UTF_8)));
         }
     }
 }

@@ -18,7 +18,6 @@ import dev.foldlog.internal.queue.Lease;
 import dev.foldlog.internal.queue.Receipt;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.Queues;
-import dev.foldlog.internal.typed.Codec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -65,7 +64,7 @@ final class Worker {
             if (!outcome.last().found() && over.test(outcome.last())) {
                 return;
             }
-            for (Claimed<byte[]> item : Queues.items(outcome, Codec.RAW)) {
+            for (Claimed<byte[]> item : Queues.items(outcome)) {
                 try {
                     work(item, Receipt.parse(item.receipt()));
                 } catch (ConflictException lost) {
