@@ -1,5 +1,7 @@
 package dev.foldlog.internal.publish;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.transaction.Limits;
@@ -9,30 +11,70 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What changes when someone writes or replaces a file. It is a cheap first look; only a digest is proof. */
-public record FileStamp(@Nullable Object key, long size, FileTime modified) {
+public record FileStamp(@Nullable Object key, long size, FileTime modified, Rights rights) {
+    /** Gives all that a stamp holds in one stat, and the owner and group as numbers, whose names would cost a lookup. */
+    private static final String UNIX = "unix:isRegularFile,isDirectory,fileKey,size,lastModifiedTime,mode,uid,gid";
+
+    /** A file's mode, owner and group. They are no part of its version: a chmod is not a save. */
+    public record Rights(int mode, int uid, int gid) {
+        static final Rights UNKNOWN = new Rights(0, 0, 0);
+
+        /** Compared by hand, because a record's own equals takes milliseconds to link at its first call. */
+        boolean sameAs(Rights other) {
+            return mode == other.mode && uid == other.uid && gid == other.gid;
+        }
+    }
+
+    public FileStamp(@Nullable Object key, long size, FileTime modified) {
+        this(key, size, modified, Rights.UNKNOWN);
+    }
+
     /** Returns null if there is no file. */
     public static @Nullable FileStamp of(Path file) throws IOException {
+        boolean unix = isOnUnix(file);
+        Map<String, Object> stat;
         try {
-            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-            if (!attributes.isRegularFile()) {
-                throw new InvalidInputException(
-                        file + " is " + (attributes.isDirectory() ? "a directory" : "not a regular file")
-                                + "; name the JSON or TDL file itself");
-            }
-            return new FileStamp(attributes.fileKey(), attributes.size(), attributes.lastModifiedTime());
+            stat = Files.readAttributes(file, unix ? UNIX : "*");
         } catch (NoSuchFileException e) {
             return null;
         }
+        if (!Boolean.TRUE.equals(stat.get("isRegularFile"))) {
+            throw new InvalidInputException(file + " is "
+                    + (Boolean.TRUE.equals(stat.get("isDirectory")) ? "a directory" : "not a regular file")
+                    + "; name the JSON or TDL file itself");
+        }
+        return new FileStamp(
+                stat.get("fileKey"),
+                (Long) requireNonNull(stat.get("size")),
+                (FileTime) requireNonNull(stat.get("lastModifiedTime")),
+                unix ? new Rights(number(stat, "mode"), number(stat, "uid"), number(stat, "gid")) : Rights.UNKNOWN);
+    }
+
+    /** Returns how many names a file has, or 1 where the system does not say or the file has gone. */
+    static int links(Path file) throws IOException {
+        try {
+            return isOnUnix(file) ? (Integer) Files.getAttribute(file, "unix:nlink") : 1;
+        } catch (NoSuchFileException e) {
+            return 1;
+        }
+    }
+
+    private static boolean isOnUnix(Path file) {
+        return file.getFileSystem().supportedFileAttributeViews().contains("unix");
+    }
+
+    private static int number(Map<String, Object> stat, String name) {
+        return (Integer) requireNonNull(stat.get(name));
     }
 
     public boolean isLarge() {
@@ -82,7 +124,11 @@ public record FileStamp(@Nullable Object key, long size, FileTime modified) {
 
     /** Returns whether {@code file} is the very one that was stamped, unchanged. */
     public static boolean unchanged(@Nullable FileStamp stamp, Path file) throws IOException {
-        FileStamp now = of(file);
+        return sameVersion(stamp, of(file));
+    }
+
+    /** Returns whether two stamps are of the very same file, unchanged. Null stands for a missing one. */
+    public static boolean sameVersion(@Nullable FileStamp stamp, @Nullable FileStamp now) {
         if (stamp == null || now == null) {
             return stamp == null && now == null;
         }

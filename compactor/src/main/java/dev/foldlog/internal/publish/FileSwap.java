@@ -3,6 +3,7 @@ package dev.foldlog.internal.publish;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.disk.AccessTemplate;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.lock.Patience;
@@ -138,7 +139,15 @@ final class FileSwap {
                 }
                 continue;
             }
-            disk.syncDirectory(directory.parent());
+            // Read before the slow sync, so that a change of access meanwhile does not pass for our own.
+            AccessTemplate template = new AccessTemplate(directory);
+            String status;
+            try {
+                status = template.status();
+            } finally {
+                disk.syncDirectory(directory.parent());
+            }
+            template.note(status);
             return true;
         }
         return false;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.disk.Access;
+import dev.foldlog.internal.disk.AccessTemplate;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.NewFile;
 import dev.foldlog.internal.disk.StoreDirectory;
@@ -50,6 +51,8 @@ public final class Publisher {
     private final Disk disk;
     private final Path file;
     private final Path temporary;
+    private final Path staging;
+    private final AccessTemplate template;
     private final FileSwap swap;
 
     public Publisher(StoreDirectory directory, LogOptions options) {
@@ -58,11 +61,14 @@ public final class Publisher {
         this.disk = options.disk();
         this.file = directory.file();
         this.temporary = file.resolveSibling("." + file.getFileName() + ".foldlog-new");
+        this.staging = directory.path().resolve("publish.new");
+        this.template = new AccessTemplate(directory);
         this.swap = new FileSwap(directory, options);
     }
 
     /** Deals with what a publisher that died has left. */
     public void tidy(PublishNotes notes) throws IOException {
+        Files.deleteIfExists(staging);
         Files.deleteIfExists(temporary);
         swap.settleLink(notes);
     }
@@ -82,15 +88,13 @@ public final class Publisher {
             Consumer<Path> onKept)
             throws IOException {
         long startNanos = System.nanoTime();
+        String status = template.follow();
         Access access = Access.of(seen == null ? directory.format() : file);
-        if (seen != null) {
-            access.applyToTree(directory.path());
-        }
         if (note != null && note.showsState() && note.seq() >= view.publishedChange()) {
             return true;
         }
         Supplier<byte @Nullable []> check = swap.check(seen);
-        try (NewFile draft = new NewFile(disk, temporary, access)) {
+        try (NewFile draft = new NewFile(disk, temporary, access, staging)) {
             MessageDigest sha256 = Digests.sha256();
             try (OutputStream out = new WriteBehind(new DigestOutputStream(draft, sha256))) {
                 FileText.write(view, out);
@@ -106,15 +110,32 @@ public final class Publisher {
                     view.seq(),
                     published,
                     options.clock().millis());
+            boolean hasOtherLinks = !changesNoByte && FileStamp.links(file) > 1;
+            // The draft has the access that the file had at the start, and would undo a chmod or setfacl since.
             if (changesNoByte
                     ? !Arrays.equals(check.get(), digest)
-                    : !replace(seen, note == null, check, shownSeq, onKept)) {
+                    : !status.equals(template.status()) || !replace(seen, note == null, check, shownSeq, onKept)) {
                 return false;
             }
             Duration pause = Duration.ofNanos(System.nanoTime() - startNanos).multipliedBy(PAUSE_FACTOR);
             notes.finish(disk, next, options.clock().millis(), Collections.max(List.of(pause, SHORTEST_PAUSE)));
+            if (hasOtherLinks) {
+                warnOfPartedLinks();
+            }
         }
         return true;
+    }
+
+    /** Warns once in the life of the store, since a backup that links the file every night would otherwise repeat it. */
+    private void warnOfPartedLinks() throws IOException {
+        Path warned = directory.path().resolve("links-parted");
+        if (!Files.exists(warned)) {
+            options.warnings()
+                    .accept(file
+                            + " had other hard links, which keep the old content, because publishing replaces the file;"
+                            + " for a name that stays current, use a symbolic link");
+            directory.access().createFile(warned);
+        }
     }
 
     /**

@@ -15,9 +15,17 @@ public final class NewFile extends OutputStream {
 
     /** Creates the file, with its final permissions before it holds any data. */
     public NewFile(Disk disk, Path path, Access access) throws IOException {
+        this(disk, path, access, path);
+    }
+
+    /** Creates the file at {@code staging} and moves it to its path, for a directory in which others could open it early. */
+    public NewFile(Disk disk, Path path, Access access, Path staging) throws IOException {
         this.disk = disk;
         this.path = path;
-        access.createFile(path);
+        access.createFile(staging);
+        if (!staging.equals(path)) {
+            Files.move(staging, path);
+        }
         this.descriptor = new RandomAccessFile(path.toFile(), "rw");
     }
 

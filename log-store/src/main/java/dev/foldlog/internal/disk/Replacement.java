@@ -36,6 +36,9 @@ public final class Replacement {
             Path temporary = temporaryFor(target);
             try (NewFile file =
                     new NewFile(disk, temporary, Access.of(Files.exists(target) ? target : source.format()))) {
+                if (Files.exists(target) && AccessList.isOnEither(target, temporary)) {
+                    AccessList.copyToTree(target, temporary);
+                }
                 content.writeTo(file);
                 file.sync();
                 disk.rename(temporary, target);
