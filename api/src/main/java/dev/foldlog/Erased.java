@@ -9,5 +9,12 @@ import java.util.List;
  * @param seqs the transactions that held the record
  * @param rewrittenCopies the files in {@code kept/} that it was taken out of
  * @param deletedCopies the files in {@code kept/} that could not be parsed
+ * @param notReached the stores that a forced restore has set aside as {@code FILE.replaced-TIME}; each may still hold
+ *     the record
  */
-public record Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies) {}
+public record Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies, List<Path> notReached) {
+    /** An erasure with no store set aside. */
+    public Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies) {
+        this(seqs, rewrittenCopies, deletedCopies, List.of());
+    }
+}

@@ -4,17 +4,21 @@ import dev.foldlog.Erased;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.audit.Restore;
+import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.intake.Forgotten;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.retain.Erasure;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** What changes or moves a store's history, for every interface. */
 public final class Custody {
@@ -46,13 +50,31 @@ public final class Custody {
         Erasure.Report report = store.compactor()
                 .retain(retention -> retention.erase(
                         collection, key, store.reader().settings().origin()));
+        List<Path> setAside = setAside(store.reader().directory());
         if (report.events() == 0
                 && report.rewritten().isEmpty()
                 && report.deleted().isEmpty()) {
-            throw new NotFoundException(
-                    "the history has no record " + Document.describe(collection, key) + ", so nothing was erased");
+            throw new NotFoundException("the history has no record " + Document.describe(collection, key)
+                    + ", so nothing was erased"
+                    + setAside.stream().map(path -> "; " + notReached(path)).collect(Collectors.joining()));
         }
-        return new Erased(List.copyOf(report.seqs()), report.rewritten(), report.deleted());
+        return new Erased(List.copyOf(report.seqs()), report.rewritten(), report.deleted(), setAside);
+    }
+
+    /** Returns the words for a store that a restore has set aside, which no erasure looks into. */
+    public static String notReached(Path setAside) {
+        return "this did not reach " + setAside + ", which a restore set aside; delete it, or erase there too";
+    }
+
+    private static List<Path> setAside(StoreDirectory directory) {
+        String prefix = directory.file().getFileName() + ".replaced-";
+        try {
+            return Disk.list(directory.parent()).stream()
+                    .filter(sibling -> sibling.getFileName().toString().startsWith(prefix))
+                    .toList();
+        } catch (IOException e) {
+            throw new StoreIoException("list " + directory.parent(), e);
+        }
     }
 
     /** Returns where what was at the target has been moved to, if there was anything. */

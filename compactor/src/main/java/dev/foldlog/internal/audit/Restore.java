@@ -3,6 +3,7 @@ package dev.foldlog.internal.audit;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.disk.Access;
+import dev.foldlog.internal.disk.AccessTemplate;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.Replacement;
 import dev.foldlog.internal.disk.StoreDirectory;
@@ -36,6 +37,11 @@ public final class Restore {
                                         ? target.file()
                                         : source.directory().format())
                         .createDirectory(draft.path());
+                new AccessTemplate(draft)
+                        .copyFrom(
+                                Files.exists(target.file())
+                                        ? target.file()
+                                        : source.directory().format());
                 draft.hideFromGit();
                 draft.access().createDirectory(draft.kept());
                 draft.access().createDirectory(draft.archive());

@@ -5,6 +5,7 @@ import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.ReplacedFiles;
+import dev.foldlog.internal.publish.RightsFollower;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,10 +28,17 @@ public final class FileWatch {
     }
 
     public boolean isSettled() {
+        return isSettled(null);
+    }
+
+    /** With {@code rights}, the same stat also tells whether they have yet to follow a chmod or chown. */
+    public boolean isSettled(@Nullable RightsFollower rights) {
         List<Stamped> known = settled;
         try {
             for (int i = 0; known != null && i < known.size(); i++) {
-                if (!FileStamp.unchanged(known.get(i).stamp, known.get(i).file)) {
+                FileStamp now = FileStamp.of(known.get(i).file);
+                if (!FileStamp.sameVersion(known.get(i).stamp, now)
+                        || (i == 0 && now != null && rights != null && !rights.hasFollowed(now))) {
                     return false;
                 }
             }

@@ -2,32 +2,24 @@ package dev.foldlog.internal.retain;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.archive.ArchiveReader;
-import dev.foldlog.internal.archive.Base;
 import dev.foldlog.internal.archive.Pieces;
 import dev.foldlog.internal.bytes.Digests;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.Replacement;
+import dev.foldlog.internal.disk.AccessTemplate;
 import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.document.AdoptOptions;
-import dev.foldlog.internal.document.FileText;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.RequestIds;
 import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.history.History;
 import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.layout.Format;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.log.Archives;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.publish.FileStamp;
-import dev.foldlog.internal.publish.ReplacedFiles;
 import dev.foldlog.internal.publish.Witnesses;
-import dev.foldlog.internal.state.Sandbox;
 import dev.foldlog.internal.transaction.Event;
-import dev.foldlog.internal.transaction.LoggedTransaction;
 import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.transaction.TransactionDecoder;
 import dev.foldlog.internal.transaction.TransactionEncoder;
 import dev.foldlog.internal.write.Appender;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -37,7 +29,6 @@ import java.util.NavigableMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /**
@@ -46,9 +37,9 @@ import java.util.stream.Collectors;
  * <table>
  * <caption>The steps. After a crash at any, the store verifies, and erasing again does the rest.</caption>
  * <tr><td>1. Archive the whole log, and find the events.</td></tr>
- * <tr><td>2. Log which they are, with the digest of whatever replaces each.</td></tr>
- * <tr><td>3. Write each archive again that holds one, under its own name.</td></tr>
- * <tr><td>4. Take the record out of the copies in kept/, and delete those that cannot be parsed.</td></tr>
+ * <tr><td>2. Scrub the copies in kept/, while the history can still tell what the record looked like.</td></tr>
+ * <tr><td>3. Log which events they are, with the digest of whatever replaces each.</td></tr>
+ * <tr><td>4. Write each archive again that holds one, under its own name, oldest first.</td></tr>
  * </table>
  */
 public final class Erasure {
@@ -59,23 +50,25 @@ public final class Erasure {
 
     private final LogReader log;
     private final StoreDirectory directory;
-    private final Redaction redaction;
-    private final Format format;
-    private final TransactionDecoder decoder = new TransactionDecoder();
+    private final Document document;
+    private final String collection;
+    private final String key;
 
     /** By seq and then index, what replaces each event: in the log, and in the base. */
     private final NavigableMap<Long, Map<Integer, byte[]>> inLog = new TreeMap<>();
 
     private final NavigableMap<Long, Map<Integer, byte[]>> inBase = new TreeMap<>();
 
-    /** Whether an earlier erasure may have stopped before its last step. Otherwise a key that was never there changes nothing. */
-    private boolean resumes;
+    /** Whether an earlier event of the transaction that is being read holds the record. */
+    private boolean related;
 
-    Erasure(LogReader log, Redaction redaction, Format format) {
+    /** {@code collection} and {@code key} are as the log spells them, and {@code document} is the state before. */
+    Erasure(LogReader log, Document document, String collection, String key) {
         this.log = log;
         this.directory = log.directory();
-        this.redaction = redaction;
-        this.format = format;
+        this.document = document;
+        this.collection = collection;
+        this.key = key;
     }
 
     /** Returns how an erasure names an event: {@code SEQ.INDEX}, and {@code :DIGEST} if something replaces it. */
@@ -95,9 +88,15 @@ public final class Erasure {
         Archives archives = new Archives(log);
         archives.archiveAll(() -> Witnesses.highestSeq(directory));
         long baseSeq = log.baseSeq();
-        forEachTransaction(
-                baseSeq, lastSeq, (found, transaction) -> transaction.events().forEach(redaction::learn));
-        forEachTransaction(baseSeq, lastSeq, this::find);
+        PastEvents past = new PastEvents(log, baseSeq, lastSeq);
+        Layout layout = document.view().layout();
+        Redaction redaction = new Redaction(past, collection, key, layout);
+        redaction.names().forEach(this::refuseIfAlive);
+        past.forEach(logged -> find(redaction, logged));
+        AccessTemplate.sweep(directory);
+        KeptCopies copies = new KeptCopies(
+                directory, log.options().disk(), layout.envelope().format(), redaction);
+        copies.scrub(!inLog.isEmpty() || !inBase.isEmpty());
         List<Map.Entry<Long, String>> marks = new ArrayList<>();
         inBase.forEach((seq, events) -> events.forEach((index, replacement) ->
                 marks.add(Map.entry(baseSeq, mark(baseMark(baseSeq), seq, index, replacement)))));
@@ -135,24 +134,29 @@ public final class Erasure {
             }
         }
         Pieces.sweep(directory, log.options().disk());
-        Report report = new Report(
-                marks.stream().map(Map.Entry::getKey).collect(Collectors.toCollection(TreeSet::new)),
-                marks.size(),
-                new ArrayList<>(),
-                new ArrayList<>());
-        // Rewriting a copy would pass for a late save.
-        ReplacedFiles replaced = new ReplacedFiles(directory);
-        for (ReplacedFiles.Watched watched : replaced.list()) {
-            replaced.forget(watched);
-        }
-        for (Path copy : marks.isEmpty() && !resumes ? List.<Path>of() : Disk.list(directory.kept())) {
-            scrub(copy, report);
-        }
         // A power loss must not bring back a file that was only unlinked.
-        for (Path changed : List.of(directory.log(), directory.archive(), directory.kept())) {
+        for (Path changed : List.of(directory.path(), directory.log(), directory.archive())) {
             log.options().disk().syncDirectory(changed);
         }
-        return report;
+        return new Report(
+                marks.stream().map(Map.Entry::getKey).collect(Collectors.toCollection(TreeSet::new)),
+                marks.size(),
+                List.copyOf(copies.rewritten),
+                List.copyOf(copies.deleted));
+    }
+
+    /** An old key is easily given by mistake, and the row that it once meant is not destroyed on such a guess. */
+    private void refuseIfAlive(RecordName name) {
+        Pointer place = Pointer.stored(name.collection());
+        String present = name.key();
+        if (name.to() == RecordName.NOW
+                && present != null
+                && !name.is(collection, key)
+                && document.get(place, present) != null) {
+            throw new InvalidInputException(Document.describe(Pointer.stored(collection), key)
+                    + " is an old key of the record that is now " + Document.describe(place, present)
+                    + "; erase it by that key, which reaches its whole history");
+        }
     }
 
     private static boolean holdsMore(Pieces.Piece piece) throws IOException {
@@ -161,33 +165,15 @@ public final class Erasure {
         }
     }
 
-    private void forEachTransaction(
-            long baseSeq, long lastSeq, BiConsumer<Map<Long, Map<Integer, byte[]>>, LoggedTransaction> action)
-            throws IOException {
-        if (baseSeq > 0) {
-            try (Base.Reader base = new Base.Reader(directory, baseSeq)) {
-                for (Frame frame = base.nextFrame(); frame != null; frame = base.nextFrame()) {
-                    frame.forEachTransaction(decoder, 0, transaction -> action.accept(inBase, transaction));
-                }
-            }
-        }
-        try (History.Reader reader = new History(log).after(baseSeq)) {
-            reader.readTo(lastSeq, transaction -> action.accept(inLog, transaction));
-        }
-    }
-
-    private void find(Map<Long, Map<Integer, byte[]>> found, LoggedTransaction transaction) {
-        boolean related = false;
-        resumes |= transaction.events().stream().anyMatch(event -> event.kind() == Event.Kind.ERASED);
-        for (int index = 0; index < transaction.events().size(); index++) {
-            Event event = transaction.events().get(index);
-            boolean covered = redaction.covers(event);
-            Event rest = covered ? null : redaction.without(event, related);
-            if (covered || rest != null) {
-                related = true;
-                found.computeIfAbsent(transaction.seq(), seq -> new TreeMap<>())
-                        .put(index, rest == null ? new byte[0] : TransactionEncoder.sealed(rest));
-            }
+    private void find(Redaction redaction, PastEvents.Logged logged) {
+        related &= logged.index() > 0;
+        boolean covered = redaction.covers(logged);
+        Event rest = covered ? null : redaction.without(logged, related);
+        if (covered || rest != null) {
+            related |= !RequestIds.holdsReplies(logged.event().collection());
+            (logged.inBase() ? inBase : inLog)
+                    .computeIfAbsent(logged.seq(), seq -> new TreeMap<>())
+                    .put(logged.index(), rest == null ? new byte[0] : TransactionEncoder.sealed(rest));
         }
     }
 
@@ -196,30 +182,5 @@ public final class Erasure {
                 ? frame
                 : frame.edited((seq, from, to) ->
                         TransactionEncoder.erase(frame.array(), from, to, found.getOrDefault(seq, Map.of())));
-    }
-
-    /** A copy that held the record keeps its other data, but not its spelling. */
-    private void scrub(Path copy, Report report) throws IOException {
-        Json document;
-        try {
-            document = Json.of(FileText.data(copy.toString(), FileStamp.read(copy), format));
-        } catch (InvalidInputException unreadable) {
-            Files.delete(copy);
-            report.deleted.add(copy);
-            return;
-        }
-        if (redaction.removeBelow("", document)) {
-            Sandbox state = new Sandbox(List.of());
-            List<Event> events = new ArrayList<>();
-            FileText.adopt(
-                    copy,
-                    document.toBytes(),
-                    new AdoptOptions(Map.of(), AdoptOptions.Duplicates.LAST, Format.JSON, false),
-                    events::add);
-            state.add(events);
-            Replacement.write(
-                    log.options().disk(), copy, directory, true, out -> FileText.write(state.view(), format, out));
-            report.rewritten.add(copy);
-        }
     }
 }

@@ -1,24 +1,24 @@
 package dev.foldlog.internal.retain;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.internal.bytes.Digests;
-import dev.foldlog.internal.document.KeyField;
 import dev.foldlog.internal.entry.RequestIds;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Layout;
-import dev.foldlog.internal.layout.Shape;
 import dev.foldlog.internal.layout.Spelling;
 import dev.foldlog.internal.merge.OpenConflict;
-import dev.foldlog.internal.tdl.TdlRecord;
 import dev.foldlog.internal.transaction.Event;
-import java.nio.ByteBuffer;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Knows where one record can hide: in its own events, in bookkeeping about it, and inside the values around it. */
@@ -26,83 +26,172 @@ final class Redaction {
     private static final Pattern BY_RECORD_PREFIX = Pattern.compile("\\$(lane\\d+|dead|finished|order)");
     private static final Pattern LAYOUT_PREFIX = Pattern.compile("^(key|ready):");
 
-    private final Pointer collection;
-    private final String key;
-    private final String ownPointer;
-    private final Layout layout;
+    /** A shorter key stands in many a request id by chance. */
+    private static final int SHORTEST_TELLING_KEY = 4;
+
+    private final KeyEras eras;
+    private final List<RecordName> names;
+
+    /** The keys that say something about the record: the one that was asked for, and any other that is no row number. */
+    private final Set<String> keys = new HashSet<>();
+
+    private final Pattern keyAsWord;
 
     /** Digests of the values that the record has had, by which it is known where it has no key. */
-    private final Set<ByteBuffer> values = new HashSet<>();
+    private final Set<String> values = new HashSet<>();
 
-    Redaction(Pointer collection, String key, Layout layout) {
-        this.collection = collection;
-        this.key = key;
-        this.ownPointer = Pointer.child(collection.text(), key);
-        this.layout = layout;
-    }
+    /** The same without the key field, by which it is known under a key that a save wanted for it. */
+    private final Set<String> contents = new HashSet<>();
 
-    void learn(Event event) {
-        byte[] value = event.kind() == Event.Kind.PUT && isOwn(event.collection(), event.key())
-                ? Spelling.compactOf(event.value())
-                : null;
-        if (value != null) {
-            values.add(digest(value));
+    /** The ids of the conflicts that hold the record under another name, and where their saves had it. */
+    private final Map<String, RecordName> heldBack = new HashMap<>();
+
+    /** By id, the conflicts that are open at the event that {@link #covers} saw last, and whether they are erased. */
+    private final Map<String, Boolean> openConflicts = new HashMap<>();
+
+    private boolean sawConflicts;
+
+    Redaction(PastEvents past, String collection, String key, Layout layout) throws IOException {
+        this.eras = new KeyEras(layout);
+        this.names = new Lineage(past, eras).namesOf(collection, key);
+        keys.add(key);
+        for (RecordName name : names) {
+            if (name.key() != null && (name.keyField() != null || Pointer.index(name.key()) < 0)) {
+                keys.add(name.key());
+            }
+        }
+        this.keyAsWord = Pattern.compile(keys.stream()
+                .map(Pattern::quote)
+                .collect(Collectors.joining("|", "(?<![\\p{L}\\p{N}])(?:", ")(?![\\p{L}\\p{N}])")));
+        past.forEach(this::learnValues);
+        if (sawConflicts) {
+            past.forEach(this::learnConflict);
         }
     }
 
-    /** Returns whether nothing of the event may stay. */
-    boolean covers(Event event) {
-        if (event.collection().equals(Event.HISTORY)) {
+    List<RecordName> names() {
+        return names;
+    }
+
+    private void learnValues(PastEvents.Logged logged) {
+        Event event = logged.event();
+        boolean isConflict = event.collection().equals(OpenConflict.COLLECTION);
+        sawConflicts |= isConflict;
+        for (RecordName name : names) {
+            if (name.holdsAt(logged.at()) && name.is(event.collection(), event.key())) {
+                learn(logged.value(), name);
+            } else if (name.holdsAt(logged.at()) && isConflict && isConflictOf(name, event.key())) {
+                Json conflict = logged.value();
+                learn(conflict == null ? null : conflict.get("edited"), name);
+            }
+        }
+    }
+
+    private void learn(@Nullable Json value, RecordName name) {
+        if (value != null) {
+            values.add(RowDigest.of(value));
+            String content = RowDigest.ofContent(value, name.keyField());
+            if (content != null) {
+                contents.add(content);
+            }
+        }
+    }
+
+    /** Finds the additions that were held back and are this record: without its key, with it twice, renamed or moved. */
+    private void learnConflict(PastEvents.Logged logged) {
+        Json conflict = logged.event().collection().equals(OpenConflict.COLLECTION) ? logged.value() : null;
+        Json edited = conflict == null || conflict.get("published") != null ? null : conflict.get("edited");
+        String id = logged.event().key();
+        if (conflict == null
+                || edited == null
+                || names.stream().anyMatch(name -> name.holdsAt(logged.at()) && name.contains(id))) {
+            return;
+        }
+        String collection = conflict.require("collection").text();
+        boolean newRow = conflict.get("newRow") != null;
+        if (contents.contains(RowDigest.ofContent(edited, eras.keyField(collection)))
+                || names.stream()
+                        .anyMatch(name -> name.collection().equals(collection)
+                                && (name.isKeyOf(edited) || (newRow && isOwnValue(edited))))) {
+            values.add(RowDigest.of(edited));
+            heldBack.put(
+                    id, new RecordName(collection, conflict.require("key").text(), null, 0, RecordName.NOW, false));
+        }
+    }
+
+    /** Returns whether nothing of the event may stay. It must be asked of each event, in order. */
+    boolean covers(PastEvents.Logged logged) {
+        Event event = logged.event();
+        if (event.kind() == Event.Kind.ERASED || event.collection().equals(Event.HISTORY)) {
             return false;
         }
+        if (event.kind() != Event.Kind.BASE && event.collection().equals(OpenConflict.COLLECTION)) {
+            return coversConflict(logged);
+        }
+        for (RecordName name : names) {
+            if (name.holdsAt(logged.at()) && covers(name, logged)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A conflict outlasts a rekeying, so its dismissal may come when its id already means another row or none. */
+    private boolean coversConflict(PastEvents.Logged logged) {
+        String id = logged.event().key();
+        boolean own = heldBack.containsKey(id)
+                || names.stream()
+                        .anyMatch(name -> name.holdsAt(logged.at()) && (name.contains(id) || isConflictOf(name, id)));
+        if (logged.event().kind() == Event.Kind.DELETE) {
+            return requireNonNullElse(openConflicts.remove(id), own);
+        }
+        openConflicts.merge(id, own, Boolean::logicalAnd);
+        return own;
+    }
+
+    private boolean covers(RecordName name, PastEvents.Logged logged) {
+        Event event = logged.event();
         if (!event.hidden()) {
-            return isOwn(event.collection(), event.key()) || isInside(event.collection());
+            return name.key() == null
+                    ? event.collection().equals(name.collection()) && isOwnValue(logged.value())
+                    : name.is(event.collection(), event.key()) || name.contains(event.collection());
         }
         Matcher byRecord = BY_RECORD_PREFIX.matcher(event.collection());
         if (byRecord.lookingAt()) {
             String pointer = event.collection().substring(byRecord.end());
-            return isOwn(pointer, event.key()) || isInside(pointer);
+            return name.is(pointer, event.key()) || name.contains(pointer);
         }
-        if (RequestIds.holdsReplies(event.collection())) {
-            return event.key().equals(key) || (key.length() > 3 && event.key().contains(key));
-        }
-        if (event.collection().equals(OpenConflict.COLLECTION)) {
-            return isInside(event.key())
-                    || event.key().startsWith(ownPointer + "#")
-                    || (event.kind() == Event.Kind.PUT
-                            && isOwnValue(Json.of(event.value()).get("edited")));
-        }
-        return isInside(LAYOUT_PREFIX.matcher(event.key()).replaceFirst(""));
+        return !RequestIds.holdsReplies(event.collection())
+                && name.contains(LAYOUT_PREFIX.matcher(event.key()).replaceFirst(""));
+    }
+
+    private static boolean isConflictOf(RecordName name, String id) {
+        return name.key() != null && (id + "#").startsWith(Pointer.child(name.collection(), name.key()) + "#");
     }
 
     /** Returns the event without the record, or null if it does not hold it. {@code related} if its transaction does. */
     @Nullable
-    Event without(Event event, boolean related) {
-        byte[] value = event.kind() == Event.Kind.PUT ? Spelling.compactOf(event.value()) : null;
-        if (value == null) {
+    Event without(PastEvents.Logged logged, boolean related) {
+        Event event = logged.event();
+        Json json = logged.value();
+        if (json == null) {
             return null;
         }
-        Json json = Json.of(value);
         if (RequestIds.holdsReplies(event.collection())) {
-            // The id stays, so that repeating the request still writes nothing.
-            boolean tells = json.elements().stream()
-                    .map(result -> result.get("value"))
-                    .anyMatch(told -> told != null && (related || mentions(told)));
-            return tells
-                    ? Event.put(
-                            event.op(),
-                            event.collection(),
-                            event.key(),
-                            Json.array().toBytes())
-                    : null;
+            return replyWithout(event, json, related);
         }
         boolean changed = false;
-        if (event.collection().equals(OpenConflict.COLLECTION)) {
-            for (String side : List.of("published", "edited")) {
-                changed |= removeBelow(event.key(), json.get(side));
+        for (RecordName name : names) {
+            if (logged.at() > name.to() || (name.underOldParent() && logged.at() < name.from())) {
+                continue;
             }
-        } else if (!event.hidden()) {
-            changed = removeBelow(Pointer.child(event.collection(), event.key()), json);
+            if (event.collection().equals(OpenConflict.COLLECTION)) {
+                for (String side : List.of("published", "edited")) {
+                    changed |= removeBelow(name, event.key(), json.get(side));
+                }
+            } else if (!event.hidden()) {
+                changed |= removeBelow(name, Pointer.child(event.collection(), event.key()), json);
+            }
         }
         Spelling old = Spelling.decode(event.value());
         return changed
@@ -114,23 +203,57 @@ final class Redaction {
                 : null;
     }
 
+    /** No id is dropped, since repeating its request would then write again. One that holds the key becomes a digest. */
+    private @Nullable Event replyWithout(Event event, Json reply, boolean related) {
+        String id = event.key();
+        boolean idTells = !RequestIds.isErased(id)
+                && (keys.contains(id)
+                        || (related && keys.stream().anyMatch(id::contains))
+                        || keyAsWord
+                                .matcher(id)
+                                .results()
+                                .anyMatch(word -> word.group().length() >= SHORTEST_TELLING_KEY));
+        boolean replyTells = reply.elements().stream()
+                .map(result -> result.get("value"))
+                .anyMatch(told -> told != null && (related || mentions(told)));
+        return idTells || replyTells
+                ? Event.put(
+                        event.op(),
+                        event.collection(),
+                        idTells ? RequestIds.erased(id) : id,
+                        replyTells ? Json.array().toBytes() : event.value())
+                : null;
+    }
+
+    /** Removes the record from a copy of the whole file, and returns whether it was there. */
+    boolean removeFromCopy(Json document) {
+        boolean changed = false;
+        for (RecordName name :
+                Stream.concat(names.stream(), heldBack.values().stream()).toList()) {
+            changed |= !name.underOldParent() && removeBelow(name, "", document);
+        }
+        return changed;
+    }
+
+    /** Returns whether a text that has no known structure has one of the record's keys as a word. */
+    boolean isNamedIn(CharSequence text) {
+        return keyAsWord.matcher(text).find();
+    }
+
     /** Removes the record from the value that lies at {@code pointer}, and returns whether it was there. */
-    boolean removeBelow(String pointer, @Nullable Json value) {
-        if (value == null || !(collection.text() + "/").startsWith(pointer + "/")) {
+    private boolean removeBelow(RecordName name, String pointer, @Nullable Json value) {
+        if (value == null || !(name.collection() + "/").startsWith(pointer + "/")) {
             return false;
         }
         Json container = value;
         String reached = pointer;
-        for (String segment : collection
-                .segments()
-                .subList(
-                        Pointer.parse(pointer).segments().size(),
-                        collection.segments().size())) {
-            String field = keyField(reached);
+        for (String segment :
+                Pointer.parse(name.collection().substring(pointer.length())).segments()) {
+            String field = eras.keyField(reached);
             container = !container.isArray()
                     ? container.get(segment)
                     : container.elements().stream()
-                            .filter(item -> hasKey(item, field, segment))
+                            .filter(item -> field != null && segment.equals(RowDigest.keyIn(item, field)))
                             .findFirst()
                             .orElse(Pointer.step(container, segment));
             if (container == null) {
@@ -138,47 +261,21 @@ final class Redaction {
             }
             reached = Pointer.child(reached, segment);
         }
-        String field = keyField(reached);
         return container.isArray()
-                ? container
-                        .elements()
-                        .removeIf(item -> hasKey(item, field, key)
-                                || (layout.shape(collection.text()) != null
-                                        && requireNonNull(layout.shape(collection.text()))
-                                                        .keyField()
-                                                == null
-                                        && isOwnValue(item)))
-                : container.isObject() && container.members().remove(key) != null;
+                ? container.elements().removeIf(item -> name.keyField() == null ? isOwnValue(item) : name.isKeyOf(item))
+                : container.isObject()
+                        && name.key() != null
+                        && container.members().remove(name.key()) != null;
     }
 
     private boolean mentions(Json told) {
-        return isOwnValue(told) || told.toString().contains(Json.string(key).toString());
+        return isOwnValue(told)
+                || keys.stream()
+                        .anyMatch(
+                                key -> told.toString().contains(Json.string(key).toString()));
     }
 
     private boolean isOwnValue(@Nullable Json value) {
-        return value != null && values.contains(digest(value.toBytes()));
-    }
-
-    private @Nullable String keyField(String pointer) {
-        Shape shape = layout.shape(pointer);
-        return shape != null ? shape.keyField() : "id";
-    }
-
-    private static boolean hasKey(Json item, @Nullable String field, String wanted) {
-        String id = field == null ? null : KeyField.read(item.toBytes(), 0, field);
-        return id != null && TdlRecord.key(field, id).equals(wanted);
-    }
-
-    private boolean isOwn(String pointer, String candidate) {
-        return candidate.equals(key) && pointer.equals(collection.text());
-    }
-
-    private boolean isInside(String pointer) {
-        return pointer.startsWith(ownPointer)
-                && (pointer.length() == ownPointer.length() || pointer.charAt(ownPointer.length()) == '/');
-    }
-
-    private static ByteBuffer digest(byte[] value) {
-        return ByteBuffer.wrap(Digests.sha256().digest(value));
+        return value != null && !values.isEmpty() && values.contains(RowDigest.of(value));
     }
 }

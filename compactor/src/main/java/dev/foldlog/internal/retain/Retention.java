@@ -64,16 +64,14 @@ public final class Retention {
         publish.now();
         Document document = new Document(projector.current());
         String pointer = requireNonNullElse(document.find(collection), collection.text());
-        Layout layout = document.view().layout();
-        Redaction redaction = new Redaction(
-                Pointer.parse(pointer), layout.shape(pointer) == null ? key : document.storedKey(pointer, key), layout);
+        String storedKey = document.view().layout().shape(pointer) == null ? key : document.storedKey(pointer, key);
         writer.write(new Request(
                 List.of(new Delete(new Target(collection, key, Target.ANY, true), true)), origin, null));
         // From here on the file shows a seq whose replay the erasure does not change.
         long lastSeq = publish.now();
+
         Erasure.Report report = rewrite(
-                "erase from",
-                () -> new Erasure(log, redaction, layout.envelope().format()).run(writer, lastSeq, origin));
+                "erase from", () -> new Erasure(log, document, pointer, storedKey).run(writer, lastSeq, origin));
         publish.now();
         return report;
     }

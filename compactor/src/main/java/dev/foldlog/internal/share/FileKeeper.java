@@ -20,6 +20,7 @@ import dev.foldlog.internal.publish.FileStamp;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.Publisher;
 import dev.foldlog.internal.publish.ReplacedFiles;
+import dev.foldlog.internal.publish.RightsFollower;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.write.Appender;
@@ -73,6 +74,7 @@ public final class FileKeeper implements AutoCloseable {
     private final Supplier<Appender> opener;
     private final EditIntake intake;
     private final Publisher publisher;
+    private final RightsFollower rights;
 
     private final Object oneAtATime = new Object();
 
@@ -93,11 +95,12 @@ public final class FileKeeper implements AutoCloseable {
         this.opener = opener;
         this.intake = new EditIntake(log, projector, this::ownWriter);
         this.publisher = new Publisher(directory, options);
+        this.rights = new RightsFollower(directory);
     }
 
     /** Returns whether nothing has been saved since the last look. This costs one stat. */
     public boolean isSettled() {
-        return intake.watch().isSettled();
+        return intake.watch().isSettled(rights);
     }
 
     /**
@@ -108,6 +111,7 @@ public final class FileKeeper implements AutoCloseable {
         if (job == null && isSettled()) {
             return true;
         }
+        rights.follow();
         if (intake.watch().settleIfKnown()) {
             unusual = null;
             return true;
@@ -127,6 +131,7 @@ public final class FileKeeper implements AutoCloseable {
 
     /** Like {@link #takeInEdits}, for the holder of {@code FILE.lock}. It reads a small file whatever its stamp says. */
     void takeInEditsUnderLock() {
+        rights.follow();
         guarded(() -> look(null, isSmall()));
     }
 

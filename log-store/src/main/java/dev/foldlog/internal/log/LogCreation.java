@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.control.Control;
 import dev.foldlog.internal.disk.Access;
+import dev.foldlog.internal.disk.AccessTemplate;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.frame.FrameFiller;
@@ -64,6 +65,7 @@ public final class LogCreation {
         Disk disk = options.disk();
         Path draft = directory.path().resolve("log.new");
         Disk.deleteTree(draft);
+        new AccessTemplate(directory).follow();
         directory.access().createDirectory(draft);
         directory.access().createDirectory(directory.kept());
         directory.access().createDirectory(directory.archive());

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
  * shown yet ({@link RecordMerge}).
  */
 public final class OutsideEdit {
-    static final String OP = "edit";
+    public static final String OP = "edit";
 
     /** The operation that the history gives where only white space has changed. */
     public static final String RESPELL = "respell";

@@ -41,6 +41,7 @@ public final class EraseCommand extends WriteCommand {
             terminal.say("erased the record from " + Visible.count(erased.seqs().size(), "transaction"));
             erased.rewrittenCopies().forEach(copy -> terminal.say("took it out of " + copy));
             erased.deletedCopies().forEach(copy -> terminal.say("deleted " + copy + ", which could not be parsed"));
+            erased.notReached().forEach(aside -> terminal.say(Custody.notReached(aside)));
             terminal.say(
                     "this does not reach backups, other copies, freed disk blocks, other records that mention it, or actors and notes");
         }
