@@ -4,24 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.Change;
 import dev.foldlog.internal.history.History;
-import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.log.Watch;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.operation.SetHidden;
-import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.transaction.Limits;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on changes in order, from a seq or a named cursor. One thread uses it. */
 public final class Follower implements AutoCloseable {
-    public static final String CURSORS = "$cursors";
 
     /** How many transactions are read between two chances to flush, save and stop. */
     private static final long STRIDE = 4096;
@@ -35,7 +28,7 @@ public final class Follower implements AutoCloseable {
     private History.Reader log;
     private long cuts;
     private long seq;
-    private long savedSeq = -1;
+
     private long savedNanos;
     private boolean owesSave;
 
@@ -50,33 +43,21 @@ public final class Follower implements AutoCloseable {
         this.filter = filter;
         this.store = store;
         this.cursor = cursor;
-        Long stored =
-                cursor == null ? null : cursors(reader.current()).get(Limits.checkText("the cursor's name", cursor));
+        Long stored = cursor == null ? null : Cursors.resumeAfter(reader.current(), cursor);
         this.seq = stored != null
                 ? stored
                 : firstSeq > 0 ? firstSeq - 1 : reader.log().baseSeq();
+        if (cursor != null) {
+            Cursors.requireWithin(cursor, seq, reader.head());
+        }
         this.owesSave = stored == null;
-        this.savedSeq = seq;
         this.savedNanos = System.nanoTime() - SAVE_NANOS;
         this.cuts = reader.log().cuts();
         this.log = reader.history().after(seq).onlyFor(filter.key());
     }
 
-    /** Returns the last seq that each cursor has dealt with. */
-    public static Map<String, Long> cursors(View view) {
-        Map<String, Long> cursors = new LinkedHashMap<>();
-        view.all(CURSORS)
-                .forEach(
-                        entry -> cursors.put(entry.key(), Json.of(entry.value()).longValue()));
-        return cursors;
-    }
-
     public static Operation moveCursor(String name, long seq) {
-        return new SetHidden(
-                "cursor",
-                CURSORS,
-                Limits.checkText("the cursor's name", name),
-                Json.number(seq).toBytes());
+        return new Cursors.Move(name, seq);
     }
 
     public long seq() {
@@ -89,12 +70,15 @@ public final class Follower implements AutoCloseable {
      */
     public void run(long lastSeq, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
         while (seq < lastSeq && !stopped.getAsBoolean()) {
+            long before = seq;
             step(
                     lastSeq,
                     owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1),
                     action,
                     stopped);
             flush.run();
+            // What the filter left out has been dealt with too. Only a save must not call for the next save.
+            owesSave = owesSave || (cursor != null && Cursors.pastSaves(reader, before, seq) < seq);
             if (System.nanoTime() - savedNanos >= SAVE_NANOS) {
                 save();
             }
@@ -110,15 +94,8 @@ public final class Follower implements AutoCloseable {
             log.close();
             log = reader.history().after(seq).onlyFor(filter.key());
         }
-        log.readTo(
-                goal,
-                transaction -> filter.select(transaction, change -> {
-                    // Saving is a change too, which must not call for the next save.
-                    owesSave |= !change.collection().equals(CURSORS);
-                    action.accept(change);
-                }));
+        log.readTo(goal, transaction -> filter.select(transaction, action));
         seq = Math.max(seq, goal);
-        owesSave |= seq - savedSeq > STRIDE;
     }
 
     private void save() {
@@ -128,7 +105,7 @@ public final class Follower implements AutoCloseable {
                             List.of(moveCursor(cursor, seq)), reader.settings().origin(), null));
         }
         savedNanos = owesSave ? System.nanoTime() : savedNanos;
-        savedSeq = owesSave ? seq : savedSeq;
+
         owesSave = false;
     }
 
