@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.foldlog.cli.command.Decoding;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
@@ -18,6 +19,7 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine;
@@ -36,12 +38,19 @@ public final class Main {
         if (Boolean.getBoolean("foldlog.rehearse")) {
             Rehearsal.run();
         }
+        Terminal terminal = Terminal.ofProcess();
+        try {
+            Decoding.requireDecoded(arguments);
+        } catch (InvalidInputException e) {
+            terminal.say(e.getMessage());
+            System.exit(e.exitCode());
+        }
         // Loading Chronicle takes as long as all else before a write. It fails noisily if the JVM exits meanwhile.
         Thread loader = Threads.daemon("foldlog-loader", ChronicleRuntime::load);
-        if (arguments.length > 0 && Commands.alwaysWrites(arguments[0])) {
+        if (arguments.length > 0 && Commands.alwaysWrites(arguments[0]) && !Decoding.lostWorkingDirectory()) {
             loader.start();
         }
-        int exitCode = run(Terminal.ofProcess(), arguments);
+        int exitCode = run(terminal, arguments);
         Threads.join(loader);
         Shutdown.exit(exitCode);
     }
@@ -67,6 +76,8 @@ public final class Main {
         try {
             if (parser == null) {
                 Commands.all().parseArgs(name);
+            } else if (Decoding.lostWorkingDirectory()) {
+                parser.registerConverter(Path.class, Decoding::absolutePath);
             }
             if (parser == null
                     || parser.parseArgs(Arrays.copyOfRange(arguments, 1, arguments.length))
@@ -110,6 +121,10 @@ public final class Main {
         }
         if (failure instanceof IOException refusal) {
             return new StoreIoException("go on", refusal);
+        }
+        // Java's own management classes, which Chronicle uses, do not load without a working directory.
+        if (failure instanceof LinkageError && Decoding.lostWorkingDirectory()) {
+            return Decoding.workingDirectoryRefusal();
         }
         if (failure instanceof UnsatisfiedLinkError
                 || failure.getCause() instanceof UnsatisfiedLinkError

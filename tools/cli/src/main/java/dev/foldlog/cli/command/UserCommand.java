@@ -1,6 +1,7 @@
 package dev.foldlog.cli.command;
 
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.json.JsonText;
 import java.io.IOException;
 import java.util.List;
 
@@ -21,6 +22,15 @@ public final class UserCommand {
     }
 
     public static Process start(ProcessBuilder builder) {
+        for (String word : builder.command()) {
+            Decoding.requireEncodable("the argument " + JsonText.quoted(word), word);
+        }
+        builder.environment().forEach((name, value) -> {
+            // An inherited variable is passed on as the bytes that it came in.
+            if (name.startsWith("FOLDLOG_") && !value.equals(System.getenv(name))) {
+                Decoding.requireEncodable("the value of " + name, value);
+            }
+        });
         try {
             return builder.start();
         } catch (IOException e) {
