@@ -1,7 +1,6 @@
 package dev.foldlog.internal.store;
 
 import dev.foldlog.Erased;
-import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
@@ -10,7 +9,6 @@ import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.intake.Forgotten;
-import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.retain.Erasure;
 import java.io.IOException;
@@ -28,12 +26,7 @@ public final class Custody {
     public static long prune(OpenStore store, long beforeSeq, boolean force) {
         StoreReader reader = store.reader();
         long baseSeq = Math.min(beforeSeq - 1, reader.head());
-        Follower.cursors(reader.current()).forEach((name, seq) -> {
-            if (seq < baseSeq && baseSeq > reader.log().baseSeq() && !force) {
-                throw new ConflictException("the cursor " + JsonText.quoted(name) + " has only reached seq " + seq
-                        + ", and would miss what is pruned; let it catch up, or pass --force");
-            }
-        });
+        Cursors.clearWayTo(store, baseSeq, force);
         return baseSeq < 1
                 ? reader.log().baseSeq()
                 : store.compactor().retain(retention -> {

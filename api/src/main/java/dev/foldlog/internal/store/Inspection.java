@@ -62,7 +62,7 @@ public final class Inspection {
                             .filter(pointer -> view.layout().shape(pointer) != null)
                             .map(pointer -> Queues.status(reader, view, Pointer.stored(pointer)))
                             .toList(),
-                    Follower.cursors(view),
+                    Cursors.reached(reader, view),
                     view.size(OpenConflict.COLLECTION),
                     Holder.statusOf(directory.appendLock()),
                     Holder.statusOf(directory.jobLock()));

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.retain;
 
+import dev.foldlog.internal.operation.Request;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.internal.entry.RequestIds;
@@ -216,12 +218,14 @@ final class Redaction {
         boolean replyTells = reply.elements().stream()
                 .map(result -> result.get("value"))
                 .anyMatch(told -> told != null && (related || mentions(told)));
-        return idTells || replyTells
+        // The request's digest would confirm a guess at the record, or at the id.
+boolean digestTells = (related || idTells) && reply.elements().removeIf(element -> element.get(Request.DIGEST) != null);
+return idTells || replyTells || digestTells
                 ? Event.put(
                         event.op(),
                         event.collection(),
                         idTells ? RequestIds.erased(id) : id,
-                        replyTells ? Json.array().toBytes() : event.value())
+                        (replyTells ? Json.array() : reply).toBytes())
                 : null;
     }
 

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.queue;
 
+import dev.foldlog.internal.operation.Described;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.ConflictException;
@@ -51,8 +53,7 @@ public final class Lease {
 
     /** Removes the items. */
     public static Operation ackAll(List<Receipt> receipts) {
-        return (document, nowMillis) -> {
-            Map<String, Ledger> ledgers = new HashMap<>();
+        return new Described(List.of("ack", receipts.stream().map(Receipt::text).toList()), (document, nowMillis) -> { Map<String, Ledger> ledgers = new HashMap<>();
             for (Receipt receipt : receipts) {
                 Lease lease = take(
                         document,
@@ -66,17 +67,15 @@ public final class Lease {
                 }
             }
             ledgers.values().forEach(Ledger::saveIfScheduled);
-            return Result.DONE;
-        };
-    }
+            return Result.DONE; }); }
 
-    /** Removes the item, or with a merge patch, keeps it as finished. */
+/** Removes the item, or with a merge patch, keeps it as finished. */
     public static Operation ack(Receipt receipt, byte @Nullable [] keep) {
         if (keep == null) {
             return ackAll(List.of(receipt));
         }
         checkKeep(keep);
-        return on(receipt, "ack", (lease, nowMillis) -> {
+        return on(receipt, "ack", List.of(keep), (lease, nowMillis) -> {
             if (lease.replaced) {
                 lease.startOver(nowMillis, 0);
             } else {
@@ -96,8 +95,7 @@ public final class Lease {
     /** Returns the item after a failed attempt, or parks it if that was its last. */
     public static Operation nack(Receipt receipt, Duration delay, String reason) {
         Limits.checkText("the reason", reason);
-        long delayMillis = millis(delay);
-        return on(receipt, "nack", (lease, nowMillis) -> {
+        long delayMillis = millis(delay); return on(receipt, "nack", List.of(delayMillis, reason), (lease, nowMillis) -> {
             if (lease.replaced) {
                 lease.startOver(nowMillis, delayMillis);
             } else {
@@ -108,8 +106,7 @@ public final class Lease {
 
     /** Parks an item at once, because more attempts at its value would fail in the same way. */
     public static Operation reject(Receipt receipt, String reason) {
-        Limits.checkText("the reason", reason);
-        return on(receipt, "nack", (lease, nowMillis) -> {
+        Limits.checkText("the reason", reason); return on(receipt, "nack", List.of(reason), (lease, nowMillis) -> {
             if (lease.replaced) {
                 lease.startOver(nowMillis, 0);
             } else {
@@ -122,8 +119,7 @@ public final class Lease {
     public static Operation release(Receipt receipt) {
         return on(
                 receipt,
-                "release",
-                (lease, nowMillis) -> lease.ledger.schedule(
+                "release", List.of(), (lease, nowMillis) -> lease.ledger.schedule(
                         lease.key,
                         lease.ticket.unclaimed(lease.ticket.attempts() - 1, lease.ticket.reason()),
                         nowMillis,
@@ -135,8 +131,7 @@ public final class Lease {
         long lengthMillis = millis(length);
         return on(
                 receipt,
-                "extend",
-                (lease, nowMillis) -> lease.ledger.schedule(
+                "extend", List.of(lengthMillis), (lease, nowMillis) -> lease.ledger.schedule(
                         lease.key,
                         lease.ticket,
                         nowMillis,
@@ -151,16 +146,13 @@ public final class Lease {
         return length.toMillis();
     }
 
-    private static Operation on(Receipt receipt, String op, ObjLongConsumer<Lease> change) {
-        return (document, nowMillis) -> {
+    private static Operation on(Receipt receipt, String op, List<?> arguments, ObjLongConsumer<Lease> change) { return new Described(List.of(op, receipt.text(), arguments), (document, nowMillis) -> {
             Lease lease = take(document, receipt, collection -> Ledger.of(document, collection, op));
             change.accept(lease, nowMillis);
             lease.ledger.saveIfScheduled();
-            return Result.DONE;
-        };
-    }
+            return Result.DONE; }); }
 
-    private static Lease take(Document document, Receipt receipt, Function<Pointer, Ledger> ledgers) {
+private static Lease take(Document document, Receipt receipt, Function<Pointer, Ledger> ledgers) {
         Ledger ledger = ledgers.apply(receipt.collection());
         Entry item = document.view().get(ledger.pointer, receipt.key());
         Ledger.Filed filed = item == null ? null : ledger.find(item);

@@ -1,5 +1,9 @@
 package dev.foldlog.internal.queue;
 
+import java.util.Arrays;
+import dev.foldlog.internal.operation.Described;
+import java.util.TreeSet;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
@@ -44,8 +48,7 @@ public final class QueueAdmin {
         if (rule != null && !rule.isEmpty()) {
             Filter.condition(Limits.checkText("the rule", rule));
         }
-        return (document, nowMillis) -> {
-            Ledger ledger = new Ledger(document, document.create(collection), "queue");
+        return new Described(Arrays.asList("queue", collection, attempts, rule), (document, nowMillis) -> { Ledger ledger = new Ledger(document, document.create(collection), "queue");
             ledger.mostAttempts = attempts > 0 ? attempts : ledger.mostAttempts;
             if (rule != null
                     && !rule.equals(requireNonNullElse(document.view().layout().readinessRule(ledger.pointer), ""))) {
@@ -53,8 +56,7 @@ public final class QueueAdmin {
                 ledger.cursor = 0;
             }
             ledger.save();
-            return Result.DONE;
-        };
+            return Result.DONE; });
     }
 
     public static long attempts(long attempts) {
@@ -66,8 +68,7 @@ public final class QueueAdmin {
 
     /** Gives dead items all their attempts again: those named, or with none named, all. Its result is their number. */
     public static Operation redrive(Pointer collection, Set<String> keys) {
-        return (document, nowMillis) -> {
-            List<Dead> dead = dead(document, collection, nowMillis).stream()
+        return new Described(List.of("redrive", collection, new TreeSet<>(keys)), (document, nowMillis) -> { List<Dead> dead = dead(document, collection, nowMillis).stream()
                     .filter(each -> keys.isEmpty() || keys.contains(each.item.key()))
                     .toList();
             if (!dead.isEmpty()) {
@@ -78,8 +79,7 @@ public final class QueueAdmin {
                 }
                 ledger.save();
             }
-            return new Result(true, Json.number(dead.size()).toBytes(), 0);
-        };
+            return new Result(true, Json.number(dead.size()).toBytes(), 0); });
     }
 
     /** Returns the parked items, and then those whose last lease has run out, which the next claim parks. */

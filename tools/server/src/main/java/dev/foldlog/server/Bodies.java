@@ -1,5 +1,6 @@
 package dev.foldlog.server;
 
+import dev.foldlog.error.InvalidInputException;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.io.ByteArrayInputStream;
@@ -24,6 +25,9 @@ final class Bodies {
 
     Handler reading(WithBody handler) {
         return request -> {
+            if (request.header("Content-Range") != null) {
+                throw new InvalidInputException("a body cannot come in parts; send all of it, without Content-Range");
+            }
             long declared = request.req().getContentLengthLong();
             requireWithinLimit(declared);
             InputStream in = request.req().getInputStream();

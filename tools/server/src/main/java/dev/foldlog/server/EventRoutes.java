@@ -48,8 +48,8 @@ final class EventRoutes {
     }
 
     void changes(Context request) throws InterruptedException {
-        String lastId = request.header("Last-Event-ID");
-        String from = request.queryParam("from");
+        String lastId = Headers.single(request, "Last-Event-ID");
+        String from = Query.of(request).text("from");
         long firstSeq = lastId != null ? seq(lastId) + 1 : from != null ? Math.max(1, seq(from)) : reader.head() + 1;
         if (firstSeq <= reader.log().baseSeq()) {
             throw LogCursor.pruned(reader.directory(), reader.log().baseSeq());
@@ -59,7 +59,9 @@ final class EventRoutes {
             reader.existing(firstSeq - 1);
         }
         try (Follower follower = new Follower(reader, Served.filterOf(request), firstSeq, null, null)) {
-            stream(request, out -> {
+            // A client that has no id when it reconnects starts at the head of that moment, so it gets one at once.
+            // A start in the future is no place to resume from, and the client's URL still names it.
+            stream(request, follower.seq() <= reader.head() ? place(follower.seq()) : "", out -> {
                 // Only a transaction's last change gets its id, so that resuming never skips the rest of one.
                 Deque<Change> held = new ArrayDeque<>();
                 long before = follower.seq();
@@ -71,16 +73,25 @@ final class EventRoutes {
                             held.add(change);
                         },
                         stopping);
-                send(out, held.poll(), 0);
-                out.write(follower.seq() == before ? ":\n\n".getBytes(UTF_8) : new byte[0]);
+                Change last = held.poll();
+                send(out, last, 0);
+                if (last == null || last.seq() < follower.seq()) {
+                    // The id also passes what the filter left out, which may be pruned before the next match.
+                    out.write((follower.seq() == before ? ":\n\n" : place(follower.seq())).getBytes(UTF_8));
+                }
             });
         }
+    }
+
+    /** An id without data tells a client where to resume, and is no event. */
+    private static String place(long seq) {
+        return "id: " + seq + "\n\n";
     }
 
     /** Tells the page to look again, at most once a second. */
     void ticks(Context request) throws InterruptedException {
         long[] head = {reader.head()};
-        stream(request, out -> {
+        stream(request, "", out -> {
             head[0] = Watch.awaitBeyond(reader.log(), head[0], IDLE_TICK, stopping);
             out.write(("data: " + head[0] + "\n\n").getBytes(UTF_8));
             out.flush();
@@ -88,13 +99,14 @@ final class EventRoutes {
         });
     }
 
-    private void stream(Context request, Source source) throws InterruptedException {
+    private void stream(Context request, String opening, Source source) throws InterruptedException {
         if (!streams.tryAcquire()) {
             throw new Refusal(503, "busy", "there are " + MOST_STREAMS + " event streams already");
         }
         try {
             OutputStream out = new BufferedOutputStream(
                     request.contentType("text/event-stream").res().getOutputStream(), 32 << 10);
+            out.write(opening.getBytes(UTF_8));
             for (out.flush(); !stopping.getAsBoolean(); out.flush()) {
                 source.send(out);
             }

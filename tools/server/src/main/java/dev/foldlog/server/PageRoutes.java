@@ -43,22 +43,21 @@ final class PageRoutes {
     }
 
     Json state(Context request) {
-        View view = request.queryParam("at") == null ? reader.current() : past(served.seqOf(request, "at"));
+        View view = Query.of(request).text("at") == null ? reader.current() : past(served.seqOf(request, "at"));
         List<String> collections = view.pointers().stream()
                 .filter(pointer -> !pointer.isEmpty() || !view.layout().isTdl())
                 .limit(1000)
                 .map(Pointer::collectionName)
                 .toList();
         String asked = requireNonNullElse(
-                request.queryParam("collection"),
+                Query.of(request).text("collection"),
                 collections.stream().filter(name -> !name.isEmpty()).findFirst().orElse(""));
         String collection = collections.contains(asked) || collections.isEmpty() ? asked : collections.get(0);
         String pointer = Pointer.ofCollection(collection).text();
-        Iterator<Entry> records = new Filter(requireNonNullElse(request.queryParam("prefix"), ""), List.of())
+        Iterator<Entry> records = new Filter(
+                        requireNonNullElse(Query.of(request).text("prefix"), ""), List.of())
                 .apply(Order.records(view, pointer).iterator());
-        for (long skip = request.queryParamAsClass("offset", Long.class).getOrDefault(0L);
-                skip > 0 && records.hasNext();
-                skip--) {
+        for (long skip = Query.of(request).count("offset"); skip > 0 && records.hasNext(); skip--) {
             records.next();
         }
         Json items = Json.array();

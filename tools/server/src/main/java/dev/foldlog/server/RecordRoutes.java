@@ -2,19 +2,19 @@ package dev.foldlog.server;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.document.Filter;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.JsonValidator;
 import dev.foldlog.internal.operation.Delete;
 import dev.foldlog.internal.operation.Merge;
 import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Patch;
 import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.operation.Target;
 import dev.foldlog.internal.protocol.ReplyWriter;
 import dev.foldlog.internal.state.View;
@@ -22,14 +22,20 @@ import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.transaction.Origin;
 import io.javalin.http.Context;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.function.LongPredicate;
 
 /** Records as resources. A record's ETag is its version. */
 final class RecordRoutes {
+    private static final String PATH = "/v1/records/";
+    private static final String MERGE_PATCH = "application/merge-patch+json";
+    private static final String JSON_PATCH = "application/json-patch+json";
+
+    /** These name no kind of patch. The form type is what curl sends unless it is told another. */
+    private static final Set<String> PLAIN_TYPES = Set.of("", "application/json", "application/x-www-form-urlencoded");
+
     private final Served served;
 
     RecordRoutes(Served served) {
@@ -39,8 +45,8 @@ final class RecordRoutes {
     void list(Context request) throws IOException {
         View view = served.viewOf(request, "at");
         Filter filter = new Filter(
-                requireNonNullElse(request.queryParam("prefix"), ""),
-                request.queryParams("where").stream().map(Filter::condition).toList());
+                requireNonNullElse(Query.of(request).text("prefix"), ""),
+                Query.of(request).all("where").stream().map(Filter::condition).toList());
         Iterator<Entry> records = filter.apply(new Document(view).list(served.collectionOf(request)));
         ReplyWriter reply =
                 new ReplyWriter(request.contentType("application/json").res().getOutputStream());
@@ -50,76 +56,83 @@ final class RecordRoutes {
 
     void get(Context request) {
         Target target = new Target(served.collectionOf(request), key(request));
-        Entry entry = new Document(served.viewOf(request, "at")).get(target.collection(), target.key());
+        Document document = new Document(served.viewOf(request, "at"));
+        Entry entry = document.get(target.collection(), target.key());
         if (entry == null) {
             throw target.notFound();
         }
-        // Javalin answers 304 where If-None-Match names this.
-        request.header("ETag", tag(entry.version()))
-                .contentType("application/json")
-                .result(entry.value());
-    }
-
-    void put(Context request, byte[] body) {
-        write(request, target -> new Put(target, JsonValidator.record("the body", body)));
-    }
-
-    void patch(Context request, byte[] body) {
-        byte[] patch = JsonValidator.record("the body", body);
-        boolean steps = requireNonNullElse(request.contentType(), "").contains("json-patch");
-        if (!steps
-                && patch[0] == '['
-                && !requireNonNullElse(request.contentType(), "").contains("merge-patch")) {
-            throw new InvalidInputException(
-                    "an array could be either kind of patch; send it as application/json-patch+json or application/merge-patch+json");
+        request.header("ETag", tag(entry.version())).contentType("application/json");
+        if (!Conditions.of(request)
+                .answerRead(request, named -> document.isAt(target.collection(), target.key(), named))) {
+            request.result(entry.value());
         }
-        write(request, target -> steps ? new Patch(target, patch) : new Merge(target, patch));
     }
 
-    void delete(Context request) {
-        write(request, target -> new Delete(target, false));
+    void put(Context request, byte[] body) throws IOException {
+        String type = Headers.mediaType(request);
+        if (type.equals(MERGE_PATCH) || type.equals(JSON_PATCH)) {
+            request.header("Accept", "application/json");
+            throw new Refusal(415, "invalid", "PUT would replace the record with the patch itself; send it with PATCH");
+        }
+        set(request, target -> new Put(target, JsonValidator.record("the body", body)));
     }
 
-    private void write(Context request, Function<Target, Operation> change) {
+    void patch(Context request, byte[] body) throws IOException {
+        String type = Headers.mediaType(request);
+        boolean plain = PLAIN_TYPES.contains(type);
+        if (!plain && !type.equals(MERGE_PATCH) && !type.equals(JSON_PATCH)) {
+            throw unsupportedPatch(request, JsonText.quoted(type) + " is no kind of patch that is served");
+        }
+        byte[] patch = JsonValidator.record("the body", body);
+        if (plain && patch[0] == '[') {
+            throw unsupportedPatch(request, "an array could be either kind of patch");
+        }
+        set(request, target -> type.equals(JSON_PATCH) ? new Patch(target, patch) : new Merge(target, patch));
+    }
+
+    private static Refusal unsupportedPatch(Context request, String reason) {
+        request.header("Accept-Patch", MERGE_PATCH + ", " + JSON_PATCH);
+        return new Refusal(415, "invalid", reason + "; send it as " + JSON_PATCH + " or " + MERGE_PATCH);
+    }
+
+    void delete(Context request) throws IOException {
+        Conditions conditions = Conditions.ofWrite(request);
+        // Without conditions, a delete needs no state.
+        acknowledge(
+                request,
+                write(
+                        request,
+                        target -> conditions.isEmpty()
+                                ? new Delete(target, false)
+                                : new ResourceWrite(target, conditions, new Delete(target, false))));
+    }
+
+    private void set(Context request, Function<Target, Operation> change) throws IOException {
+        Conditions conditions = Conditions.ofWrite(request);
+        Outcome outcome = write(request, target -> new ResourceWrite(target, conditions, change.apply(target)));
+        // A reply that a store of format 1 remembers for a request id has no version.
+        long version = outcome.last().version() > 0 ? outcome.last().version() : outcome.seq();
+        acknowledge(request.status(outcome.last().found() ? 200 : 201).header("ETag", tag(version)), outcome);
+    }
+
+    private Outcome write(Context request, Function<Target, Operation> change) {
         OpenStore store = served.store();
         if (store == null) {
             throw new Refusal(403, "invalid", "the store is served read-only");
         }
-        boolean force = request.queryParamAsClass("force", Boolean.class).getOrDefault(false);
-        Target target = new Target(served.collectionOf(request), key(request), Target.ANY, force);
-        String match = request.header("If-Match");
-        String noneMatch = request.header("If-None-Match");
-        Operation precondition = (document, nowMillis) -> {
-            long version = document.version(target.collection(), target.key());
-            LongPredicate isAt = named -> document.isAt(target.collection(), target.key(), named);
-            if ((match != null && !(version > 0 && names(match, isAt)))
-                    || (noneMatch != null && version > 0 && names(noneMatch, isAt))) {
-                throw new Refusal(
-                        412,
-                        "conflict",
-                        Document.describe(target.collection(), target.key())
-                                + (version == 0 ? " does not exist" : " is at version " + version));
-            }
-            return Result.DONE;
-        };
-        List<Operation> operations = match == null && noneMatch == null
-                ? List.of(change.apply(target))
-                : List.of(precondition, change.apply(target));
-        Origin origin =
-                served.reader().settings().origin().with(request.queryParam("actor"), request.queryParam("note"));
-        long seq = store.write(new Request(operations, origin, request.header("Idempotency-Key")))
-                .seq();
-        if (!request.req().getMethod().equals("DELETE")) {
-            request.header("ETag", tag(seq));
-        }
-        Server.reply(request, Json.object().with("ok", true).with("seq", seq));
+        Query query = Query.of(request);
+        Target target = new Target(served.collectionOf(request), key(request), Target.ANY, query.flag("force"));
+        Origin origin = served.reader().settings().origin().with(query.text("actor"), query.text("note"));
+        return store.write(
+                new Request(List.of(change.apply(target)), origin, Headers.single(request, "Idempotency-Key")));
     }
 
-    private static boolean names(String tags, LongPredicate isAt) {
-        return Arrays.stream(tags.split(",", -1))
-                .map(String::strip)
-                .anyMatch(tag -> tag.equals("*")
-                        || (tag.matches("\"\\d{1,18}\"") && isAt.test(Long.parseLong(tag.replace("\"", "")))));
+    /** Goes round Javalin, which would answer even a write with 304 if its new ETag is the one in If-None-Match. */
+    private static void acknowledge(Context request, Outcome outcome) throws IOException {
+        request.contentType("application/json")
+                .res()
+                .getOutputStream()
+                .write(Json.object().with("ok", true).with("seq", outcome.seq()).toBytes());
     }
 
     private static String tag(long version) {
@@ -127,6 +140,6 @@ final class RecordRoutes {
     }
 
     private static String key(Context request) {
-        return request.pathParam("key");
+        return Query.decode(request.path().substring(PATH.length()), "the path");
     }
 }

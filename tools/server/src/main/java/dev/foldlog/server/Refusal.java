@@ -2,7 +2,6 @@ package dev.foldlog.server;
 
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.json.Json;
-import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 
 /** An answer that is HTTP's own, rather than the store's. */
@@ -34,9 +33,11 @@ final class Refusal extends RuntimeException {
                 problem.getMessage() + "; /openapi.json lists what is served");
     }
 
-    void sendTo(Context request) {
-        Server.reply(
-                request.status(status),
-                Json.object().with("ok", false).with("error", code).with("message", String.valueOf(getMessage())));
+    byte[] body() {
+        return Json.object()
+                .with("ok", false)
+                .with("error", code)
+                .with("message", String.valueOf(getMessage()))
+                .toBytes();
     }
 }

@@ -21,29 +21,29 @@ import org.jspecify.annotations.Nullable;
  */
 public record Served(StoreReader reader, @Nullable OpenStore store, Pointer collection) {
     Pointer collectionOf(Context request) {
-        String name = request.queryParam("collection");
+        String name = Query.of(request).text("collection");
         return name == null ? collection : Pointer.ofCollection(name);
     }
 
     /** Returns the seq at the point that a parameter gives, or the head. */
     long seqOf(Context request, String parameter) {
-        String text = request.queryParam(parameter);
+        String text = Query.of(request).text(parameter);
         return text == null
                 ? reader.head()
                 : reader.seqAt(Point.parse(text, Clock.systemUTC(), ZoneId.systemDefault()));
     }
 
     View viewOf(Context request, String parameter) {
-        return request.queryParam(parameter) == null ? reader.current() : reader.past(seqOf(request, parameter));
+        return Query.of(request).text(parameter) == null ? reader.current() : reader.past(seqOf(request, parameter));
     }
 
     static ChangeFilter filterOf(Context request) {
-        String collection = request.queryParam("collection");
+        String collection = Query.of(request).text("collection");
         return new ChangeFilter(
                 collection == null ? null : Pointer.ofCollection(collection).text(),
-                request.queryParam("key"),
-                requireNonNullElse(request.queryParam("prefix"), ""),
-                request.queryParam("actor"),
+                Query.of(request).text("key"),
+                requireNonNullElse(Query.of(request).text("prefix"), ""),
+                Query.of(request).text("actor"),
                 false);
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.json.Json;
@@ -52,6 +51,7 @@ public final class Server implements AutoCloseable {
         this.served = served;
         this.activity = new Activity(served.reader());
         served.reader().head();
+        Failures failures = new Failures(served.reader().settings().log().warnings());
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
@@ -62,7 +62,9 @@ public final class Server implements AutoCloseable {
             config.jetty.threadPool = new QueuedThreadPool(MOST_CONNECTIONS + 16);
             config.jetty.addConnector((jetty, http) -> {
                 // A path names a key, never a file, so every character may be in one.
-                http.setUriCompliance(UriCompliance.UNSAFE);
+                // Only a bare # is refused, since what follows it would be dropped.
+                http.setUriCompliance(UriCompliance.UNSAFE.without("KEYS", UriCompliance.Violation.FRAGMENT));
+                jetty.setErrorHandler(failures);
                 http.setRequestHeaderSize(32 << 10);
                 ServerConnector connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
                 connector.setHost(HOST);
@@ -73,6 +75,10 @@ public final class Server implements AutoCloseable {
                 jetty.setStopTimeout(3000);
                 return connector;
             });
+            config.router.javaLangErrorHandler(failures::answer);
+            config.routes.exception(Exception.class, failures::answer);
+            // Javalin has a handler of its own for these, which would come first.
+            config.routes.exception(HttpResponseException.class, failures::answer);
             route(config.routes);
         });
         try {
@@ -100,18 +106,16 @@ public final class Server implements AutoCloseable {
         routes.before(request -> {
             gate.check(request);
             requests.increment();
+            // Every route refuses what cannot be decoded, whether it reads that part or not.
+            Query.decode(request.path(), "the path");
+            Query.of(request);
         });
-        routes.exception(Refusal.class, Refusal::sendTo);
-        routes.exception(
-                FoldlogException.class,
-                (problem, request) -> Refusal.of(problem).sendTo(request));
-        routes.exception(
-                HttpResponseException.class,
-                (problem, request) -> Refusal.of(problem).sendTo(request));
 
         routes.post("/v1/requests", taking(bodies.reading(this::converse), "collection"));
         read(routes, "/v1/records", records::list, "collection", "at", "prefix", "where");
-        read(routes, "/v1/records/<key>", records::get, "collection", "at");
+        Handler get = taking(records::get, "collection", "at");
+        routes.get("/v1/records/<key>", get);
+        routes.head("/v1/records/<key>", get);
         String[] ofWrites = {"collection", "actor", "note", "force"};
         routes.put("/v1/records/<key>", taking(bodies.reading(records::put), ofWrites));
         routes.patch("/v1/records/<key>", taking(bodies.reading(records::patch), ofWrites));
@@ -125,7 +129,10 @@ public final class Server implements AutoCloseable {
         read(
                 routes,
                 "/v1/verify",
-                request -> reply(request, Descriptions.of(Inspection.verify(reader, request.queryParams("anchor")))),
+                request -> reply(
+                        request,
+                        Descriptions.of(
+                                Inspection.verify(reader, Query.of(request).all("anchor")))),
                 "anchor");
         read(
                 routes,
@@ -162,15 +169,25 @@ public final class Server implements AutoCloseable {
             throw new InvalidInputException(
                     "Idempotency-Key is for /v1/records; here, give each request its own \"id\"");
         }
+        if (!Conditions.of(request).isEmpty()) {
+            throw new InvalidInputException(
+                    "If-Match and If-None-Match are for /v1/records; here, give a request \"ifVersion\" or \"ifAbsent\"");
+        }
         Pipe.serveAll(
                 new Conversation(served.reader(), served.store(), served.collectionOf(request), () -> stopping),
                 body,
                 request.contentType("application/x-ndjson").res().getOutputStream());
     }
 
-    /** Left alone, Javalin answers every HEAD with 200. */
+    /** Serves something that has no ETag. Left alone, Javalin answers every HEAD with 200. */
     private static void read(RoutesConfig routes, String path, Handler handler, String... parameters) {
-        Handler checked = taking(handler, parameters);
+        Handler checked = taking(
+                request -> {
+                    if (!Conditions.of(request).answerRead(request, version -> false)) {
+                        handler.handle(request);
+                    }
+                },
+                parameters);
         routes.get(path, checked);
         routes.head(path, checked);
     }
@@ -179,8 +196,8 @@ public final class Server implements AutoCloseable {
     private static Handler taking(Handler handler, String... parameters) {
         List<String> known = List.of(parameters);
         return request -> {
-            for (String name : request.queryParamMap().keySet()) {
-                if (!known.contains(name) && !name.equals("token") && !name.isEmpty()) {
+            for (String name : Query.of(request).names()) {
+                if (!known.contains(name) && !name.equals("token")) {
                     throw new InvalidInputException("there is no parameter " + JsonText.quoted(name)
                             + " here; there is " + (known.isEmpty() ? "none" : String.join(", ", known)));
                 }

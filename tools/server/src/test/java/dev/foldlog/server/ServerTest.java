@@ -113,9 +113,9 @@ class ServerTest {
             site.other.transact(transaction -> List.of("a", "b")
                     .forEach(key -> transaction.collection("", Integer.class).put(key, 1)));
             assertThat(events.filter(line -> line.length() > 1)
-                            .limit(3)
+                            .limit(4)
                             .map(line -> line.replaceAll(".*\"key\":(\"\\w\").*", "$1")))
-                    .containsExactly("\"a\"", "id: 3", "\"b\"");
+                    .containsExactly("id: 2", "\"a\"", "id: 3", "\"b\"");
         }
     }
 

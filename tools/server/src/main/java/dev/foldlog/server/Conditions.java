@@ -1,0 +1,75 @@
+package dev.foldlog.server;
+
+import dev.foldlog.error.InvalidInputException;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A request's {@code If-Match} and {@code If-None-Match}, as section 13 of RFC 9110 defines them. */
+record Conditions(@Nullable String match, @Nullable String noneMatch) {
+    /** One member of a list. The tag may hold commas, and the list may have empty members. */
+    private static final Pattern MEMBER = Pattern.compile("\\G[ \\t,]*+(W/)?\"([^\" \\t]*+)\"[ \\t]*+(?:,[ \\t,]*+|$)");
+
+    /** Tags are compared as text, so a version has one spelling. */
+    private static final Pattern VERSION = Pattern.compile("[1-9]\\d{0,17}");
+
+    static Conditions of(Context request) {
+        return new Conditions(Headers.list(request, "If-Match"), Headers.list(request, "If-None-Match"));
+    }
+
+    /** Like {@link #of}, but refuses a malformed {@code If-None-Match}, which would let every write through. */
+    static Conditions ofWrite(Context request) {
+        Conditions conditions = of(request);
+        String tags = conditions.noneMatch;
+        if (tags != null && !tags.equals("*") && members(tags).isEmpty()) {
+            throw new InvalidInputException("If-None-Match takes *, or ETags in their quotes");
+        }
+        return conditions;
+    }
+
+    boolean isEmpty() {
+        return match == null && noneMatch == null;
+    }
+
+    /** Returns whether a write may go ahead. */
+    boolean hold(boolean exists, LongPredicate isAt) {
+        return matchHolds(exists, isAt) && noneMatchHolds(exists, isAt);
+    }
+
+    /** Answers a read of something that exists with 412 or 304 if the conditions say so, and returns whether it did. */
+    boolean answerRead(Context request, LongPredicate isAt) {
+        if (!matchHolds(true, isAt)) {
+            throw new Refusal(412, "conflict", "If-Match does not name the current ETag");
+        }
+        boolean unchanged = !noneMatchHolds(true, isAt);
+        if (unchanged) {
+            request.status(304);
+        }
+        return unchanged;
+    }
+
+    private boolean matchHolds(boolean exists, LongPredicate isAt) {
+        return match == null || (exists && names(match, false, isAt));
+    }
+
+    private boolean noneMatchHolds(boolean exists, LongPredicate isAt) {
+        return noneMatch == null || !exists || !names(noneMatch, true, isAt);
+    }
+
+    private static boolean names(String tags, boolean weakCounts, LongPredicate isAt) {
+        return tags.equals("*")
+                || members(tags).stream()
+                        .filter(member -> weakCounts || member.group(1) == null)
+                        .map(member -> member.group(2))
+                        .anyMatch(tag -> VERSION.matcher(tag).matches() && isAt.test(Long.parseLong(tag)));
+    }
+
+    /** A malformed list has no members. */
+    private static List<MatchResult> members(String tags) {
+        List<MatchResult> members = MEMBER.matcher(tags).results().toList();
+        return !members.isEmpty() && members.get(members.size() - 1).end() == tags.length() ? members : List.of();
+    }
+}

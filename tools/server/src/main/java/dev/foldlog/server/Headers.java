@@ -1,0 +1,37 @@
+package dev.foldlog.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.error.InvalidInputException;
+import io.javalin.http.Context;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the headers that a request may send on several lines, where Javalin shows only the first. */
+final class Headers {
+    private Headers() {}
+
+    /** Returns a list-valued header as one line, or null if it is absent. */
+    static @Nullable String list(Context request, String name) {
+        List<String> lines = Collections.list(request.req().getHeaders(name));
+        return lines.isEmpty() ? null : String.join(",", lines);
+    }
+
+    static @Nullable String single(Context request, String name) {
+        List<String> lines = Collections.list(request.req().getHeaders(name));
+        if (lines.size() > 1) {
+            throw new InvalidInputException("the header " + name + " is given more than once");
+        }
+        return lines.isEmpty() ? null : lines.get(0);
+    }
+
+    /** Returns the body's media type in lower case and without parameters, or the empty string. */
+    static String mediaType(Context request) {
+        return requireNonNullElse(single(request, "Content-Type"), "")
+                .split(";", 2)[0]
+                .strip()
+                .toLowerCase(Locale.ROOT);
+    }
+}
