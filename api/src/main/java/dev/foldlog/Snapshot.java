@@ -27,6 +27,11 @@ public final class Snapshot {
         return new SnapshotRecords<>(view, Pointer.ofCollection(name), options.codec(type));
     }
 
+    /** Returns a collection through a mapper of your own. */
+    public <T> RecordView<T> collection(String name, Codec<T> codec) {
+        return new SnapshotRecords<>(view, Pointer.ofCollection(name), options.codec(codec));
+    }
+
     /** Returns a collection of a generic type. */
     public <T> RecordView<T> collection(String name, TypeReference<T> type) {
         return new SnapshotRecords<>(view, Pointer.ofCollection(name), options.codec(type));

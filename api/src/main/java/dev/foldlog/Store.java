@@ -109,9 +109,24 @@ public final class Store implements AutoCloseable {
         return new Records<>(this, Pointer.ofCollection(name), options.codec(type), WriteOptions.none());
     }
 
+    /** Like {@link #collection(String, Class)}, with a mapper of your own. */
+    public <T> Records<T> collection(String name, Codec<T> codec) {
+        return new Records<>(this, Pointer.ofCollection(name), options.codec(codec), WriteOptions.none());
+    }
+
     /** Returns a collection as a work queue. The arguments are those of {@link #collection(String, Class)}. */
     public <T> WorkQueue<T> queue(String name, Class<T> type) {
         return new WorkQueue<>(this, Pointer.ofCollection(name), options.codec(type), WriteOptions.none());
+    }
+
+    /** Like {@link #queue(String, Class)}, for a generic type. */
+    public <T> WorkQueue<T> queue(String name, TypeReference<T> type) {
+        return new WorkQueue<>(this, Pointer.ofCollection(name), options.codec(type), WriteOptions.none());
+    }
+
+    /** Like {@link #queue(String, Class)}, with a mapper of your own. */
+    public <T> WorkQueue<T> queue(String name, Codec<T> codec) {
+        return new WorkQueue<>(this, Pointer.ofCollection(name), options.codec(codec), WriteOptions.none());
     }
 
     /**

@@ -11,8 +11,11 @@ import dev.foldlog.internal.merge.Sharing;
 import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.typed.CheckedCodec;
 import dev.foldlog.internal.typed.Codec;
 import dev.foldlog.internal.typed.JacksonCodec;
+import dev.foldlog.internal.typed.JacksonVersions;
+import java.lang.reflect.Type;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -133,9 +136,12 @@ public final class StoreOptions {
         return with(copy -> copy.localReads = true);
     }
 
-    /** Sets the mapper for typed records. */
+    /**
+     * Sets the Jackson 3 mapper for typed records. Its own settings then decide how times and numbers are written. For any
+     * other mapper, see {@link dev.foldlog.Codec}.
+     */
     public StoreOptions mapper(ObjectMapper mapper) {
-        return with(copy -> copy.mapper = mapper);
+        return with(copy -> copy.mapper = JacksonCodec.adapt(mapper));
     }
 
     /** Sets the clock that dates transactions. */
@@ -167,12 +173,17 @@ public final class StoreOptions {
                 localReads);
     }
 
+    @SuppressWarnings("unchecked")
     <T> Codec<T> codec(Class<T> type) {
-        return Codec.of(type, this::mapperOrDefault);
+        return type == byte[].class ? (Codec<T>) Codec.RAW : jackson(type);
     }
 
     <T> Codec<T> codec(TypeReference<T> type) {
-        return new JacksonCodec<>(mapperOrDefault(), type.getType());
+        return jackson(type.getType());
+    }
+
+    <T> Codec<T> codec(dev.foldlog.Codec<T> codec) {
+        return new CheckedCodec<>(codec);
     }
 
     /** Encodes a patch, which may be raw JSON or anything that Jackson maps. */
@@ -182,8 +193,13 @@ public final class StoreOptions {
                 : codec(Object.class).encode(value);
     }
 
-    private ObjectMapper mapperOrDefault() {
-        return mapper != null ? mapper : JacksonCodec.defaultMapper();
+    /** Jackson is first loaded here, so a program that never gets here runs without it. */
+    private <T> Codec<T> jackson(Type type) {
+        try {
+            return JacksonCodec.of(type, mapper);
+        } catch (LinkageError e) {
+            throw JacksonVersions.explainIfTheirs(e);
+        }
     }
 
     private StoreOptions with(Consumer<StoreOptions> change) {

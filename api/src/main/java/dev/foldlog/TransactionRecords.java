@@ -1,5 +1,6 @@
 package dev.foldlog;
 
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
@@ -36,6 +37,7 @@ public final class TransactionRecords<T> extends RecordView<T> {
      * Changes a record, and keeps the fields that {@code T} does not know.
      *
      * @throws NotFoundException if there is no such record
+     * @throws InvalidInputException if it is not certain where in the new value such a field belongs
      */
     public void update(String key, UnaryOperator<T> change) {
         Entry entry = reading(key).get(collection, key);

@@ -1,18 +1,13 @@
 package dev.foldlog.internal.typed;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.document.RowAlignment;
-import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.json.JsonText;
-import dev.foldlog.internal.json.JsonValidator;
 import dev.foldlog.internal.transaction.Limits;
 import java.lang.reflect.Type;
 import java.util.Arrays;
-import java.util.List;
-import java.util.function.UnaryOperator;
-import tools.jackson.core.JacksonException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.json.JsonFactory;
@@ -21,24 +16,43 @@ import tools.jackson.databind.JavaType;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.util.RawValue;
 
-/** Maps a type through Jackson. */
-public final class JacksonCodec<T> implements Codec<T> {
-    private final String typeName;
+/** Maps a type through Jackson 3. Only a program that names a class or a {@code TypeReference} loads it. */
+public final class JacksonCodec<T> implements dev.foldlog.Codec<T> {
+    private final ObjectMapper mapper;
+    private final JavaType type;
     private final ObjectReader reader;
     private final ObjectWriter writer;
+    private final Map<Class<?>, ObjectWriter> genericWriters = new ConcurrentHashMap<>();
 
-    public JacksonCodec(ObjectMapper mapper, Type type) {
-        JavaType javaType = mapper.constructType(type);
-        this.typeName = javaType.getRawClass().getSimpleName();
-        this.reader = mapper.readerFor(javaType);
-        // A declared type that is generic or polymorphic knows more than the value's class; any other may know less.
-        this.writer = javaType.isContainerType() ? mapper.writerFor(javaType) : mapper.writer();
+    private JacksonCodec(ObjectMapper mapper, Type type) {
+        this.mapper = mapper;
+        this.type = mapper.constructType(type);
+        this.reader = mapper.readerFor(this.type);
+        // A container's declared type knows its elements' types. Of any other value, its own class may know more
+        // fields.
+        this.writer = this.type.isContainerType() ? mapper.writerFor(this.type) : mapper.writer();
     }
 
-    /** Returns the default mapper, which takes whatever a store can hold and rounds no number through a double. */
+    /** Returns the codec of a type, by a mapper from {@link #adapt} or else by the default one. */
+    public static <T> Codec<T> of(Type type, @Nullable ObjectMapper mapper) {
+        JacksonCodec<T> jackson = new JacksonCodec<>(mapper != null ? mapper : defaultMapper(), type);
+        return new CheckedCodec<>(jackson, "as a " + jackson.type.getRawClass().getSimpleName());
+    }
+
+    /** Returns a copy of an application's mapper that also knows Jackson 2's nodes. */
+    public static ObjectMapper adapt(ObjectMapper mapper) {
+        return mapper.rebuild().addModule(Jackson2Nodes.module()).build();
+    }
+
+    /**
+     * Returns the default mapper. It takes whatever a store can hold, rounds no number through a double, and keeps the
+     * offsets and zones of times.
+     */
     public static ObjectMapper defaultMapper() {
         return Default.MAPPER;
     }
@@ -57,86 +71,57 @@ public final class JacksonCodec<T> implements Codec<T> {
                 .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
                 .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                 .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+                .disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
+                .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
+                .addModule(Jackson2Nodes.module())
                 .build();
     }
 
     @Override
     public byte[] encode(T value) {
-        try {
-            return JsonValidator.record(
-                    "the value", writer.writeValueAsBytes(requireNonNull(value, "a record's value")));
-        } catch (JacksonException e) {
-            throw new InvalidInputException("cannot write a " + typeName + " as JSON: " + e.getOriginalMessage(), e);
+        if (type.isJavaLangObject()) {
+            return writer.writeValueAsBytes(tagged(value, 0));
         }
+        boolean generic = type.hasGenericTypes() && !type.isContainerType();
+        return (generic ? genericWriters.computeIfAbsent(value.getClass(), this::writerWithTypeArguments) : writer)
+                .writeValueAsBytes(value);
     }
 
     @Override
-    public T decode(String key, byte[] json) {
-        T value;
-        try {
-            value = reader.readValue(json);
-        } catch (JacksonException e) {
-            throw new InvalidInputException(
-                    "cannot read the record " + JsonText.quoted(key) + " as a " + typeName + ": "
-                            + e.getOriginalMessage(),
-                    e);
-        }
+    public T decode(byte[] json) {
+        return reader.readValue(json);
+    }
+
+    /** Only the declared type knows that the payload of an {@code Envelope<Event>} needs a type tag. */
+    private ObjectWriter writerWithTypeArguments(Class<?> actual) {
+        return mapper.writerFor(mapper.getTypeFactory().constructSpecializedType(type, actual, true));
+    }
+
+    /**
+     * Prepares a value with no declared type, such as a patch. Jackson leaves out the type tag of an object in an untyped
+     * map or list, but not of one that is written alone.
+     */
+    private @Nullable Object tagged(@Nullable Object value, int depth) {
         if (value == null) {
-            throw new InvalidInputException("the record " + JsonText.quoted(key) + " is null, which is no " + typeName
-                    + "; read it as a JsonNode");
+            return null;
         }
-        return value;
-    }
-
-    @Override
-    public byte[] update(String key, byte[] stored, UnaryOperator<T> change) {
-        T value = decode(key, stored);
-        byte[] before = encode(value);
-        byte[] after = encode(requireNonNull(change.apply(value), "an update must return a value"));
-        return Arrays.equals(before, stored)
-                ? after
-                : carryOver(Json.of(stored), Json.of(before), Json.of(after)).toBytes();
-    }
-
-    /** Makes, to {@code stored}, the changes that lead from {@code before} to {@code after}. */
-    private static Json carryOver(Json stored, Json before, Json after) {
-        if (Arrays.equals(before.toBytes(), after.toBytes())) {
-            return stored;
+        if (depth > Limits.NESTING) {
+            throw new IllegalArgumentException("it nests deeper than the limit of " + Limits.NESTING + " levels");
         }
-        if (stored.isObject() && before.isObject() && after.isObject()) {
-            stored.members().keySet().removeIf(name -> before.get(name) != null && after.get(name) == null);
-            after.members().forEach((name, changed) -> {
-                Json was = before.get(name);
-                Json original = stored.get(name);
-                if (was != null && original != null) {
-                    stored.with(name, carryOver(original, was, changed));
-                } else if (was == null || !Arrays.equals(was.toBytes(), changed.toBytes())) {
-                    stored.with(name, changed);
-                }
-            });
-            return stored;
+        if (value instanceof Object[] array) {
+            return tagged(Arrays.asList(array), depth);
         }
-        if (stored.isArray()
-                && before.isArray()
-                && after.isArray()
-                && stored.elements().size() == before.elements().size()) {
-            int[] matches = RowAlignment.align(rows(before), rows(after));
-            for (int i = 0; i < matches.length; i++) {
-                if (matches[i] >= 0) {
-                    after.elements()
-                            .set(
-                                    i,
-                                    carryOver(
-                                            stored.elements().get(matches[i]),
-                                            before.elements().get(matches[i]),
-                                            after.elements().get(i)));
-                }
-            }
+        // A class of the application's may have a serializer of its own, even if it is a map or a list.
+        if (!ObjectTree.isJdk(value.getClass())) {
+            return depth == 0 ? value : new RawValue(writer.writeValueAsString(value));
         }
-        return after;
-    }
-
-    private static List<byte[]> rows(Json array) {
-        return array.elements().stream().map(Json::toBytes).toList();
+        if (value instanceof Map<?, ?> map) {
+            Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
+            map.forEach((name, member) -> copy.put(name, tagged(member, depth + 1)));
+            return copy;
+        }
+        return value instanceof Collection<?> items
+                ? items.stream().map(item -> tagged(item, depth + 1)).toList()
+                : value;
     }
 }
