@@ -30,6 +30,11 @@
           <artifactId>compiler</artifactId>
         </exclusion>
         <exclusion>
+          <!-- It only pins Chronicle's own threads, which never start here, and it logs warnings when JNA is absent. -->
+          <groupId>net.openhft</groupId>
+          <artifactId>affinity</artifactId>
+        </exclusion>
+        <exclusion>
           <groupId>net.java.dev.jna</groupId>
           <artifactId>*</artifactId>
         </exclusion>

@@ -21,6 +21,11 @@ public final class Job {
         return view.collection(name, type);
     }
 
+    /** Returns a collection through a mapper of your own. */
+    public <T> TransactionRecords<T> collection(String name, Codec<T> codec) {
+        return view.collection(name, codec);
+    }
+
     /** Returns a collection of a generic type. */
     public <T> TransactionRecords<T> collection(String name, TypeReference<T> type) {
         return view.collection(name, type);

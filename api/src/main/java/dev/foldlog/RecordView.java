@@ -3,7 +3,7 @@ package dev.foldlog;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.RecordCodec;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** The records of one collection, for reading. They come in the order that the file has. */
 public abstract sealed class RecordView<T> permits Records, SnapshotRecords, TransactionRecords {
     final Pointer collection;
-    final Codec<T> codec;
+    final RecordCodec<T> codec;
 
-    RecordView(Pointer collection, Codec<T> codec) {
+    RecordView(Pointer collection, RecordCodec<T> codec) {
         this.collection = collection;
         this.codec = codec;
     }

@@ -15,7 +15,7 @@ import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Target;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.store.Update;
-import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.RecordCodec;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +36,7 @@ public final class Records<T> extends RecordView<T> {
     private final Store store;
     private final WriteOptions options;
 
-    Records(Store store, Pointer collection, Codec<T> codec, WriteOptions options) {
+    Records(Store store, Pointer collection, RecordCodec<T> codec, WriteOptions options) {
         super(collection, codec);
         this.store = store;
         this.options = options;

@@ -12,7 +12,7 @@ import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.typed.CheckedCodec;
-import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.RecordCodec;
 import dev.foldlog.internal.typed.JacksonCodec;
 import dev.foldlog.internal.typed.JacksonVersions;
 import java.lang.reflect.Type;
@@ -138,7 +138,7 @@ public final class StoreOptions {
 
     /**
      * Sets the Jackson 3 mapper for typed records. Its own settings then decide how times and numbers are written. For any
-     * other mapper, see {@link dev.foldlog.Codec}.
+     * other mapper, see {@link Codec}.
      */
     public StoreOptions mapper(ObjectMapper mapper) {
         return with(copy -> copy.mapper = JacksonCodec.adapt(mapper));
@@ -174,15 +174,15 @@ public final class StoreOptions {
     }
 
     @SuppressWarnings("unchecked")
-    <T> Codec<T> codec(Class<T> type) {
-        return type == byte[].class ? (Codec<T>) Codec.RAW : jackson(type);
+    <T> RecordCodec<T> codec(Class<T> type) {
+        return type == byte[].class ? (RecordCodec<T>) RecordCodec.RAW : jackson(type);
     }
 
-    <T> Codec<T> codec(TypeReference<T> type) {
+    <T> RecordCodec<T> codec(TypeReference<T> type) {
         return jackson(type.getType());
     }
 
-    <T> Codec<T> codec(dev.foldlog.Codec<T> codec) {
+    <T> RecordCodec<T> codec(Codec<T> codec) {
         return new CheckedCodec<>(codec);
     }
 
@@ -194,7 +194,7 @@ public final class StoreOptions {
     }
 
     /** Jackson is first loaded here, so a program that never gets here runs without it. */
-    private <T> Codec<T> jackson(Type type) {
+    private <T> RecordCodec<T> jackson(Type type) {
         try {
             return JacksonCodec.of(type, mapper);
         } catch (LinkageError e) {

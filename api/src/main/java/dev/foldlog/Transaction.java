@@ -60,6 +60,11 @@ public final class Transaction {
         return new TransactionRecords<>(this, Pointer.ofCollection(name), options.codec(type));
     }
 
+    /** Returns a collection through a mapper of your own. */
+    public <T> TransactionRecords<T> collection(String name, Codec<T> codec) {
+        return new TransactionRecords<>(this, Pointer.ofCollection(name), options.codec(codec));
+    }
+
     /** Returns a collection of a generic type. */
     public <T> TransactionRecords<T> collection(String name, TypeReference<T> type) {
         return new TransactionRecords<>(this, Pointer.ofCollection(name), options.codec(type));

@@ -13,7 +13,7 @@ import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Target;
 import dev.foldlog.internal.queue.Amendment;
 import dev.foldlog.internal.queue.Enqueue;
-import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.RecordCodec;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionRecords<T> extends RecordView<T> {
     private final Transaction transaction;
 
-    TransactionRecords(Transaction transaction, Pointer collection, Codec<T> codec) {
+    TransactionRecords(Transaction transaction, Pointer collection, RecordCodec<T> codec) {
         super(collection, codec);
         this.transaction = transaction;
     }

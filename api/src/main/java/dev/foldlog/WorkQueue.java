@@ -12,7 +12,7 @@ import dev.foldlog.internal.queue.Lease;
 import dev.foldlog.internal.queue.QueueAdmin;
 import dev.foldlog.internal.queue.Receipt;
 import dev.foldlog.internal.store.Queues;
-import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.RecordCodec;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
 public final class WorkQueue<T> {
     private final Store store;
     private final Pointer collection;
-    private final Codec<T> codec;
+    private final RecordCodec<T> codec;
     private final WriteOptions options;
 
-    WorkQueue(Store store, Pointer collection, Codec<T> codec, WriteOptions options) {
+    WorkQueue(Store store, Pointer collection, RecordCodec<T> codec, WriteOptions options) {
         this.store = store;
         this.collection = collection;
         this.codec = codec;

@@ -28,7 +28,7 @@ import dev.foldlog.internal.store.Queues;
 import dev.foldlog.internal.store.StoreReader;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.RecordCodec;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -160,7 +160,7 @@ public final class Conversation {
                     listsDead
                             ? status.with(
                                     "items",
-                                    Json.array(Queues.dead(reader, view, collection, Codec.RAW), Descriptions::of))
+                                    Json.array(Queues.dead(reader, view, collection, RecordCodec.RAW), Descriptions::of))
                             : status);
         });
     }

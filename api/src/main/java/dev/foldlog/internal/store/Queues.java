@@ -21,7 +21,7 @@ import dev.foldlog.internal.queue.Receipt;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.RecordCodec;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -76,7 +76,7 @@ public final class Queues {
     }
 
     /** Claims items, and parks each that does not decode. If none is left of a batch, it claims again. */
-    public static <T> List<Claimed<T>> claimDecoded(OpenStore store, Request claim, Duration wait, Codec<T> codec) {
+    public static <T> List<Claimed<T>> claimDecoded(OpenStore store, Request claim, Duration wait, RecordCodec<T> codec) {
         long startNanos = System.nanoTime();
         Outcome outcome = claim(store, claim, wait, empty -> false);
         while (true) {
@@ -149,7 +149,7 @@ public final class Queues {
                         view.layout().readinessRule(requireNonNullElse(document.find(collection), collection.text()))));
     }
 
-    public static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, Codec<T> codec) {
+    public static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, RecordCodec<T> codec) {
         long nowMillis = reader.settings().log().clock().millis();
         return QueueAdmin.dead(new Document(view), collection, nowMillis).stream()
                 .map(dead -> new DeadItem<T>(
@@ -157,7 +157,7 @@ public final class Queues {
                 .toList();
     }
 
-    private static <T> @Nullable T decodedOrNull(Entry item, Codec<T> codec) {
+    private static <T> @Nullable T decodedOrNull(Entry item, RecordCodec<T> codec) {
         try {
             return codec.decode(item.key(), item.value());
         } catch (RuntimeException undecodable) {

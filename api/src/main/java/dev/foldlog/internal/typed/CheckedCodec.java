@@ -2,6 +2,7 @@ package dev.foldlog.internal.typed;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.Codec;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.JsonValidator;
@@ -10,16 +11,16 @@ import java.util.Arrays;
 import java.util.function.UnaryOperator;
 
 /** Wraps a mapper, the application's or Jackson: checks what it returns, and keeps the fields that it ignores. */
-public final class CheckedCodec<T> implements Codec<T> {
-    private final dev.foldlog.Codec<T> mapper;
+public final class CheckedCodec<T> implements RecordCodec<T> {
+    private final Codec<T> mapper;
     /** Says in an error what was asked for, such as "as a Mail". */
     private final String wanted;
 
-    public CheckedCodec(dev.foldlog.Codec<T> mapper) {
+    public CheckedCodec(Codec<T> mapper) {
         this(mapper, "with the codec " + mapper.getClass().getName());
     }
 
-    CheckedCodec(dev.foldlog.Codec<T> mapper, String wanted) {
+    CheckedCodec(Codec<T> mapper, String wanted) {
         this.mapper = mapper;
         this.wanted = wanted;
     }

@@ -1,5 +1,6 @@
 package dev.foldlog.internal.typed;
 
+import dev.foldlog.Codec;
 import dev.foldlog.internal.transaction.Limits;
 import java.lang.reflect.Type;
 import java.util.Arrays;
@@ -22,7 +23,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.util.RawValue;
 
 /** Maps a type through Jackson 3. Only a program that names a class or a {@code TypeReference} loads it. */
-public final class JacksonCodec<T> implements dev.foldlog.Codec<T> {
+public final class JacksonCodec<T> implements Codec<T> {
     private final ObjectMapper mapper;
     private final JavaType type;
     private final ObjectReader reader;
@@ -39,7 +40,7 @@ public final class JacksonCodec<T> implements dev.foldlog.Codec<T> {
     }
 
     /** Returns the codec of a type, by a mapper from {@link #adapt} or else by the default one. */
-    public static <T> Codec<T> of(Type type, @Nullable ObjectMapper mapper) {
+    public static <T> RecordCodec<T> of(Type type, @Nullable ObjectMapper mapper) {
         JacksonCodec<T> jackson = new JacksonCodec<>(mapper != null ? mapper : defaultMapper(), type);
         return new CheckedCodec<>(jackson, "as a " + jackson.type.getRawClass().getSimpleName());
     }

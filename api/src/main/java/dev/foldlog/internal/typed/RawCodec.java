@@ -6,7 +6,7 @@ import dev.foldlog.internal.json.JsonValidator;
 import java.util.function.UnaryOperator;
 
 /** Passes JSON through. It copies, so that a caller's array is never the store's. */
-final class RawCodec implements Codec<byte[]> {
+final class RawCodec implements RecordCodec<byte[]> {
     @Override
     public byte[] encode(byte[] value) {
         return JsonValidator.record("the value", value);

@@ -20,7 +20,7 @@ import dev.foldlog.internal.queue.QueueAdmin;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.store.Queues;
 import dev.foldlog.internal.store.StoreReader;
-import dev.foldlog.internal.typed.Codec;
+import dev.foldlog.internal.typed.RecordCodec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -119,7 +119,7 @@ public final class QueueCommand extends WriteCommand {
             }
             return;
         }
-        List<DeadItem<byte[]>> items = Queues.dead(reader, reader.current(), collection.pointer(), Codec.RAW);
+        List<DeadItem<byte[]>> items = Queues.dead(reader, reader.current(), collection.pointer(), RecordCodec.RAW);
         if (forProgram) {
             items.forEach(item -> terminal.print(Descriptions.of(item)));
             return;

@@ -3,8 +3,8 @@ package dev.foldlog.internal.typed;
 import java.util.function.UnaryOperator;
 
 /** Maps one type to a record's checked, compact JSON and back. {@code byte[]} stands for that JSON itself. */
-public interface Codec<T> {
-    Codec<byte[]> RAW = new RawCodec();
+public interface RecordCodec<T> {
+    RecordCodec<byte[]> RAW = new RawCodec();
 
     byte[] encode(T value);
 
