@@ -17,8 +17,8 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,19 +28,7 @@ public record StoreDirectory(Path path) {
     public static final int FORMAT_VERSION = 2;
 
     private static final Pattern FORMAT_LINE = Pattern.compile("foldlog (\\d{1,9})\\s*");
-    private static final Set<String> NETWORK_FILESYSTEMS = Set.of(
-            "nfs",
-            "nfs4",
-            "cifs",
-            "smb3",
-            "smbfs",
-            "afpfs",
-            "webdav",
-            "9p",
-            "afs",
-            "ceph",
-            "fuse.sshfs",
-            "fuse.glusterfs");
+
     private static final DateTimeFormatter KEPT_TIME =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmssSSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -85,6 +73,11 @@ public record StoreDirectory(Path path) {
 
     public Path jobLock() {
         return path.resolveSibling(file().getFileName() + ".lock");
+    }
+
+    /** Returns the file that is there while a restore replaces the store, so that nobody starts one in between. */
+    public Path restoreMark() {
+        return path.resolveSibling(path.getFileName() + "-restoring");
     }
 
     public Path checkpoints() {
@@ -230,19 +223,19 @@ public record StoreDirectory(Path path) {
 
     /** Refuses a place where writers could not share a memory map, or could not rename over the file. */
     public void requireUsablePlace() {
-        if (Machine.isMountPoint(file())) {
+        if (MountTable.read().isMountPoint(file())) {
             throw new StoreIoException("cannot write " + file()
                     + ": it is a mount point of its own, which no rename can replace; mount its directory instead");
         }
-        String type;
-        try {
-            type = Files.getFileStore(parent()).type();
-        } catch (IOException e) {
-            return; // A chroot or a sandbox may not list its mounts.
-        }
-        if (NETWORK_FILESYSTEMS.contains(type)) {
-            throw new StoreIoException("cannot write " + file() + ": it is on a network filesystem (" + type
-                    + "), which cannot carry the memory map that writers share; move it to a local disk");
+        // The directory may be a mount of its own, or a link to another disk.
+        for (Path place : Files.isDirectory(path) ? List.of(parent(), path) : List.of(parent())) {
+            Filesystem filesystem = Filesystem.of(place);
+            String unfit = filesystem.whyMapsAreNotShared();
+            if (unfit != null) {
+                throw new StoreIoException("cannot write " + file() + ": it is on " + unfit + " (" + filesystem.type()
+                        + "), which cannot carry the memory map that writers share; move it to a local disk, or in a"
+                        + " container to a named volume");
+            }
         }
     }
 
