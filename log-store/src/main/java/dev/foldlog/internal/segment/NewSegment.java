@@ -2,6 +2,7 @@ package dev.foldlog.internal.segment;
 
 import dev.foldlog.internal.disk.Access;
 import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.Headroom;
 import dev.foldlog.internal.disk.NewFile;
 import dev.foldlog.internal.frame.Frame;
 import dev.foldlog.internal.frame.FrameBuilder;
@@ -37,6 +38,7 @@ public final class NewSegment implements AutoCloseable {
         access.createDirectory(temporary);
         // Made here rather than by Chronicle, so that they get our permissions and real blocks.
         createZeroed(SegmentId.METADATA_FILE, METADATA_BYTES, access);
+        new Headroom(temporary).requireForFrame(PREAMBLE_BYTES);
         // An appender that finds a data file without a header waits for one, so it is opened first.
         ChronicleAppender appender = new ChronicleAppender(temporary);
         try {

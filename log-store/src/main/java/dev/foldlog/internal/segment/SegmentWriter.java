@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.bytes.Digests;
 import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.Headroom;
 import dev.foldlog.internal.disk.Mappings;
 import dev.foldlog.internal.frame.Frame;
 import java.io.IOException;
@@ -36,6 +37,7 @@ public final class SegmentWriter implements AutoCloseable {
     private final AsynchronousFileChannel syncing;
     private final MappedByteBuffer header;
     private final MappedByteBuffer metadata;
+    private final Headroom headroom;
     /** The queue is opened only when there is something to write. */
     private @Nullable ChronicleAppender appender;
 
@@ -49,6 +51,7 @@ public final class SegmentWriter implements AutoCloseable {
         this.id = id;
         this.path = directory.resolve(SegmentId.DATA_FILE);
         this.identity = Disk.identity(path);
+        this.headroom = new Headroom(directory);
         this.header = Mappings.map(path, false, 0, HEADER_BYTES);
         this.metadata = Mappings.map(directory.resolve(SegmentId.METADATA_FILE), false, 0, METADATA_BYTES);
         this.syncing = AsynchronousFileChannel.open(path, WRITE);
@@ -86,6 +89,7 @@ public final class SegmentWriter implements AutoCloseable {
                 zeroedTo += step;
             }
         }
+        headroom.requireForFrame(frame.length());
         return zeroedTo;
     }
 
