@@ -62,6 +62,7 @@ public final class ChronicleRuntime {
         return SingleChronicleQueueBuilder.binary(directory)
                 .blockSize(BLOCK_BYTES)
                 .rollCycle(RollCycles.FAST_DAILY)
+                .epoch(0) // It decides the file's name, and its default is a system property.
                 .timeProvider(() -> 0L) // Segments roll by size; a wall clock can step back.
                 .syncMode(SyncMode.NONE) // Chronicle's sync covers one chunk, and only logs a failure.
                 .timeoutMS(OWN_LOCK_TIMEOUT_MILLIS)
