@@ -2,9 +2,11 @@ package dev.foldlog.internal.store;
 
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.adopt.Adoption;
 import dev.foldlog.internal.audit.Backup;
 import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.disk.ScratchDirectory;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.history.History;
 import dev.foldlog.internal.history.Point;
@@ -19,6 +21,7 @@ import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.write.Appender;
 import dev.foldlog.internal.write.Gate;
 import dev.foldlog.internal.write.StateWriter;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -39,6 +42,8 @@ public final class StoreReader implements AutoCloseable {
     /** The backup of which the directory is a private copy. */
     private @Nullable Path backup;
 
+    private @Nullable ScratchDirectory unpacked;
+
     private volatile @Nullable Appender upstream;
 
     /** What a reader of a store on a cluster catches up with, if it has no writer. */
@@ -53,9 +58,27 @@ public final class StoreReader implements AutoCloseable {
     }
 
     public static StoreReader open(Path source, Settings settings) {
-        boolean backup = Backup.isOne(source);
-        StoreReader reader = new StoreReader(backup ? Backup.unpack(source) : StorePaths.ofSource(source), settings);
-        reader.backup = backup ? source.toAbsolutePath() : null;
+        if (!Backup.isOne(source)) {
+            return open(StorePaths.ofSource(source), source, settings);
+        }
+        try {
+            ScratchDirectory scratch = ScratchDirectory.create();
+            try {
+                StoreReader reader = open(Backup.unpack(source, scratch), source, settings);
+                reader.backup = source.toAbsolutePath();
+                reader.unpacked = scratch;
+                return reader;
+            } catch (RuntimeException | Error e) {
+                scratch.close();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("unpack " + source, e);
+        }
+    }
+
+    private static StoreReader open(StoreDirectory directory, Path source, Settings settings) {
+        StoreReader reader = new StoreReader(directory, settings);
         if (!reader.hasLog() && !Files.exists(reader.directory.file())) {
             throw new NotFoundException("there is no store or file at " + source);
         }
@@ -236,12 +259,13 @@ public final class StoreReader implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        if (own != null) {
-            own.close();
-        }
-        projector.close();
-        if (isBackup()) {
-            Backup.discard(directory);
+        try (ScratchDirectory scratch = unpacked) {
+            if (own != null) {
+                own.close();
+            }
+            projector.close();
+        } catch (IOException e) {
+            throw new StoreIoException("delete " + directory.parent(), e);
         }
     }
 }

@@ -9,6 +9,7 @@ import dev.foldlog.internal.disk.Access;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.NewFile;
 import dev.foldlog.internal.disk.Replacement;
+import dev.foldlog.internal.disk.ScratchDirectory;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.log.LogCopy;
@@ -73,14 +74,13 @@ public final class Backup {
         }
     }
 
-    /** Unpacks into a private temporary directory, which the caller must {@link #discard}. */
-    public static StoreDirectory unpack(Path backup) {
-        StoreDirectory directory = null;
+    /** Unpacks into a directory that the caller closes, and returns the store there. */
+    public static StoreDirectory unpack(Path backup, ScratchDirectory scratch) {
         try (ZipFile zip = new ZipFile(backup.toFile())) {
             if (zip.getEntry(ROOT + "format") == null) {
                 throw new InvalidInputException(backup + " is a zip file, but no foldlog backup");
             }
-            directory = new StoreDirectory(Files.createTempDirectory("foldlog-").resolve(ROOT));
+            StoreDirectory directory = new StoreDirectory(scratch.resolve(ROOT));
             Access.of(backup).createDirectory(directory.path());
             for (ZipEntry entry : Collections.list(zip.entries())) {
                 Matcher name = ENTRY.matcher(entry.getName());
@@ -96,20 +96,10 @@ public final class Backup {
             }
             return directory;
         } catch (IOException e) {
-            if (directory != null) {
-                discard(directory);
-            }
+
             throw e instanceof ZipException || e instanceof EOFException
                     ? new DamagedException("the backup " + backup + " is damaged or cut short: " + e.getMessage())
                     : new StoreIoException("unpack " + backup, e);
-        }
-    }
-
-    public static void discard(StoreDirectory unpacked) {
-        try {
-            Disk.deleteTree(unpacked.parent());
-        } catch (IOException e) {
-            throw new StoreIoException("delete " + unpacked.parent(), e);
         }
     }
 

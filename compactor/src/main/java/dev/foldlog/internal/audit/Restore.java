@@ -5,10 +5,10 @@ import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.disk.Access;
 import dev.foldlog.internal.disk.AccessTemplate;
 import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.Replacement;
+import dev.foldlog.internal.disk.ScratchDirectory;
 import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.intake.Forgotten;
 import dev.foldlog.internal.log.LogCopy;
-import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.transaction.Tip;
 import java.io.IOException;
@@ -21,57 +21,55 @@ import java.util.Optional;
 public final class Restore {
     private Restore() {}
 
-    /** Returns where what was at the target has been moved to, if there was anything. */
+    /**
+     * Restores a log that will catch up with all that followed it, as a host of a cluster does. Returns where what was
+     * at the target has been moved to, if there was anything.
+     */
     public static Optional<Path> run(LogReader source, StoreDirectory target, boolean force) {
+        return restore(source, target, force, false);
+    }
+
+    /** Like {@link #run}, for a log whose sequel is given up. The store comes with its {@link Forgotten} note. */
+    public static Optional<Path> rewind(LogReader source, StoreDirectory target, boolean force) {
+        return restore(source, target, force, true);
+    }
+
+    private static Optional<Path> restore(LogReader source, StoreDirectory target, boolean force, boolean forgets) {
         Disk disk = source.options().disk();
-        boolean occupied = Files.exists(target.path()) || Files.exists(target.file());
-        if (occupied && !force) {
+        target.requireUsablePlace();
+        if (isOccupied(target) && !force) {
             throw new InvalidInputException((Files.exists(target.file()) ? target.file() : target.path())
                     + " exists; pass --force to set it aside and restore in its place");
         }
-        try {
-            StoreDirectory draft = new StoreDirectory(Replacement.temporaryFor(target.path()));
-            try {
-                Access.of(
-                                Files.exists(target.file())
-                                        ? target.file()
-                                        : source.directory().format())
-                        .createDirectory(draft.path());
-                new AccessTemplate(draft)
-                        .copyFrom(
-                                Files.exists(target.file())
-                                        ? target.file()
-                                        : source.directory().format());
-                draft.hideFromGit();
-                draft.access().createDirectory(draft.kept());
-                draft.access().createDirectory(draft.archive());
-                Tip tip = LogCopy.run(
-                        source, (name, content, length) -> Backup.create(draft, disk, name, content, length, true));
-                LogReader copy = new LogReader(draft, source.options(), tip::seq);
-                new ChainCheck(copy, List.of(Anchor.parse(tip.anchor()))).run(copy.baseSeq(), tip.seq());
-                Optional<Path> aside = occupied ? Optional.of(setAside(target, source.options())) : Optional.empty();
-                disk.rename(draft.path(), target.path());
-                disk.syncDirectory(target.parent());
-                return aside;
-            } finally {
-                Disk.deleteTree(draft.path());
+        try (ScratchDirectory scratch = ScratchDirectory.createIn(target.parent())) {
+            StoreDirectory draft = new StoreDirectory(scratch.resolve("draft"));
+            Path model = Files.exists(target.file()) ? target.file() : source.directory().format();
+            Access.of(model).createDirectory(draft.path());
+            new AccessTemplate(draft).copyFrom(model);
+            Tip tip = copy(source, draft);
+            if (forgets) {
+                Forgotten.note(draft, disk, tip.seq());
             }
+            return new StoreSwap(target, source.options()).install(draft, force && isOccupied(target));
         } catch (IOException e) {
             throw new StoreIoException("restore " + target.file(), e);
         }
     }
 
-    private static Path setAside(StoreDirectory target, LogOptions options) throws IOException {
-        Path aside = target.parent()
-                .resolve(target.file().getFileName() + ".replaced-"
-                        + options.clock().millis());
-        Access.of(Files.exists(target.file()) ? target.file() : target.path()).createDirectory(aside);
-        for (Path path : List.of(target.path(), target.file())) {
-            if (Files.exists(path)) {
-                options.disk().rename(path, aside.resolve(path.getFileName()));
-            }
-        }
-        options.disk().syncDirectory(aside);
-        return aside;
+    private static boolean isOccupied(StoreDirectory target) {
+        return Files.exists(target.path()) || Files.exists(target.file());
+    }
+
+    /** Copies the log durably, checks the copy, and returns where it ends. */
+    private static Tip copy(LogReader source, StoreDirectory draft) throws IOException {
+        Disk disk = source.options().disk();
+        draft.hideFromGit();
+        draft.access().createDirectory(draft.kept());
+        draft.access().createDirectory(draft.archive());
+        Tip tip =
+                LogCopy.run(source, (name, content, length) -> Backup.create(draft, disk, name, content, length, true));
+        LogReader copy = new LogReader(draft, source.options(), tip::seq);
+        new ChainCheck(copy, List.of(Anchor.parse(tip.anchor()))).run(copy.baseSeq(), tip.seq());
+        return tip;
     }
 }

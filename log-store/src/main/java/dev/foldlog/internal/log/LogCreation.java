@@ -18,6 +18,7 @@ import dev.foldlog.internal.transaction.EncodedTransaction;
 import dev.foldlog.internal.transaction.Tip;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
@@ -35,6 +36,10 @@ public final class LogCreation {
     public static boolean create(StoreDirectory directory, LogOptions options, Seed seed) {
         ChronicleRuntime.requireJvmFlags();
         ChronicleRuntime.load();
+        if (Files.exists(directory.restoreMark()) && !directory.exists()) {
+            throw new StoreIoException("a restore of " + directory.file() + " has not finished; if it was stopped, run"
+                    + " it again with --force, or delete " + directory.restoreMark() + " to start a new store");
+        }
         try {
             Access.of(directory.file()).createDirectory(directory.path());
             directory.hideFromGit();
