@@ -44,6 +44,9 @@ class MountedStoreTest {
             Path file = Path.of("mount/db.json");
             Path aside = Custody.restore(Path.of("db.backup"), file, Stores.QUIET.settings(), true)
                     .orElseThrow();
+            assertThat(Stores.directory(aside.resolve("db.json")).guard())
+                    .as("only a rename would bring it")
+                    .doesNotExist();
             assertThat(Pairs.read(file)).containsExactly("early");
             assertThat(Pairs.read(aside.resolve("db.json"))).containsExactlyInAnyOrder("early", "late");
             assertThat(Stores.verify(aside.resolve("db.json")).head())

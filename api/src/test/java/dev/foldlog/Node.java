@@ -1,8 +1,10 @@
 package dev.foldlog;
 
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -17,6 +19,12 @@ final class Node {
 
     /** Names that came since the last fsync. One may reach the disk although it has gone again. */
     final Map<String, Node> appeared = new TreeMap<>();
+
+    /**
+     * Names that were moved to another directory, while neither directory has been synced. A rename is atomic, so these
+     * do not vanish here before they are there.
+     */
+    final Set<String> leaving = new HashSet<>();
 
     private byte[] syncedBytes = {};
     private Map<String, Node> syncedEntries = new TreeMap<>();
@@ -38,6 +46,7 @@ final class Node {
         syncedBytes = stored;
         syncedEntries = new TreeMap<>(entries);
         appeared.clear();
+        leaving.clear();
     }
 
     void syncFailed() {
@@ -53,6 +62,7 @@ final class Node {
             fresh.bytes = bytes;
             fresh.syncedBytes = syncedBytes;
             fresh.dropped = dropped;
+            fresh.leaving.addAll(leaving);
             entries.forEach((name, child) -> fresh.entries.put(name, child.copy(copies)));
             syncedEntries.forEach((name, child) -> fresh.syncedEntries.put(name, child.copy(copies)));
             appeared.forEach((name, child) -> fresh.appeared.put(name, child.copy(copies)));
@@ -75,7 +85,7 @@ final class Node {
         names.addAll(syncedEntries.keySet());
         names.addAll(appeared.keySet());
         for (String name : names) {
-            Node child = (random.nextDouble() >= luck
+            Node child = (random.nextDouble() >= luck || leaving.contains(name)
                             ? syncedEntries
                             : appeared.containsKey(name) && random.nextBoolean() ? appeared : entries)
                     .get(name);

@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,6 +30,7 @@ final class PowerLossSimulation {
     private final Path file;
     private final String skippedSite;
     private final Random random;
+    private final Set<String> syncSites = new TreeSet<>();
     private Promised promised = new Promised();
     private int losses;
 
@@ -54,6 +57,11 @@ final class PowerLossSimulation {
                 moment = random.nextBoolean() ? moment : powerLoss(moment);
             }
         }
+    }
+
+    /** Returns the fsyncs that the lives have met. Those of the checks are left out, since no loss follows them. */
+    Set<String> syncSites() {
+        return syncSites;
     }
 
     int losses() {
@@ -107,6 +115,7 @@ final class PowerLossSimulation {
                 }
                 moments.add(new Moment(disk.picture(), promised.copy(), start.boot));
                 disk.onStep = () -> {};
+                syncSites.addAll(disk.syncSites);
             }
         }
         return moments;

@@ -21,13 +21,15 @@ class PowerLossTest {
     void nothingAcknowledgedIsLostDoubledOrTorn() throws IOException {
         PowerLossSimulation simulation = new PowerLossSimulation(directory.toRealPath(), Soak.seed(), "");
         simulation.run(Soak.rounds(250, 10_000));
-        System.out.println(simulation.losses() + " power losses from seed " + Soak.seed());
+        System.out.println(simulation.losses() + " power losses from seed " + Soak.seed() + ", which met the fsyncs at "
+                + simulation.syncSites());
     }
 
     @Test
     void takingOutAnyOneFsyncMakesTheSimulationFail() throws IOException {
-        new PowerLossSimulation(directory.toRealPath(), Soak.seed(), "").run(Soak.rounds(1, 500));
-        List<String> sites = SimulatedDisk.SYNC_SITES.stream()
+        PowerLossSimulation whole = new PowerLossSimulation(directory.toRealPath(), Soak.seed(), "");
+        whole.run(Soak.rounds(1, 500));
+        List<String> sites = whole.syncSites().stream()
                 .filter(site -> Soak.isOn() || site.startsWith("LogWriter"))
                 .toList();
         List<String> needless = new ArrayList<>();

@@ -7,25 +7,32 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.FileChannel;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the real code write real files, Chronicle's among them, and tracks what of them an fsync has covered. Before and
  * after each step it calls a listener, which may take a picture of that moment.
  */
 final class SimulatedDisk extends Disk implements AutoCloseable {
-    /** Every place in the code that was seen to sync. */
-    static final Set<String> SYNC_SITES = new ConcurrentSkipListSet<>();
+    private record Move(Node from, String name, Node to) {}
+
+    /** Every place in the code that was seen to sync, as {@code FILE:LINE}. */
+    final Set<String> syncSites = new ConcurrentSkipListSet<>();
+
+    private final List<Move> unsyncedMoves = new ArrayList<>();
 
     private final Path root;
     private final int boot;
@@ -37,6 +44,11 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
 
     Runnable onStep = () -> {};
     boolean failNextLogSync;
+    boolean hasSkipped;
+
+    /** A directory that cannot be renamed, like one in a lower layer of an overlay. */
+    @Nullable
+    Path immovable;
 
     /** Writes a tree out at {@code root}. The fsync at {@code skippedSite} does nothing. */
     SimulatedDisk(Path root, Node tree, int boot, String skippedSite) throws IOException {
@@ -48,7 +60,12 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
 
     synchronized Node picture() {
         try {
-            return observe(root, true).copy(new IdentityHashMap<>());
+            Node tree = observe(root, true);
+            // A directory that was deleted was emptied first, and any part of that may have reached the disk.
+            Set<Node> gone = new HashSet<>(nodes.values());
+            strikeOut(tree, gone);
+            gone.forEach(node -> node.entries = new TreeMap<>());
+            return tree.copy(new IdentityHashMap<>());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -66,7 +83,15 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
 
     @Override
     public synchronized void rename(Path from, Path to) throws IOException {
+        if (from.equals(immovable)) {
+            throw new AtomicMoveNotSupportedException(from.toString(), to.toString(), "Invalid cross-device link");
+        }
         super.rename(from, to);
+        if (!from.getParent().equals(to.getParent())) {
+            Move move = new Move(nodeAt(from.getParent()), from.getFileName().toString(), nodeAt(to.getParent()));
+            move.from.leaving.add(move.name);
+            unsyncedMoves.add(move);
+        }
         nodeAt(to.getParent()).appeared.put(to.getFileName().toString(), nodeAt(to));
         onStep.run();
     }
@@ -83,15 +108,20 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
                         .findFirst()
                         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
                         .orElseThrow());
-        SYNC_SITES.add(site);
+        syncSites.add(site);
         onStep.run();
         if (failNextLogSync && site.startsWith("LogWriter")) {
             failNextLogSync = false;
             observe(path, false).syncFailed();
             throw new IOException("Input/output error");
         }
-        if (!site.equals(skippedSite)) {
-            observe(path, false).synced();
+        if (site.equals(skippedSite)) {
+            hasSkipped = true;
+        } else {
+            Node node = observe(path, false);
+            node.synced();
+            unsyncedMoves.stream().filter(move -> move.to == node).forEach(move -> move.from.leaving.remove(move.name));
+            unsyncedMoves.removeIf(move -> move.to == node);
         }
         onStep.run();
     }
@@ -112,6 +142,11 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
             }
         }
         return node;
+    }
+
+    private static void strikeOut(Node tree, Set<Node> from) {
+        from.remove(tree);
+        tree.entries.values().forEach(child -> strikeOut(child, from));
     }
 
     private Node nodeAt(Path path) throws IOException {

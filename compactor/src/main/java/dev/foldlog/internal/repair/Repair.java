@@ -98,6 +98,7 @@ public final class Repair {
 
     /** Repairs the log, and returns what it did. The file is left to the next publish. */
     public static List<String> run(StoreDirectory directory, LogOptions options, Origin origin) {
+        directory.requireUsablePlace();
         try (Surgery surgery = new Surgery(directory, options)) {
             Repair repair = new Repair(directory, options);
             List<String> steps = repair.steps();
@@ -172,7 +173,12 @@ public final class Repair {
                 Files.delete(file);
             }
         }
+        // Otherwise a power loss could bring the damage back, and stop writes again after the repair was reported.
+        if (Files.exists(directory.checkpoints())) {
+            options.disk().syncDirectory(directory.checkpoints());
+        }
         Files.deleteIfExists(directory.damageMark());
+        options.disk().syncDirectory(directory.path());
     }
 
     private void rewrite(FrameFiller log, Origin origin) throws IOException {
