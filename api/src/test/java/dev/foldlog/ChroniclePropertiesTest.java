@@ -17,7 +17,8 @@ class ChroniclePropertiesTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "-Dnet.openhft.queue.builder.defaultEpoch=-172800000",
+                "-Dnet.openhft.queue.builder.defaultEpoch=-3600000",
+                "-Dnet.openhft.queue.builder.defaultEpoch=172800000",
                 "-Dnet.openhft.queue.builder.defaultRollCycle=net.openhft.chronicle.queue.RollCycles:FAST_HOURLY"
                         + " -DSingleChronicleQueueBuilder.blocksize=65536 -DmappedFile.defaultSyncMode=SYNC -Dqueue.check.index=true"
                         + " -Dwire.usePadding=false -Dwire.testAsYaml=true -Dbytes.guarded=true -Dchronicle.queue.checkInterrupts=true"
