@@ -8,7 +8,7 @@ import dev.foldlog.internal.audit.Restore;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.Document;
-import dev.foldlog.internal.intake.Forgotten;
+import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.retain.Erasure;
 import java.io.IOException;
@@ -77,8 +77,7 @@ public final class Custody {
         try (StoreReader reader = StoreReader.open(source, settings.local())) {
             // A bare directory that is already in its place lacks only its file.
             if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) {
-                aside = Restore.run(reader.log(), target, force);
-                Forgotten.note(target, settings.log().disk(), reader.head());
+                aside = Restore.rewind(reader.log(), target, force);
             }
         }
         try (OpenStore store = OpenStore.open(file, settings)) {

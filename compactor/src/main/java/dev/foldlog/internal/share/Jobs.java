@@ -92,6 +92,8 @@ public final class Jobs {
         private final JobPass pass;
         private final long startHeadSeq;
         private boolean succeeded;
+        private @Nullable String actor;
+        private @Nullable String note;
 
         private Held(JobLock lock, JobPass pass, long startHeadSeq) {
             this.lock = lock;
@@ -106,6 +108,12 @@ public final class Jobs {
         /** See {@link JobLock#running}. */
         public void running(long commandPid) {
             lock.running(commandPid);
+        }
+
+        /** Says who the history names for what the job does to the file, and why. */
+        public void creditTo(@Nullable String name, @Nullable String remark) {
+            actor = name;
+            note = remark;
         }
 
         /** Vouches for whatever the job did to the file, so that its deletions apply too. */
@@ -144,7 +152,7 @@ public final class Jobs {
         }
 
         private @Nullable Unreadable finish() {
-            Basis basis = pass.basis(directory, !succeeded);
+            Basis basis = pass.basis(directory, !succeeded).creditedTo(actor, note);
             if (succeeded && !Files.exists(directory.file()) && keeper.reset(basis)) {
                 return null; // The store is empty, and the job wanted no file.
             }

@@ -1,7 +1,6 @@
 package dev.foldlog.internal.disk;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -118,14 +117,6 @@ public final class Machine {
     private static List<String> listProc(String entry) {
         String[] names = PROC.resolve(entry).toFile().list();
         return names == null ? List.of() : List.of(names);
-    }
-
-    /** Returns whether something is mounted on this very path, as a container's single-file volume is. */
-    public static boolean isMountPoint(Path path) {
-        String spelled = new String(path.toString().getBytes(UTF_8), ISO_8859_1)
-                .replace("\\", "\\134")
-                .replace(" ", "\\040");
-        return readProc("self/mountinfo").orElse("").lines().anyMatch(line -> line.split(" ", 6)[4].equals(spelled));
     }
 
     private static String readHostName() {

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.lock;
 
+import dev.foldlog.internal.disk.Headroom;
+
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.foldlog.internal.disk.Disk;
@@ -73,7 +75,8 @@ public final class Guard implements Closeable {
     private final String identity;
     private final MappedByteBuffer slots;
     private final Owner self;
-    private int users;
+    private final Headroom headroom;
+private int users;
 
     private Guard(Path file, String identity) throws IOException {
         this.identity = identity;
@@ -82,7 +85,8 @@ public final class Guard implements Closeable {
             Files.write(file, new byte[FILE_BYTES], StandardOpenOption.APPEND);
         }
         this.slots = Mappings.map(file, true, 0, FILE_BYTES);
-        this.self = new Owner(file, identity);
+        this.headroom = new Headroom(file.getParent());
+this.self = new Owner(file, identity);
     }
 
     public static Guard open(StoreDirectory directory) throws IOException {
@@ -128,7 +132,8 @@ public final class Guard implements Closeable {
                 return null;
             }
         }
-        // The time comes first, so that nobody judges the new owner by the last one's.
+        headroom.requireForLock();
+// The time comes first, so that nobody judges the new owner by the last one's.
         LONGS.setRelease(slots, part.offset + ALIVE_AT, now);
         if (!LONGS.compareAndSet(slots, part.offset, owner, self.word())) {
             return null;

@@ -25,9 +25,11 @@ public final class ChronicleRuntime {
         Module base = Object.class.getModule();
         Module chronicle = SyncMode.class.getModule();
         if (!base.isOpen("java.lang.reflect", chronicle) || !base.isExported("sun.nio.ch", chronicle)) {
+            String to = chronicle.isNamed() ? "chronicle.core,chronicle.bytes" : "ALL-UNNAMED";
             throw new InvalidInputException(
-                    "to write a store, start the JVM with --add-opens=java.base/java.lang.reflect=ALL-UNNAMED"
-                            + " --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED"
+                    "to write a store, start the JVM with --add-opens=java.base/java.lang.reflect=" + to
+                            + " --add-exports=java.base/sun.nio.ch=" + to + " --add-exports=java.base/jdk.internal.ref="
+                            + to
                             + " (and from Java 24, --sun-misc-unsafe-memory-access=allow)");
         }
     }

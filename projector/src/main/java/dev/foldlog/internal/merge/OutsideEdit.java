@@ -9,7 +9,6 @@ import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.write.Appender;
 import java.util.ArrayList;
 import java.util.List;
@@ -147,7 +146,7 @@ public final class OutsideEdit {
                 return Result.DONE;
             });
             undisturbedSeq = writer.write(
-                            new Request(List.copyOf(steps), Origin.here().with(basis.actor(), null), null))
+                            new Request(List.copyOf(steps), basis.origin(), null))
                     .seq();
             whole = wholeSoFar[0];
             steps.clear();

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.command;
 
+import dev.foldlog.error.InvalidInputException;
+
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.layout.Format;
@@ -36,6 +38,11 @@ public abstract class ReadCommand extends Subcommand {
         return format;
     }
 
+    /** Returns whether {@code --format} may differ from the store's, because it also says what to print. */
+    protected boolean convertsFormat() {
+        return false;
+    }
+
     /** Returns whether the command shows the history alone, and so lacks an edit that no writer has taken in. */
     protected boolean showsHistory() {
         return false;
@@ -55,6 +62,12 @@ public abstract class ReadCommand extends Subcommand {
                         Map.of(),
                         null,
                         local))) {
+            Format named = sourceFormat();
+            Format actual = named == null ? null : reader.current().layout().envelope().format();
+            if (named != actual && !convertsFormat()) {
+                throw new InvalidInputException(
+                        source + " is a store in " + actual + ", not " + named + "; `foldlog export --format` converts it");
+            }
             if (showsHistory()) {
                 reader.warnOfPendingEdit();
             }

@@ -29,12 +29,10 @@ public abstract class WriteCommand extends Subcommand {
             order = 50,
             paramLabel = "NAME",
             description = "Who the history says did it. The default is the OS user.")
-    @Nullable
-    String actor;
+    protected @Nullable String actor;
 
     @Option(names = "--note", order = 51, paramLabel = "TEXT", description = "A remark for the history.")
-    @Nullable
-    String note;
+    protected @Nullable String note;
 
     @Option(
             names = "--timeout",
@@ -53,7 +51,8 @@ public abstract class WriteCommand extends Subcommand {
     @Option(
             names = "--no-publish",
             order = 55,
-            description = "Write the log only, and leave the file to the next writer.")
+            description = "Write the log only, and leave the file to the next writer. compact, edit, lock, prune,"
+                    + " erase and repair publish all the same.")
     boolean noPublish;
 
     @Option(

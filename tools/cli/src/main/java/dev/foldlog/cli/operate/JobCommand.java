@@ -47,6 +47,7 @@ abstract class JobCommand extends WriteCommand {
             Jobs.Held job = store.beginJob(name, stale, exclusive, terminal::say);
             try (Shutdown signal = Shutdown.graceful(Duration.ofDays(1));
                     job) {
+                job.creditTo(actor, note);
                 Process process = start(command, job, store.reader().directory().jobLock());
                 signal.whenRequested(process::destroy);
                 job.running(process.pid());

@@ -29,6 +29,11 @@ public final class ExportCommand extends ReadCommand {
         FileText.write(view, requireNonNullElse(format, view.layout().envelope().format()), terminal.out());
     }
 
+    @Override
+    protected boolean convertsFormat() {
+        return true;
+    }
+
     /** A name that says its format is believed, and then the option only says what to print. */
     @Override
     protected @Nullable Format sourceFormat() {
