@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Finding a point by time where a wrong clock has dated some writes. */
 class MisdatedHistoryTest {
+    @SuppressWarnings("TimeInStaticInitializer") // Any instant near the real time will do.
     private static final Instant NOW = Instant.now().truncatedTo(ChronoUnit.SECONDS);
 
     @TempDir

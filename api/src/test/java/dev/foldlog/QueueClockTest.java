@@ -33,7 +33,7 @@ class QueueClockTest {
                 Store.open(directory.resolve("db.json"), Stores.QUIET.clock(time.withZone(ZoneOffset.UTC)))) {
             WorkQueue<Integer> queue = store.queue("jobs", Integer.class);
             queue.enqueue(7);
-            queue.claim().orElseThrow();
+            assertThat(queue.claim()).isPresent();
             store.publish();
             FutureTask<List<Claimed<Integer>>> waiting =
                     new FutureTask<>(() -> queue.claim(1, Duration.ofHours(1), Duration.ofMinutes(1)));

@@ -176,7 +176,7 @@ class UnknownFieldsTest {
         refuses(
                 Pair.class,
                 "{'left':{'sku':'A','qty':1,'x':1},'right':{'sku':'B','qty':1}}",
-                pair -> new Pair(pair.right, pair.left),
+                pair -> new Pair(/* left= */ pair.right, /* right= */ pair.left),
                 "/left");
         refuses(
                 Owner.class,

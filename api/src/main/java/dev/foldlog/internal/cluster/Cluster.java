@@ -6,7 +6,7 @@ import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.write.Appender;
-import dev.foldlog.internal.write.Gate;
+import dev.foldlog.internal.write.CommitGate;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
@@ -34,5 +34,5 @@ public interface Cluster {
     Path fetchAgain(StoreDirectory directory, Settings settings);
 
     /** Starts applying the topic to the local log. {@code local} syncs that log, and is closed with the result. */
-    Appender open(LogReader log, Projector projector, Appender local, Gate gate);
+    Appender open(LogReader log, Projector projector, Appender local, CommitGate gate);
 }

@@ -160,7 +160,8 @@ public final class Conversation {
                     listsDead
                             ? status.with(
                                     "items",
-                                    Json.array(Queues.dead(reader, view, collection, RecordCodec.RAW), Descriptions::of))
+                                    Json.array(
+                                            Queues.dead(reader, view, collection, RecordCodec.RAW), Descriptions::of))
                             : status);
         });
     }

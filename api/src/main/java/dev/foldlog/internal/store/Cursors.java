@@ -42,9 +42,9 @@ public final class Cursors {
             return List.of("cursor", name, seq);
         }
 
-        @Override public List<?> asked() { return List.of("cursor", name, seq); }
-
-@Override public Result apply(Document document, long nowMillis) { requireWithin(name, seq, document.view().seq());
+        @Override
+        public Result apply(Document document, long nowMillis) {
+            requireWithin(name, seq, document.view().seq());
             return new SetHidden("cursor", COLLECTION, name, Json.number(seq).toBytes()).apply(document, nowMillis);
         }
     }

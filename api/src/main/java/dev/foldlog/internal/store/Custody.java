@@ -8,7 +8,6 @@ import dev.foldlog.internal.audit.Restore;
 import dev.foldlog.internal.disk.Disk;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.document.Document;
-import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.retain.Erasure;
 import java.io.IOException;

@@ -19,7 +19,7 @@ import dev.foldlog.internal.share.SharingGate;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.write.Appender;
-import dev.foldlog.internal.write.Gate;
+import dev.foldlog.internal.write.CommitGate;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +48,7 @@ public final class OpenStore implements AutoCloseable {
         this.reader = new StoreReader(directory, settings);
         LogReader log = reader.log();
         Projector projector = reader.projector();
-        this.keeper = new FileKeeper(log, projector, () -> reader.newAppender(Gate.OPEN));
+        this.keeper = new FileKeeper(log, projector, () -> reader.newAppender(CommitGate.OPEN));
         this.jobs = new Jobs(log, projector, keeper);
         this.writer = new JobAwareWriter(reader.connect(new SharingGate(log, projector, keeper)), keeper, jobs);
         reader.edits().takeInThrough(keeper, jobs);

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Lets each thread's reads wait for the writes that it started without waiting. Thread-safe. */
 final class OwnWrites {
     /** Writes are decided in order, so a thread's last stands for all of them. */
+    @SuppressWarnings("ThreadLocalUsage") // Each handle has an order of its own.
     private final ThreadLocal<@Nullable Pending<?>> last = new ThreadLocal<>();
 
     /** Null until the first asynchronous write, which spares other handles' reads even the look at {@link #last}. */

@@ -76,7 +76,8 @@ public final class Queues {
     }
 
     /** Claims items, and parks each that does not decode. If none is left of a batch, it claims again. */
-    public static <T> List<Claimed<T>> claimDecoded(OpenStore store, Request claim, Duration wait, RecordCodec<T> codec) {
+    public static <T> List<Claimed<T>> claimDecoded(
+            OpenStore store, Request claim, Duration wait, RecordCodec<T> codec) {
         long startNanos = System.nanoTime();
         Outcome outcome = claim(store, claim, wait, empty -> false);
         while (true) {

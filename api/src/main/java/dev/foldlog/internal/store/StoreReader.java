@@ -19,7 +19,7 @@ import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.write.Appender;
-import dev.foldlog.internal.write.Gate;
+import dev.foldlog.internal.write.CommitGate;
 import dev.foldlog.internal.write.StateWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -83,13 +83,13 @@ public final class StoreReader implements AutoCloseable {
             throw new NotFoundException("there is no store or file at " + source);
         }
         if (reader.directory.isOnCluster() && !settings.localReads() && !Files.isDirectory(source)) {
-            reader.own = reader.connect(Gate.OPEN);
+            reader.own = reader.connect(CommitGate.OPEN);
         }
         return reader;
     }
 
     /** Returns an appender for this store. On a cluster, reads catch up through it from now on. */
-    Appender connect(Gate gate) {
+    Appender connect(CommitGate gate) {
         Upgrade.run(directory, settings.log());
         onCluster = directory.isOnCluster();
         Appender appender = newAppender(gate);
@@ -97,12 +97,12 @@ public final class StoreReader implements AutoCloseable {
         return appender;
     }
 
-    Appender newAppender(Gate gate) {
+    Appender newAppender(CommitGate gate) {
         Appender local = new StateWriter(
                 new LogWriter(directory, settings.log(), () -> Witnesses.highestSeq(directory)),
                 settings.log(),
                 projector,
-                onCluster ? Gate.OPEN : gate);
+                onCluster ? CommitGate.OPEN : gate);
         try {
             return onCluster ? Cluster.load().open(log, projector, local, gate) : local;
         } catch (RuntimeException e) {

@@ -43,7 +43,9 @@ public final class Restore {
         }
         try (ScratchDirectory scratch = ScratchDirectory.createIn(target.parent())) {
             StoreDirectory draft = new StoreDirectory(scratch.resolve("draft"));
-            Path model = Files.exists(target.file()) ? target.file() : source.directory().format();
+            Path model = Files.exists(target.file())
+                    ? target.file()
+                    : source.directory().format();
             Access.of(model).createDirectory(draft.path());
             new AccessTemplate(draft).copyFrom(model);
             Tip tip = copy(source, draft);

@@ -15,6 +15,7 @@ import dev.foldlog.internal.intake.Forgotten;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.Salvage;
 import dev.foldlog.internal.log.Surgery;
+import dev.foldlog.internal.log.Upgrade;
 import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.queue.QueueRepair;
 import dev.foldlog.internal.segment.NewSegment;
@@ -99,6 +100,7 @@ public final class Repair {
     /** Repairs the log, and returns what it did. The file is left to the next publish. */
     public static List<String> run(StoreDirectory directory, LogOptions options, Origin origin) {
         directory.requireUsablePlace();
+        Upgrade.run(directory, options);
         try (Surgery surgery = new Surgery(directory, options)) {
             Repair repair = new Repair(directory, options);
             List<String> steps = repair.steps();

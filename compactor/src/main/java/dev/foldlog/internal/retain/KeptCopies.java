@@ -57,11 +57,10 @@ final class KeptCopies {
             replaced.forget(watched);
         }
         for (Path copy : Disk.list(directory.kept())) {
-            // A publisher's link comes and goes, and rewriting one copy sweeps away the drafts of dead processes.
             try {
                 scrub(copy);
-            } catch (NoSuchFileException gone) {
-                continue;
+            } catch (NoSuchFileException expected) {
+                // A publisher's link comes and goes, and rewriting one copy sweeps away the drafts of dead processes.
             } catch (OutOfMemoryError e) {
                 throw unfinished(copy + " is too large for this JVM's heap; allow it more with -Xmx", e);
             } catch (InvalidInputException e) {

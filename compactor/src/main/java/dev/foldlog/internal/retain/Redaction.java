@@ -1,7 +1,5 @@
 package dev.foldlog.internal.retain;
 
-import dev.foldlog.internal.operation.Request;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.internal.entry.RequestIds;
@@ -10,6 +8,7 @@ import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Layout;
 import dev.foldlog.internal.layout.Spelling;
 import dev.foldlog.internal.merge.OpenConflict;
+import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.transaction.Event;
 import java.io.IOException;
 import java.util.HashMap;
@@ -219,8 +218,9 @@ final class Redaction {
                 .map(result -> result.get("value"))
                 .anyMatch(told -> told != null && (related || mentions(told)));
         // The request's digest would confirm a guess at the record, or at the id.
-boolean digestTells = (related || idTells) && reply.elements().removeIf(element -> element.get(Request.DIGEST) != null);
-return idTells || replyTells || digestTells
+        boolean digestTells =
+                (related || idTells) && reply.elements().removeIf(element -> element.get(Request.DIGEST) != null);
+        return idTells || replyTells || digestTells
                 ? Event.put(
                         event.op(),
                         event.collection(),

@@ -16,7 +16,7 @@ import dev.foldlog.internal.merge.Sharing;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.write.Gate;
+import dev.foldlog.internal.write.CommitGate;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Puts each commit in its place among those who share the file. It comes after any edit that has finished, and it waits for
  * an exclusive job. Where all others take {@code FILE.lock}, so does the commit, and it publishes before it replies.
  */
-public final class SharingGate implements Gate {
+public final class SharingGate implements CommitGate {
     /** After a turn, the lock is left free for as long as the turn took, but no longer than this. */
     private static final Duration LONGEST_REST = Duration.ofMillis(100);
 
@@ -57,9 +57,8 @@ public final class SharingGate implements Gate {
     }
 
     @Override
-    public void before(Runnable leaveLock) {
+    public void before() {
         if (projector.recentLayout().version() != layoutSeq) {
-            leaveLock.run();
             View now = projector.current();
             othersLock = Sharing.OTHERS_LOCK.isDeclaredIn(now);
             layoutSeq = now.layout().version();
@@ -68,7 +67,6 @@ public final class SharingGate implements Gate {
         if (!othersLock && exclusiveJob == 0 && (hasJustLooked() || keeper.isSettled())) {
             return;
         }
-        leaveLock.run();
         JobPass job = JobPass.inherited(directory);
         if (job == null && othersLock) {
             takeTurn();

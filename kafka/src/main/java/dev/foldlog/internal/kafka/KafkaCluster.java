@@ -19,7 +19,7 @@ import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.store.StoreReader;
 import dev.foldlog.internal.transaction.Tip;
 import dev.foldlog.internal.write.Appender;
-import dev.foldlog.internal.write.Gate;
+import dev.foldlog.internal.write.CommitGate;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -32,7 +32,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 /** Moves stores onto topics, and joins hosts to them. */
 public final class KafkaCluster implements Cluster {
     @Override
-    public Appender open(LogReader log, Projector projector, Appender local, Gate gate) {
+    public Appender open(LogReader log, Projector projector, Appender local, CommitGate gate) {
         return new Proposer(log, projector, local, gate);
     }
 

@@ -14,7 +14,7 @@ import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.state.Projector;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.write.Appender;
-import dev.foldlog.internal.write.Gate;
+import dev.foldlog.internal.write.CommitGate;
 import dev.foldlog.internal.write.Notifier;
 import dev.foldlog.internal.write.Proposal;
 import java.time.Duration;
@@ -48,7 +48,7 @@ final class Proposer implements Appender {
     private final LogOptions options;
     private final Projector projector;
     private final Appender local;
-    private final Gate gate;
+    private final CommitGate gate;
     private final Applier applier;
     private final Notifier notifier = new Notifier();
     private final Semaphore room = new Semaphore(WAITING_BYTES, true);
@@ -63,7 +63,7 @@ final class Proposer implements Appender {
     private volatile boolean closed;
     private volatile long lastWrittenSeq;
 
-    Proposer(LogReader log, Projector projector, Appender local, Gate gate) {
+    Proposer(LogReader log, Projector projector, Appender local, CommitGate gate) {
         this.gate = gate;
         this.options = log.options();
         this.projector = projector;
@@ -173,7 +173,7 @@ final class Proposer implements Appender {
             if (!identified) {
                 catchUp();
             }
-            gate.before(() -> {});
+            gate.before();
             long deadline = Math.max(sinceNanos + topic.timeout.toNanos(), lastVerdictNanos + topic.timeout.toNanos());
             for (long verdict = Verdicts.REJECTED; verdict == Verdicts.REJECTED; ) {
                 if (System.nanoTime() - deadline > 0) {

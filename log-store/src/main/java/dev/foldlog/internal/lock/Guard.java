@@ -1,10 +1,9 @@
 package dev.foldlog.internal.lock;
 
-import dev.foldlog.internal.disk.Headroom;
-
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.Headroom;
 import dev.foldlog.internal.disk.Mappings;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.log.Threads;
@@ -76,17 +75,18 @@ public final class Guard implements Closeable {
     private final MappedByteBuffer slots;
     private final Owner self;
     private final Headroom headroom;
-private int users;
+    private int users;
 
-    private Guard(Path file, String identity) throws IOException {
+    private Guard(StoreDirectory directory, String identity) throws IOException {
+        Path file = directory.guard();
         this.identity = identity;
         if (Files.size(file) < FILE_BYTES) {
             // Real zeros, so that a store to the map cannot meet a full disk. Appending never overwrites a lock.
             Files.write(file, new byte[FILE_BYTES], StandardOpenOption.APPEND);
         }
         this.slots = Mappings.map(file, true, 0, FILE_BYTES);
-        this.headroom = new Headroom(file.getParent());
-this.self = new Owner(file, identity);
+        this.headroom = new Headroom(directory.path());
+        this.self = new Owner(file, identity);
     }
 
     public static Guard open(StoreDirectory directory) throws IOException {
@@ -102,7 +102,7 @@ this.self = new Owner(file, identity);
             String identity = Disk.identity(file);
             Guard guard = OPEN.get(identity);
             if (guard == null) {
-                guard = new Guard(file, identity);
+                guard = new Guard(directory, identity);
                 if (!Disk.identity(file).equals(identity)) {
                     guard.self.close(); // An upgrade has just replaced the file.
                     return open(directory);
@@ -133,7 +133,7 @@ this.self = new Owner(file, identity);
             }
         }
         headroom.requireForLock();
-// The time comes first, so that nobody judges the new owner by the last one's.
+        // The time comes first, so that nobody judges the new owner by the last one's.
         LONGS.setRelease(slots, part.offset + ALIVE_AT, now);
         if (!LONGS.compareAndSet(slots, part.offset, owner, self.word())) {
             return null;

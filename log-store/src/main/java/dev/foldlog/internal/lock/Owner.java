@@ -102,7 +102,7 @@ final class Owner implements Closeable {
 
     /** The bytes lie far past the end of the file, where locks are allowed and no reader goes. */
     private static long presenceOf(long word) {
-        return (1L << 61) | (word * 0x9e3779b97f4a7c15L >>> 4 & ~1L);
+        return (1L << 61) | (((word * 0x9e3779b97f4a7c15L) >>> 4) & ~1L);
     }
 
     private static long hash(String text, int bits) {

@@ -1,7 +1,7 @@
 package dev.foldlog.internal.merge;
 
-import org.jspecify.annotations.Nullable;
 import dev.foldlog.internal.transaction.Origin;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is known about the author of a save.
@@ -10,7 +10,12 @@ import dev.foldlog.internal.transaction.Origin;
  * @param seenSeq the author had seen at least this state of the file
  * @param failed whether the author is a job that failed, whose deletions nobody vouches for
  */
-public record Basis(String actor, long seenSeq, boolean failed, @Nullable String givenActor, @Nullable String note) {
+public record Basis(
+        String actor,
+        long seenSeq,
+        boolean failed,
+        @Nullable String givenActor,
+        @Nullable String note) {
     private static final String OUTSIDE = "outside";
 
     /** Anyone, with a copy of any age. */

@@ -145,8 +145,7 @@ public final class OutsideEdit {
                 }
                 return Result.DONE;
             });
-            undisturbedSeq = writer.write(
-                            new Request(List.copyOf(steps), basis.origin(), null))
+            undisturbedSeq = writer.write(new Request(List.copyOf(steps), basis.origin(), null))
                     .seq();
             whole = wholeSoFar[0];
             steps.clear();

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.queue;
 
-import dev.foldlog.internal.operation.Described;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.ConflictException;
@@ -11,6 +9,7 @@ import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.MergePatch;
 import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Described;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.state.View;
@@ -53,7 +52,8 @@ public final class Lease {
 
     /** Removes the items. */
     public static Operation ackAll(List<Receipt> receipts) {
-        return new Described(List.of("ack", receipts.stream().map(Receipt::text).toList()), (document, nowMillis) -> { Map<String, Ledger> ledgers = new HashMap<>();
+        return new Described(List.of("ack", receipts.stream().map(Receipt::text).toList()), (document, nowMillis) -> {
+            Map<String, Ledger> ledgers = new HashMap<>();
             for (Receipt receipt : receipts) {
                 Lease lease = take(
                         document,
@@ -67,9 +67,11 @@ public final class Lease {
                 }
             }
             ledgers.values().forEach(Ledger::saveIfScheduled);
-            return Result.DONE; }); }
+            return Result.DONE;
+        });
+    }
 
-/** Removes the item, or with a merge patch, keeps it as finished. */
+    /** Removes the item, or with a merge patch, keeps it as finished. */
     public static Operation ack(Receipt receipt, byte @Nullable [] keep) {
         if (keep == null) {
             return ackAll(List.of(receipt));
@@ -95,7 +97,8 @@ public final class Lease {
     /** Returns the item after a failed attempt, or parks it if that was its last. */
     public static Operation nack(Receipt receipt, Duration delay, String reason) {
         Limits.checkText("the reason", reason);
-        long delayMillis = millis(delay); return on(receipt, "nack", List.of(delayMillis, reason), (lease, nowMillis) -> {
+        long delayMillis = millis(delay);
+        return on(receipt, "nack", List.of(delayMillis, reason), (lease, nowMillis) -> {
             if (lease.replaced) {
                 lease.startOver(nowMillis, delayMillis);
             } else {
@@ -106,7 +109,8 @@ public final class Lease {
 
     /** Parks an item at once, because more attempts at its value would fail in the same way. */
     public static Operation reject(Receipt receipt, String reason) {
-        Limits.checkText("the reason", reason); return on(receipt, "nack", List.of(reason), (lease, nowMillis) -> {
+        Limits.checkText("the reason", reason);
+        return on(receipt, "nack", List.of(reason), (lease, nowMillis) -> {
             if (lease.replaced) {
                 lease.startOver(nowMillis, 0);
             } else {
@@ -119,7 +123,9 @@ public final class Lease {
     public static Operation release(Receipt receipt) {
         return on(
                 receipt,
-                "release", List.of(), (lease, nowMillis) -> lease.ledger.schedule(
+                "release",
+                List.of(),
+                (lease, nowMillis) -> lease.ledger.schedule(
                         lease.key,
                         lease.ticket.unclaimed(lease.ticket.attempts() - 1, lease.ticket.reason()),
                         nowMillis,
@@ -131,7 +137,9 @@ public final class Lease {
         long lengthMillis = millis(length);
         return on(
                 receipt,
-                "extend", List.of(lengthMillis), (lease, nowMillis) -> lease.ledger.schedule(
+                "extend",
+                List.of(lengthMillis),
+                (lease, nowMillis) -> lease.ledger.schedule(
                         lease.key,
                         lease.ticket,
                         nowMillis,
@@ -146,13 +154,16 @@ public final class Lease {
         return length.toMillis();
     }
 
-    private static Operation on(Receipt receipt, String op, List<?> arguments, ObjLongConsumer<Lease> change) { return new Described(List.of(op, receipt.text(), arguments), (document, nowMillis) -> {
+    private static Operation on(Receipt receipt, String op, List<?> arguments, ObjLongConsumer<Lease> change) {
+        return new Described(List.of(op, receipt.text(), arguments), (document, nowMillis) -> {
             Lease lease = take(document, receipt, collection -> Ledger.of(document, collection, op));
             change.accept(lease, nowMillis);
             lease.ledger.saveIfScheduled();
-            return Result.DONE; }); }
+            return Result.DONE;
+        });
+    }
 
-private static Lease take(Document document, Receipt receipt, Function<Pointer, Ledger> ledgers) {
+    private static Lease take(Document document, Receipt receipt, Function<Pointer, Ledger> ledgers) {
         Ledger ledger = ledgers.apply(receipt.collection());
         Entry item = document.view().get(ledger.pointer, receipt.key());
         Ledger.Filed filed = item == null ? null : ledger.find(item);

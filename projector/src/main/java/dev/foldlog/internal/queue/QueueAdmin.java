@@ -1,9 +1,5 @@
 package dev.foldlog.internal.queue;
 
-import java.util.Arrays;
-import dev.foldlog.internal.operation.Described;
-import java.util.TreeSet;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
@@ -13,16 +9,19 @@ import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.operation.Described;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Limits;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What operators do to a queue. */
@@ -48,7 +47,8 @@ public final class QueueAdmin {
         if (rule != null && !rule.isEmpty()) {
             Filter.condition(Limits.checkText("the rule", rule));
         }
-        return new Described(Arrays.asList("queue", collection, attempts, rule), (document, nowMillis) -> { Ledger ledger = new Ledger(document, document.create(collection), "queue");
+        return new Described(Arrays.asList("queue", collection, attempts, rule), (document, nowMillis) -> {
+            Ledger ledger = new Ledger(document, document.create(collection), "queue");
             ledger.mostAttempts = attempts > 0 ? attempts : ledger.mostAttempts;
             if (rule != null
                     && !rule.equals(requireNonNullElse(document.view().layout().readinessRule(ledger.pointer), ""))) {
@@ -56,7 +56,8 @@ public final class QueueAdmin {
                 ledger.cursor = 0;
             }
             ledger.save();
-            return Result.DONE; });
+            return Result.DONE;
+        });
     }
 
     public static long attempts(long attempts) {
@@ -68,7 +69,8 @@ public final class QueueAdmin {
 
     /** Gives dead items all their attempts again: those named, or with none named, all. Its result is their number. */
     public static Operation redrive(Pointer collection, Set<String> keys) {
-        return new Described(List.of("redrive", collection, new TreeSet<>(keys)), (document, nowMillis) -> { List<Dead> dead = dead(document, collection, nowMillis).stream()
+        return new Described(List.of("redrive", collection, new TreeSet<>(keys)), (document, nowMillis) -> {
+            List<Dead> dead = dead(document, collection, nowMillis).stream()
                     .filter(each -> keys.isEmpty() || keys.contains(each.item.key()))
                     .toList();
             if (!dead.isEmpty()) {
@@ -79,7 +81,8 @@ public final class QueueAdmin {
                 }
                 ledger.save();
             }
-            return new Result(true, Json.number(dead.size()).toBytes(), 0); });
+            return new Result(true, Json.number(dead.size()).toBytes(), 0);
+        });
     }
 
     /** Returns the parked items, and then those whose last lease has run out, which the next claim parks. */

@@ -21,7 +21,7 @@ final class StateDecider implements Decider<Proposal<?>> {
 
     private final Projector projector;
     private final Notifier notifier;
-    private final Gate gate;
+    private final CommitGate gate;
     private volatile long acknowledgedSeq;
     private volatile long writtenWeight;
     private volatile long allowedWeight = Long.MAX_VALUE;
@@ -32,7 +32,7 @@ final class StateDecider implements Decider<Proposal<?>> {
     private long lastWrittenSeq;
     private int decided;
 
-    StateDecider(Projector projector, Notifier notifier, Gate gate) {
+    StateDecider(Projector projector, Notifier notifier, CommitGate gate) {
         this.gate = gate;
         this.projector = projector;
         this.notifier = notifier;
@@ -59,7 +59,7 @@ final class StateDecider implements Decider<Proposal<?>> {
         lastWrittenSeq = 0;
         gated = Proposal.anyHasOperations(batch);
         if (gated) {
-            gate.before(() -> {});
+            gate.before();
         }
         for (Proposal<?> proposal : batch) {
             if (proposal.needsState(

@@ -19,7 +19,7 @@ public final class StateWriter implements Appender {
     private final Notifier notifier = new Notifier();
     private final StateDecider decider;
 
-    public StateWriter(LogWriter log, LogOptions options, Projector projector, Gate gate) {
+    public StateWriter(LogWriter log, LogOptions options, Projector projector, CommitGate gate) {
         this.projector = projector;
         this.decider = new StateDecider(projector, notifier, gate);
         this.committer = new Committer<>(log, options, decider);

@@ -22,12 +22,6 @@ record OptionUse(String command, String option) {
             new Exemption("--actor", List.of("compact"), "it logs only the edits of others"),
             new Exemption("--note", List.of("compact"), "it logs only the edits of others"),
             new Exemption("--force", List.of("increment"), "adding to a number never replaces a collection"),
-            new Exemption("--actor", List.of("edit", "lock"), "a job's changes are logged as an edit by \"outside\""),
-            new Exemption("--note", List.of("edit", "lock"), "a job's changes are logged as an edit by \"outside\""),
-            new Exemption(
-                    "--format",
-                    List.of("status", "log", "diff", "anchor", "verify", "backup", "rebuild"),
-                    "it is for a file without a log, and they need a log"),
             new Exemption("--json", List.of("claim"), "it prints its items as JSON Lines in any case"));
 
     /** Returns all that picocli accepts, with aliases, negated forms and hidden options. */

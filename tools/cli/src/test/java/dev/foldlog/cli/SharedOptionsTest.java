@@ -2,7 +2,6 @@ package dev.foldlog.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.internal.control.Control;
@@ -18,6 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The options that many commands have. Each test runs for every such command, so a new one is tested unasked. */
 class SharedOptionsTest {
@@ -100,14 +101,15 @@ class SharedOptionsTest {
         assertThat(quiet.file).content().doesNotContain("late");
     }
 
-    @OnEachCommand(with = "--format", of = WriteCommand.class)
-    void aWriterRefusesAStoreInAnotherFormatThanTheOneNamed(String command, String option) throws Exception {
+    @OnEachCommand(with = "--format")
+    void aStoreInAnotherFormatThanTheOneNamedIsRefused(String command, String option) throws Exception {
         Errand errand = Errand.prepare(command, directory);
-        errand.run(option, "tdl").failed(2, "JSON, not TDL");
+        errand.run(option, "tdl").failed(2, command.equals("export") ? "TDL cannot hold" : "JSON, not TDL");
         errand.ok(option, "json");
     }
 
-    @OnEachCommand(with = "--format", of = ReadCommand.class)
+    @ParameterizedTest
+    @CsvSource({"get, --format", "list, --format", "export, --format"})
     void aReaderParsesAFileWithoutALogInTheFormatNamed(String command, String option) throws Exception {
         Errand errand =
                 new Errand(command, Files.writeString(directory.resolve("state"), "INSTALLER -name a -n seven\n"));

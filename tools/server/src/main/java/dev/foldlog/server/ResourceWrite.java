@@ -30,9 +30,8 @@ record ResourceWrite(Target target, Conditions conditions, Operation change) imp
         return change.asked();
     }
 
-    @Override public List<?> asked() { return change.asked(); }
-
-@Override public int weightBytes() {
+    @Override
+    public int weightBytes() {
         return change.weightBytes();
     }
 }

@@ -1,8 +1,7 @@
 package dev.foldlog.cli.command;
 
-import dev.foldlog.error.InvalidInputException;
-
 import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.document.AdoptOptions;
 import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogOptions;
@@ -63,10 +62,11 @@ public abstract class ReadCommand extends Subcommand {
                         null,
                         local))) {
             Format named = sourceFormat();
-            Format actual = named == null ? null : reader.current().layout().envelope().format();
+            Format actual =
+                    named == null ? null : reader.current().layout().envelope().format();
             if (named != actual && !convertsFormat()) {
-                throw new InvalidInputException(
-                        source + " is a store in " + actual + ", not " + named + "; `foldlog export --format` converts it");
+                throw new InvalidInputException(source + " is a store in " + actual + ", not " + named
+                        + "; `foldlog export --format` converts it");
             }
             if (showsHistory()) {
                 reader.warnOfPendingEdit();

@@ -22,7 +22,10 @@ public abstract class RequestCommand extends WriteCommand {
     @Nullable
     String id;
 
-    @Option(names = "--json", order = 60, description = "Print the reply, with its seq, as JSON.")
+    @Option(
+            names = "--json",
+            order = 60,
+            description = "Print the reply, with its seq, as JSON. A claim prints its items in any case.")
     protected boolean json;
 
     /** Reads the arguments. This comes before the store is opened, so that bad input creates nothing. */

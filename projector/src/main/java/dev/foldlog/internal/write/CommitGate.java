@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
  * What must happen around each commit because others share the file. Only the thread that commits uses it, and it is
  * outside the append lock except in {@link #admits}.
  */
-public interface Gate {
+public interface CommitGate {
     /** For the writes of whoever is dealing with the file already. */
-    Gate OPEN = new Gate() {};
+    CommitGate OPEN = new CommitGate() {};
 
-    /** Comes before requests are decided. Before anything that may take long, it runs {@code leaveLock}. */
-    default void before(Runnable leaveLock) {}
+    /** Comes before requests are decided. */
+    default void before() {}
 
     /**
      * Returns whether what {@link #before} assumed still holds. If not, nothing is decided, and it runs again.
