@@ -3,6 +3,7 @@ package dev.foldlog;
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.internal.lock.Unlock;
 import dev.foldlog.internal.store.Custody;
+import dev.foldlog.internal.store.Hosting;
 import dev.foldlog.internal.store.Mending;
 import dev.foldlog.internal.store.StorePaths;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ public final class Maintenance {
     /**
      * Mends a store whose history is damaged, from what its log, checkpoints and file still hold. Damaged bytes are kept,
      * and the history records the gap.
+     * <p>A host of a Kafka topic is fetched again instead, and first sends back whatever the topic has lost of it.
      *
      * @return what was done, a line a step; nothing if the store was sound
      */
@@ -25,6 +27,24 @@ public final class Maintenance {
     /** Makes a live store at {@code file}, where nothing may be yet, from a backup or from another store's directory. */
     public static void restore(Path source, Path file) {
         Custody.restore(source, file, StoreOptions.defaults().settings(), false);
+    }
+
+    /**
+     * Moves a store to the topic in {@link StoreOptions#kafka}, even if its present one still works or cannot be reached. If it
+     * works it is closed, so each other host stops until it is opened with the new topic.
+     */
+    public static void moveToTopic(Path file, StoreOptions options) {
+        Hosting.move(file, options.settings());
+        Store.open(file, options).close();
+    }
+
+    /**
+     * Makes this host's copy of a store on Kafka a local store, once it has caught up. The other hosts go on without it.
+     *
+     * @param force whether to leave even if the topic cannot be reached
+     */
+    public static void leaveKafka(Path file, StoreOptions options, boolean force) {
+        Hosting.leave(file, options.settings(), force);
     }
 
     /** Returns what {@link #repair} would do, and writes nothing. */

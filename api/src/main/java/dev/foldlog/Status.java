@@ -1,6 +1,7 @@
 package dev.foldlog;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import java.util.Optional;
  * @param cursors the last seq that each named cursor has dealt with
  * @param appendLock who holds {@code append.lock}, if anyone does
  * @param jobLock who holds {@code FILE.lock}, if anyone does
+ * @param topic for a store on Kafka, how this host stands with it; all else is about this host's copy as it is
  */
 public record Status(
         Path file,
@@ -34,7 +36,8 @@ public record Status(
         Map<String, Long> cursors,
         long conflicts,
         Optional<String> appendLock,
-        Optional<String> jobLock) {
+        Optional<String> jobLock,
+        Optional<Topic> topic) {
     /** How the file relates to the log. */
     public enum FileState {
         CURRENT,
@@ -53,6 +56,15 @@ public record Status(
      * @param keyField the field that holds each item's key, if one does
      */
     public record CollectionInfo(String name, String kind, Optional<String> keyField, long records) {}
+
+    /**
+     * How a host stands with its Kafka topic.
+     *
+     * @param lag how many messages this host had not read at the last contact
+     * @param problem why this host cannot go on, for now or for good
+     */
+    public record Topic(
+            String name, String bootstrap, long lag, Optional<Instant> lastContact, Optional<String> problem) {}
 
     /** Returns how many transactions the file is behind. */
     public long lag() {

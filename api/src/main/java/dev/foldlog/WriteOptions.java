@@ -40,7 +40,7 @@ public final class WriteOptions {
     /**
      * Names the request, which makes it safe to repeat: for at least 24 hours, in any process, the same request
      * with this id gets the first one's reply and writes nothing. A different request with it is refused with an {@link
-     * InvalidInputException}. Functions cannot be compared, so an {@code update} is known by its collection and key, and
+     * dev.foldlog.error.InvalidInputException}. Functions cannot be compared, so an {@code update} is known by its collection and key, and
      * any {@code transact} counts as a repeat of another. Give each write its own.
      */
     public WriteOptions requestId(String id) {

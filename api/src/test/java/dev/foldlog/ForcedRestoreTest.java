@@ -91,7 +91,7 @@ class ForcedRestoreTest {
     @Test
     void aLogThatWillCatchUpHasForgottenNothing() {
         try (StoreReader source = StoreReader.open(backup, Stores.QUIET.settings())) {
-            Restore.run(source.log(), Stores.directory(file), true);
+            Restore.replace(source.log(), Stores.directory(file), draft -> {});
             assertThat(Stores.directory(file).path().resolve("forgotten")).doesNotExist();
             Restore.rewind(source.log(), Stores.directory(file), true);
             assertThat(Stores.directory(file).path().resolve("forgotten")).hasContent(Long.toString(source.head()));

@@ -1,5 +1,6 @@
 package dev.foldlog.internal.cluster;
 
+import dev.foldlog.Status;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.log.LogReader;
@@ -8,6 +9,8 @@ import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.write.Appender;
 import dev.foldlog.internal.write.CommitGate;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +30,33 @@ public interface Cluster {
                         "a store on Kafka needs the module dev.foldlog:foldlog-kafka on the class path"));
     }
 
-    /** Moves a store onto an empty topic, or joins the one that a topic holds. It is no error if that has been done. */
-    void attach(StoreDirectory directory, Address address, Settings settings);
+    /** A handle's way to its topic. */
+    interface Host extends Appender {
+        /** Throws if the topic will never give this host anything again. */
+        void requireLive();
 
-    /** Sets the local copy aside, fetches it again, and returns where the old one is. */
-    Path fetchAgain(StoreDirectory directory, Settings settings);
+        Status.Topic status();
+    }
+
+    /**
+     * Moves a store onto an empty topic, or joins the one that a topic holds. It is no error if that has been done.
+     *
+     * @param force whether to leave a topic that other hosts may still be using, and to close it
+     */
+    void attach(StoreDirectory directory, Address address, Settings settings, boolean force);
+
+    /** Makes this host's copy a local store. With {@code force}, it does so even if it cannot catch up first. */
+    void leave(StoreDirectory directory, Settings settings, boolean force);
+
+    /** Says what only this host has, if the topic has lost messages that {@link #rejoin} can bring back. It writes nothing. */
+    Optional<String> lostTail(StoreDirectory directory, Settings settings);
+
+    /** Brings back what only this host has, sets its copy aside, and fetches it again. Returns what was done. */
+    List<String> rejoin(StoreDirectory directory, Settings settings);
+
+    /** Asks the brokers briefly, for a handle that has no {@link Host}. */
+    Optional<Status.Topic> status(LogReader log);
 
     /** Starts applying the topic to the local log. {@code local} syncs that log, and is closed with the result. */
-    Appender open(LogReader log, Projector projector, Appender local, CommitGate gate);
+    Host open(LogReader log, Projector projector, Appender local, CommitGate gate);
 }

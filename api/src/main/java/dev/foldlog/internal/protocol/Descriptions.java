@@ -10,6 +10,7 @@ import dev.foldlog.Status;
 import dev.foldlog.Verification;
 import dev.foldlog.internal.json.Json;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -55,7 +56,17 @@ public final class Descriptions {
                 .with("cursors", cursors)
                 .with("conflicts", status.conflicts())
                 .with("appendLock", orNull(status.appendLock()))
-                .with("jobLock", orNull(status.jobLock()));
+                .with("jobLock", orNull(status.jobLock()))
+                .with("topic", status.topic().map(Descriptions::of).orElse(orNull(Optional.empty())));
+    }
+
+    private static Json of(Status.Topic topic) {
+        return Json.object()
+                .with("name", topic.name())
+                .with("bootstrap", topic.bootstrap())
+                .with("lag", topic.lag())
+                .with("lastContact", orNull(topic.lastContact().map(Instant::toString)))
+                .with("problem", orNull(topic.problem()));
     }
 
     public static Json of(Status.CollectionInfo collection) {

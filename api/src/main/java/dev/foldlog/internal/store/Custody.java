@@ -37,7 +37,7 @@ public final class Custody {
     public static Erased erase(OpenStore store, Pointer collection, String key) {
         if (store.reader().directory().isOnCluster()) {
             throw new InvalidInputException(
-                    "a store on Kafka cannot erase, since the topic and other hosts keep the record; restore a backup as a local store, erase there, and move that onto a new topic");
+                    "a store on Kafka cannot erase, since the topic and other hosts keep the record; stop the other hosts, run `foldlog init --leave-kafka`, erase, move onto a new topic, and delete the old topic and the other copies");
         }
         Erasure.Report report = store.compactor()
                 .retain(retention -> retention.erase(
@@ -72,6 +72,11 @@ public final class Custody {
     /** Returns where what was at the target has been moved to, if there was anything. */
     public static Optional<Path> restore(Path source, Path file, Settings settings, boolean force) {
         StoreDirectory target = StorePaths.ofFile(file);
+        if (target.isOnCluster() && (force || !Files.exists(target.file()))) {
+            throw new InvalidInputException(file
+                    + " is a host of a Kafka topic, and a restore would cut it off from the others; `foldlog repair` "
+                    + "fetches it again, and after `foldlog init --leave-kafka` it can be restored as a local store");
+        }
         Optional<Path> aside = Optional.empty();
         try (StoreReader reader = StoreReader.open(source, settings.local())) {
             // A bare directory that is already in its place lacks only its file.

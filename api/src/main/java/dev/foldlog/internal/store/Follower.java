@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.Change;
 import dev.foldlog.internal.history.History;
-import dev.foldlog.internal.log.Watch;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Request;
 import java.time.Duration;
@@ -88,7 +87,7 @@ public final class Follower implements AutoCloseable {
 
     /** Passes on one batch, after waiting at most so long for it. The cursor stays. */
     public void step(long lastSeq, Duration wait, Consumer<Change> action, BooleanSupplier stopped) {
-        long goal = Math.min(Math.min(lastSeq, seq + STRIDE), Watch.awaitBeyond(reader.log(), seq, wait, stopped));
+        long goal = Math.min(Math.min(lastSeq, seq + STRIDE), reader.awaitBeyond(seq, wait, stopped));
         if (cuts != reader.log().cuts()) {
             cuts = reader.log().cuts();
             log.close();

@@ -35,7 +35,7 @@ public final class Inspection {
             PublishNotes.Note note = PublishNotes.shownByFile(directory);
             PublishNotes notes = PublishNotes.read(directory);
             boolean exists = Files.exists(directory.file());
-            View view = reader.at(reader.head());
+            View view = reader.localState();
             long fileSeq = note != null ? note.seq() : notes.publishedSeq();
             boolean lags = fileSeq < view.publishedChange() || (note != null && !note.showsState());
             Optional<String> problem = exists && note == null ? reader.edits().problem() : Optional.empty();
@@ -65,7 +65,8 @@ public final class Inspection {
                     Cursors.reached(reader, view),
                     view.size(OpenConflict.COLLECTION),
                     Holder.statusOf(directory.appendLock()),
-                    Holder.statusOf(directory.jobLock()));
+                    Holder.statusOf(directory.jobLock()),
+                    reader.topic());
         } catch (IOException e) {
             throw new StoreIoException("read " + directory.path(), e);
         }

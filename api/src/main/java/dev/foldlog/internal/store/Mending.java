@@ -15,9 +15,16 @@ public final class Mending {
     /** Returns what {@link #repair} would do. */
     public static List<String> plan(Path file, Settings settings) {
         List<String> steps = Repair.plan(directory(file), settings.log());
-        return directory(file).isOnCluster() && !steps.isEmpty()
-                ? List.of("set this host's copy aside, and fetch the store again from its topic")
-                : steps;
+        if (!directory(file).isOnCluster()) {
+            return steps;
+        }
+        String fetch = "set this host's copy aside, and fetch the store again from its topic";
+        return !steps.isEmpty()
+                ? List.of(fetch)
+                : Cluster.load()
+                        .lostTail(directory(file), settings)
+                        .map(what -> List.of(what + ": send that to the topic again", fetch))
+                        .orElse(List.of());
     }
 
     /** Repairs the log, publishes from it, and returns what was done. */
@@ -25,10 +32,7 @@ public final class Mending {
         StoreDirectory directory = directory(file);
         List<String> steps = !directory.isOnCluster()
                 ? Repair.run(directory, settings.log(), settings.origin())
-                : plan(file, settings).isEmpty()
-                        ? List.of()
-                        : List.of("fetched the store again; the damaged copy is in "
-                                + Cluster.load().fetchAgain(directory, settings));
+                : plan(file, settings).isEmpty() ? List.of() : Cluster.load().rejoin(directory, settings);
         if (!steps.isEmpty()) {
             try (OpenStore store = OpenStore.open(file, settings)) {
                 store.compactor().compact(true);

@@ -65,7 +65,7 @@ public final class OpenStore implements AutoCloseable {
         StoreDirectory directory = StorePaths.ofFile(file);
         directory.requireUsablePlace();
         if (settings.kafka() != null) {
-            Cluster.load().attach(directory, settings.kafka(), settings);
+            Cluster.load().attach(directory, settings.kafka(), settings, false);
         }
         boolean created = !directory.exists() && Adoption.adopt(directory, settings.log(), settings.adopt(), adopter);
         OpenStore store = new OpenStore(directory, settings, created);

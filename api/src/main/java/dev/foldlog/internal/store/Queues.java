@@ -10,7 +10,6 @@ import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.log.Watch;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Result;
@@ -67,8 +66,7 @@ public final class Queues {
             if (result.found() || left <= 0 || stopped.test(result)) {
                 return outcome;
             }
-            Watch.awaitBeyond(
-                    reader.log(),
+            reader.awaitBeyond(
                     outcome.seq(),
                     Duration.ofNanos(left),
                     () -> stopped.test(result) || Claim.isWorthRepeating(result, decidedMillis, clock.millis()));

@@ -1,5 +1,6 @@
 package dev.foldlog.internal.store;
 
+import dev.foldlog.Status;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
@@ -14,6 +15,7 @@ import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.Upgrade;
+import dev.foldlog.internal.log.Watch;
 import dev.foldlog.internal.publish.PublishNotes;
 import dev.foldlog.internal.publish.Witnesses;
 import dev.foldlog.internal.state.Projector;
@@ -24,7 +26,10 @@ import dev.foldlog.internal.write.StateWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The reading half of a store. Unless it is on a cluster, it takes no lock and creates nothing; a file that has no log yet is read as it is. */
@@ -44,7 +49,7 @@ public final class StoreReader implements AutoCloseable {
 
     private @Nullable ScratchDirectory unpacked;
 
-    private volatile @Nullable Appender upstream;
+    private volatile Cluster.@Nullable Host upstream;
 
     /** What a reader of a store on a cluster catches up with, if it has no writer. */
     private @Nullable Appender own;
@@ -93,7 +98,7 @@ public final class StoreReader implements AutoCloseable {
         Upgrade.run(directory, settings.log());
         onCluster = directory.isOnCluster();
         Appender appender = newAppender(gate);
-        upstream = settings.localReads() || !onCluster ? null : appender;
+        upstream = !settings.localReads() && appender instanceof Cluster.Host host ? host : null;
         return appender;
     }
 
@@ -125,6 +130,33 @@ public final class StoreReader implements AutoCloseable {
         if (cluster != null) {
             cluster.catchUp();
         }
+    }
+
+    /** See {@link Watch#awaitBeyond}. It fails if this host's topic will give it nothing more. */
+    public long awaitBeyond(long seq, Duration limit, BooleanSupplier stopped) {
+        Cluster.Host host = upstream;
+        return Watch.awaitBeyond(log(), seq, limit, () -> {
+            if (stopped.getAsBoolean()) {
+                return true;
+            }
+            if (host != null) {
+                host.requireLive();
+            }
+            return false;
+        });
+    }
+
+    /** Returns the state after this thread's writes, without waiting for a cluster. */
+    View localState() {
+        ownWrites.await();
+        return projector.at(log().visibleSeq());
+    }
+
+    Optional<Status.Topic> topic() {
+        Cluster.Host host = upstream;
+        return host != null
+                ? Optional.of(host.status())
+                : directory.isOnCluster() ? Cluster.load().status(log()) : Optional.empty();
     }
 
     public StoreDirectory directory() {

@@ -16,26 +16,35 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Makes a live store from a copy of a log. The file is left to the first publish. */
 public final class Restore {
     private Restore() {}
 
+    /** Adds to a restored directory before it takes its place. */
+    private interface Finish {
+        void apply(StoreDirectory draft, Tip tip) throws IOException;
+    }
+
     /**
-     * Restores a log that will catch up with all that followed it, as a host of a cluster does. Returns where what was
-     * at the target has been moved to, if there was anything.
+     * Restores a log that will catch up with all that followed it, as a host of a cluster does. Returns where what was at the target
+     * has been moved to, if there was anything.
      */
-    public static Optional<Path> run(LogReader source, StoreDirectory target, boolean force) {
-        return restore(source, target, force, false);
+    public static Optional<Path> replace(LogReader source, StoreDirectory target, Consumer<StoreDirectory> finish) {
+        return restore(source, target, true, (draft, tip) -> finish.accept(draft));
     }
 
-    /** Like {@link #run}, for a log whose sequel is given up. The store comes with its {@link Forgotten} note. */
+    /** Like {@link #replace}, for a log whose sequel is given up. The store comes with its {@link Forgotten} note. */
     public static Optional<Path> rewind(LogReader source, StoreDirectory target, boolean force) {
-        return restore(source, target, force, true);
+        return restore(
+                source,
+                target,
+                force,
+                (draft, tip) -> Forgotten.note(draft, source.options().disk(), tip.seq()));
     }
 
-    private static Optional<Path> restore(LogReader source, StoreDirectory target, boolean force, boolean forgets) {
-        Disk disk = source.options().disk();
+    private static Optional<Path> restore(LogReader source, StoreDirectory target, boolean force, Finish finish) {
         target.requireUsablePlace();
         if (isOccupied(target) && !force) {
             throw new InvalidInputException((Files.exists(target.file()) ? target.file() : target.path())
@@ -48,10 +57,7 @@ public final class Restore {
                     : source.directory().format();
             Access.of(model).createDirectory(draft.path());
             new AccessTemplate(draft).copyFrom(model);
-            Tip tip = copy(source, draft);
-            if (forgets) {
-                Forgotten.note(draft, disk, tip.seq());
-            }
+            finish.apply(draft, copy(source, draft));
             return new StoreSwap(target, source.options()).install(draft, force && isOccupied(target));
         } catch (IOException e) {
             throw new StoreIoException("restore " + target.file(), e);

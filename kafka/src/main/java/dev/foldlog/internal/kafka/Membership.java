@@ -1,5 +1,6 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.disk.Disk;
@@ -7,23 +8,33 @@ import dev.foldlog.internal.disk.Replacement;
 import dev.foldlog.internal.disk.StoreDirectory;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonValidator;
+import dev.foldlog.internal.transaction.Tip;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The file {@code cluster}: which topic a store is on. It holds no credentials.
  *
  * @param topicId tells the topic from a later one of its name
- * @param firstOffset of the first message after the seed
+ * @param firstOffset of the first message after the seed, or 0 while the store is moving onto the topic
+ * @param seedSeq the last seq of the seed, or 0 if format 1 wrote the file
  */
-record Membership(Cluster.Address address, String topicId, long firstOffset, int mostMessageBytes) {
-    static Membership read(StoreDirectory directory) {
+record Membership(Cluster.Address address, String topicId, long firstOffset, long seedSeq, int mostMessageBytes) {
+    static Membership moving(Cluster.Address address) {
+        return new Membership(address, "", 0, 0, 0);
+    }
+
+    /** Returns null for a local store. */
+    static @Nullable Membership read(StoreDirectory directory) {
         try {
             Json json = Json.of(
                     JsonValidator.record(directory.cluster().toString(), Files.readAllBytes(directory.cluster())));
             Json config = json.get("config");
+            Json seedSeq = json.get("seedSeq");
             return new Membership(
                     new Cluster.Address(
                             json.require("bootstrap").text(),
@@ -31,10 +42,46 @@ record Membership(Cluster.Address address, String topicId, long firstOffset, int
                             config == null ? null : Path.of(config.text())),
                     json.require("topicId").text(),
                     json.require("firstOffset").longValue(),
+                    seedSeq == null ? 0 : seedSeq.longValue(),
                     (int) json.require("mostMessageBytes").longValue());
+        } catch (NoSuchFileException e) {
+            return null;
         } catch (IOException e) {
             throw new StoreIoException("read " + directory.cluster(), e);
         }
+    }
+
+    /** Like {@link #read}, for a store that must be on its topic. */
+    static Membership settled(StoreDirectory directory) {
+        Membership membership = read(directory);
+        if (membership == null || membership.isMoving()) {
+            throw new StoreIoException(
+                    directory.file()
+                            + " is moving onto a topic; if that was cut short, run `foldlog init --kafka` again with a new topic");
+        }
+        return membership;
+    }
+
+    boolean isMoving() {
+        return firstOffset == 0;
+    }
+
+    /** Returns the offset after the last message that a log came from. The offsets in a seed are those of an earlier topic. */
+    long nextOffset(Tip tip) {
+        return tip.seq() <= seedSeq ? firstOffset : Math.max(firstOffset, tip.topicOffset());
+    }
+
+    /** Stops a process that was opened before its host left this topic. */
+    void requireCurrent(StoreDirectory directory) {
+        Membership now = read(directory);
+        if (now == null || !now.topicId.equals(topicId) || now.firstOffset != firstOffset) {
+            throw new ConflictException(directory.file() + " has left the topic " + address.topic()
+                    + " since it was opened; open it again");
+        }
+    }
+
+    Membership at(Cluster.Address newAddress, int newMostMessageBytes) {
+        return new Membership(newAddress, topicId, firstOffset, seedSeq, newMostMessageBytes);
     }
 
     void write(StoreDirectory directory, Disk disk) {
@@ -43,6 +90,7 @@ record Membership(Cluster.Address address, String topicId, long firstOffset, int
                 .with("topic", address.topic())
                 .with("topicId", topicId)
                 .with("firstOffset", firstOffset)
+                .with("seedSeq", seedSeq)
                 .with("mostMessageBytes", mostMessageBytes);
         Optional.ofNullable(address.config())
                 .ifPresent(config -> json.with("config", config.toAbsolutePath().toString()));

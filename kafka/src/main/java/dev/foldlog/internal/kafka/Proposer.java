@@ -1,10 +1,7 @@
 package dev.foldlog.internal.kafka;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.foldlog.error.FoldlogException;
-import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.error.StoreIoException;
+import dev.foldlog.Status;
+import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.frame.FrameBuilder;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.LogReader;
@@ -17,39 +14,33 @@ import dev.foldlog.internal.write.Appender;
 import dev.foldlog.internal.write.CommitGate;
 import dev.foldlog.internal.write.Notifier;
 import dev.foldlog.internal.write.Proposal;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.RecordMetadata;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.KafkaException;
 
 /**
  * Takes requests through the topic. It proposes one {@link Round} at a time, and replies once it has read the verdict back.
  * Only a round that was rejected is decided and sent again, so none applies twice.
  */
-final class Proposer implements Appender {
+final class Proposer implements Cluster.Host {
     private static final int WAITING_BYTES = 8 << 20;
 
     private record Waiting(Proposal<?> proposal, long sinceNanos) {}
 
+    private final Link link;
     private final Topic topic;
-    private final Membership membership;
+    private final LogReader log;
     private final LogOptions options;
     private final Projector projector;
     private final Appender local;
     private final CommitGate gate;
-    private final Applier applier;
+
     private final Notifier notifier = new Notifier();
     private final Semaphore room = new Semaphore(WAITING_BYTES, true);
 
@@ -58,8 +49,7 @@ final class Proposer implements Appender {
 
     private final Thread thread = Threads.daemon("foldlog-proposer", this::run);
     private long lastVerdictNanos = System.nanoTime();
-    private @Nullable KafkaProducer<byte[], byte[]> producer;
-    private volatile boolean identified;
+    private volatile boolean caughtUpOnce;
     private volatile boolean closed;
     private volatile long lastWrittenSeq;
 
@@ -68,19 +58,9 @@ final class Proposer implements Appender {
         this.options = log.options();
         this.projector = projector;
         this.local = local;
-        this.membership = Membership.read(log.directory());
-        if (membership.firstOffset() == 0) {
-            throw new StoreIoException(
-                    log.directory().file()
-                            + " is moving onto a topic; if that was cut short, run `foldlog init --kafka` again with a new topic");
-        }
-        this.topic = new Topic(membership.address(), options.timeout());
-        try {
-            this.applier = new Applier(topic, membership, log, projector);
-        } catch (RuntimeException e) {
-            topic.close();
-            throw e;
-        }
+        this.log = log;
+        this.link = new Link(log, projector);
+        this.topic = link.topic;
         thread.start();
     }
 
@@ -115,23 +95,29 @@ final class Proposer implements Appender {
 
     @Override
     public void catchUp() {
-        if (!identified && !topic.id().equals(membership.topicId())) {
-            throw topic.truncated("it was deleted, and this is another of its name");
-        }
-        identified = true;
-        long applied = applier.tip().topicOffset();
-        long end = topic.end();
-        if (end < applied) {
-            throw topic.truncated("it ends at offset " + end + ", but this host has applied " + applied);
-        }
-        // A long way behind is no fault, as long as it shrinks.
-        for (long seq = applier.tip().seq();
-                !applier.awaitOffset(end, System.nanoTime() + topic.timeout.toNanos());
-                seq = applier.tip().seq()) {
-            if (applier.tip().seq() == seq) {
-                throw topic.unreachable("its messages do not arrive");
-            }
-        }
+        topic.explaining(() -> {
+            link.catchUp();
+            return true;
+        });
+        caughtUpOnce = true;
+    }
+
+    @Override
+    public void requireLive() {
+        topic.explaining(() -> {
+            link.progress().requireLive();
+            return true;
+        });
+    }
+
+    @Override
+    public Status.Topic status() {
+        return TopicStatus.asHeard(log, link.membership, link.progress());
+    }
+
+    @Override
+    public long mostTransactionBytes() {
+        return link.membership.mostMessageBytes();
     }
 
     @Override
@@ -141,7 +127,7 @@ final class Proposer implements Appender {
 
     @Override
     public long writtenBytes() {
-        return applier.appliedBytes();
+        return link.appliedBytes();
     }
 
     private void run() {
@@ -170,30 +156,31 @@ final class Proposer implements Appender {
         List<Proposal<?>> settled = waiting;
         Throwable failure = null;
         try {
-            if (!identified) {
+            if (!caughtUpOnce) {
                 catchUp();
             }
+            requireLive();
             gate.before();
             long deadline = Math.max(sinceNanos + topic.timeout.toNanos(), lastVerdictNanos + topic.timeout.toNanos());
             for (long verdict = Verdicts.REJECTED; verdict == Verdicts.REJECTED; ) {
                 if (System.nanoTime() - deadline > 0) {
-                    throw topic.unreachable("no proposal got through within the timeout");
+                    throw topic.unreachable(new KafkaException("no proposal got through within the timeout"));
                 }
-                boolean blind = !waiting.get(0).needsState(applier.tip().layoutSeq());
+                boolean blind = !waiting.get(0).needsState(link.tip().layoutSeq());
                 View snapshot = blind
                                 && projector.recentLayout().version()
-                                        == applier.tip().layoutSeq()
+                                        == link.tip().layoutSeq()
                         ? projector.recent()
                         : projector.current();
                 Round round = new Round(
                         snapshot,
                         FrameBuilder.timeAfter(
-                                applier.tip().timeMillis(), options.clock().millis()),
+                                link.tip().timeMillis(), options.clock().millis()),
                         waiting,
-                        membership.mostMessageBytes() / 2);
+                        link.membership.mostMessageBytes() / 2);
                 settled = round.decided;
                 Motion motion = round.motion();
-                verdict = send(motion, deadline);
+                verdict = topic.explaining(() -> link.send(motion, snapshot.seq(), deadline));
                 if (verdict != Verdicts.REJECTED) {
                     round.countedUpTo(verdict);
                     lastWrittenSeq = motion.transactions().isEmpty() ? lastWrittenSeq : verdict;
@@ -208,35 +195,6 @@ final class Proposer implements Appender {
         return settled;
     }
 
-    private long send(Motion motion, long deadlineNanos) {
-        byte[] message = motion.encode();
-        if (message.length > membership.mostMessageBytes()) {
-            throw new InvalidInputException(
-                    "the transaction is larger than the " + (membership.mostMessageBytes() / 1024 + 1)
-                            + " KiB that the topic takes in one message; write it in parts");
-        }
-        producer = producer != null ? producer : topic.producer();
-        Future<RecordMetadata> sent = producer.send(topic.record(message));
-        try {
-            long offset = sent.get(Math.max(0, deadlineNanos - System.nanoTime()), TimeUnit.NANOSECONDS)
-                    .offset();
-            long verdict = applier.awaitOffset(offset + 1, deadlineNanos) ? applier.verdict(offset) : Verdicts.UNKNOWN;
-            if (verdict == Verdicts.UNKNOWN) {
-                throw new TimeoutException("its verdict did not come back");
-            }
-            return verdict;
-        } catch (ExecutionException | TimeoutException | InterruptedException | FoldlogException e) {
-            // Whatever the producer still holds must not arrive after a later write.
-            producer.close(Duration.ZERO);
-            producer = null;
-            throw StoreIoException.unconfirmed(
-                    "the topic " + topic.partition.topic() + " did not confirm a write ("
-                            + requireNonNullElse(
-                                    requireNonNullElse(e.getCause(), e).getMessage(), "timed out") + ")",
-                    e);
-        }
-    }
-
     private static int weight(Proposal<?> proposal) {
         return Math.min(WAITING_BYTES, proposal.weightBytes);
     }
@@ -248,18 +206,9 @@ final class Proposer implements Appender {
             queue.add(Optional.empty());
         }
         Threads.join(thread);
-        boolean interrupted = Thread.interrupted();
         try (local;
-                notifier;
-                topic;
-                applier) {
-            if (producer != null) {
-                producer.close(Duration.ofSeconds(1));
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+                notifier) {
+            link.close();
         }
     }
 }

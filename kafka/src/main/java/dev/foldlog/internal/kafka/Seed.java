@@ -16,12 +16,11 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.InvalidOffsetException;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first messages of a topic: a backup of the store that moved onto it, so that its history and anchors come along.
@@ -60,50 +59,49 @@ final class Seed {
         return send(producer, 'E', tip.anchor().getBytes(UTF_8)) + 1;
     }
 
-    static Fetched fetch(Topic topic, OutputStream backup) throws IOException {
+    /** Returns the anchor that a seed's last message gives, or null for any other message. */
+    static @Nullable String anchorIn(ConsumerRecord<byte[], byte[]> record) {
+        byte[] message = requireNonNullElse(record.value(), new byte[0]);
+        return message.length > 1 + ID_BYTES && message[0] == 'E'
+                ? new String(message, 1 + ID_BYTES, message.length - 1 - ID_BYTES, UTF_8)
+                : null;
+    }
+
+    static Fetched fetch(Topic topic, Path file) throws IOException {
         byte[] claimed = null;
-        try (KafkaConsumer<byte[], byte[]> consumer = topic.consumerFrom(0)) {
+        try (KafkaConsumer<byte[], byte[]> consumer = topic.consumer();
+                OutputStream backup = Files.newOutputStream(file)) {
+            consumer.seek(topic.partition, 0);
             for (long heardNanos = System.nanoTime(); System.nanoTime() - heardNanos < topic.timeout.toNanos(); ) {
                 for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(200))) {
                     byte[] message = requireNonNullElse(record.value(), new byte[0]);
                     heardNanos = System.nanoTime();
                     if (claimed == null && (message.length != 1 + ID_BYTES || message[0] != 'C')) {
-                        throw new InvalidInputException("the topic " + topic.partition.topic()
-                                + " holds something other than a store; name a new one");
+                        throw new InvalidInputException(
+                                "the topic " + topic.name() + " holds something other than a store; name a new one");
                     }
                     claimed = claimed != null ? claimed : message;
                     if (message.length > ID_BYTES
                             && Arrays.equals(message, 1, 1 + ID_BYTES, claimed, 1, 1 + ID_BYTES)) {
-                        byte[] content = Arrays.copyOfRange(message, 1 + ID_BYTES, message.length);
-                        if (message[0] == 'E') {
-                            return new Fetched(Anchor.parse(new String(content, UTF_8)), record.offset() + 1);
+                        String anchor = anchorIn(record);
+                        if (anchor != null) {
+                            return new Fetched(Anchor.parse(anchor), record.offset() + 1);
                         }
-                        backup.write(content);
+                        backup.write(message, 1 + ID_BYTES, message.length - 1 - ID_BYTES);
                     }
                 }
             }
         } catch (InvalidOffsetException e) {
-            throw topic.truncated("its start is gone");
+            throw topic.lost("its start is gone");
         }
-        throw new StoreIoException("the move of a store onto the topic " + topic.partition.topic()
+        throw new StoreIoException("the move of a store onto the topic " + topic.name()
                 + " has not finished; if it was cut short, name a new topic");
     }
 
     private long send(KafkaProducer<byte[], byte[]> producer, char kind, byte[] content) {
-        CompletableFuture<Long> offset = new CompletableFuture<>();
-        Future<?> unused = producer.send(
-                topic.record(new ByteSink(content.length + 17)
-                        .put(kind)
-                        .put(id)
-                        .put(content)
-                        .finish()),
-                (sent, failure) -> {
-                    if (failure != null) {
-                        offset.completeExceptionally(failure);
-                    } else {
-                        offset.complete(sent.offset());
-                    }
-                });
-        return topic.await(offset);
+        return Topic.await(topic.send(
+                producer,
+                new ByteSink(content.length + 17).put(kind).put(id).put(content).finish(),
+                null));
     }
 }

@@ -1,241 +1,257 @@
 package dev.foldlog.internal.kafka;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.error.DamagedException;
-import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.lock.Patience;
-import java.io.IOException;
-import java.io.Reader;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Function;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.InvalidOffsetException;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.TopicPartitionInfo;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** One store's partition, and the clients that reach it. Whatever safety rests on is set here, over the user's file. */
+/**
+ * One store's partition, and the questions that can be put to it. They throw {@link KafkaException} or {@link Severed}, which
+ * {@link #explaining} turns into errors for users.
+ */
 final class Topic implements AutoCloseable {
-    /** Room for a record at its limit, twice over. */
-    static final int MOST_MESSAGE_BYTES = 40 << 20;
-
-    private static final Map<String, String> KEEPS_HISTORY = Map.of(
-            "retention.ms",
-            "-1",
-            "retention.bytes",
-            "-1",
-            "cleanup.policy",
-            "delete",
-            "unclean.leader.election.enable",
-            "false");
+    /** Each broker hears of a new topic a moment after it is made. */
+    private static final Duration NEWS_TRAVELS = Duration.ofSeconds(2);
 
     final TopicPartition partition;
     final Duration timeout;
-    private final Cluster.Address address;
-    private final Admin admin;
+    final Admin admin;
 
-    Topic(Cluster.Address address, Duration timeout) {
+    private final Cluster.Address address;
+    private final Path file;
+    private final Clients clients;
+
+    /** For reading single messages. Most hosts never need it. */
+    private volatile @Nullable KafkaConsumer<byte[], byte[]> probe;
+
+    /** {@code file} is the store's, for the commands that errors name. */
+    Topic(Cluster.Address address, Path file, Duration timeout) {
         this.address = address;
+        this.file = file;
         this.timeout =
                 Collections.min(List.of(Collections.max(List.of(timeout, Duration.ofSeconds(1))), Duration.ofDays(1)));
         this.partition = new TopicPartition(address.topic(), 0);
-        this.admin = client(Admin::create, Map.of("default.api.timeout.ms", this.timeout.toMillis() + ""));
+        this.clients = new Clients(address, this.timeout);
+        this.admin = clients.admin();
+    }
+
+    String name() {
+        return partition.topic();
     }
 
     KafkaProducer<byte[], byte[]> producer() {
-        return client(
-                settings -> new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()),
-                Map.of(
-                        "acks",
-                        "all",
-                        "enable.idempotence",
-                        "true",
-                        "linger.ms",
-                        "0",
-                        "max.request.size",
-                        MOST_MESSAGE_BYTES + "",
-                        "buffer.memory",
-                        2L * MOST_MESSAGE_BYTES + "",
-                        "max.block.ms",
-                        timeout.toMillis() + "",
-                        "delivery.timeout.ms",
-                        timeout.toMillis() + ""));
+        return clients.producer();
     }
 
-    KafkaConsumer<byte[], byte[]> consumerFrom(long offset) {
-        KafkaConsumer<byte[], byte[]> consumer = client(
-                settings -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()),
-                Map.of(
-                        "enable.auto.commit",
-                        "false",
-                        "auto.offset.reset",
-                        "none",
-                        "allow.auto.create.topics",
-                        "false",
-                        "fetch.max.wait.ms",
-                        "200",
-                        "max.partition.fetch.bytes",
-                        (4 << 20) + ""));
-        consumer.assign(List.of(partition));
-        consumer.seek(partition, offset);
-        return consumer;
+    /** Returns a consumer that is yet to be told where to start. */
+    KafkaConsumer<byte[], byte[]> consumer() {
+        return clients.consumer(partition, 4 << 20);
     }
 
-    ProducerRecord<byte[], byte[]> record(byte[] message) {
-        return new ProducerRecord<>(partition.topic(), 0, null, message);
-    }
-
-    /** Creates the topic unless it is there, refuses one that could lose history, and returns its largest message. */
-    int prepare() {
-        int brokers = await(admin.describeCluster().nodes()).size();
-        Map<String, String> settings = new HashMap<>(KEEPS_HISTORY);
-        settings.putAll(
-                Map.of("min.insync.replicas", brokers >= 3 ? "2" : "1", "max.message.bytes", MOST_MESSAGE_BYTES + ""));
-        await(admin.createTopics(
-                        List.of(new NewTopic(partition.topic(), 1, (short) Math.min(3, brokers)).configs(settings)))
-                .all()
-                .toCompletionStage()
-                .exceptionally(failure -> {
-                    if (!(failure instanceof TopicExistsException)) {
-                        throw new CompletionException(failure);
+    /** Returns a future of the message's offset. */
+    CompletableFuture<Long> send(KafkaProducer<byte[], byte[]> producer, byte[] message, @Nullable Tie tie) {
+        CompletableFuture<Long> offset = new CompletableFuture<>();
+        Future<?> unused = producer.send(
+                new ProducerRecord<>(name(), 0, null, null, message, tie == null ? List.of() : List.of(tie.header())),
+                (sent, failure) -> {
+                    if (failure != null) {
+                        offset.completeExceptionally(failure);
+                    } else {
+                        offset.complete(sent.offset());
                     }
-                    return null;
-                })
-                .toCompletableFuture()
-                .thenApply(created -> true));
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, partition.topic());
-        Config actual = onceKnown(
-                () -> admin.describeConfigs(List.of(resource)).values().get(resource));
-        KEEPS_HISTORY.forEach((name, value) -> require(
-                actual.get(name).value().equals(value),
-                name + " is " + actual.get(name).value() + ", not " + value));
-        List<TopicPartitionInfo> partitions = describe().partitions();
-        require(partitions.size() == 1, "it has " + partitions.size() + " partitions, not 1");
-        require(
-                partitions.get(0).replicas().size() < 3
-                        || Integer.parseInt(actual.get("min.insync.replicas").value()) >= 2,
-                "min.insync.replicas is 1, so one broker alone may acknowledge");
-        return Math.min(
-                        MOST_MESSAGE_BYTES,
-                        Integer.parseInt(actual.get("max.message.bytes").value()))
-                - 1024;
+                });
+        return offset;
+    }
+
+    /** Returns the message at an offset, or null if there is none. One thread reads at a time. */
+    @Nullable
+    ConsumerRecord<byte[], byte[]> read(long offset) {
+        if (offset >= end()) {
+            return null;
+        }
+        KafkaConsumer<byte[], byte[]> reader = probe != null ? probe : clients.consumer(partition, 1);
+        probe = reader;
+        reader.seek(partition, offset);
+        try {
+            for (Patience patience = new Patience(timeout); reader.position(partition) <= offset; ) {
+                for (ConsumerRecord<byte[], byte[]> message : reader.poll(Duration.ofMillis(200))) {
+                    return message.offset() == offset ? message : null;
+                }
+                if (!patience.pause()) {
+                    throw new TimeoutException("its messages do not arrive");
+                }
+            }
+            return null;
+        } catch (InvalidOffsetException e) {
+            return null;
+        }
+    }
+
+    /** Returns null at once if there is no such topic. */
+    @Nullable
+    TopicDescription find() {
+        try {
+            return await(askDescription());
+        } catch (UnknownTopicOrPartitionException e) {
+            return null;
+        }
+    }
+
+    TopicDescription describe() {
+        return onceKnown(this::askDescription);
     }
 
     String id() {
         return describe().topicId().toString();
     }
 
+    long start() {
+        return onceKnown(() -> askOffset(OffsetSpec.earliest()));
+    }
+
     /** Returns the offset after every message that has been acknowledged. */
     long end() {
-        return onceKnown(() -> admin.listOffsets(Map.of(partition, OffsetSpec.latest()))
-                        .partitionResult(partition))
-                .offset();
+        return onceKnown(() -> askOffset(OffsetSpec.latest()));
     }
 
-    DamagedException truncated(String how) {
-        return new DamagedException("the topic " + partition.topic() + " has lost messages: " + how
-                + "; move a current copy of the store onto a new topic");
+    /** Like {@link #end}, for a topic that must still have this id. */
+    long endIfStill(String id) {
+        return onceKnown(() -> askEndIfStill(id));
     }
 
-    StoreIoException unreachable(String why) {
-        return new StoreIoException("cannot reach the topic " + partition.topic() + " at " + address.bootstrap() + " ("
-                + why + "); nothing was written, and --local reads this host's copy");
+    CompletableFuture<Long> askEndIfStill(String id) {
+        CompletableFuture<Long> end = askOffset(OffsetSpec.latest());
+        return askDescription()
+                .thenCompose(found -> found.topicId().toString().equals(id)
+                        ? end
+                        : CompletableFuture.failedFuture(lost("it was deleted, and this is another of its name")));
+    }
+
+    /** Returns the loss of the topic if the brokers report it within a second. */
+    @Nullable
+    Severed lossIfPlain(String id) {
+        try {
+            await(askEndIfStill(id).completeOnTimeout(0L, 1, TimeUnit.SECONDS));
+            return null;
+        } catch (Severed e) {
+            return e;
+        } catch (KafkaException e) {
+            return e instanceof UnknownTopicOrPartitionException ? lost("it was deleted") : null;
+        }
+    }
+
+    /** Returns how many connections the questions have needed so far. */
+    long connections() {
+        return connections(admin.metrics());
+    }
+
+    /** A broker that restarts may have lost messages, and each client then has to connect again. */
+    static long connections(Map<MetricName, ? extends Metric> metrics) {
+        long made = 0;
+        for (Map.Entry<MetricName, ? extends Metric> metric : metrics.entrySet()) {
+            if (metric.getKey().name().equals("connection-creation-total")) {
+                made += ((Number) metric.getValue().metricValue()).longValue();
+            }
+        }
+        return made;
+    }
+
+    Severed lost(String how) {
+        return Severed.lostTopic(name(), file, how);
+    }
+
+    StoreIoException unreachable(KafkaException why) {
+        return new StoreIoException("cannot reach the topic " + name() + " at " + address.bootstrap() + " ("
+                + why.getMessage() + "); nothing was written, and --local reads this host's copy");
+    }
+
+    <T> T explaining(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Severed e) {
+            throw e.forUsers();
+        } catch (KafkaException e) {
+            throw unreachable(e);
+        }
+    }
+
+    /** Waits for an answer, and asks again for a moment if the topic is not known. */
+    <T> T onceKnown(Supplier<CompletableFuture<T>> question) {
+        for (Patience patience = new Patience(NEWS_TRAVELS); ; ) {
+            try {
+                return await(question.get());
+            } catch (UnknownTopicOrPartitionException e) {
+                if (!patience.pause()) {
+                    throw lost("it was deleted");
+                }
+            }
+        }
     }
 
     /** An interrupt does not end the wait, and stays set. */
-    <T> T await(KafkaFuture<T> future) {
-        return await(future.toCompletionStage().toCompletableFuture());
-    }
-
-    <T> T await(CompletableFuture<T> future) {
+    static <T> T await(CompletableFuture<T> future) {
         try {
             return future.join();
         } catch (CompletionException e) {
-            throw unreachable(String.valueOf(requireNonNull(e.getCause()).getMessage()));
-        }
-    }
-
-    private TopicDescription describe() {
-        return onceKnown(() -> admin.describeTopics(List.of(partition.topic()))
-                .topicNameValues()
-                .get(partition.topic()));
-    }
-
-    /** Each broker hears of a new topic a moment after it is made. */
-    private <T> T onceKnown(Supplier<@Nullable KafkaFuture<T>> question) {
-        for (Patience patience = new Patience(Duration.ofSeconds(5)); ; ) {
-            CompletableFuture<T> answer =
-                    requireNonNull(question.get()).toCompletionStage().toCompletableFuture();
-            if (!answer.handle((value, failure) -> failure instanceof UnknownTopicOrPartitionException)
-                            .join()
-                    || !patience.pause()) {
-                return await(answer);
+            if (e.getCause() instanceof Severed || e.getCause() instanceof KafkaException) {
+                throw (RuntimeException) e.getCause();
             }
+            throw new KafkaException(e.getCause());
         }
     }
 
-    private void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new InvalidInputException("the topic " + partition.topic() + " could lose history: " + otherwise
-                    + "; change that, or name a new topic");
-        }
+    static <T> CompletableFuture<T> plain(@Nullable KafkaFuture<T> future) {
+        return requireNonNull(future).toCompletionStage().toCompletableFuture();
     }
 
-    private <C> C client(Function<Properties, C> make, Map<String, String> fixed) {
-        Properties settings = new Properties();
-        settings.put("enable.metrics.push", "false");
-        if (address.config() != null) {
-            try (Reader file = Files.newBufferedReader(address.config())) {
-                settings.load(file);
-            } catch (IOException e) {
-                throw new StoreIoException("read " + address.config(), e);
-            }
-        }
-        settings.remove("group.id");
-        settings.remove("transactional.id");
-        settings.putAll(fixed);
-        settings.put("bootstrap.servers", address.bootstrap());
-        settings.put("request.timeout.ms", Math.min(timeout.toMillis(), 10_000) + "");
-        try {
-            return make.apply(settings);
-        } catch (KafkaException e) {
-            throw new InvalidInputException(
-                    "Kafka's client refuses its settings: "
-                            + requireNonNullElse(e.getCause(), e).getMessage(),
-                    e);
-        }
+    private CompletableFuture<TopicDescription> askDescription() {
+        return plain(admin.describeTopics(List.of(name())).topicNameValues().get(name()));
+    }
+
+    private CompletableFuture<Long> askOffset(OffsetSpec which) {
+        return plain(admin.listOffsets(Map.of(partition, which)).partitionResult(partition))
+                .thenApply(found -> found.offset());
+    }
+
+    /** Fails the questions that any thread is waiting on. */
+    void abandon() {
+        Optional.ofNullable(probe).ifPresent(KafkaConsumer::wakeup);
+        admin.close(Duration.ZERO);
     }
 
     @Override
     public void close() {
         boolean interrupted = Thread.interrupted();
         admin.close(Duration.ZERO);
+        Optional.ofNullable(probe).ifPresent(Clients::closeAtOnce);
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

@@ -40,6 +40,10 @@ public record LogOptions(
         return new LogOptions(durable, timeout, segmentBytes, disk, clock, warnings, listener);
     }
 
+    public LogOptions waiting(Duration limit) {
+        return new LogOptions(durable, limit, segmentBytes, disk, clock, warnings, progress);
+    }
+
     /** Returns the options of a writer whose first turn seals the newest segment, unless that is empty. */
     public LogOptions sealing() {
         return new LogOptions(true, timeout, 1, disk, clock, warnings, progress);

@@ -124,11 +124,14 @@ public final class OutsideEdit {
         }
 
         void add(Operation step) {
-            if (weight > TRANSACTION_BYTES) {
+            // A step also logs its key, its place and perhaps a conflict, so its own weight gets only a part of the
+            // room.
+            long stepWeight = step.weightBytes() + 64L;
+            if (weight > 0 && weight + stepWeight > Math.min(TRANSACTION_BYTES, writer.mostTransactionBytes() / 4)) {
                 flush(false);
             }
             steps.add(step);
-            weight += step.weightBytes();
+            weight += stepWeight;
         }
 
         void flush(boolean last) {

@@ -22,6 +22,11 @@ public interface Appender extends AutoCloseable {
     /** Waits until the local log has every write that was acknowledged anywhere. */
     default void catchUp() {}
 
+    /** Returns the most that one transaction may take, where that is less than the log's own limit. */
+    default long mostTransactionBytes() {
+        return Long.MAX_VALUE;
+    }
+
     /** Lets this writer append so many more bytes at full speed. Past that it slows down, so that compaction keeps up. */
     default void allow(long bytes) {}
 

@@ -44,7 +44,18 @@ final class Metrics {
         status.cursors()
                 .forEach((name, seq) ->
                         metrics.sample("cursor_lag_transactions{cursor=" + label(name) + "}", status.head() - seq));
+        status.topic().ifPresent(metrics::add);
         return metrics.text.toString();
+    }
+
+    private void add(Status.Topic topic) {
+        String labels = "{topic=" + label(topic.name()) + "}";
+        family("topic_up", "gauge", "Whether this host can go on with its Kafka topic.")
+                .sample("topic_up" + labels, topic.problem().isEmpty() ? 1 : 0);
+        family("topic_lag_messages", "gauge", "How many messages this host has not read.")
+                .sample("topic_lag_messages" + labels, topic.lag());
+        family("topic_last_contact_seconds", "gauge", "When this host last heard from the topic, since 1970.");
+        topic.lastContact().ifPresent(time -> sample("topic_last_contact_seconds" + labels, time.getEpochSecond()));
     }
 
     private Metrics family(String name, String type, String help) {

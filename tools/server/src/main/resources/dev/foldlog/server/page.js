@@ -118,9 +118,14 @@ function dimTheFuture() {
   for (const bar of byId("chart").children) bar.classList.toggle("later", point !== null && bar.dataset.first > point);
 }
 
+function describeTopic({ bootstrap, lag, lastContact, problem }) {
+  return `at ${bootstrap}, messages behind: ${count(lag)}, last contact ${lastContact ?? "unknown"}${problem ? `; ${problem}` : ""}`;
+}
+
 function showOperations(status, conflicts) {
   const facts = [
     ...status.queues.map((queue) => [`Queue ${named(queue.collection)}`, ["ready", "leased", "delayed", "dead"].map((state) => `${count(queue[state])} ${state}`).join(", ")]),
+    ...(status.topic ? [[`Topic ${status.topic.name}`, describeTopic(status.topic)]] : []),
     ["Job lock", status.jobLock ?? "free"],
     ["Append lock", status.appendLock ?? "free"],
     ["Conflicts", count(status.conflicts)],
@@ -130,7 +135,10 @@ function showOperations(status, conflicts) {
 }
 
 const refresh = coalesced(async () => {
-  const [status, activity, conflicts] = await Promise.all([get("status"), get("page/activity"), get("conflicts")]);
+  // Only the status answers while a store's topic is away, so it is shown without waiting for the rest.
+  const status = await get("status");
+  if (status.topic?.problem) showOperations(status, []);
+  const [activity, conflicts] = await Promise.all([get("page/activity"), get("conflicts")]);
   document.title = byId("file").textContent = status.file.split(/[\\/]/).pop();
   byId("summary").textContent = `${count(status.head)} transactions; ${status.backup ? "a backup" : `the file is ${status.fileState}`}`;
   byId("head-anchor").textContent = activity.anchor;

@@ -3,6 +3,7 @@ package dev.foldlog.cli.command;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.layout.Format;
 import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.store.Settings;
@@ -33,6 +34,19 @@ public abstract class ReadCommand extends Subcommand {
             description = "For a store on Kafka, read this host's copy without catching up.")
     boolean local;
 
+    @Option(
+            names = "--timeout",
+            order = 72,
+            paramLabel = "SECONDS",
+            description = "How long to wait for Kafka. The default is 30.")
+    @Nullable
+    String timeout;
+
+    /** Returns whether a store on Kafka is brought up to date first, unless {@code --local} is given. */
+    protected boolean catchesUp() {
+        return true;
+    }
+
     protected @Nullable Format sourceFormat() {
         return format;
     }
@@ -54,13 +68,15 @@ public abstract class ReadCommand extends Subcommand {
         try (StoreReader reader = StoreReader.open(
                 source,
                 new Settings(
-                        LogOptions.defaults(terminal::warn).with(terminal.progress()),
+                        LogOptions.defaults(terminal::warn)
+                                .with(terminal.progress())
+                                .waiting(timeout == null ? LogOptions.TIMEOUT : Point.age(timeout)),
                         AdoptOptions.DEFAULT.withFormat(sourceFormat()),
                         Origin.here(),
                         false,
                         Map.of(),
                         null,
-                        local))) {
+                        local || !catchesUp()))) {
             Format named = sourceFormat();
             Format actual =
                     named == null ? null : reader.current().layout().envelope().format();

@@ -38,7 +38,7 @@ public abstract class WriteCommand extends Subcommand {
             names = "--timeout",
             order = 53,
             paramLabel = "SECONDS",
-            description = "How long to wait for a lock. The default is 30.")
+            description = "How long to wait for Kafka, or for a lock that is not changing hands. The default is 30.")
     @Nullable
     String timeout;
 

@@ -11,6 +11,7 @@ import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.merge.Sharing;
 import dev.foldlog.internal.protocol.Descriptions;
+import dev.foldlog.internal.store.Hosting;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.OpenStore;
 import dev.foldlog.internal.transaction.Limits;
@@ -82,6 +83,15 @@ public final class InitCommand extends WriteCommand {
     @Nullable
     Path config;
 
+    @Option(names = "--leave-kafka", description = "Catch up with the topic, and make this host's copy a local store.")
+    boolean leaveKafka;
+
+    @Option(
+            names = "--force",
+            description =
+                    "Move from a topic that still works, which closes it, or go on without one that cannot be reached.")
+    boolean force;
+
     @Option(names = "--json", description = "Print the collections as JSON Lines.")
     boolean json;
 
@@ -125,15 +135,31 @@ public final class InitCommand extends WriteCommand {
     @Override
     public int run(Terminal terminal) {
         boolean existed = Files.exists(file);
+        if (leaveKafka && kafka() != null) {
+            throw new InvalidInputException("--leave-kafka and --kafka exclude each other");
+        }
+        if (force && !leaveKafka && kafka() == null) {
+            throw new InvalidInputException("--force goes with --kafka or --leave-kafka");
+        }
+        boolean left = leaveKafka && Hosting.leave(file, settings(terminal), force);
+        if (left) {
+            terminal.say(file + " is a local store now; its writes no longer reach the other hosts");
+        } else if (force && !leaveKafka) {
+            Hosting.move(file, settings(terminal));
+        }
         try (OpenStore store =
                 OpenStore.open(file, settings(terminal), settings(terminal).origin())) {
-            terminal.say(
-                    topic != null
-                            ? file + " is on the topic " + topic
-                                    + "; its job lock and prunes are this host's own, erase is refused, and repair fetches it again"
-                            : !store.created()
-                                    ? file + " already has its log"
-                                    : (existed ? "adopted " : "created ") + file);
+            if (left) {
+                store.compactor().publish();
+            } else {
+                terminal.say(
+                        topic != null
+                                ? file + " is on the topic " + topic
+                                        + "; its job lock and prunes are this host's own, erase is refused, and repair fetches it again"
+                                : !store.created()
+                                        ? file + " already has its log"
+                                        : (existed ? "adopted " : "created ") + file);
+            }
             for (Status.CollectionInfo collection :
                     Inspection.collections(store.reader().current())) {
                 if (json) {

@@ -29,7 +29,9 @@ public final class RepairCommand extends WriteCommand {
         } else if (dryRun || (!yes && terminal.personTypes() && !terminal.agrees("Repair " + file + " so?"))) {
             terminal.say("nothing was changed");
         } else {
-            Mending.repair(file, settings(terminal));
+            Mending.repair(file, settings(terminal)).stream()
+                    .filter(step -> !plan.contains(step))
+                    .forEach(terminal::print);
             terminal.say("repaired " + file);
         }
         return 0;

@@ -9,6 +9,7 @@ import dev.foldlog.cli.terminal.Visible;
 import dev.foldlog.internal.protocol.Descriptions;
 import dev.foldlog.internal.store.Inspection;
 import dev.foldlog.internal.store.StoreReader;
+import java.time.temporal.ChronoUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -19,6 +20,11 @@ import picocli.CommandLine.Option;
 public final class StatusCommand extends ReadCommand {
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
+
+    @Override
+    protected boolean catchesUp() {
+        return false;
+    }
 
     @Override
     protected void read(StoreReader reader, Terminal terminal) {
@@ -43,6 +49,7 @@ public final class StatusCommand extends ReadCommand {
             table.row(
                     "conflicts",
                     status.conflicts() == 0 ? "none" : status.conflicts() + " open; see `foldlog conflicts`");
+            status.topic().ifPresent(topic -> table.row("topic", describe(topic)));
             table.row("append lock", status.appendLock().orElse("free"));
             table.row("job lock", status.jobLock().orElse("free"));
             status.collections().forEach(collection -> table.row("collection", describe(collection)));
@@ -58,6 +65,15 @@ public final class StatusCommand extends ReadCommand {
                         .keyField()
                         .map(field -> ", keyed by " + field)
                         .orElse(collection.kind().equals("object") ? "" : ", with generated keys");
+    }
+
+    private static String describe(Status.Topic topic) {
+        return topic.name() + " at " + topic.bootstrap() + ": " + Visible.count(topic.lag(), "message")
+                + " behind, last contact "
+                + topic.lastContact()
+                        .map(time -> time.truncatedTo(ChronoUnit.SECONDS).toString())
+                        .orElse("unknown")
+                + topic.problem().map(problem -> "; " + problem).orElse("");
     }
 
     private static String describeFile(Status status) {

@@ -1,0 +1,181 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.internal.adopt.Adoption;
+import dev.foldlog.internal.audit.Anchor;
+import dev.foldlog.internal.audit.Backup;
+import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.disk.ScratchDirectory;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.LogWriter;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.Settings;
+import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.transaction.Tip;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a host on a topic: it seeds an empty one with its store, and joins one that holds a store. */
+final class Arrival {
+    private final StoreDirectory directory;
+    private final Cluster.Address address;
+    private final Topic topic;
+    private final Settings settings;
+    private final Disk disk;
+
+    /** Null unless the host is on another topic. */
+    private @Nullable Departure departure;
+
+    Arrival(StoreDirectory directory, Cluster.Address address, Topic topic, Settings settings) {
+        this.directory = directory;
+        this.address = address;
+        this.topic = topic;
+        this.settings = settings;
+        this.disk = settings.log().disk();
+    }
+
+    void run(boolean force) throws IOException {
+        Membership present = Membership.read(directory);
+        TopicDescription found = topic.find();
+        if (present != null
+                && found != null
+                && present.topicId().equals(found.topicId().toString())
+                && !present.isMoving()) {
+            Membership renewed = present.at(address, TopicRules.check(topic));
+            if (!renewed.equals(present)) {
+                renewed.write(directory, disk);
+            }
+            return;
+        }
+        // Whatever can be refused is refused before a topic is made or claimed.
+        boolean seeds = found == null || topic.end() == 0;
+        if (present != null && !present.isMoving()) {
+            departure = new Departure(directory, present, settings);
+            if (!force) {
+                departure.requireMayMove(address, seeds);
+            }
+        } else if (seeds && !directory.exists() && Files.exists(directory.file())) {
+            Adoption.preview(directory.file(), settings.adopt());
+        }
+        if (found == null) {
+            TopicRules.create(topic);
+        }
+        int mostBytes = TopicRules.check(topic);
+        try (KafkaProducer<byte[], byte[]> producer = topic.producer();
+                ScratchDirectory scratch = ScratchDirectory.create()) {
+            Path backup = scratch.resolve("seed");
+            Seed seed = new Seed(topic);
+            if (seed.claim(producer)) {
+                Tip tip = freeze(backup);
+                long firstOffset = seed.send(producer, backup, tip, Math.min(512 << 10, mostBytes / 2));
+                new Membership(address, topic.id(), firstOffset, tip.seq(), mostBytes).write(directory, disk);
+                if (departure != null) {
+                    warn("the topic " + topic.name()
+                            + " starts from this host's copy; run the same command on every other host");
+                }
+            } else {
+                String topicId = topic.id();
+                Seed.Fetched fetched = Seed.fetch(topic, backup);
+                join(
+                        new Membership(
+                                address,
+                                topicId,
+                                fetched.nextOffset(),
+                                fetched.anchor().seq(),
+                                mostBytes),
+                        fetched.anchor(),
+                        backup);
+            }
+        }
+    }
+
+    /** Stops all writes to this copy for good, and backs up what they came to. */
+    private Tip freeze(Path backup) throws IOException {
+        if (departure != null) {
+            departure.close(address);
+        }
+        Files.deleteIfExists(directory.cluster());
+        try (OpenStore store = OpenStore.open(directory.file(), settings.local())) {
+            store.compactor().publish();
+            stopWrites();
+            store.compactor().archive();
+            return Backup.write(store.reader().log(), backup, true);
+        }
+    }
+
+    private void join(Membership membership, Anchor seed, Path backup) throws IOException {
+        if (!directory.exists()) {
+            Rejoin.install(backup, directory, membership, settings)
+                    .ifPresent(aside ->
+                            warn("the topic holds a store already, so the file that was here is now in " + aside));
+            return;
+        }
+        if (departure == null) {
+            stopWrites();
+        }
+        try {
+            joinWithCopy(membership, seed, backup);
+        } catch (RuntimeException e) {
+            if (departure == null) {
+                Files.deleteIfExists(directory.cluster());
+            }
+            throw e;
+        }
+    }
+
+    private void joinWithCopy(Membership membership, Anchor seed, Path backup) throws IOException {
+        boolean wasHost;
+        try (StoreReader reader = StoreReader.open(directory.file(), settings.local())) {
+            Tip tip = reader.history().tipAt(reader.head());
+            wasHost = departure != null || tip.topicOffset() > 0;
+            if (departure == null && continues(reader.log(), tip, membership, seed)) {
+                membership.write(directory, disk);
+                return;
+            }
+        }
+        try (Rejoin rejoin = new Rejoin(directory, membership, backup, settings)) {
+            if (rejoin.findsOwnHistory() && !wasHost) {
+                throw new ConflictException(directory.file() + " has history that the topic " + topic.name()
+                        + " does not; join from an empty place, or from an unchanged backup");
+            }
+            if (departure != null) {
+                departure.close(address);
+            }
+            rejoin.bringBack().forEach(this::warn);
+            warn(rejoin.swap());
+        }
+    }
+
+    /** Returns whether the topic goes on from where the copy ends, so that nothing need be fetched again. */
+    private boolean continues(LogReader log, Tip tip, Membership membership, Anchor seed) {
+        try {
+            new Continuity(topic, membership, log).require(tip);
+            return Continuity.descendsFrom(seed, log, tip.seq());
+        } catch (Severed e) {
+            return false;
+        }
+    }
+
+    private void stopWrites() {
+        Membership.moving(address).write(directory, disk);
+        // After this long, each writer's next turn starts with a look at that file.
+        for (Patience patience = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS)); patience.pause(); ) {
+            Thread.onSpinWait();
+        }
+        try (LogWriter turn = new LogWriter(directory, settings.log(), () -> 0)) {
+            turn.awaitDurable(turn.append(frame -> {}));
+        }
+    }
+
+    private void warn(String message) {
+        settings.log().warnings().accept(message);
+    }
+}

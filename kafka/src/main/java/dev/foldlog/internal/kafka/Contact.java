@@ -1,0 +1,51 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.disk.StoreDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+
+/**
+ * The file {@code contact}: how things stood when this host last heard from its topic. It only informs, and may be deleted.
+ *
+ * @param reached the offset up to which this host had read
+ * @param end the offset after the topic's last message
+ */
+record Contact(long reached, long end, long timeMillis) {
+    private static final int BYTES = 3 * Long.BYTES;
+
+    static Optional<Contact> read(StoreDirectory directory) {
+        try {
+            ByteSource in = new ByteSource(Files.readAllBytes(file(directory)));
+            return Optional.of(new Contact(in.readLong(), in.readLong(), in.readLong()));
+        } catch (IOException | IndexOutOfBoundsException none) {
+            return Optional.empty();
+        }
+    }
+
+    void write(StoreDirectory directory) {
+        try {
+            if (!Files.exists(file(directory))) {
+                directory.access().createFile(file(directory));
+            }
+            Files.write(
+                    file(directory),
+                    new ByteSink(BYTES)
+                            .putLong(reached)
+                            .putLong(end)
+                            .putLong(timeMillis)
+                            .finish(),
+                    StandardOpenOption.WRITE);
+        } catch (IOException expected) {
+            // Status then shows an earlier contact, which is no reason to stop a host.
+        }
+    }
+
+    private static Path file(StoreDirectory directory) {
+        return directory.path().resolve("contact");
+    }
+}

@@ -1,0 +1,110 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.internal.audit.Anchor;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.transaction.Chain;
+import dev.foldlog.internal.transaction.Tip;
+import java.util.Arrays;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/**
+ * Tells whether a host's copy came from the topic as it is now. Brokers lose messages only from the end, so if the topic still
+ * holds the last message that the copy came from, it holds all before that one too.
+ */
+final class Continuity {
+    private final Topic topic;
+    private final Membership membership;
+    private final LogReader log;
+    private final Chain chain = new Chain();
+
+    Continuity(Topic topic, Membership membership, LogReader log) {
+        this.topic = topic;
+        this.membership = membership;
+        this.log = log;
+    }
+
+    /** Returns the topic's end, or throws {@link Severed} unless it holds all that led to {@code tip}. */
+    long require(Tip tip) {
+        long end = requireEnd(tip);
+        ConsumerRecord<byte[], byte[]> last = topic.read(membership.nextOffset(tip) - 1);
+        if (last == null || !gave(last, tip)) {
+            throw diagnose(tip);
+        }
+        return end;
+    }
+
+    /** Like {@link #require}, but leaves the reading of the last message to the caller. */
+    long requireEnd(Tip tip) {
+        long end = topic.endIfStill(membership.topicId());
+        if (end < membership.nextOffset(tip)) {
+            throw diagnose(tip);
+        }
+        return end;
+    }
+
+    /** Returns whether this is the message that took the log to {@code tip}, which must end a frame. */
+    boolean gave(ConsumerRecord<byte[], byte[]> message, Tip tip) {
+        if (message.offset() != membership.nextOffset(tip) - 1) {
+            return false;
+        }
+        if (message.offset() < membership.firstOffset()) {
+            return tip.anchor().equals(Seed.anchorIn(message));
+        }
+        Motion motion = Motion.decode(message.value(), chain);
+        if (motion == null
+                || motion.transactions().isEmpty()
+                || motion.timeAfter(tip.timeMillis()) != tip.timeMillis()) {
+            return false;
+        }
+        byte[] summary =
+                motion.transactions().get(motion.transactions().size() - 1).summary();
+        boolean[] same = {false};
+        try (LogCursor cursor = log.cursorAfter(tip.seq() - 1)) {
+            Frame frame = cursor.next();
+            frame.forEachBody((seq, timeMillis, from, to) ->
+                    same[0] |= seq == tip.seq() && Arrays.equals(summary, chain.summarize(frame.array(), from, to)));
+        }
+        return same[0];
+    }
+
+    /** Says what was lost, once it is known that the topic lacks the message that gave {@code tip}. */
+    Severed diagnose(Tip tip) {
+        if (topic.start() > 0) {
+            return topic.lost("its start is gone");
+        }
+        ConsumerRecord<byte[], byte[]> seedEnd = topic.read(membership.firstOffset() - 1);
+        String anchor = seedEnd == null ? null : Seed.anchorIn(seedEnd);
+        if (anchor == null || !descendsFrom(Anchor.parse(anchor), log, tip.seq())) {
+            return topic.lost("it no longer starts with this store");
+        }
+        long shared = Math.max(Anchor.parse(anchor).seq(), log.baseSeq());
+        for (long own = tip.seq(); own - shared > 1; ) {
+            long middle = (shared + own) >>> 1;
+            if (isOnTopic(middle)) {
+                shared = middle;
+            } else {
+                own = middle;
+            }
+        }
+        return Severed.lostTail(topic.name(), log.directory().file(), Math.min(shared + 1, tip.seq()), tip.seq());
+    }
+
+    /** Returns false if a log that ends at {@code head} is seen not to pass through an anchor. */
+    static boolean descendsFrom(Anchor anchor, LogReader log, long head) {
+        return anchor.seq() <= head
+                && (anchor.seq() < log.baseSeq()
+                        || new History(log).tipAt(anchor.seq()).anchor().equals(anchor.text()));
+    }
+
+    private boolean isOnTopic(long seq) {
+        Tip frameEnd;
+        try (LogCursor cursor = log.cursorAfter(seq - 1)) {
+            frameEnd = cursor.next().tip();
+        }
+        ConsumerRecord<byte[], byte[]> message = topic.read(membership.nextOffset(frameEnd) - 1);
+        return message != null && gave(message, frameEnd);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.store.Settings;
+import dev.foldlog.internal.store.StoreReader;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
+
+/** Takes a host off its topic, with all that the topic can still give it. */
+final class Departure {
+    /** How the topic was found. */
+    private enum Standing {
+        /** Other hosts may be writing to it. */
+        OPEN,
+        UNREACHABLE,
+        LOST,
+        CLOSED
+    }
+
+    private final StoreDirectory directory;
+    private final Membership membership;
+    private final Settings settings;
+    private final Standing standing;
+    private String trouble = "";
+
+    /** Catches up as far as that is possible. */
+    Departure(StoreDirectory directory, Membership membership, Settings settings) {
+        this.directory = directory;
+        this.membership = membership;
+        this.settings = settings;
+        this.standing = catchUp();
+    }
+
+    /** Refuses a move that could leave hosts writing to two topics. */
+    void requireMayMove(Cluster.Address to, boolean seeds) {
+        String from =
+                directory.file() + " is on the topic " + membership.address().topic();
+        switch (standing) {
+            case OPEN ->
+                throw new InvalidInputException(
+                        from + ", which other hosts may be using; pass --force to close it and move the store to "
+                                + to.topic());
+            case UNREACHABLE ->
+                throw new InvalidInputException(from + ", which cannot be reached (" + trouble
+                        + "); if it is gone for good, pass --force, and move every host");
+            case CLOSED -> {
+                if (seeds) {
+                    throw new InvalidInputException(
+                            trouble + "; only if that move was cut short, pass --force to start " + to.topic()
+                                    + " from this copy");
+                }
+            }
+            case LOST -> {}
+        }
+    }
+
+    /** Refuses to keep a copy that may lack acknowledged writes. */
+    void requireMayLeave() {
+        if (standing == Standing.UNREACHABLE) {
+            throw new InvalidInputException(directory.file() + " cannot catch up with the topic "
+                    + membership.address().topic() + " (" + trouble
+                    + "); pass --force to leave with this copy as it is");
+        }
+    }
+
+    /** Closes the topic if it is open, and applies all that came before that. */
+    void close(Cluster.Address to) {
+        if (standing == Standing.OPEN) {
+            try (Topic topic = new Topic(
+                            membership.address(),
+                            directory.file(),
+                            settings.log().timeout());
+                    KafkaProducer<byte[], byte[]> producer = topic.producer()) {
+                topic.explaining(() -> Topic.await(topic.send(producer, Fence.encode(membership.topicId(), to), null)));
+            }
+            if (catchUp() == Standing.UNREACHABLE) {
+                throw new StoreIoException("the topic " + membership.address().topic()
+                        + " is closed, but its last writes have not arrived (" + trouble + "); run this again");
+            }
+        }
+    }
+
+    private Standing catchUp() {
+        try (StoreReader reader = StoreReader.open(directory.file(), settings.local());
+                Link link = new Link(reader.log(), reader.projector())) {
+            link.catchUp();
+            return Standing.OPEN;
+        } catch (Severed e) {
+            trouble = String.valueOf(e.getMessage());
+            return switch (e.kind) {
+                case LOST_TAIL -> Standing.OPEN;
+                case LOST_TOPIC -> Standing.LOST;
+                case MOVED -> Standing.CLOSED;
+            };
+        } catch (KafkaException | StoreIoException | InvalidInputException e) {
+            trouble = String.valueOf(e.getMessage());
+            return Standing.UNREACHABLE;
+        }
+    }
+}

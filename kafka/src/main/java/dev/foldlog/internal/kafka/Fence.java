@@ -1,0 +1,43 @@
+package dev.foldlog.internal.kafka;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.bytes.ByteSource;
+import dev.foldlog.internal.cluster.Cluster;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The message that closes a topic, and says where the store went. Nothing after it counts.
+ *
+ * <pre>
+ * fence = 'X' topic-id:string bootstrap:string topic:string
+ * </pre>
+ */
+final class Fence {
+    private static final byte KIND = 'X';
+
+    private Fence() {}
+
+    static byte[] encode(String topicId, Cluster.Address to) {
+        return new ByteSink(128)
+                .put(KIND)
+                .putString(topicId)
+                .putString(to.bootstrap())
+                .putString(to.topic())
+                .finish();
+    }
+
+    /** Returns where the store went, or null if this is not the fence of that topic. */
+    static Cluster.@Nullable Address destination(ConsumerRecord<byte[], byte[]> message, String topicId) {
+        try {
+            ByteSource in = new ByteSource(requireNonNullElse(message.value(), new byte[0]));
+            return in.readByte() == KIND && in.readString().equals(topicId)
+                    ? new Cluster.Address(in.readString(), in.readString(), null)
+                    : null;
+        } catch (IndexOutOfBoundsException e) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,189 @@
+package dev.foldlog.internal.kafka;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.state.Projector;
+import dev.foldlog.internal.transaction.Tip;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.jspecify.annotations.Nullable;
+
+/** A host's connection to its topic: it keeps the copy applied, and sends motions. Only one thread sends. */
+final class Link implements AutoCloseable {
+    /** How often a sender that waits for the brokers looks whether the topic was lost meanwhile. */
+    private static final long SLICE_NANOS = 200_000_000;
+
+    final Topic topic;
+    final Membership membership;
+
+    private final StoreDirectory directory;
+    private final Progress progress = new Progress();
+    private final Verdicts verdicts;
+    private final Applier applier;
+    private final Tailer tailer;
+    private @Nullable KafkaProducer<byte[], byte[]> producer;
+
+    Link(LogReader log, Projector projector) {
+        this.directory = log.directory();
+        this.membership = Membership.settled(directory);
+        this.verdicts = new Verdicts(directory);
+        this.topic =
+                new Topic(membership.address(), directory.file(), log.options().timeout());
+        try {
+            this.applier = new Applier(membership, log, projector, verdicts);
+        } catch (RuntimeException e) {
+            topic.close();
+            throw e;
+        }
+        this.tailer = new Tailer(topic, membership, log, applier, verdicts, progress);
+    }
+
+    /** Returns the end of the local log as it was last seen. */
+    Tip tip() {
+        return applier.tip();
+    }
+
+    long appliedBytes() {
+        return applier.appliedBytes();
+    }
+
+    Progress progress() {
+        return progress;
+    }
+
+    /** Waits until the local log has every write that was acknowledged anywhere. */
+    void catchUp() {
+        progress.requireLive();
+        Optional<Progress.Reached> before = progress.reached();
+        long end = topic.endIfStill(membership.topicId());
+        before.ifPresent(reached -> tailer.doubtUnlessExpected(end, reached));
+        // A long way behind is no fault, as long as it shrinks.
+        for (long seq = tip().seq();
+                progress.await(reached -> reached.offset() >= end, deadline()) == null;
+                seq = tip().seq()) {
+            if (tip().seq() == seq) {
+                throw stalled();
+            }
+        }
+    }
+
+    long deadline() {
+        return System.nanoTime() + topic.timeout.toNanos();
+    }
+
+    /** Returns the head after a motion that was decided at {@code seq}, or {@link Verdicts#REJECTED}. */
+    long send(Motion motion, long seq, long deadlineNanos) {
+        byte[] message = motion.encode();
+        if (message.length > membership.mostMessageBytes()) {
+            throw tooLarge();
+        }
+        progress.requireLive();
+        Progress.Reached known = progress.await(reached -> reached.seq() >= seq, deadlineNanos);
+        if (known == null) {
+            throw stalled();
+        }
+        KafkaProducer<byte[], byte[]> sender = producer != null ? producer : topic.producer();
+        producer = sender;
+        try {
+            long offset = awaitOffset(topic.send(sender, message, known.tie()), deadlineNanos);
+            if (progress.await(
+                            reached -> reached.offset() > offset && isOf(verdicts.get(offset), message), deadlineNanos)
+                    == null) {
+                throw new TimeoutException("its verdict did not come back");
+            }
+            Verdicts.Verdict verdict = verdicts.get(offset);
+            if (verdict == null) {
+                throw new TimeoutException("its verdict is no longer known");
+            }
+            return verdict.seq();
+        } catch (ExecutionException | TimeoutException | InterruptedException | RuntimeException e) {
+            // Whatever the producer still holds must not arrive after a later write.
+            sender.close(Duration.ZERO);
+            producer = null;
+            throw failure(e instanceof ExecutionException ? requireNonNull(e.getCause()) : e);
+        }
+    }
+
+    /** After a loss an offset is used again, so what this host noted for it may be about another message. */
+    private static boolean isOf(Verdicts.@Nullable Verdict verdict, byte[] message) {
+        return verdict == null || (int) verdict.fingerprint() == Tie.checksum(message);
+    }
+
+    private long awaitOffset(CompletableFuture<Long> offset, long deadlineNanos)
+            throws ExecutionException, InterruptedException, TimeoutException {
+        while (true) {
+            long left = deadlineNanos - System.nanoTime();
+            try {
+                return offset.get(Math.min(SLICE_NANOS, Math.max(0, left)), TimeUnit.NANOSECONDS);
+            } catch (TimeoutException e) {
+                progress.requireLive();
+                if (left <= SLICE_NANOS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private RuntimeException failure(Throwable cause) {
+        if (cause instanceof RecordTooLargeException) {
+            return tooLarge();
+        }
+        if (cause instanceof AuthorizationException refusal) {
+            return topic.unreachable(refusal);
+        }
+        Severed severed = cause instanceof Severed known ? known : topic.lossIfPlain(membership.topicId());
+        if (severed != null) {
+            return new DamagedException(severed.getMessage() + "; look afterwards whether this write is there");
+        }
+        return StoreIoException.unconfirmed(
+                "the topic " + topic.name() + " did not confirm a write ("
+                        + requireNonNullElse(cause.getMessage(), "timed out") + ")",
+                cause);
+    }
+
+    private RuntimeException stalled() {
+        return progress.problem().orElseGet(() -> topic.unreachable(new KafkaException("its messages do not arrive")));
+    }
+
+    private InvalidInputException tooLarge() {
+        return new InvalidInputException(
+                "the transaction is larger than what the topic takes in one message, which was "
+                        + (membership.mostMessageBytes() / 1024 + 1) + " KiB when this host joined; write it in parts");
+    }
+
+    @Override
+    public void close() {
+        boolean interrupted = Thread.interrupted();
+        try (topic;
+                applier;
+                tailer) {
+            if (producer != null) {
+                producer.close(Duration.ofSeconds(1));
+            }
+            progress.reached()
+                    .ifPresent(reached -> Contact.read(directory)
+                            .filter(last -> last.reached() < reached.offset())
+                            .ifPresent(last -> new Contact(
+                                            reached.offset(), Math.max(last.end(), reached.offset()), last.timeMillis())
+                                    .write(directory)));
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.merge.Redo;
+import dev.foldlog.internal.operation.Request;
+import dev.foldlog.internal.state.Replay;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.transaction.TransactionDecoder;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Writes again what a topic lost, after other hosts have gone on without it. */
+final class LostWrites {
+    private LostWrites() {}
+
+    /** Redoes the transactions of {@code old} after a seq in {@code store}, and returns what became of them. */
+    static List<String> redo(StoreReader old, long sharedSeq, OpenStore store) {
+        List<String> notes = new ArrayList<>();
+        long[] held = {0};
+        long head = old.head();
+        TransactionDecoder decoder = new TransactionDecoder();
+        try (LogCursor cursor = old.log().cursorAfter(sharedSeq);
+                Replay replay = old.projector().replayFrom(sharedSeq)) {
+            for (long seq = sharedSeq; seq < head; seq = cursor.seq()) {
+                Frame frame = cursor.next();
+                frame.forEachTransaction(decoder, seq, lost -> {
+                    // Every host that has the transaction has the same frame, and so gives it the same name.
+                    String name = lost.seq() + "/" + frame.tip().anchor();
+                    Redo redo =
+                            Redo.of(name, lost, replay.advanceTo(lost.seq() - 1), () -> replay.advanceTo(lost.seq()));
+                    if (redo.changesRecords()) {
+                        held[0] += write(store, redo, lost.origin()) ? 0 : 1;
+                    } else if (lost.events().stream()
+                            .anyMatch(event -> event.collection().equals(Event.LAYOUT))) {
+                        notes.add(
+                                "seq " + lost.seq()
+                                        + " changed how the file is keyed, laid out or shared, which is not brought back; do that again");
+                    }
+                });
+            }
+        }
+        notes.add(
+                0,
+                "brought back " + Severed.seqs(sharedSeq + 1, head) + " after the other hosts' writes"
+                        + (held[0] == 0
+                                ? ""
+                                : "; " + held[0]
+                                        + " met a later change, and `foldlog conflicts` lists what was held back"));
+        return notes;
+    }
+
+    /** Returns false if it was held back. */
+    private static boolean write(OpenStore store, Redo redo, Origin origin) {
+        try {
+            return store.write(new Request(List.of(redo), origin, null)).last().found();
+        } catch (InvalidInputException | NotFoundException noLongerFits) {
+            return store.write(new Request(List.of(redo.heldBack()), origin, null))
+                    .last()
+                    .found();
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package dev.foldlog.internal.kafka;
+
+import java.util.Optional;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** How far an {@link Applier} has come, for the threads that wait on it. Thread-safe. */
+final class Progress {
+    /**
+     * A point up to which the copy is known to agree with the topic, and is on disk.
+     *
+     * @param offset of the next message
+     * @param tie to the message that led to {@code seq}
+     */
+    record Reached(long offset, Tie tie, long seq) {}
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition changed = lock.newCondition();
+
+    /** Null until the copy has been checked against the topic, and again once there is a reason to doubt that. */
+    private @Nullable Reached reached;
+
+    private boolean doubted;
+    private @Nullable RuntimeException setback;
+    private long setbacks;
+    private volatile @Nullable RuntimeException end;
+
+    /** Makes waiters wait for a check that begins after this call. */
+    void doubt() {
+        update(() -> {
+            doubted = true;
+            reached = null;
+        });
+    }
+
+    void beginCheck() {
+        update(() -> {
+            doubted = false;
+            reached = null;
+        });
+    }
+
+    /** Returns false, and notes nothing, if a new check is due. */
+    boolean advance(Reached now) {
+        lock.lock();
+        try {
+            if (!doubted) {
+                reached = now;
+                setback = null;
+                changed.signalAll();
+            }
+            return !doubted;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Notes a failure that may pass. If it {@code failsWaiters}, they learn of it now, and not at their timeout. */
+    void setBack(RuntimeException problem, boolean failsWaiters) {
+        update(() -> {
+            setback = problem;
+            setbacks += failsWaiters ? 1 : 0;
+        });
+    }
+
+    void end(RuntimeException reason) {
+        update(() -> end = reason);
+    }
+
+    void requireLive() {
+        RuntimeException reason = end;
+        if (reason != null) {
+            throw reason;
+        }
+    }
+
+    /** Returns what stops the applier, for good or for now. */
+    Optional<RuntimeException> problem() {
+        lock.lock();
+        try {
+            return Optional.ofNullable(end != null ? end : setback);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    Optional<Reached> reached() {
+        lock.lock();
+        try {
+            return Optional.ofNullable(reached);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns a point that is far enough, or null at the deadline. An interrupt does not end the wait, and stays set. */
+    @Nullable
+    Reached await(Predicate<Reached> farEnough, long deadlineNanos) {
+        boolean interrupted = Thread.interrupted();
+        lock.lock();
+        try {
+            long earlierSetbacks = setbacks;
+            while (reached == null || !farEnough.test(reached)) {
+                requireLive();
+                if (setbacks != earlierSetbacks && setback != null) {
+                    throw setback;
+                }
+                if (deadlineNanos - System.nanoTime() <= 0) {
+                    return null;
+                }
+                try {
+                    changed.awaitNanos(deadlineNanos - System.nanoTime());
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+            return reached;
+        } finally {
+            lock.unlock();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void update(Runnable change) {
+        lock.lock();
+        try {
+            change.run();
+            changed.signalAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

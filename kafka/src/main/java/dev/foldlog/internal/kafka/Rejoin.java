@@ -1,0 +1,163 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.internal.audit.Restore;
+import dev.foldlog.internal.disk.ScratchDirectory;
+import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.document.AdoptOptions;
+import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.publish.PublishNotes;
+import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.store.Settings;
+import dev.foldlog.internal.store.StorePaths;
+import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.transaction.Chain;
+import dev.foldlog.internal.transaction.EncodedTransaction;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.TransactionDecoder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongPredicate;
+
+/**
+ * Replaces a host's copy by a fresh one from the topic. The transactions that only the old copy has go through the topic first,
+ * so if this is cut short the old copy is still in place, and it can be run again.
+ */
+final class Rejoin implements Closeable {
+    private final StoreDirectory directory;
+    private final Membership membership;
+    private final Settings settings;
+    private final ScratchDirectory scratch;
+    private final StoreDirectory fresh;
+
+    /** Builds the fresh copy beside the old one, from the seed in {@code backup}. */
+    Rejoin(StoreDirectory directory, Membership membership, Path backup, Settings settings) throws IOException {
+        this.directory = directory;
+        this.membership = membership;
+        this.settings = new Settings(settings.log(), AdoptOptions.DEFAULT, settings.origin(), false);
+        this.scratch = ScratchDirectory.createIn(directory.parent());
+        this.fresh =
+                StorePaths.ofFile(scratch.resolve(directory.file().getFileName().toString()));
+        try {
+            install(backup, fresh, membership, settings);
+        } catch (RuntimeException e) {
+            scratch.close();
+            throw e;
+        }
+    }
+
+    /** Makes a host of the store in {@code source}, and returns where what was in its place has gone. */
+    static Optional<Path> install(Path source, StoreDirectory target, Membership membership, Settings settings) {
+        try (StoreReader reader = StoreReader.open(source, settings.local())) {
+            return Restore.replace(
+                    reader.log(),
+                    target,
+                    draft -> membership.write(draft, settings.log().disk()));
+        }
+    }
+
+    /** Returns whether the old copy has transactions that the topic lacks, and refuses one that shares no history with it. */
+    boolean findsOwnHistory() {
+        try (StoreReader old = StoreReader.open(directory.file(), settings.local());
+                StoreReader now = StoreReader.open(fresh.file(), settings)) {
+            return sharedSeq(old, now) < old.head();
+        }
+    }
+
+    /** Sends what only the old copy has, and returns what became of it, a line a step. */
+    List<String> bringBack() {
+        try (StoreReader old = StoreReader.open(directory.file(), settings.local())) {
+            List<String> steps = new ArrayList<>();
+            long shared;
+            try (StoreReader now = StoreReader.open(fresh.file(), settings.local());
+                    Link link = new Link(now.log(), now.projector())) {
+                link.catchUp();
+                long first = sharedSeq(old, now) + 1;
+                for (shared = first - 1; shared < old.head() && shared == now.head(); shared = sharedSeq(old, now)) {
+                    resend(old.log(), shared, link);
+                }
+                if (shared >= first) {
+                    steps.add("brought back " + Severed.seqs(first, shared) + " unchanged");
+                }
+            }
+            if (shared < old.head()) {
+                try (OpenStore store = OpenStore.open(fresh.file(), settings)) {
+                    steps.addAll(LostWrites.redo(old, shared, store));
+                }
+            }
+            return steps;
+        }
+    }
+
+    /** Puts the fresh copy in the old one's place, and says where that has gone. */
+    String swap() {
+        try (StoreReader now = StoreReader.open(fresh.file(), settings)) {
+            now.head();
+        }
+        boolean edited = Files.exists(directory.file()) && PublishNotes.fileIsEdited(directory);
+        Path aside = install(fresh.file(), directory, membership, settings).orElseThrow();
+        return "fetched the store again; the copy that was here is in " + aside
+                + (edited ? ", and its file holds an edit that was not taken in" : "");
+    }
+
+    /** While nobody else has written, the same transactions at the same times give the same chain, and so anchors hold. */
+    private static void resend(LogReader old, long afterSeq, Link link) {
+        try (LogCursor cursor = old.cursorAfter(afterSeq)) {
+            Chain chain = new Chain();
+            TransactionDecoder decoder = new TransactionDecoder();
+            long layoutSeq = new History(old).tipAt(afterSeq).layoutSeq();
+            for (long seq = afterSeq; seq < old.visibleSeq(); seq = cursor.seq()) {
+                Frame frame = cursor.next().after(seq);
+                List<EncodedTransaction> transactions = new ArrayList<>();
+                frame.forEachBody((each, timeMillis, from, to) -> transactions.add(new EncodedTransaction(
+                        Arrays.copyOfRange(frame.array(), from, to),
+                        chain.summarize(frame.array(), from, to),
+                        decoder.decode(each, timeMillis, frame.array(), from, to).events().stream()
+                                .anyMatch(event -> event.collection().equals(Event.LAYOUT)))));
+                Motion motion = new Motion(
+                        frame.tip().timeMillis(), layoutSeq, seq, Map.of(Motion.OWN_CLOCK, 0L), transactions);
+                if (link.send(motion, seq, link.deadline()) == Verdicts.REJECTED) {
+                    return;
+                }
+                layoutSeq = frame.tip().layoutSeq();
+            }
+        }
+    }
+
+    private long sharedSeq(StoreReader old, StoreReader now) {
+        LongPredicate agree =
+                seq -> old.history().tipAt(seq).sameAs(now.history().tipAt(seq));
+        long shared = Math.max(1, Math.max(old.log().baseSeq(), now.log().baseSeq()));
+        long apart = Math.min(old.head(), now.head()) + 1;
+        if (shared >= apart || !agree.test(shared)) {
+            throw new ConflictException(directory.file() + " has history that the topic "
+                    + membership.address().topic()
+                    + " does not, and they share none that is still kept; to drop this copy, join from an empty place, and to keep it, "
+                    + "move it to a new topic with `foldlog init --kafka --force`");
+        }
+        while (apart - shared > 1) {
+            long middle = (shared + apart) >>> 1;
+            if (agree.test(middle)) {
+                shared = middle;
+            } else {
+                apart = middle;
+            }
+        }
+        return shared;
+    }
+
+    @Override
+    public void close() throws IOException {
+        scratch.close();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.merge.ShellWords;
+import java.nio.file.Path;
+
+/**
+ * Says that a host's copy and its topic no longer share one history, or that the topic is closed. Users get it as a
+ * {@link DamagedException}.
+ */
+final class Severed extends RuntimeException {
+    /** Each has its own way back. */
+    enum Kind {
+        /** The topic is the store's, but lacks messages that this host has applied. */
+        LOST_TAIL,
+        /** The topic is gone, is another of its name, or has lost its start. */
+        LOST_TOPIC,
+        /** The store has moved on to another topic. */
+        MOVED
+    }
+
+    final Kind kind;
+
+    /** The message without its advice. */
+    final String what;
+
+    private Severed(Kind kind, String what, String wayBack) {
+        super(what + "; " + wayBack);
+        this.kind = kind;
+        this.what = what;
+    }
+
+    static Severed lostTail(String topic, Path file, long firstSeq, long lastSeq) {
+        return new Severed(
+                Kind.LOST_TAIL,
+                "the topic " + topic + " has lost messages, and only this host has " + seqs(firstSeq, lastSeq),
+                "`foldlog repair " + ShellWords.quote(file.toString()) + "` joins it again and brings that back");
+    }
+
+    static Severed lostTopic(String topic, Path file, String how) {
+        return new Severed(
+                Kind.LOST_TOPIC,
+                "the topic " + topic + " has lost messages: " + how,
+                "this host's copy is whole, and `" + init(file, "HOST:PORT", "NEW")
+                        + "`, run with one new topic on each host in turn, brings back all that they have");
+    }
+
+    static Severed moved(String topic, Path file, Cluster.Address to) {
+        return new Severed(
+                Kind.MOVED,
+                "the store has moved from the topic " + topic,
+                "`" + init(file, ShellWords.quote(to.bootstrap()), ShellWords.quote(to.topic())) + "` follows it");
+    }
+
+    static String seqs(long firstSeq, long lastSeq) {
+        return firstSeq == lastSeq ? "seq " + firstSeq : "seqs " + firstSeq + " to " + lastSeq;
+    }
+
+    DamagedException forUsers() {
+        return new DamagedException(String.valueOf(getMessage()));
+    }
+
+    private static String init(Path file, String bootstrap, String topic) {
+        return "foldlog init " + ShellWords.quote(file.toString()) + " --kafka " + bootstrap + " --topic " + topic;
+    }
+}

@@ -1,0 +1,235 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.error.LockTimeoutException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.Threads;
+import dev.foldlog.internal.transaction.Chain;
+import dev.foldlog.internal.transaction.Tip;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.InvalidOffsetException;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the topic on a thread of its own, and gives the {@link Applier} only what continues this host's copy.
+ *
+ * <p>It works in runs. Each starts at the last message that the copy came from, and checks that first. A run ends whenever the
+ * topic may have changed under it: after a new connection, a failure, or an answer that does not fit.
+ */
+final class Tailer implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(500);
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+    private static final Duration RETRY_AFTER = Duration.ofMillis(200);
+
+    private final Topic topic;
+    private final Membership membership;
+    private final LogReader log;
+    private final Applier applier;
+    private final Verdicts verdicts;
+    private final Progress progress;
+    private final Continuity continuity;
+    private final Chain chain = new Chain();
+    private final Thread thread = Threads.daemon("foldlog-applier", this::run);
+
+    private volatile @Nullable KafkaConsumer<byte[], byte[]> consumer;
+    private volatile long adminConnections;
+    private volatile boolean closed;
+
+    Tailer(Topic topic, Membership membership, LogReader log, Applier applier, Verdicts verdicts, Progress progress) {
+        this.topic = topic;
+        this.membership = membership;
+        this.log = log;
+        this.applier = applier;
+        this.verdicts = verdicts;
+        this.progress = progress;
+        this.continuity = new Continuity(topic, membership, log);
+        thread.start();
+    }
+
+    /** Has the copy checked again if an answer about the topic's end fell short, or came over a new connection. */
+    void doubtUnlessExpected(long end, Progress.Reached beforeAsking) {
+        if (end < beforeAsking.offset() || topic.connections() != adminConnections) {
+            progress.doubt();
+            wake();
+        }
+    }
+
+    private void run() {
+        try {
+            KafkaConsumer<byte[], byte[]> messages = topic.consumer();
+            consumer = messages;
+            while (!closed) {
+                try {
+                    new Run(messages).follow();
+                } catch (WakeupException expected) {
+                    // Another thread wants a new check, or an end.
+                } catch (KafkaException e) {
+                    pauseAfter(topic.unreachable(e), !(e instanceof RetriableException));
+                } catch (StoreIoException | LockTimeoutException e) {
+                    pauseAfter(e, true);
+                } catch (OutOfMemoryError | InternalError e) {
+                    pauseAfter(new StoreIoException("cannot apply the topic " + topic.name() + ": " + e), true);
+                }
+            }
+        } catch (RuntimeException e) {
+            progress.end(e);
+        } finally {
+            Optional.ofNullable(consumer).ifPresent(Clients::closeAtOnce);
+        }
+    }
+
+    private void pauseAfter(RuntimeException problem, boolean failsWaiters) {
+        progress.setBack(problem, failsWaiters);
+        LockSupport.parkNanos(RETRY_AFTER.toNanos());
+    }
+
+    private final class Run {
+        private final KafkaConsumer<byte[], byte[]> messages;
+        private final Tip start;
+        private long position;
+        private long end;
+        private long connections;
+        private boolean checked;
+
+        /** The question about the topic that is under way, how far this run had come when it asked, and when. */
+        private @Nullable CompletableFuture<Long> look;
+
+        private long lookedAt;
+        private long lookedNanos = System.nanoTime();
+
+        Run(KafkaConsumer<byte[], byte[]> messages) {
+            progress.beginCheck();
+            membership.requireCurrent(log.directory());
+            this.messages = messages;
+            this.start = applier.readTip();
+            this.end = continuity.requireEnd(start);
+            this.position = membership.nextOffset(start) - 1;
+            adminConnections = topic.connections();
+            messages.seek(topic.partition, position);
+        }
+
+        void follow() {
+            try {
+                while (!closed && take(messages.poll(POLL)) && isAsExpected()) {
+                    // Each turn is one batch.
+                }
+            } catch (InvalidOffsetException e) {
+                // Unless this throws, only messages that counted for nothing are gone.
+                continuity.require(applier.readTip());
+            }
+        }
+
+        /** Returns false if the run must end. */
+        private boolean take(ConsumerRecords<byte[], byte[]> batch) {
+            if (checked && Topic.connections(messages.metrics()) != connections) {
+                return false;
+            }
+            boolean first = !checked;
+            boolean checkedForUntied = first;
+            for (ConsumerRecord<byte[], byte[]> message : batch) {
+                if (!checked) {
+                    check(message);
+                    continue;
+                }
+                Cluster.Address destination = Fence.destination(message, membership.topicId());
+                if (destination != null) {
+                    progress.advance(applier.settle(message.offset()));
+                    throw Severed.moved(topic.name(), log.directory().file(), destination);
+                }
+                Motion motion = Motion.decode(message.value(), chain);
+                Tie tie = Tie.of(message);
+                if (motion != null && tie == null && !checkedForUntied) {
+                    continuity.require(applier.readTip());
+                    checkedForUntied = true;
+                }
+                boolean mayCount = motion != null && (tie == null || holds(tie, message.offset()));
+                if (!applier.apply(message, mayCount ? motion : null)) {
+                    return false;
+                }
+            }
+            if (!checked) {
+                return true;
+            }
+            // Offsets have holes where another producer's transactions ended.
+            OffsetAndMetadata next = batch.nextOffsets().get(topic.partition);
+            position = next == null ? position : next.offset();
+            Progress.Reached reached = applier.settle(position);
+            if (first) {
+                noteContact();
+            }
+            return progress.advance(reached);
+        }
+
+        private void check(ConsumerRecord<byte[], byte[]> last) {
+            connections = Topic.connections(messages.metrics());
+            // The topic's id is asked for again, since it may have been made anew between the first answer and this
+            // message.
+            end = topic.endIfStill(membership.topicId());
+            adminConnections = topic.connections();
+            if (!continuity.gave(last, start) || !applier.resume(last, start)) {
+                throw continuity.diagnose(start);
+            }
+            checked = true;
+        }
+
+        /** Where this host cannot vouch for a tie, either it or the writer has lost touch with the topic, which then decides. */
+        private boolean holds(Tie tie, long offset) {
+            boolean possible = tie.topicId().equals(membership.topicId()) && tie.offset() >= 0 && tie.offset() < offset;
+            Verdicts.Verdict known = possible ? verdicts.get(tie.offset()) : null;
+            if (known != null && known.fingerprint() == tie.fingerprint() && known.seq() != Verdicts.REJECTED) {
+                return true;
+            }
+            ConsumerRecord<byte[], byte[]> tied = possible ? topic.read(tie.offset()) : null;
+            continuity.require(applier.readTip());
+            return tied != null && Tie.fingerprint(tied) == tie.fingerprint();
+        }
+
+        /** Keeps asking about the topic without waiting for the answer, since a deleted topic is only silent. */
+        private boolean isAsExpected() {
+            if (look == null && System.nanoTime() - lookedNanos > LOOK_EVERY.toNanos()) {
+                look = topic.askEndIfStill(membership.topicId());
+                lookedAt = position;
+            }
+            if (look == null || !look.isDone()) {
+                return true;
+            }
+            if (look.isCompletedExceptionally() || look.join() < lookedAt || topic.connections() != adminConnections) {
+                return false;
+            }
+            end = look.join();
+            look = null;
+            lookedNanos = System.nanoTime();
+            membership.requireCurrent(log.directory());
+            noteContact();
+            return true;
+        }
+
+        private void noteContact() {
+            new Contact(position, Math.max(position, end), log.options().clock().millis()).write(log.directory());
+        }
+    }
+
+    private void wake() {
+        Optional.ofNullable(consumer).ifPresent(KafkaConsumer::wakeup);
+    }
+
+    /** Also ends the topic's clients, in which the thread may be waiting. */
+    @Override
+    public void close() {
+        closed = true;
+        wake();
+        topic.abandon();
+        Threads.join(thread);
+    }
+}

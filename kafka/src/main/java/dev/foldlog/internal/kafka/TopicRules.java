@@ -1,0 +1,102 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.error.InvalidInputException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** What a topic must be like to keep a store's history. */
+final class TopicRules {
+    /** Room for a record at its limit, twice over. */
+    static final int MOST_MESSAGE_BYTES = 40 << 20;
+
+    /** Kafka's default, for a service that does not tell its own. */
+    private static final int USUAL_MESSAGE_BYTES = 1 << 20;
+
+    /** What a batch takes beyond its one message, tie included. */
+    private static final int OVERHEAD_BYTES = 1024;
+
+    private static final short REPLICAS = 3;
+
+    private static final Map<String, String> KEEPS_HISTORY = Map.ofEntries(
+            Map.entry("retention.ms", "-1"),
+            Map.entry("retention.bytes", "-1"),
+            Map.entry("cleanup.policy", "delete"),
+            Map.entry("unclean.leader.election.enable", "false"));
+
+    private TopicRules() {}
+
+    /** Refuses a topic that could lose history, and returns its largest message. A service may leave settings out. */
+    static int check(Topic topic) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+        Config config = topic.onceKnown(() -> Topic.plain(
+                topic.admin.describeConfigs(List.of(resource)).values().get(resource)));
+        KEEPS_HISTORY.forEach((name, wanted) -> setting(config, name)
+                .ifPresent(
+                        actual -> require(topic, actual.equals(wanted), name + " is " + actual + ", not " + wanted)));
+        List<TopicPartitionInfo> partitions = topic.describe().partitions();
+        require(topic, partitions.size() == 1, "it has " + partitions.size() + " partitions, not 1");
+        require(
+                topic,
+                partitions.get(0).replicas().size() < REPLICAS
+                        || !setting(config, "min.insync.replicas").equals(Optional.of("1")),
+                "min.insync.replicas is 1, so one broker alone may acknowledge");
+        return Math.min(
+                        MOST_MESSAGE_BYTES,
+                        setting(config, "max.message.bytes")
+                                .map(Integer::parseInt)
+                                .orElse(USUAL_MESSAGE_BYTES))
+                - OVERHEAD_BYTES;
+    }
+
+    /**
+     * Asks for fewer replicas only when the controller refuses more. It counts every broker that is registered, whereas a client
+     * sees only those that are up.
+     */
+    static void create(Topic topic) {
+        for (short replicas = REPLICAS; ; replicas--) {
+            Map<String, String> settings = new HashMap<>(KEEPS_HISTORY);
+            settings.put("min.insync.replicas", replicas == REPLICAS ? "2" : "1");
+            settings.put("max.message.bytes", MOST_MESSAGE_BYTES + "");
+            try {
+                Topic.await(Topic.plain(topic.admin
+                        .createTopics(List.of(new NewTopic(topic.name(), 1, replicas).configs(settings)))
+                        .all()));
+                return;
+            } catch (TopicExistsException e) {
+                return;
+            } catch (InvalidReplicationFactorException e) {
+                // The same error says that all brokers are fenced, which passes.
+                if (replicas == 1 || String.valueOf(e.getMessage()).contains("fenced")) {
+                    throw e;
+                }
+            } catch (PolicyViolationException | InvalidConfigurationException e) {
+                throw new InvalidInputException(
+                        "there is no topic " + topic.name() + ", and the cluster refuses to make it (" + e.getMessage()
+                                + "); have it made with one partition and retention.ms=-1",
+                        e);
+            }
+        }
+    }
+
+    private static Optional<String> setting(Config config, String name) {
+        return Optional.ofNullable(config.get(name)).map(ConfigEntry::value);
+    }
+
+    private static void require(Topic topic, boolean holds, String otherwise) {
+        if (!holds) {
+            throw new InvalidInputException("the topic " + topic.name() + " could lose history: " + otherwise
+                    + "; change that, or name a new topic");
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.foldlog.internal.kafka;
+
+import dev.foldlog.Status;
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.transaction.Tip;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.utils.Utils;
+
+/** Tells how a host stands with its topic, and applies nothing. */
+final class TopicStatus {
+    /** Status must answer even if the brokers do not. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
+
+    private static final int CONNECT_MILLIS = 500;
+
+    /** A running host hears from its topic every second. */
+    private static final Duration SILENCE = Duration.ofSeconds(5);
+
+    private TopicStatus() {}
+
+    /** Goes by what a running host has heard. */
+    static Status.Topic asHeard(LogReader log, Membership membership, Progress progress) {
+        long reached = progress.reached().map(Progress.Reached::offset).orElse(0L);
+        Optional<Contact> contact = Contact.read(log.directory());
+        boolean silent = contact.isEmpty()
+                || log.options().clock().millis() - contact.get().timeMillis() > SILENCE.toMillis();
+        Optional<String> problem = progress.problem().map(Throwable::getMessage);
+        if (problem.isEmpty() && (silent || reached == 0)) {
+            return ask(log, membership);
+        }
+        return of(log, membership, contact, reached, problem);
+    }
+
+    /** Asks the brokers, briefly. */
+    static Status.Topic ask(LogReader log, Membership membership) {
+        Optional<Contact> last = Contact.read(log.directory());
+        if (membership.isMoving()) {
+            return of(log, membership, last, 0, Optional.of("the move onto it has not finished"));
+        }
+        if (!anyBrokerListens(membership.address())) {
+            return of(log, membership, last, 0, Optional.of("no broker answers"));
+        }
+        try (Topic topic = new Topic(membership.address(), log.directory().file(), LONGEST_WAIT)) {
+            long end = check(topic, membership, log);
+            Contact now = new Contact(
+                    Math.min(end, last.map(Contact::reached).orElse(0L)),
+                    end,
+                    log.options().clock().millis());
+            return of(log, membership, Optional.of(now), 0, Optional.empty());
+        } catch (KafkaException e) {
+            return of(log, membership, last, 0, Optional.of("no answer (" + e.getMessage() + ")"));
+        } catch (Severed | FoldlogException e) {
+            return of(log, membership, last, 0, Optional.ofNullable(e.getMessage()));
+        }
+    }
+
+    /** Returns the topic's end, or throws {@link Severed} if the copy cannot go on with it. */
+    static long check(Topic topic, Membership membership, LogReader log) {
+        long end = new Continuity(topic, membership, log).require(tip(log));
+        // A host that has come to a fence stays before it, with at most a few rejected messages in between.
+        long next = Math.max(
+                membership.nextOffset(tip(log)),
+                Contact.read(log.directory()).map(Contact::reached).orElse(0L));
+        for (long offset : new TreeSet<>(List.of(next, end - 1))) {
+            ConsumerRecord<byte[], byte[]> message = offset < next ? null : topic.read(offset);
+            Cluster.Address destination = message == null ? null : Fence.destination(message, membership.topicId());
+            if (destination != null) {
+                throw Severed.moved(topic.name(), log.directory().file(), destination);
+            }
+        }
+        return end;
+    }
+
+    private static Status.Topic of(
+            LogReader log, Membership membership, Optional<Contact> contact, long reached, Optional<String> problem) {
+        long applied = Math.max(reached, membership.nextOffset(tip(log)));
+        return new Status.Topic(
+                membership.address().topic(),
+                membership.address().bootstrap(),
+                contact.map(heard -> Math.max(0, heard.end() - Math.max(applied, heard.reached())))
+                        .orElse(0L),
+                contact.map(heard -> Instant.ofEpochMilli(heard.timeMillis())),
+                problem);
+    }
+
+    private static Tip tip(LogReader log) {
+        return new History(log).tipAt(log.visibleSeq());
+    }
+
+    /** Kafka's client would keep trying until its timeout. */
+    private static boolean anyBrokerListens(Cluster.Address address) {
+        return Arrays.stream(address.bootstrap().split(","))
+                .map(String::strip)
+                .parallel()
+                .anyMatch(server -> {
+                    try (Socket socket = new Socket()) {
+                        socket.connect(
+                                new InetSocketAddress(Utils.getHost(server), Utils.getPort(server)), CONNECT_MILLIS);
+                        return true;
+                    } catch (IOException e) {
+                        return false;
+                    }
+                });
+    }
+}

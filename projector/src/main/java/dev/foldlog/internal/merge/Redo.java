@@ -1,0 +1,157 @@
+package dev.foldlog.internal.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.document.Document;
+import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.RequestDays;
+import dev.foldlog.internal.entry.RequestIds;
+import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.operation.Result;
+import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.transaction.LoggedTransaction;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does again, on a store that has gone on without it, a transaction that was acknowledged and then lost. It applies whole if its
+ * records are still as it found them. Otherwise each of them is listed as a conflict, and the result is not found.
+ *
+ * @param name under which it is noted as done, since several hosts may bring the same transaction back
+ * @param reply the event that remembered its request id, if it had one
+ */
+public record Redo(
+        String name,
+        long lostSeq,
+        List<Step> steps,
+        @Nullable Event reply,
+        boolean holdsBack) implements Operation {
+    private static final String DONE = "$redone";
+    private static final String OP = "redo";
+
+    /** These move values about, and what they hold is in the other events. */
+    private static final Set<String> NO_CHANGE = Set.of(Document.SPLIT, Document.CREATE, "rekey");
+
+    /** One record before and after, or null where there was none. */
+    public record Step(String op, Pointer collection, String key, byte @Nullable [] before, byte @Nullable [] after) {}
+
+    /** Finds what a transaction did, from the states around it. {@code before} is done with when {@code after} is asked for. */
+    public static Redo of(String name, LoggedTransaction lost, View before, Supplier<View> after) {
+        Map<String, Event> touched = new LinkedHashMap<>();
+        lost.events().stream()
+                .filter(event -> !event.hidden() && event.keptVersion() == 0 && !NO_CHANGE.contains(event.op()))
+                .forEach(event -> touched.put(Pointer.child(event.collection(), event.key()), event));
+        List<Event> outermost = touched.values().stream()
+                .filter(event -> !liesWithin(event.collection(), touched.keySet()))
+                .toList();
+        List<Step> found = new ArrayList<>();
+        Document then = new Document(before);
+        for (Event event : outermost) {
+            Pointer collection = Pointer.stored(event.collection());
+            found.add(new Step(event.op(), collection, event.key(), value(then, collection, event.key()), null));
+        }
+        Document next = new Document(after.get());
+        return new Redo(
+                name,
+                lost.seq(),
+                found.stream()
+                        .map(step -> new Step(
+                                step.op,
+                                step.collection,
+                                step.key,
+                                step.before,
+                                value(next, step.collection, step.key)))
+                        .toList(),
+                lost.events().stream()
+                        .filter(event -> RequestIds.holdsReplies(event.collection()))
+                        .findFirst()
+                        .orElse(null),
+                false);
+    }
+
+    public boolean changesRecords() {
+        return !steps.isEmpty();
+    }
+
+    /** Returns the same, to be listed as conflicts whatever the records hold. */
+    public Redo heldBack() {
+        return new Redo(name, lostSeq, steps, reply, true);
+    }
+
+    @Override
+    public Result apply(Document document, long nowMillis) {
+        View head = document.base();
+        RequestDays requests = new RequestDays(head, head::changedAt, nowMillis);
+        if (head.get(DONE, name) != null || (reply != null && requests.find(reply.key()) != null)) {
+            return Result.DONE;
+        }
+        document.add(Event.put(OP, DONE, name, Json.number(lostSeq).toBytes()));
+        if (holdsBack || !steps.stream().allMatch(step -> fits(step, document))) {
+            steps.forEach(step -> conflict(step, head).addTo(document));
+            return Result.MISSING;
+        }
+        steps.forEach(step -> OpenConflict.write(OP, document, step.collection, step.key, step.after));
+        if (reply != null) {
+            requests.remember(reply.key(), reply.value()).forEach(document::add);
+        }
+        return Result.DONE;
+    }
+
+    @Override
+    public int weightBytes() {
+        return steps.stream()
+                .mapToInt(step -> step.after == null ? 0 : step.after.length)
+                .sum();
+    }
+
+    /** An equal value is not enough: two hosts that each added 1 to 5 both have 6. */
+    private static boolean fits(Step step, Document document) {
+        byte[] current = value(document, step.collection, step.key);
+        return Arrays.equals(current, step.before) || (current == null && step.after == null);
+    }
+
+    private OpenConflict conflict(Step step, View head) {
+        Shape shape = head.layout().shape(step.collection.text());
+        // In an array without keys, another row may have been given this key since.
+        boolean isNewRow = step.before == null
+                && step.after != null
+                && shape != null
+                && shape.isArray()
+                && shape.keyField() == null;
+        return new OpenConflict(
+                step.collection,
+                isNewRow ? OpenConflict.nameOfRow(requireNonNull(step.after)) : step.key,
+                "the topic lost this " + step.op + ", at seq " + lostSeq
+                        + ", and a record of its transaction has changed since",
+                step.before,
+                step.after,
+                isNewRow,
+                null,
+                "");
+    }
+
+    private static boolean liesWithin(String pointer, Set<String> records) {
+        return !pointer.isEmpty()
+                && (records.contains(pointer) || liesWithin(pointer.substring(0, pointer.lastIndexOf('/')), records));
+    }
+
+    private static byte @Nullable [] value(Document document, Pointer collection, String key) {
+        try {
+            Entry entry = document.get(collection, key);
+            return entry == null ? null : entry.value();
+        } catch (InvalidInputException noCollectionThere) {
+            return null;
+        }
+    }
+}
