@@ -87,6 +87,8 @@ public final class Records<T> extends RecordView<T> {
      * so do not make each other run again.
      *
      * @throws NotFoundException if there is no such record
+     * @throws dev.foldlog.error.InvalidInputException if it is not certain where in the new value a field that
+     *     {@code T} does not know belongs
      */
     public T update(String key, UnaryOperator<T> change) {
         return updated(key, records -> records.update(key, change));
