@@ -108,6 +108,12 @@ final class Arrival {
             stopWrites();
             store.compactor().archive();
             return Backup.write(store.reader().log(), backup, true);
+        } catch (RuntimeException e) {
+            // A host must not turn into a local store because its move failed.
+            if (departure != null) {
+                Membership.moving(address).write(directory, disk);
+            }
+            throw e;
         }
     }
 
@@ -164,7 +170,7 @@ final class Arrival {
         }
     }
 
-    private void stopWrites() {
+    private void stopWrites() throws IOException {
         Membership.moving(address).write(directory, disk);
         // After this long, each writer's next turn starts with a look at that file.
         for (Patience patience = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS)); patience.pause(); ) {
@@ -173,6 +179,9 @@ final class Arrival {
         try (LogWriter turn = new LogWriter(directory, settings.log(), () -> 0)) {
             turn.awaitDurable(turn.append(frame -> {}));
         }
+        // Their offsets are those of an earlier topic.
+        Files.deleteIfExists(Verdicts.file(directory));
+        Files.deleteIfExists(Contact.file(directory));
     }
 
     private void warn(String message) {

@@ -45,7 +45,7 @@ record Contact(long reached, long end, long timeMillis) {
         }
     }
 
-    private static Path file(StoreDirectory directory) {
+    static Path file(StoreDirectory directory) {
         return directory.path().resolve("contact");
     }
 }

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.disk.Disk;
@@ -71,11 +70,15 @@ record Membership(Cluster.Address address, String topicId, long firstOffset, lon
         return tip.seq() <= seedSeq ? firstOffset : Math.max(firstOffset, tip.topicOffset());
     }
 
+    boolean isCurrent(StoreDirectory directory) {
+        Membership now = read(directory);
+        return now != null && now.topicId.equals(topicId) && now.firstOffset == firstOffset;
+    }
+
     /** Stops a process that was opened before its host left this topic. */
     void requireCurrent(StoreDirectory directory) {
-        Membership now = read(directory);
-        if (now == null || !now.topicId.equals(topicId) || now.firstOffset != firstOffset) {
-            throw new ConflictException(directory.file() + " has left the topic " + address.topic()
+        if (!isCurrent(directory)) {
+            throw new StoreIoException(directory.file() + " has left the topic " + address.topic()
                     + " since it was opened; open it again");
         }
     }

@@ -46,8 +46,7 @@ final class Rejoin implements Closeable {
         this.membership = membership;
         this.settings = new Settings(settings.log(), AdoptOptions.DEFAULT, settings.origin(), false);
         this.scratch = ScratchDirectory.createIn(directory.parent());
-        this.fresh =
-                StorePaths.ofFile(scratch.resolve(directory.file().getFileName().toString()));
+        this.fresh = StorePaths.ofFile(scratch.resolve("store"));
         try {
             install(backup, fresh, membership, settings);
         } catch (RuntimeException e) {

@@ -77,6 +77,7 @@ final class Tailer implements AutoCloseable {
                 } catch (KafkaException e) {
                     pauseAfter(topic.unreachable(e), !(e instanceof RetriableException));
                 } catch (StoreIoException | LockTimeoutException e) {
+                    membership.requireCurrent(log.directory());
                     pauseAfter(e, true);
                 } catch (OutOfMemoryError | InternalError e) {
                     pauseAfter(new StoreIoException("cannot apply the topic " + topic.name() + ": " + e), true);
@@ -91,7 +92,9 @@ final class Tailer implements AutoCloseable {
 
     private void pauseAfter(RuntimeException problem, boolean failsWaiters) {
         progress.setBack(problem, failsWaiters);
-        LockSupport.parkNanos(RETRY_AFTER.toNanos());
+        if (!closed) {
+            LockSupport.parkNanos(RETRY_AFTER.toNanos());
+        }
     }
 
     private final class Run {

@@ -159,7 +159,9 @@ final class Topic implements AutoCloseable {
     @Nullable
     Severed lossIfPlain(String id) {
         try {
-            await(askEndIfStill(id).completeOnTimeout(0L, 1, TimeUnit.SECONDS));
+            await(new CompletableFuture<Long>()
+                    .completeOnTimeout(0L, 1, TimeUnit.SECONDS)
+                    .applyToEither(askEndIfStill(id), end -> end));
             return null;
         } catch (Severed e) {
             return e;

@@ -37,7 +37,7 @@ final class Verdicts {
     private final MappedByteBuffer slots;
 
     Verdicts(StoreDirectory directory) {
-        Path file = directory.path().resolve("verdicts");
+        Path file = file(directory);
         try {
             try {
                 directory.access().createFile(file);
@@ -52,6 +52,10 @@ final class Verdicts {
         } catch (IOException e) {
             throw new StoreIoException("write to " + file, e);
         }
+    }
+
+    static Path file(StoreDirectory directory) {
+        return directory.path().resolve("verdicts");
     }
 
     /** The caller holds the append lock. Readers do not, so the slot is marked empty while it changes. */

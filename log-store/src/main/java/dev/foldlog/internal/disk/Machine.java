@@ -67,9 +67,12 @@ public final class Machine {
         String entry = pid == ProcessHandle.current().pid() ? "self" : Long.toString(pid);
         String stat = readProc(entry + "/stat").orElse("");
         if (stat.isEmpty()) {
-            return HiddenProcesses.mayInclude(pid, readProc("self/mountinfo").orElse(""))
-                    ? Optional.of("")
-                    : Optional.empty();
+            // A read also fails when we are out of descriptors, which says nothing about the other process.
+            boolean gone = Files.notExists(PROC.resolve(entry))
+                    && readProc("self/mountinfo")
+                            .filter(mounts -> !HiddenProcesses.mayInclude(pid, mounts))
+                            .isPresent();
+            return gone ? Optional.empty() : Optional.of("");
         }
         // Fields are counted from after the command's name, which may hold anything.
         String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);

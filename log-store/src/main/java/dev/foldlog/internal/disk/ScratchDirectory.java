@@ -15,6 +15,8 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.UserPrincipal;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,18 +24,15 @@ import org.jspecify.annotations.Nullable;
  * shuts down. If its process is killed, it is deleted by the next one that makes such a directory in the same place.
  *
  * <p>Its owner holds a kernel lock on a file in it. Unlike a pid, that also tells a process in another container
- * whether the owner lives.
+ * whether the owner lives. A process can lose such a lock, so a directory also stays while the process that it names is seen alive.
  */
 public final class ScratchDirectory implements Closeable {
     private static final String PREFIX = ".foldlog-scratch-";
     private static final String LOCK = "lock";
 
-    /** A process must not try its own locks, since closing a second descriptor of the file would drop them. */
-    private static final String OWN_PREFIX = PREFIX + ProcessHandle.current().pid() + "-"
-            + Integer.toHexString((Machine.pidSpace()
-                            + Machine.startOf(ProcessHandle.current().pid()))
-                    .hashCode())
-            + "-";
+    private static final String OWN_PREFIX = prefixOf(ProcessHandle.current().pid());
+
+    private static final Pattern NAME = Pattern.compile(Pattern.quote(PREFIX) + "(\\d{1,18})-.*");
 
     private final Path path;
     private final Thread atShutdown = new Thread(this::deleteAtShutdown, "foldlog-scratch");
@@ -78,11 +77,17 @@ public final class ScratchDirectory implements Closeable {
         Files.move(unnamed, resolve(LOCK));
     }
 
+    /** Returns how a process names its directories. Once it has ended, this gives another text. */
+    private static String prefixOf(long pid) {
+        return PREFIX + pid + "-" + Integer.toHexString((Machine.pidSpace() + Machine.startOf(pid)).hashCode()) + "-";
+    }
+
     /** Only the same user's directories are swept, since another user could lead a deletion astray with links. */
     private static void sweepBeside(Path own) {
         try (DirectoryStream<Path> all = Files.newDirectoryStream(requireNonNull(own.getParent()), PREFIX + "*")) {
             for (Path other : all) {
-                if (!other.getFileName().toString().startsWith(OWN_PREFIX)) {
+                Matcher name = NAME.matcher(other.getFileName().toString());
+                if (name.matches() && !name.group().startsWith(prefixOf(Long.parseLong(name.group(1))))) {
                     deleteIfAbandoned(other, Files.getOwner(own));
                 }
             }
