@@ -13,12 +13,14 @@ import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Result;
 import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.queue.Amendment;
 import dev.foldlog.internal.queue.Enqueue;
 import dev.foldlog.internal.queue.Lease;
 import dev.foldlog.internal.queue.Receipt;
 import dev.foldlog.internal.state.View;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -42,6 +44,7 @@ public final class Transaction {
 
     private final List<Operation> writes = new ArrayList<>();
     private final List<Target> written = new ArrayList<>();
+    private final List<Target> replaced = new ArrayList<>();
     private final List<Operation> enqueued = new ArrayList<>();
     private Document working;
     private boolean finished;
@@ -71,7 +74,8 @@ public final class Transaction {
     }
 
     /**
-     * Removes a claimed item along with the transaction's writes, so that they happen exactly once for it.
+     * Removes a claimed item along with the transaction's writes, so that they happen exactly once for it. If the item has
+     * been given a new value since the claim, it stays as it is: the transaction's writes to that item are taken back.
      *
      * @throws ConflictException if the lease has ended or passed to another worker
      */
@@ -116,6 +120,18 @@ public final class Transaction {
         }
     }
 
+    /** Applies a write that does not build on the record's value, and so makes a claimed item new work. */
+    void replace(Operation operation, Pointer collection, String key) {
+        apply(operation, collection, key);
+        replaced.add(new Target(collection, key));
+    }
+
+    /** Applies a put that was computed from the record's value, or from its absence. */
+    void amend(Target target, byte[] value) {
+        apply(new Put(target, value), target.collection(), target.key());
+        apply(new Amendment(List.of(target), List.of()), target.collection(), target.key());
+    }
+
     /** Its key may differ at the commit, so nobody is told it. */
     void enqueue(Enqueue operation) {
         requireRunning();
@@ -152,6 +168,10 @@ public final class Transaction {
             Entry entry = working.get(record.collection(), record.key());
             Target forced = new Target(record.collection(), record.key(), Target.ANY, true);
             operations.add(entry == null ? new Delete(forced, true) : new Put(forced, entry.value()));
+        }
+        records.removeAll(new HashSet<>(replaced));
+        if (!records.isEmpty()) {
+            operations.add(new Amendment(List.copyOf(records), List.copyOf(replaced)));
         }
         operations.addAll(enqueued);
         return operations;

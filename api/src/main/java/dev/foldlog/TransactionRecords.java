@@ -11,7 +11,6 @@ import dev.foldlog.internal.operation.Merge;
 import dev.foldlog.internal.operation.Patch;
 import dev.foldlog.internal.operation.Put;
 import dev.foldlog.internal.operation.Target;
-import dev.foldlog.internal.queue.Amendment;
 import dev.foldlog.internal.queue.Enqueue;
 import dev.foldlog.internal.typed.RecordCodec;
 import java.math.BigDecimal;
@@ -30,7 +29,7 @@ public final class TransactionRecords<T> extends RecordView<T> {
 
     /** Sets a record. */
     public void put(String key, T value) {
-        transaction.apply(new Put(target(key), codec.encode(value)), collection, key);
+        transaction.replace(new Put(target(key), codec.encode(value)), collection, key);
     }
 
     /**
@@ -44,12 +43,8 @@ public final class TransactionRecords<T> extends RecordView<T> {
         if (entry == null) {
             throw target(key).notFound();
         }
-        transaction.apply(new Amendment(collection, key), collection, key);
         // The function has seen all that it replaces.
-        transaction.apply(
-                new Put(new Target(collection, key, Target.ANY, true), codec.update(key, entry.value(), change)),
-                collection,
-                key);
+        transaction.amend(new Target(collection, key, Target.ANY, true), codec.update(key, entry.value(), change));
     }
 
     /** Like {@link #update(String, UnaryOperator)}, but a missing record starts as {@code initial}. */
@@ -58,7 +53,7 @@ public final class TransactionRecords<T> extends RecordView<T> {
             update(key, change);
         } else {
             // A copy, since the function may change its argument and then run again.
-            put(key, change.apply(codec.decode(key, codec.encode(initial))));
+            transaction.amend(target(key), codec.encode(change.apply(codec.decode(key, codec.encode(initial)))));
         }
     }
 
@@ -86,7 +81,7 @@ public final class TransactionRecords<T> extends RecordView<T> {
 
     /** Removes a record. It is no error if there is none. */
     public void delete(String key) {
-        transaction.apply(new Delete(target(key), true), collection, key);
+        transaction.replace(new Delete(target(key), true), collection, key);
     }
 
     @Override

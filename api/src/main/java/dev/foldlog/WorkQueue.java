@@ -89,10 +89,13 @@ public final class WorkQueue<T> {
     /**
      * Leases up to {@code most} of the oldest ready items, waiting at most {@code wait} for there to be one. An item that
      * does not decode is parked as {@linkplain #dead dead}, with a warning.
+     *
+     * @throws dev.foldlog.error.InvalidInputException if 5 or more items are pending and none of them decodes, which
+     *     suggests the wrong type; none is then parked, or loses an attempt
      */
     public List<Claimed<T>> claim(int most, Duration lease, Duration wait) {
         Request request = store.request(List.of(new Claim(collection, Lease.millis(lease), most)), options);
-        return Queues.claimDecoded(store.writer(), request, wait, codec);
+        return Queues.claimDecoded(store.writer(), collection, request, wait, codec);
     }
 
     /** Removes an item that is done. */

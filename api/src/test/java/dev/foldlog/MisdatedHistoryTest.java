@@ -80,14 +80,40 @@ class MisdatedHistoryTest {
         for (int round = 0; round < 2; round++) {
             History history = new History(log());
             assertThat(history.seqAt(day(-91).toEpochMilli())).isZero();
-            Map.of(-85, -90, -76, -80, -72, -75, -25, -30, 0, -20, 400, -20)
+            Map.of(-85, -90, -76, -80, -72, -80, -25, -30, 0, -20, 400, -20)
                     .forEach((at, found) -> assertThat(history.seqAt(day(at).toEpochMilli()))
                             .as("day %d", at)
                             .isEqualTo(seqs.get(found)));
+            assertThat(history.lastSeqUpTo(point(-72))).isEqualTo(seqs.get(-75));
             assertThat(history.firstSeqFrom(point(-85))).isEqualTo(seqs.get(-80));
             assertThat(history.firstSeqFrom(point(-65))).isEqualTo(seqs.get(365));
             new Archives(log()).archiveAll(() -> 0);
             Stores.verify(file());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 150_000})
+    void writesDatedBackAreNotTakenForThePastHoweverManyTheyAre(int valueBytes) throws IOException {
+        Map<Integer, Long> seqs = writeOn(valueBytes, -9, -8, -373, -6, -371, -370, -369, -368, -2);
+        assertFound(seqs, Map.of(-7, -8, -5, -6, -1, -2));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 150_000})
+    void aWriteDatedAheadHidesNoRunOfLaterOnesOnceItsDateHasCome(int valueBytes) throws IOException {
+        Map<Integer, Long> seqs = writeOn(valueBytes, -400, -35, -390, -380, -370, -10);
+        assertFound(seqs, Map.of(-395, -400, -375, -380, -100, -370, -5, -10));
+    }
+
+    /** Checks which day's write is found for each day, before and after archiving. */
+    private void assertFound(Map<Integer, Long> seqs, Map<Integer, Integer> foundByDay) throws IOException {
+        for (int round = 0; round < 2; round++) {
+            History history = new History(log());
+            foundByDay.forEach((at, found) -> assertThat(history.seqAt(day(at).toEpochMilli()))
+                    .as("day %d", at)
+                    .isEqualTo(seqs.get(found)));
+            new Archives(log()).archiveAll(() -> 0);
         }
     }
 

@@ -55,6 +55,10 @@ class QueueRelocationTest {
         assertThatThrownBy(() -> queue.ack(receipt)).isInstanceOf(ConflictException.class);
     }
 
+    private static void assertIntactButForTheGap(Path file) {
+        assertThatThrownBy(() -> Stores.verify(file)).hasMessageContaining("all else is intact");
+    }
+
     private String prepare(Path file, String content, String queue) throws IOException {
         try (Store store = Store.open(Files.write(file, Stores.json(content)), Stores.QUIET)) {
             return spread(store.queue(queue, JsonNode.class));
@@ -114,6 +118,22 @@ class QueueRelocationTest {
     }
 
     @Test
+    void aRepairThatEndsByOnlyMovingRecordsIsPublished() throws IOException {
+        Path file = Files.write(directory.resolve("db.json"), Stores.json("{'v':1,'jobs':{}}"));
+        try (Store store = Store.open(file, Stores.QUIET)) {
+            Records<Integer> jobs = store.collection("jobs", Integer.class);
+            jobs.put("a", 1);
+            jobs.with(WriteOptions.none().note("to be damaged")).put("b", 2);
+            jobs.put("c", 3);
+            jobs.put("b", 4);
+        }
+        Stores.damage(file, "to be damaged");
+        assertThat(Maintenance.repair(file, Stores.QUIET)).isNotEmpty();
+        assertIntactButForTheGap(file);
+        assertThat(Stores.read(file).get("jobs").propertyNames()).containsExactly("a", "b", "c");
+    }
+
+    @Test
     void aQueueSurvivesARepairThatRestoresItsFirstItem() throws IOException {
         Path file = directory.resolve("db.json");
         String receipt;
@@ -127,6 +147,7 @@ class QueueRelocationTest {
         }
         Stores.damage(file, "to be damaged");
         assertThat(Maintenance.repair(file, Stores.QUIET)).isNotEmpty();
+        assertIntactButForTheGap(file);
         try (Store store = Store.open(file, Stores.QUIET)) {
             assertSpread(store, "jobs", receipt);
         }

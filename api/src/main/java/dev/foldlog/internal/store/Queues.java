@@ -6,10 +6,12 @@ import dev.foldlog.Claimed;
 import dev.foldlog.DeadItem;
 import dev.foldlog.QueueStatus;
 import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Outcome;
 import dev.foldlog.internal.operation.Request;
 import dev.foldlog.internal.operation.Result;
@@ -18,22 +20,32 @@ import dev.foldlog.internal.queue.Lease;
 import dev.foldlog.internal.queue.QueueAdmin;
 import dev.foldlog.internal.queue.Receipt;
 import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.transaction.Limits;
 import dev.foldlog.internal.transaction.Origin;
 import dev.foldlog.internal.typed.RecordCodec;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** What every interface does with a queue beyond making one request. */
 public final class Queues {
-    /** In code points, each of which takes at most four bytes. */
-    private static final int LONGEST_REASON = Limits.KEY_BYTES / 4;
+    /** Stored in place of the mapper's message, which quotes values and keys that an erasure would not find there. */
+    private static final String UNDECODABLE = "a worker could not decode it";
+
+    /** If this many items are pending and none decodes, the fault is taken to be the worker's. */
+    private static final int TOO_MANY_UNDECODABLE = 5;
+
+    /** What the pending items say of a codec. */
+    private enum Fit {
+        RIGHT,
+        WRONG,
+        UNKNOWN
+    }
 
     private Queues() {}
 
@@ -73,21 +85,34 @@ public final class Queues {
         }
     }
 
-    /** Claims items, and parks each that does not decode. If none is left of a batch, it claims again. */
+    /**
+     * Claims items, and parks each that does not decode. If none is left of a batch, it claims again.
+     *
+     * @throws InvalidInputException if the codec seems to be the wrong one for the queue; the batch is then given back
+     */
     public static <T> List<Claimed<T>> claimDecoded(
-            OpenStore store, Request claim, Duration wait, RecordCodec<T> codec) {
+            OpenStore store, Pointer collection, Request claim, Duration wait, RecordCodec<T> codec) {
         long startNanos = System.nanoTime();
         Outcome outcome = claim(store, claim, wait, empty -> false);
+        Fit fit = Fit.UNKNOWN;
         while (true) {
             List<Claimed<T>> decoded = new ArrayList<>();
+            Map<String, RuntimeException> failures = new LinkedHashMap<>();
             for (Claimed<byte[]> item : items(outcome)) {
                 try {
                     decoded.add(new Claimed<>(
                             item.key(), codec.decode(item.key(), item.value()), item.receipt(), item.attempt()));
                 } catch (RuntimeException e) {
-                    reject(store, claim.origin(), item, e);
+                    failures.put(item.receipt(), e);
                 }
             }
+            if (decoded.isEmpty() && !failures.isEmpty() && fit != Fit.RIGHT) {
+                fit = fit(store.reader(), collection, codec);
+            }
+            if (fit == Fit.WRONG) {
+                throw giveBack(store, claim.origin(), failures);
+            }
+            failures.forEach((receipt, failure) -> reject(store, claim.origin(), receipt, failure));
             if (!decoded.isEmpty() || !outcome.last().found()) {
                 return List.copyOf(decoded);
             }
@@ -102,19 +127,56 @@ public final class Queues {
         }
     }
 
-    private static void reject(OpenStore store, Origin origin, Claimed<byte[]> item, RuntimeException failure) {
-        String reason = requireNonNullElse(failure.getMessage(), failure.toString())
-                .codePoints()
-                .limit(LONGEST_REASON)
-                .map(point -> Character.getType(point) == Character.SURROGATE ? '?' : point)
-                .mapToObj(Character::toString)
-                .collect(Collectors.joining());
-        try {
-            store.write(new Request(List.of(Lease.reject(Receipt.parse(item.receipt()), reason)), origin, null));
-            store.reader().settings().log().warnings().accept(reason + "; it is parked as dead until it is redriven");
-        } catch (ConflictException expected) {
-            // The item is gone, is parked already, or has passed to a worker that will judge it for itself.
+    /** Reads up to the first item that decodes, so that no run of bad items can hold up a good one. */
+    private static Fit fit(StoreReader reader, Pointer collection, RecordCodec<?> codec) {
+        long nowMillis = reader.settings().log().clock().millis();
+        long undecodable = 0;
+        for (Iterator<Entry> items = QueueAdmin.pending(new Document(reader.current()), collection, nowMillis);
+                items.hasNext(); ) {
+            Entry item = items.next();
+            try {
+                codec.decode(item.key(), item.value());
+                return Fit.RIGHT;
+            } catch (RuntimeException e) {
+                undecodable++;
+            }
         }
+        return undecodable >= TOO_MANY_UNDECODABLE ? Fit.WRONG : Fit.UNKNOWN;
+    }
+
+    /** Returns a batch untried, and gives the error for its worker. {@code failures} goes by receipt. */
+    private static InvalidInputException giveBack(
+            OpenStore store, Origin origin, Map<String, RuntimeException> failures) {
+        failures.keySet().forEach(receipt -> endLease(store, origin, Lease.release(Receipt.parse(receipt))));
+        RuntimeException first = failures.values().iterator().next();
+        return new InvalidInputException(
+                "none of the queue's pending items decodes, so all stay in it; check the worker's type: "
+                        + message(first),
+                first);
+    }
+
+    private static void reject(OpenStore store, Origin origin, String receipt, RuntimeException failure) {
+        if (endLease(store, origin, Lease.reject(Receipt.parse(receipt), UNDECODABLE))) {
+            store.reader()
+                    .settings()
+                    .log()
+                    .warnings()
+                    .accept(message(failure) + "; it is parked as dead until it is redriven");
+        }
+    }
+
+    /** Returns false if the item is gone, is parked already, or has passed to a worker that will judge it for itself. */
+    private static boolean endLease(OpenStore store, Origin origin, Operation ending) {
+        try {
+            store.write(new Request(List.of(ending), origin, null));
+            return true;
+        } catch (ConflictException lost) {
+            return false;
+        }
+    }
+
+    private static String message(RuntimeException failure) {
+        return requireNonNullElse(failure.getMessage(), failure.toString());
     }
 
     /** Reads the result of a claim. */
@@ -151,16 +213,18 @@ public final class Queues {
     public static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, RecordCodec<T> codec) {
         long nowMillis = reader.settings().log().clock().millis();
         return QueueAdmin.dead(new Document(view), collection, nowMillis).stream()
-                .map(dead -> new DeadItem<T>(
-                        dead.item().key(), decodedOrNull(dead.item(), codec), dead.attempts(), dead.reason()))
+                .map(dead -> decoded(dead, codec))
                 .toList();
     }
 
-    private static <T> @Nullable T decodedOrNull(Entry item, RecordCodec<T> codec) {
+    /** Why an item does not decode is not stored, so it is told from the value as it is now. */
+    private static <T> DeadItem<T> decoded(QueueAdmin.Dead dead, RecordCodec<T> codec) {
+        String key = dead.item().key();
         try {
-            return codec.decode(item.key(), item.value());
-        } catch (RuntimeException undecodable) {
-            return null;
+            return new DeadItem<>(key, codec.decode(key, dead.item().value()), dead.attempts(), dead.reason());
+        } catch (RuntimeException e) {
+            return new DeadItem<>(
+                    key, null, dead.attempts(), dead.reason().equals(UNDECODABLE) ? message(e) : dead.reason());
         }
     }
 }

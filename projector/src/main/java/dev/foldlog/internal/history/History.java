@@ -88,20 +88,56 @@ public final class History {
     }
 
     /**
-     * Returns the last seq that is dated at or before a time, or 0 if there is none. A wrong clock may have dated any
-     * transaction, so the search goes on to the head.
+     * Returns the seq that was the head at a time, or 0 if there was none. A wrong clock may have dated any transaction.
+     * So this first finds where most dates agree that the time had come, and takes the latest date up to there, which
+     * passes over those from a clock that was behind. A date that is still to come speaks against no other.
      */
     public long seqAt(long timeMillis) {
-        long head = log.visibleSeq();
+        long horizonMillis = horizonMillis();
         long baseSeq = log.baseSeq();
+        long endSeq = likeliestEnd(timeMillis, horizonMillis);
+        if (endSeq == baseSeq) {
+            return baseSeq;
+        }
+        // Starting from the date at the end lets the search skip nearly all, unless that date is the wrong one.
+        long latestMillis = timeOf(endSeq);
+        long baseMillis = timeOf(baseSeq);
+        if (baseMillis <= Math.min(timeMillis, horizonMillis)) {
+            latestMillis = Math.max(latestMillis, baseMillis);
+        }
         long found = baseSeq;
         try (LogCursor cursor = log.cursorAfter(baseSeq)) {
-            for (long seq = baseSeq; seq < head; seq = cursor.seq()) {
-                cursor.skipBefore(timeMillis);
-                found = cursor.seq() > seq ? cursor.seq() : found;
-                cursor.skipAfter(timeMillis);
-                // All transactions of a frame have the same time.
-                if (cursor.seq() == seq && cursor.next().tip().timeMillis() <= timeMillis) {
+            while (cursor.seq() < endSeq) {
+                cursor.skipBefore(latestMillis - 1);
+                if (cursor.seq() >= endSeq) {
+                    break;
+                }
+                long dateMillis = cursor.next().tip().timeMillis();
+                if (dateMillis >= latestMillis && dateMillis <= timeMillis) {
+                    found = cursor.seq();
+                    latestMillis = dateMillis <= horizonMillis ? dateMillis : latestMillis;
+                }
+            }
+        }
+        return Math.min(found, endSeq);
+    }
+
+    /**
+     * Returns the first seq up to which the transactions dated by a time most outnumber those dated after it. Dates past
+     * the horizon do not count as after it.
+     */
+    private long likeliestEnd(long timeMillis, long horizonMillis) {
+        long head = log.visibleSeq();
+        long baseSeq = log.baseSeq();
+        long baseMillis = timeOf(baseSeq);
+        long found = baseSeq;
+        long lead = baseSeq > 0 && baseMillis > timeMillis && baseMillis <= horizonMillis ? -1 : 0;
+        long bestLead = 0;
+        try (LogCursor cursor = log.cursorAfter(baseSeq)) {
+            while (cursor.seq() < head) {
+                lead += step(cursor, timeMillis, horizonMillis);
+                if (lead > bestLead) {
+                    bestLead = lead;
                     found = cursor.seq();
                 }
             }
@@ -110,6 +146,32 @@ public final class History {
             refuseIfPruned(baseSeq, timeMillis);
         }
         return Math.min(found, head);
+    }
+
+    /**
+     * Passes some transactions on one side of a time. Returns their number, negated if they are dated after it, or 0 if
+     * they are past the horizon as well.
+     */
+    private static long step(LogCursor cursor, long timeMillis, long horizonMillis) {
+        long from = cursor.seq();
+        cursor.skipBefore(timeMillis);
+        if (cursor.seq() > from) {
+            return cursor.seq() - from;
+        }
+        cursor.skipAfter(Math.max(timeMillis, horizonMillis));
+        if (cursor.seq() > from) {
+            return 0;
+        }
+        cursor.skipAfter(timeMillis);
+        // All transactions of a frame have the same time.
+        long dateMillis =
+                cursor.seq() > from ? timeMillis + 1 : cursor.next().tip().timeMillis();
+        return dateMillis <= timeMillis ? cursor.seq() - from : dateMillis <= horizonMillis ? from - cursor.seq() : 0;
+    }
+
+    /** Returns the latest date that a right clock can have given by now. */
+    private long horizonMillis() {
+        return log.options().clock().millis() + FrameBuilder.SKEW_MILLIS;
     }
 
     /** Returns the first seq that is dated after a time, or the one after the head. */
@@ -146,7 +208,7 @@ public final class History {
             return firstSeqFrom(point);
         }
         long limitMillis = Point.millis(point.start());
-        long horizonMillis = log.options().clock().millis() + FrameBuilder.SKEW_MILLIS;
+        long horizonMillis = horizonMillis();
         long head = log.visibleSeq();
         long oldSeq = log.baseSeq();
         long baseMillis = timeOf(oldSeq);
@@ -207,6 +269,11 @@ public final class History {
 
     /** Returns the last seq of a range that ends at a point. It may be 0, or lie past the head. */
     public long lastSeqUpTo(Point point) {
-        return point.isSeq() ? point.seq() : seqAt(Point.millis(point.end()));
+        if (point.isSeq()) {
+            return point.seq();
+        }
+        // A range holds all that is dated in it, so no later date counts against an earlier one.
+        long endMillis = Point.millis(point.end());
+        return likeliestEnd(endMillis, endMillis);
     }
 }

@@ -1,26 +1,27 @@
 package dev.foldlog.internal.queue;
 
 import dev.foldlog.internal.document.Document;
-import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Result;
+import dev.foldlog.internal.operation.Target;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
- * Says that the transaction's put of a record was computed from its value, as that of an {@code update} is. If the record
- * is an item that is being worked on, the put is then a note on it, and not new work.
+ * Says that the transaction's puts of some records were computed from their values, as that of an {@code update} is. To an
+ * item that is being worked on, such a put is a note, and not new work. It comes after the puts, which may make their
+ * collections.
+ *
+ * @param replaced records that were written without regard to their values; an item that holds one is new work even so
  */
-public record Amendment(Pointer collection, String key) implements Operation {
-    /** Files the ticket again as it is, which {@link QueueUpkeep} takes for the mark of a worker. */
+public record Amendment(List<Target> amended, List<Target> replaced) implements Operation {
+    /** Files each ticket again as it is, which {@link QueueUpkeep} takes for the mark of a worker. */
     @Override
     public Result apply(Document document, long nowMillis) {
-        String pointer = document.find(collection);
-        if (pointer == null) {
-            return Result.DONE;
-        }
-        for (ItemName name : ItemName.holding(
-                pointer,
-                document.storedKey(pointer, key),
-                each -> document.view().get(Ledger.QUEUES, each) != null)) {
+        Set<ItemName> items = itemsHolding(document, amended);
+        items.removeAll(itemsHolding(document, replaced));
+        for (ItemName name : items) {
             Ledger ledger = new Ledger(document, name.pointer(), "update");
             Ledger.Filed filed = ledger.find(name.key());
             if (filed != null && ledger.laneOf(filed) != null) {
@@ -28,5 +29,19 @@ public record Amendment(Pointer collection, String key) implements Operation {
             }
         }
         return Result.DONE;
+    }
+
+    private static Set<ItemName> itemsHolding(Document document, List<Target> records) {
+        Set<ItemName> items = new LinkedHashSet<>();
+        for (Target record : records) {
+            String pointer = document.find(record.collection());
+            if (pointer != null) {
+                items.addAll(ItemName.holding(
+                        pointer,
+                        document.storedKey(pointer, record.key()),
+                        each -> document.view().get(Ledger.QUEUES, each) != null));
+            }
+        }
+        return items;
     }
 }

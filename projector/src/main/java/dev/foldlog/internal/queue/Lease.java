@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * but the item stays as it is, with all its attempts. {@link QueueUpkeep} says which writes replace a value.
  */
 public final class Lease {
+    /** The names that the log gives these operations. */
+    static final Set<String> OPS = Set.of("ack", "nack", "release", "extend");
+
     private final Document document;
     private final Ledger ledger;
     private final Entry item;

@@ -135,11 +135,9 @@ final class Ledger {
 
     /** Returns whether an earlier transaction gave the item a new value, which no attempt has been made at. */
     boolean isReplaced(Entry item, Ticket ticket) {
-        if (!ticket.isForOtherThan(value(item))) {
-            return false;
-        }
-        Entry old = document.base().get(pointer, item.key());
-        return old == null || ticket.isForOtherThan(oldValue(old));
+        Entry old =
+                ticket.claimSeq() == document.nextSeq() ? null : document.base().get(pointer, item.key());
+        return ticket.isForOtherThan(old == null ? value(item) : oldValue(old));
     }
 
     /** Returns whether the item of a ticket that is due has no attempt left. */

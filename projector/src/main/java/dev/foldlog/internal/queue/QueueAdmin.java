@@ -6,6 +6,7 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.document.Filter;
 import dev.foldlog.internal.entry.Entry;
+import dev.foldlog.internal.entry.Lookahead;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Layout;
@@ -107,6 +108,16 @@ public final class QueueAdmin {
                 dead.add(new Dead(document.readable(ledger.pointer, item), ticket.attempts(), ticket.failure()));
             }
         });
+    }
+
+    /** Returns the items that are neither dead nor finished. */
+    public static Iterator<Entry> pending(Document document, Pointer collection, long nowMillis) {
+        Ledger ledger = Ledger.of(document, collection, "");
+        return Lookahead.map(
+                document.view().scan(ledger.pointer, 0), item -> switch (ledger.standing(item, nowMillis)) {
+                    case READY, LEASED, DELAYED -> document.readable(ledger.pointer, item);
+                    case DEAD, FINISHED -> null;
+                });
     }
 
     /** Reads the whole collection. */

@@ -6,6 +6,8 @@ import dev.foldlog.internal.document.Document;
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.JsonEquality;
+import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.operation.Revert;
 import dev.foldlog.internal.order.Placer;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Event;
@@ -49,7 +51,11 @@ public final class QueueUpkeep {
         Predicate<String> isQueue = collection -> queues.computeIfAbsent(
                 collection, pointer -> before.get(Ledger.QUEUES, pointer) != null && !relocated.contains(pointer));
         Map<ItemName, List<String>> ops = new LinkedHashMap<>();
+        List<Event> byReceipt = new ArrayList<>(0);
         for (Event event : events) {
+            if (event.hidden() && Lease.OPS.contains(event.op())) {
+                byReceipt.add(event);
+            }
             if (!event.hidden() && !event.op().equals(Document.SPLIT)) {
                 for (ItemName name : ItemName.holding(event.collection(), event.key(), isQueue)) {
                     ops.computeIfAbsent(name, first -> new ArrayList<>(1)).add(event.op());
@@ -58,6 +64,9 @@ public final class QueueUpkeep {
         }
         Map<String, Ledger> ledgers = new LinkedHashMap<>();
         ops.forEach((name, itsOps) -> {
+            if (!byReceipt.isEmpty() && !Lease.OPS.containsAll(itsOps)) {
+                keepNewWork(document, before, name, byReceipt);
+            }
             Entry item = document.view().get(name.pointer(), name.key());
             Entry old = item == null ? null : before.get(name.pointer(), name.key());
             if (old != null && item != null) {
@@ -68,6 +77,27 @@ public final class QueueUpkeep {
             }
         });
         ledgers.values().forEach(Ledger::saveIfScheduled);
+    }
+
+    /**
+     * Takes back what a worker wrote to its item along with its receipt, if the item had been replaced. The write is about
+     * the value that was claimed, and would finish or overwrite one that nobody has worked on.
+     */
+    private static void keepNewWork(Document document, View before, ItemName name, List<Event> byReceipt) {
+        Entry old = before.get(name.pointer(), name.key());
+        if (old == null || document.view().layout().shape(name.pointer()) == null) {
+            return;
+        }
+        Ledger earlier = new Ledger(new Document(before), name.pointer(), "");
+        Ledger.Filed filed = earlier.find(old);
+        if (filed != null
+                && earlier.isReplaced(old, filed.ticket())
+                && byReceipt.stream()
+                        .anyMatch(event -> event.key().equals(name.key())
+                                && event.collection().equals(filed.place()))) {
+            document.put(
+                    Revert.OP, Pointer.stored(name.pointer()), name.key(), earlier.value(old), Document.Reach.FORCE);
+        }
     }
 
     private static void keepNote(Document document, Ledger ledger, List<String> ops, Entry old, Entry item) {

@@ -2,6 +2,7 @@ package dev.foldlog.internal.state;
 
 import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.layout.Layout;
+import dev.foldlog.internal.order.Order;
 import dev.foldlog.internal.transaction.Event;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -34,9 +35,13 @@ public interface View extends Layout.Source {
         return pointers;
     }
 
-    /** Returns the last seq that changed what is published. */
+    /** Returns the last seq that changed what is published, which includes the order of records. */
     default long publishedChange() {
-        return pointers().stream().mapToLong(this::changedAt).reduce(changedAt(Event.LAYOUT), Math::max);
+        long last = changedAt(Event.LAYOUT);
+        for (String pointer : pointers()) {
+            last = Math.max(last, Math.max(changedAt(pointer), changedAt(Order.placesOf(pointer))));
+        }
+        return last;
     }
 
     @Override
