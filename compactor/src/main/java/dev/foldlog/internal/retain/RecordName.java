@@ -35,6 +35,11 @@ record RecordName(
                 && (pointer + "/").startsWith(Pointer.child(collection, key) + "/");
     }
 
+    /** Returns whether a pointer names the record's collection or something around it. */
+    boolean liesBelow(String pointer) {
+        return (collection + "/").startsWith(pointer + "/");
+    }
+
     /** Returns whether a row of an array has this key in its key field. */
     boolean isKeyOf(Json row) {
         return key != null && keyField != null && key.equals(RowDigest.keyIn(row, keyField));

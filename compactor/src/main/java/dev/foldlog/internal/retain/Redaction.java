@@ -2,6 +2,8 @@ package dev.foldlog.internal.retain;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.foldlog.internal.document.IndexPath;
+import dev.foldlog.internal.document.KeyCounter;
 import dev.foldlog.internal.entry.RequestIds;
 import dev.foldlog.internal.json.Json;
 import dev.foldlog.internal.json.Pointer;
@@ -27,9 +29,6 @@ final class Redaction {
     private static final Pattern BY_RECORD_PREFIX = Pattern.compile("\\$(lane\\d+|dead|finished|order)");
     private static final Pattern LAYOUT_PREFIX = Pattern.compile("^(key|ready):");
 
-    /** A shorter key stands in many a request id by chance. */
-    private static final int SHORTEST_TELLING_KEY = 4;
-
     private final KeyEras eras;
     private final List<RecordName> names;
 
@@ -37,6 +36,7 @@ final class Redaction {
     private final Set<String> keys = new HashSet<>();
 
     private final Pattern keyAsWord;
+    private final ReplySearch replies;
 
     /** Digests of the values that the record has had, by which it is known where it has no key. */
     private final Set<String> values = new HashSet<>();
@@ -64,6 +64,7 @@ final class Redaction {
         this.keyAsWord = Pattern.compile(keys.stream()
                 .map(Pattern::quote)
                 .collect(Collectors.joining("|", "(?<![\\p{L}\\p{N}])(?:", ")(?![\\p{L}\\p{N}])")));
+        this.replies = new ReplySearch(names, keys);
         past.forEach(this::learnValues);
         if (sawConflicts) {
             past.forEach(this::learnConflict);
@@ -84,6 +85,27 @@ final class Redaction {
             } else if (name.holdsAt(logged.at()) && isConflict && isConflictOf(name, event.key())) {
                 Json conflict = logged.value();
                 learn(conflict == null ? null : conflict.get("edited"), name);
+            } else if (!event.hidden() && logged.at() <= name.to()) {
+                learnFromRelative(logged, name);
+            }
+        }
+    }
+
+    /** A reply may show the record as only the events of its own records, or of a value around it, have had it. */
+    private void learnFromRelative(PastEvents.Logged logged, RecordName name) {
+        Event event = logged.event();
+        String pointer = Pointer.child(event.collection(), event.key());
+        if (name.holdsAt(logged.at()) && name.contains(event.collection())) {
+            Json part = logged.value();
+            if (part != null) {
+                replies.learnPart(part);
+            }
+        } else if (name.key() != null && name.liesBelow(pointer)) {
+            Json container = containerIn(name, pointer, logged.value());
+            if (container != null && container.isArray()) {
+                container.elements().stream().filter(name::isKeyOf).forEach(replies::learnValue);
+            } else if (container != null && container.isObject() && container.get(name.key()) != null) {
+                replies.learnValue(container.require(name.key()));
             }
         }
     }
@@ -91,6 +113,7 @@ final class Redaction {
     private void learn(@Nullable Json value, RecordName name) {
         if (value != null) {
             values.add(RowDigest.of(value));
+            replies.learnValue(value);
             String content = RowDigest.ofContent(value, name.keyField());
             if (content != null) {
                 contents.add(content);
@@ -115,6 +138,7 @@ final class Redaction {
                         .anyMatch(name -> name.collection().equals(collection)
                                 && (name.isKeyOf(edited) || (newRow && isOwnValue(edited))))) {
             values.add(RowDigest.of(edited));
+            replies.learnValue(edited);
             heldBack.put(
                     id, new RecordName(collection, conflict.require("key").text(), null, 0, RecordName.NOW, false));
         }
@@ -157,6 +181,11 @@ final class Redaction {
                     ? event.collection().equals(name.collection()) && isOwnValue(logged.value())
                     : name.is(event.collection(), event.key()) || name.contains(event.collection());
         }
+        if (event.collection().equals(IndexPath.NOTES)) {
+            // Its path has indexes where the log has keys, so only the array's pointer tells whose keys are in it.
+            Json note = logged.value();
+            return note != null && name.contains(IndexPath.arrayIn(note));
+        }
         Matcher byRecord = BY_RECORD_PREFIX.matcher(event.collection());
         if (byRecord.lookingAt()) {
             String pointer = event.collection().substring(byRecord.end());
@@ -179,7 +208,10 @@ final class Redaction {
             return null;
         }
         if (RequestIds.holdsReplies(event.collection())) {
-            return replyWithout(event, json, related);
+            return replyWithout(event, json, related, logged.inBase());
+        }
+        if (event.collection().equals(KeyCounter.RETIRED)) {
+            return retiredWithout(event, json);
         }
         boolean changed = false;
         for (RecordName name : names) {
@@ -204,8 +236,23 @@ final class Redaction {
                 : null;
     }
 
+    /** The number that keeps a deleted id from being made again gives that id away. */
+    private @Nullable Event retiredWithout(Event event, Json retired) {
+        for (RecordName name : names) {
+            Json rounded = name.key() != null
+                            && name.keyField() != null
+                            && name.collection().equals(event.key())
+                    ? KeyCounter.hiding(name.key(), retired)
+                    : null;
+            if (rounded != null) {
+                return Event.put(event.op(), event.collection(), event.key(), rounded.toBytes());
+            }
+        }
+        return null;
+    }
+
     /** No id is dropped, since repeating its request would then write again. One that holds the key becomes a digest. */
-    private @Nullable Event replyWithout(Event event, Json reply, boolean related) {
+    private @Nullable Event replyWithout(Event event, Json reply, boolean related, boolean pruned) {
         String id = event.key();
         boolean idTells = !RequestIds.isErased(id)
                 && (keys.contains(id)
@@ -213,10 +260,12 @@ final class Redaction {
                         || keyAsWord
                                 .matcher(id)
                                 .results()
-                                .anyMatch(word -> word.group().length() >= SHORTEST_TELLING_KEY));
+                                .anyMatch(word -> word.group().length() >= ReplySearch.SHORTEST_TELLING));
+        // The base puts unrelated events into one transaction, so there a reply must also have something to give away.
         boolean replyTells = reply.elements().stream()
                 .map(result -> result.get("value"))
-                .anyMatch(told -> told != null && (related || mentions(told)));
+                .anyMatch(told -> told != null
+                        && ((related && (!pruned || ReplySearch.isTelling(told))) || replies.isIn(told, pruned)));
         // The request's digest would confirm a guess at the record, or at the id.
         boolean digestTells =
                 (related || idTells) && reply.elements().removeIf(element -> element.get(Request.DIGEST) != null);
@@ -246,8 +295,21 @@ final class Redaction {
 
     /** Removes the record from the value that lies at {@code pointer}, and returns whether it was there. */
     private boolean removeBelow(RecordName name, String pointer, @Nullable Json value) {
-        if (value == null || !(name.collection() + "/").startsWith(pointer + "/")) {
+        Json container = containerIn(name, pointer, value);
+        if (container == null) {
             return false;
+        }
+        return container.isArray()
+                ? container.elements().removeIf(item -> name.keyField() == null ? isOwnValue(item) : name.isKeyOf(item))
+                : container.isObject()
+                        && name.key() != null
+                        && container.members().remove(name.key()) != null;
+    }
+
+    /** Returns the record's collection within the value that lies at {@code pointer}, or null if it is not there. */
+    private @Nullable Json containerIn(RecordName name, String pointer, @Nullable Json value) {
+        if (value == null || !name.liesBelow(pointer)) {
+            return null;
         }
         Json container = value;
         String reached = pointer;
@@ -261,22 +323,11 @@ final class Redaction {
                             .findFirst()
                             .orElse(Pointer.step(container, segment));
             if (container == null) {
-                return false;
+                return null;
             }
             reached = Pointer.child(reached, segment);
         }
-        return container.isArray()
-                ? container.elements().removeIf(item -> name.keyField() == null ? isOwnValue(item) : name.isKeyOf(item))
-                : container.isObject()
-                        && name.key() != null
-                        && container.members().remove(name.key()) != null;
-    }
-
-    private boolean mentions(Json told) {
-        return isOwnValue(told)
-                || keys.stream()
-                        .anyMatch(
-                                key -> told.toString().contains(Json.string(key).toString()));
+        return container;
     }
 
     private boolean isOwnValue(@Nullable Json value) {

@@ -21,14 +21,17 @@ import org.jspecify.annotations.Nullable;
  * the new version. So {@code $indexed} notes which item was last written through each path, and what changed in that item
  * since the note goes by its plain version. An item that is noted later cannot have a version that old and plain.
  */
-final class IndexPath {
-    private static final String NOTES = "$indexed";
+public final class IndexPath {
+    public static final String NOTES = "$indexed";
 
     /** Above every seq, and below every {@link ContentVersion}. */
     private static final long MARK = 1L << 51;
 
     private final View view;
+
+    /** Ends at the last index, since what follows is the same item, and may hold keys. */
     private final String path;
+
     private final String pointer;
     private final List<String> arrays;
 
@@ -52,15 +55,24 @@ final class IndexPath {
         List<String> arrays = new ArrayList<>();
         long item = 0;
         String parent = "";
+        String walked = "";
+        String toItem = "";
         for (int i = 0; i < keys.size(); i++) {
+            walked = Pointer.child(walked, path.segments().get(i));
             if (Pointer.index(path.segments().get(i)) >= 0
                     && view.layout().requireShape(parent).isArray()) {
                 arrays.add(parent);
+                toItem = walked;
                 item = requireNonNull(view.get(parent, keys.get(i))).position();
             }
             parent = Pointer.child(parent, keys.get(i));
         }
-        return arrays.isEmpty() ? null : new IndexPath(view, path.text(), pointer, arrays, item);
+        return arrays.isEmpty() ? null : new IndexPath(view, toItem, pointer, arrays, item);
+    }
+
+    /** Returns the pointer of the array that a note's item is in. It has every key that the note's path has. */
+    public static String arrayIn(Json note) {
+        return note.require("array").text();
     }
 
     /** Returns the version that a reader of this path is given for a record's own. */
@@ -76,7 +88,8 @@ final class IndexPath {
     /** Notes that the item is written through this path. */
     void noteWrite(String op, Changes out) {
         if (note() == null) {
-            out.add(Event.put(op, NOTES, path, Json.number(item).toBytes()));
+            Json note = Json.object().with("item", item).with("array", Json.string(arrays.get(arrays.size() - 1)));
+            out.add(Event.put(op, NOTES, path, note.toBytes()));
         }
     }
 
@@ -87,7 +100,7 @@ final class IndexPath {
 
     private @Nullable Entry note() {
         Entry note = view.get(NOTES, path);
-        return note != null && Json.of(note.value()).longValue() == item ? note : null;
+        return note != null && Json.of(note.value()).require("item").longValue() == item ? note : null;
     }
 
     private boolean nothingMovedSince(long seq) {

@@ -15,10 +15,13 @@ import org.jspecify.annotations.Nullable;
  * number. Keys are also chosen by users, so {@code $retired} holds the number after the highest such key that was deleted.
  * Both are spelled like the array's ids, as a number or a string, which is how an array that has run empty keeps its kind.
  */
-final class KeyCounter {
+public final class KeyCounter {
     static final String COUNTERS = "$counters";
-    private static final String RETIRED = "$retired";
+    public static final String RETIRED = "$retired";
     private static final int MOST_DIGITS = 18;
+
+    /** A smaller id says nothing about its record. */
+    private static final long SMALLEST_TELLING_ID = 1000;
 
     private KeyCounter() {}
 
@@ -62,6 +65,22 @@ final class KeyCounter {
                     : new Document(draft).id(pointer, requireNonNull(draft.get(pointer, key)), keyField);
             draft.add(Event.put(op, RETIRED, pointer, spelled(next, id).toBytes()));
         }
+    }
+
+    /**
+     * Returns what replaces a retired number that gives an erased key away, or null if it does not. It is rounded up to its
+     * first digit, and so still keeps that key and every lower one from being given again.
+     */
+    public static @Nullable Json hiding(String key, Json retired) {
+        long next = number(retired);
+        if (!isCount(key) || Long.parseLong(key) != next - 1 || next <= SMALLEST_TELLING_ID) {
+            return null;
+        }
+        long unit = 1;
+        while (next / unit >= 10) {
+            unit *= 10;
+        }
+        return next % unit == 0 ? null : spelled((next / unit + 1) * unit, retired);
     }
 
     /** Returns the number after the keys that have been counted out, or 0. */
