@@ -12,9 +12,4 @@ import java.util.List;
  * @param notReached the stores that a forced restore has set aside as {@code FILE.replaced-TIME}; each may still hold
  *     the record
  */
-public record Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies, List<Path> notReached) {
-    /** An erasure with no store set aside. */
-    public Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies) {
-        this(seqs, rewrittenCopies, deletedCopies, List.of());
-    }
-}
+public record Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies, List<Path> notReached) {}

@@ -259,7 +259,7 @@ public final class StoreReader implements AutoCloseable {
         return seq;
     }
 
-    /** Returns the last seq at or before a time. */
+    /** Returns the seq that was the head at a time. */
     public long seqAt(Instant time) {
         catchUp();
         long seq = history().seqAt(Point.millis(time));
