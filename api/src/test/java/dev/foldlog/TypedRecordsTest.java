@@ -128,14 +128,15 @@ class TypedRecordsTest {
     }
 
     @Test
-void whatACodecEncodesIsWhatIsStored() throws IOException {
-store.collection("mail", MAIL).put("k", new Mail("ann"));
-byte[] stored = store.collection("mail", byte[].class).get("k").orElseThrow();
-assertThat(stored).isEqualTo(MAIL.encode(new Mail("ann")));
-assertThat(MAIL.decode(stored)).isEqualTo(new Mail("ann"));
-}
+    void whatACodecEncodesIsWhatIsStored() throws IOException {
+        store.collection("mail", MAIL).put("k", new Mail("ann"));
+        byte[] stored = store.collection("mail", byte[].class).get("k").orElseThrow();
+        assertThat(stored).isEqualTo(MAIL.encode(new Mail("ann")));
+        assertThat(MAIL.decode(stored)).isEqualTo(new Mail("ann"));
+    }
 
-@Test void aFaultyCodecCannotHarmTheStore() {
+    @Test
+    void aFaultyCodecCannotHarmTheStore() {
         Records<String> faulty = store.collection("c", new Codec<String>() {
             @Override
             public byte[] encode(String value) {

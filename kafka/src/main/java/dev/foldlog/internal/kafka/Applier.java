@@ -63,17 +63,13 @@ final class Applier implements AutoCloseable {
         return tip;
     }
 
-    /** Goes on from the message that gave {@code start}. Returns false if this host saw another one at that offset. */
-    boolean resume(ConsumerRecord<byte[], byte[]> last, Tip start) {
+    /** Goes on from the message that gave {@code start}. */
+    void resume(ConsumerRecord<byte[], byte[]> last, Tip start) {
         Verdict verdict = new Verdict(Tie.fingerprint(last), start.seq());
-        Verdict known = verdicts.get(last.offset());
-        if (known == null || known.seq() != start.seq()) {
+        if (!verdict.equals(verdicts.get(last.offset()))) {
             unsynced = log.append(frame -> verdicts.put(last.offset(), verdict));
-        } else if (!known.equals(verdict)) {
-            return false;
         }
         tieTo(last, start.seq());
-        return true;
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.kafka;
 
 import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.adopt.Adoption;
 import dev.foldlog.internal.audit.Anchor;
 import dev.foldlog.internal.audit.Backup;
@@ -34,16 +35,19 @@ final class Arrival {
     /** Null unless the host is on another topic. */
     private @Nullable Departure departure;
 
+    /** Null for a store that is local so far. */
+    private final @Nullable Membership present;
+
     Arrival(StoreDirectory directory, Cluster.Address address, Topic topic, Settings settings) {
         this.directory = directory;
         this.address = address;
         this.topic = topic;
         this.settings = settings;
         this.disk = settings.log().disk();
+        this.present = Membership.read(directory);
     }
 
     void run(boolean force) throws IOException {
-        Membership present = Membership.read(directory);
         TopicDescription found = topic.find();
         if (present != null
                 && found != null
@@ -62,6 +66,10 @@ final class Arrival {
             if (!force) {
                 departure.requireMayMove(address, seeds);
             }
+        } else if (present != null && !present.topicId().isEmpty() && seeds && !force) {
+            throw new InvalidInputException(directory.file() + " was joining the topic "
+                    + present.address().topic()
+                    + "; name that one again, or pass --force to start another from this copy");
         } else if (seeds && !directory.exists() && Files.exists(directory.file())) {
             Adoption.preview(directory.file(), settings.adopt());
         }
@@ -69,6 +77,10 @@ final class Arrival {
             TopicRules.create(topic);
         }
         int mostBytes = TopicRules.check(topic);
+        // This comes before the claim, so that if it fails the new topic is still empty, and the move can be run again.
+        if (seeds && departure != null) {
+            departure.close(address);
+        }
         try (KafkaProducer<byte[], byte[]> producer = topic.producer();
                 ScratchDirectory scratch = ScratchDirectory.create()) {
             Path backup = scratch.resolve("seed");
@@ -99,21 +111,17 @@ final class Arrival {
 
     /** Stops all writes to this copy for good, and backs up what they came to. */
     private Tip freeze(Path backup) throws IOException {
-        if (departure != null) {
-            departure.close(address);
+        if (present != null) {
+            stopWrites("");
+            try (StoreReader reader = StoreReader.open(directory.file(), settings.local())) {
+                return Backup.write(reader.log(), backup, true);
+            }
         }
-        Files.deleteIfExists(directory.cluster());
         try (OpenStore store = OpenStore.open(directory.file(), settings.local())) {
             store.compactor().publish();
-            stopWrites();
+            stopWrites("");
             store.compactor().archive();
             return Backup.write(store.reader().log(), backup, true);
-        } catch (RuntimeException e) {
-            // A host must not turn into a local store because its move failed.
-            if (departure != null) {
-                Membership.moving(address).write(directory, disk);
-            }
-            throw e;
         }
     }
 
@@ -125,12 +133,12 @@ final class Arrival {
             return;
         }
         if (departure == null) {
-            stopWrites();
+            stopWrites(membership.topicId());
         }
         try {
             joinWithCopy(membership, seed, backup);
         } catch (RuntimeException e) {
-            if (departure == null) {
+            if (present == null) {
                 Files.deleteIfExists(directory.cluster());
             }
             throw e;
@@ -170,8 +178,8 @@ final class Arrival {
         }
     }
 
-    private void stopWrites() throws IOException {
-        Membership.moving(address).write(directory, disk);
+    private void stopWrites(String joinedTopicId) throws IOException {
+        Membership.moving(address, joinedTopicId).write(directory, disk);
         // After this long, each writer's next turn starts with a look at that file.
         for (Patience patience = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS)); patience.pause(); ) {
             Thread.onSpinWait();

@@ -9,6 +9,7 @@ import dev.foldlog.internal.transaction.Chain;
 import dev.foldlog.internal.transaction.Tip;
 import java.util.Arrays;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a host's copy came from the topic as it is now. Brokers lose messages only from the end, so if the topic still
@@ -29,11 +30,20 @@ final class Continuity {
     /** Returns the topic's end, or throws {@link Severed} unless it holds all that led to {@code tip}. */
     long require(Tip tip) {
         long end = requireEnd(tip);
-        ConsumerRecord<byte[], byte[]> last = topic.read(membership.nextOffset(tip) - 1);
+        requireLast(topic.read(membership.nextOffset(tip) - 1), tip);
+        return end;
+    }
+
+    /** Throws {@link Severed} unless this is the very message that took the log to {@code tip}. */
+    void requireLast(@Nullable ConsumerRecord<byte[], byte[]> last, Tip tip) {
         if (last == null || !gave(last, tip)) {
             throw diagnose(tip);
         }
-        return end;
+        // The same transactions, sent again, say nothing about what lies before them now.
+        Verdicts.Verdict seen = Verdicts.peek(log.directory(), last.offset());
+        if (seen != null && seen.seq() == tip.seq() && seen.fingerprint() != Tie.fingerprint(last)) {
+            throw Severed.sentAgain(topic.name(), log.directory().file());
+        }
     }
 
     /** Like {@link #require}, but leaves the reading of the last message to the caller. */
@@ -46,7 +56,7 @@ final class Continuity {
     }
 
     /** Returns whether this is the message that took the log to {@code tip}, which must end a frame. */
-    boolean gave(ConsumerRecord<byte[], byte[]> message, Tip tip) {
+    private boolean gave(ConsumerRecord<byte[], byte[]> message, Tip tip) {
         if (message.offset() != membership.nextOffset(tip) - 1) {
             return false;
         }
@@ -71,7 +81,7 @@ final class Continuity {
     }
 
     /** Says what was lost, once it is known that the topic lacks the message that gave {@code tip}. */
-    Severed diagnose(Tip tip) {
+    private Severed diagnose(Tip tip) {
         if (topic.start() > 0) {
             return topic.lost("its start is gone");
         }

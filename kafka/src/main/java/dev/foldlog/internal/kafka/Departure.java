@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.cluster.Cluster;
@@ -8,6 +10,7 @@ import dev.foldlog.internal.store.Settings;
 import dev.foldlog.internal.store.StoreReader;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a host off its topic, with all that the topic can still give it. */
 final class Departure {
@@ -15,6 +18,8 @@ final class Departure {
     private enum Standing {
         /** Other hosts may be writing to it. */
         OPEN,
+        /** It is open too, but this host cannot catch up with it before a repair. */
+        DIVERGED,
         UNREACHABLE,
         LOST,
         CLOSED
@@ -25,6 +30,7 @@ final class Departure {
     private final Settings settings;
     private final Standing standing;
     private String trouble = "";
+    private Cluster.@Nullable Address destination;
 
     /** Catches up as far as that is possible. */
     Departure(StoreDirectory directory, Membership membership, Settings settings) {
@@ -46,8 +52,9 @@ final class Departure {
             case UNREACHABLE ->
                 throw new InvalidInputException(from + ", which cannot be reached (" + trouble
                         + "); if it is gone for good, pass --force, and move every host");
+            case DIVERGED -> throw repairFirst();
             case CLOSED -> {
-                if (seeds) {
+                if (seeds && !requireNonNull(destination).topic().equals(to.topic())) {
                     throw new InvalidInputException(
                             trouble + "; only if that move was cut short, pass --force to start " + to.topic()
                                     + " from this copy");
@@ -59,6 +66,9 @@ final class Departure {
 
     /** Refuses to keep a copy that may lack acknowledged writes. */
     void requireMayLeave() {
+        if (standing == Standing.DIVERGED) {
+            throw repairFirst();
+        }
         if (standing == Standing.UNREACHABLE) {
             throw new InvalidInputException(directory.file() + " cannot catch up with the topic "
                     + membership.address().topic() + " (" + trouble
@@ -68,7 +78,7 @@ final class Departure {
 
     /** Closes the topic if it is open, and applies all that came before that. */
     void close(Cluster.Address to) {
-        if (standing == Standing.OPEN) {
+        if (standing == Standing.OPEN || standing == Standing.DIVERGED) {
             try (Topic topic = new Topic(
                             membership.address(),
                             directory.file(),
@@ -83,6 +93,11 @@ final class Departure {
         }
     }
 
+    private InvalidInputException repairFirst() {
+        return new InvalidInputException(
+                trouble + "; do that first, or pass --force to go on without what the other hosts have written since");
+    }
+
     private Standing catchUp() {
         try (StoreReader reader = StoreReader.open(directory.file(), settings.local());
                 Link link = new Link(reader.log(), reader.projector())) {
@@ -90,8 +105,9 @@ final class Departure {
             return Standing.OPEN;
         } catch (Severed e) {
             trouble = String.valueOf(e.getMessage());
+            destination = e.destination;
             return switch (e.kind) {
-                case LOST_TAIL -> Standing.OPEN;
+                case LOST_TAIL -> Standing.DIVERGED;
                 case LOST_TOPIC -> Standing.LOST;
                 case MOVED -> Standing.CLOSED;
             };

@@ -102,13 +102,18 @@ public final class KafkaCluster implements Cluster {
                         seed.anchor().seq(),
                         old.mostMessageBytes());
                 try (Rejoin rejoin = new Rejoin(directory, membership, scratch.resolve("seed"), settings)) {
-                    List<String> steps = new ArrayList<>(
-                            Files.exists(directory.damageMark())
-                                            || !Repair.plan(directory, settings.log())
-                                                    .isEmpty()
-                                    ? salvage(rejoin)
-                                    : rejoin.bringBack());
-                    steps.add(rejoin.swap());
+                    List<String> steps = new ArrayList<>();
+                    String unread = "";
+                    try {
+                        steps.addAll(rejoin.bringBack());
+                    } catch (DamagedException e) {
+                        if (Repair.plan(directory, settings.log()).isEmpty()) {
+                            throw e;
+                        }
+                        unread =
+                                "; it is too damaged to compare, so if the topic has lost writes too, repair that copy by itself and look for them there";
+                    }
+                    steps.add(rejoin.swap() + unread);
                     return steps;
                 }
             }
@@ -119,15 +124,6 @@ public final class KafkaCluster implements Cluster {
     public Optional<Status.Topic> status(LogReader log) {
         return Optional.ofNullable(Membership.read(log.directory()))
                 .map(membership -> TopicStatus.ask(log, membership));
-    }
-
-    /** A damaged copy seldom has anything that the topic lacks, so what cannot be read of it does not stop a repair. */
-    private static List<String> salvage(Rejoin rejoin) {
-        try {
-            return rejoin.bringBack();
-        } catch (DamagedException unreadable) {
-            return List.of();
-        }
     }
 
     /** Kafka's clients fail on an interrupted thread, so the interrupt is put off. */

@@ -34,8 +34,14 @@ final class LostWrites {
                     String name = lost.seq() + "/" + frame.tip().anchor();
                     Redo redo =
                             Redo.of(name, lost, replay.advanceTo(lost.seq() - 1), () -> replay.advanceTo(lost.seq()));
-                    if (redo.changesRecords()) {
-                        held[0] += write(store, redo, lost.origin()) ? 0 : 1;
+                    if (!redo.isEmpty()) {
+                        try {
+                            held[0] += write(store, redo, lost.origin()) ? 0 : 1;
+                        } catch (InvalidInputException e) {
+                            notes.add("seq " + lost.seq()
+                                    + " is NOT brought back, and stays only in the copy that is set aside: "
+                                    + e.getMessage());
+                        }
                     } else if (lost.events().stream()
                             .anyMatch(event -> event.collection().equals(Event.LAYOUT))) {
                         notes.add(

@@ -23,8 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param seedSeq the last seq of the seed, or 0 if format 1 wrote the file
  */
 record Membership(Cluster.Address address, String topicId, long firstOffset, long seedSeq, int mostMessageBytes) {
-    static Membership moving(Cluster.Address address) {
-        return new Membership(address, "", 0, 0, 0);
+    /** {@code topicId} is that of a topic which holds a store already, or empty if this host is to seed it. */
+    static Membership moving(Cluster.Address address, String topicId) {
+        return new Membership(address, topicId, 0, 0, 0);
     }
 
     /** Returns null for a local store. */
@@ -56,7 +57,7 @@ record Membership(Cluster.Address address, String topicId, long firstOffset, lon
         if (membership == null || membership.isMoving()) {
             throw new StoreIoException(
                     directory.file()
-                            + " is moving onto a topic; if that was cut short, run `foldlog init --kafka` again with a new topic");
+                            + " is moving onto a topic; if that was cut short, run `foldlog init --kafka` again with the same topic");
         }
         return membership;
     }

@@ -82,8 +82,11 @@ final class Rejoin implements Closeable {
                     Link link = new Link(now.log(), now.projector())) {
                 link.catchUp();
                 long first = sharedSeq(old, now) + 1;
-                for (shared = first - 1; shared < old.head() && shared == now.head(); shared = sharedSeq(old, now)) {
-                    resend(old.log(), shared, link);
+                shared = first - 1;
+                for (boolean fits = true;
+                        fits && shared < old.head() && shared == now.head();
+                        shared = sharedSeq(old, now)) {
+                    fits = resend(old.log(), shared, link);
                 }
                 if (shared >= first) {
                     steps.add("brought back " + Severed.seqs(first, shared) + " unchanged");
@@ -109,8 +112,8 @@ final class Rejoin implements Closeable {
                 + (edited ? ", and its file holds an edit that was not taken in" : "");
     }
 
-    /** While nobody else has written, the same transactions at the same times give the same chain, and so anchors hold. */
-    private static void resend(LogReader old, long afterSeq, Link link) {
+    /** While nobody else has written, the same transactions at the same times give the same chain, and so anchors hold. Returns false at a frame that the topic's messages are too small for. */
+    private static boolean resend(LogReader old, long afterSeq, Link link) {
         try (LogCursor cursor = old.cursorAfter(afterSeq)) {
             Chain chain = new Chain();
             TransactionDecoder decoder = new TransactionDecoder();
@@ -125,11 +128,15 @@ final class Rejoin implements Closeable {
                                 .anyMatch(event -> event.collection().equals(Event.LAYOUT)))));
                 Motion motion = new Motion(
                         frame.tip().timeMillis(), layoutSeq, seq, Map.of(Motion.OWN_CLOCK, 0L), transactions);
+                if (motion.encode().length > link.membership.mostMessageBytes()) {
+                    return false;
+                }
                 if (link.send(motion, seq, link.deadline()) == Verdicts.REJECTED) {
-                    return;
+                    break;
                 }
                 layoutSeq = frame.tip().layoutSeq();
             }
+            return true;
         }
     }
 

@@ -4,6 +4,7 @@ import dev.foldlog.error.DamagedException;
 import dev.foldlog.internal.cluster.Cluster;
 import dev.foldlog.internal.merge.ShellWords;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says that a host's copy and its topic no longer share one history, or that the topic is closed. Users get it as a
@@ -25,10 +26,18 @@ final class Severed extends RuntimeException {
     /** The message without its advice. */
     final String what;
 
+    /** Where the store has gone, if it has moved. */
+    final transient Cluster.@Nullable Address destination;
+
     private Severed(Kind kind, String what, String wayBack) {
+        this(kind, what, wayBack, null);
+    }
+
+    private Severed(Kind kind, String what, String wayBack, Cluster.@Nullable Address destination) {
         super(what + "; " + wayBack);
         this.kind = kind;
         this.what = what;
+        this.destination = destination;
     }
 
     static Severed lostTail(String topic, Path file, long firstSeq, long lastSeq) {
@@ -36,6 +45,13 @@ final class Severed extends RuntimeException {
                 Kind.LOST_TAIL,
                 "the topic " + topic + " has lost messages, and only this host has " + seqs(firstSeq, lastSeq),
                 "`foldlog repair " + ShellWords.quote(file.toString()) + "` joins it again and brings that back");
+    }
+
+    static Severed sentAgain(String topic, Path file) {
+        return new Severed(
+                Kind.LOST_TAIL,
+                "the topic " + topic + " has lost messages, and has been sent them again",
+                "`foldlog repair " + ShellWords.quote(file.toString()) + "` joins it again");
     }
 
     static Severed lostTopic(String topic, Path file, String how) {
@@ -50,7 +66,8 @@ final class Severed extends RuntimeException {
         return new Severed(
                 Kind.MOVED,
                 "the store has moved from the topic " + topic,
-                "`" + init(file, ShellWords.quote(to.bootstrap()), ShellWords.quote(to.topic())) + "` follows it");
+                "`" + init(file, ShellWords.quote(to.bootstrap()), ShellWords.quote(to.topic())) + "` follows it",
+                to);
     }
 
     static String seqs(long firstSeq, long lastSeq) {

@@ -180,9 +180,8 @@ final class Tailer implements AutoCloseable {
             // message.
             end = topic.endIfStill(membership.topicId());
             adminConnections = topic.connections();
-            if (!continuity.gave(last, start) || !applier.resume(last, start)) {
-                throw continuity.diagnose(start);
-            }
+            continuity.requireLast(last, start);
+            applier.resume(last, start);
             checked = true;
         }
 

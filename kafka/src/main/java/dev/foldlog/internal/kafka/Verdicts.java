@@ -7,7 +7,9 @@ import dev.foldlog.internal.disk.Mappings;
 import dev.foldlog.internal.disk.StoreDirectory;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,6 +60,17 @@ final class Verdicts {
         return directory.path().resolve("verdicts");
     }
 
+    /** Like {@link #get}, for a reader that may not write in the store. */
+    static @Nullable Verdict peek(StoreDirectory directory, long offset) {
+        try (FileChannel channel = FileChannel.open(file(directory))) {
+            ByteBuffer slot = ByteBuffer.allocate(SLOT_BYTES);
+            channel.read(slot, index(offset));
+            return read(slot, 0, offset);
+        } catch (IOException none) {
+            return null;
+        }
+    }
+
     /** The caller holds the append lock. Readers do not, so the slot is marked empty while it changes. */
     void put(long offset, Verdict verdict) {
         if (!verdict.equals(get(offset))) {
@@ -72,7 +85,10 @@ final class Verdicts {
 
     @Nullable
     Verdict get(long offset) {
-        int slot = index(offset);
+        return read(slots, index(offset), offset);
+    }
+
+    private static @Nullable Verdict read(ByteBuffer slots, int slot, long offset) {
         long before = slots.getLong(slot);
         VarHandle.loadLoadFence();
         Verdict verdict = new Verdict(slots.getLong(slot + Long.BYTES), slots.getLong(slot + 2 * Long.BYTES));

@@ -30,12 +30,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name under which it is noted as done, since several hosts may bring the same transaction back
  * @param reply the event that remembered its request id, if it had one
+ * @param carried its events about conflicts, and its notes if it was itself done again
  */
 public record Redo(
         String name,
         long lostSeq,
         List<Step> steps,
         @Nullable Event reply,
+        List<Event> carried,
         boolean holdsBack) implements Operation {
     private static final String DONE = "$redone";
     private static final String OP = "redo";
@@ -77,26 +79,34 @@ public record Redo(
                         .filter(event -> RequestIds.holdsReplies(event.collection()))
                         .findFirst()
                         .orElse(null),
+                lost.events().stream()
+                        .filter(event -> event.collection().equals(DONE)
+                                || event.collection().equals(OpenConflict.COLLECTION))
+                        .toList(),
                 false);
     }
 
-    public boolean changesRecords() {
-        return !steps.isEmpty();
+    public boolean isEmpty() {
+        return steps.isEmpty() && carried.isEmpty();
     }
 
     /** Returns the same, to be listed as conflicts whatever the records hold. */
     public Redo heldBack() {
-        return new Redo(name, lostSeq, steps, reply, true);
+        return new Redo(name, lostSeq, steps, reply, carried, true);
     }
 
     @Override
     public Result apply(Document document, long nowMillis) {
         View head = document.base();
         RequestDays requests = new RequestDays(head, head::changedAt, nowMillis);
-        if (head.get(DONE, name) != null || (reply != null && requests.find(reply.key()) != null)) {
+        boolean done = head.get(DONE, name) != null
+                || carried.stream()
+                        .anyMatch(event -> event.collection().equals(DONE) && head.get(DONE, event.key()) != null);
+        if (done || (reply != null && requests.find(reply.key()) != null)) {
             return Result.DONE;
         }
         document.add(Event.put(OP, DONE, name, Json.number(lostSeq).toBytes()));
+        carried.forEach(document::add);
         if (holdsBack || !steps.stream().allMatch(step -> fits(step, document))) {
             steps.forEach(step -> conflict(step, head).addTo(document));
             return Result.MISSING;
