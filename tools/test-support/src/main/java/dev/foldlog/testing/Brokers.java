@@ -4,8 +4,11 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +19,15 @@ import java.util.stream.IntStream;
 public final class Brokers implements AutoCloseable {
     private final List<ChildJvm> processes = new ArrayList<>();
     private final List<Path> configs = new ArrayList<>();
+    private final Path directory;
     private final String bootstrap;
 
     public Brokers(Path directory, int count) throws IOException {
+        this(directory, count, List.of());
+    }
+
+    private Brokers(Path directory, int count, List<String> moreConfig) throws IOException {
+        this.directory = directory;
         int[] ports = freePorts(2 * count);
         bootstrap = IntStream.range(0, count)
                 .mapToObj(id -> "127.0.0.1:" + ports[id])
@@ -27,11 +36,41 @@ public final class Brokers implements AutoCloseable {
                 .mapToObj(id -> id + "@127.0.0.1:" + ports[count + id])
                 .collect(Collectors.joining(","));
         for (int id = 0; id < count; id++) {
-            configs.add(Files.write(
-                    directory.resolve("broker-" + id + ".properties"),
-                    config(directory, id, ports[id], ports[count + id], "controller.quorum.voters=" + voters)));
+            List<String> config = new ArrayList<>(
+                    config(directory, id, ports[id], ports[count + id], "controller.quorum.voters=" + voters));
+            config.addAll(moreConfig);
+            configs.add(Files.write(directory.resolve("broker-" + id + ".properties"), config));
             processes.add(start(id));
         }
+    }
+
+    /** Starts one broker that asks for a login. The user {@code admin} may do all, and {@code app} what ACLs allow. */
+    public static Brokers withLogins(Path directory) throws IOException {
+        return new Brokers(
+                directory,
+                1,
+                List.of(
+                        "listener.security.protocol.map=CLIENTS:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+                        "sasl.enabled.mechanisms=PLAIN",
+                        "sasl.mechanism.inter.broker.protocol=PLAIN",
+                        "listener.name.clients.plain.sasl.jaas.config=" + loginModule("admin")
+                                + " user_admin=\"admin-password\" user_app=\"app-password\";",
+                        "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                        // The broker talks to its own controller without a login.
+                        "super.users=User:admin;User:ANONYMOUS"));
+    }
+
+    /** Returns the client settings of a user of {@link #withLogins}. */
+    public static Map<String, String> login(String user) {
+        return Map.of(
+                "security.protocol", "SASL_PLAINTEXT",
+                "sasl.mechanism", "PLAIN",
+                "sasl.jaas.config", loginModule(user) + ";");
+    }
+
+    private static String loginModule(String user) {
+        return "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"" + user + "\" password=\""
+                + user + "-password\"";
     }
 
     /**
@@ -61,11 +100,16 @@ public final class Brokers implements AutoCloseable {
                 "process.roles=broker,controller",
                 "node.id=" + id,
                 quorum,
-                "listeners=PLAINTEXT://127.0.0.1:" + port + ",CONTROLLER://127.0.0.1:" + controllerPort,
+                "listeners=CLIENTS://127.0.0.1:" + port + ",CONTROLLER://127.0.0.1:" + controllerPort,
+                "listener.security.protocol.map=CLIENTS:PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "inter.broker.listener.name=CLIENTS",
                 "controller.listener.names=CONTROLLER",
                 "log.dirs=" + directory.resolve("broker-" + id),
                 "auto.create.topics.enable=false",
                 "log.cleaner.dedupe.buffer.size=2000000",
+                "transaction.state.log.num.partitions=1",
+                "transaction.state.log.replication.factor=1",
+                "transaction.state.log.min.isr=1",
                 "broker.session.timeout.ms=4000",
                 "broker.heartbeat.interval.ms=500");
     }
@@ -107,6 +151,36 @@ public final class Brokers implements AutoCloseable {
 
     public void restart(int id) {
         processes.set(id, start(id));
+    }
+
+    /** Returns how long the first broker's log of a topic is, for {@link #truncate}. */
+    public long logBytes(String topic) throws IOException {
+        return Files.size(segment(topic));
+    }
+
+    /** Cuts the end off a topic on the first broker, which must be dead, as a power cut does to what was not synced. */
+    public void truncate(String topic, long logBytes) throws IOException {
+        if (processes.get(0).process().isAlive()) {
+            throw new IllegalStateException("kill the broker first");
+        }
+        Path segment = segment(topic);
+        try (FileChannel log = FileChannel.open(segment, StandardOpenOption.WRITE)) {
+            log.truncate(logBytes);
+        }
+        // These describe the lost end too. The broker makes them again from the log.
+        try (DirectoryStream<Path> derived =
+                Files.newDirectoryStream(segment.resolveSibling("."), "*.{index,timeindex,txnindex,snapshot}")) {
+            for (Path file : derived) {
+                Files.delete(file);
+            }
+        }
+        Files.deleteIfExists(directory.resolve("broker-0/recovery-point-offset-checkpoint"));
+        Files.deleteIfExists(directory.resolve("broker-0/replication-offset-checkpoint"));
+    }
+
+    /** No test writes enough to start a second segment. */
+    private Path segment(String topic) {
+        return directory.resolve("broker-0/" + topic + "-0/00000000000000000000.log");
     }
 
     /** Sends every broker a signal, such as {@code STOP}. */
