@@ -52,6 +52,7 @@ class KafkaLostTailTest {
                 prepare(
                         "an overwritten tail that two hosts have returns once",
                         (loser, other) -> sharedTail(loser, other, true)),
+                prepare("a lost increment adds to what others have added since", this::added),
                 prepare("a request applies once, wherever it is repeated", this::repeated),
                 prepare("an open handle stops, with its subscription and its waiting claim", this::openHandle),
                 prepare("a paused host stops, and its write counts nowhere", this::paused),
@@ -131,6 +132,24 @@ class KafkaLostTailTest {
                 assertThat(store.conflicts()).isEmpty();
             }
             assertThat(assertAgree(loser, other)).isEqualTo(Stores.tree("{'synced':2,'apart':2,'beside':2}"));
+        };
+    }
+
+    private Executable added(Path loser, Path other) {
+        try (Store store = Store.open(loser, PATIENT)) {
+            numbers(store).increment("n", "", 5);
+        }
+        return () -> {
+            try (Store store = Store.open(other, PATIENT)) {
+                numbers(store).increment("n", "", 5);
+            }
+
+            Maintenance.repair(loser, PATIENT);
+
+            try (Store store = Store.openReadOnly(other, PATIENT)) {
+                assertThat(numbers(store).get("n")).hasValue(10);
+                assertThat(store.conflicts()).isEmpty();
+            }
         };
     }
 

@@ -151,9 +151,10 @@ public final class Conversation {
                                 new Request(List.of(QueueAdmin.configure(collection, attempts, rule)), origin, null),
                                 Outcome::seq,
                                 false);
+        Supplier<View> state = inTurn();
         return Reply.slow(out -> {
-            Threads.await(set);
-            View view = reader.current();
+            repliedSeq = Math.max(repliedSeq, Threads.await(set));
+            View view = state.get();
             Json status = Descriptions.of(Queues.status(reader, view, collection));
             out.with(
                     view.seq(),
@@ -246,6 +247,11 @@ public final class Conversation {
             Point point = Point.parse(at, reader.settings().log().clock(), ZoneId.systemDefault());
             return () -> reader.past(reader.seqAt(point));
         }
+        return inTurn();
+    }
+
+    /** Gives the state after the requests before this one, and none of those after it. */
+    private Supplier<View> inTurn() {
         View edited = reader.unloggedEdit();
         long arrivalSeq = reader.head();
         return () ->

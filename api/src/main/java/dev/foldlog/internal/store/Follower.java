@@ -3,7 +3,9 @@ package dev.foldlog.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.Change;
+import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.json.JsonText;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Request;
 import java.time.Duration;
@@ -48,6 +50,11 @@ public final class Follower implements AutoCloseable {
                 : firstSeq > 0 ? firstSeq - 1 : reader.log().baseSeq();
         if (cursor != null) {
             Cursors.requireWithin(cursor, seq, reader.head());
+        }
+        if (cursor != null && stored != null && stored < reader.log().baseSeq()) {
+            throw new NotFoundException("the cursor " + JsonText.quoted(cursor) + " is at seq " + stored
+                    + ", but the history up to seq " + reader.log().baseSeq()
+                    + " was pruned; read the state afresh, and move the cursor there with the `cursor` request");
         }
         this.owesSave = stored == null;
         this.savedNanos = System.nanoTime() - SAVE_NANOS;

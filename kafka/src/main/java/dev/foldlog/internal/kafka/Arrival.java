@@ -91,7 +91,7 @@ final class Arrival {
                 new Membership(address, topic.id(), firstOffset, tip.seq(), mostBytes).write(directory, disk);
                 if (departure != null) {
                     warn("the topic " + topic.name()
-                            + " starts from this host's copy; run the same command on every other host");
+                            + " starts from this host's copy; run `foldlog init` with this topic on every other host");
                 }
             } else {
                 String topicId = topic.id();

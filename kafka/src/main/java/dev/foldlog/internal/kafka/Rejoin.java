@@ -109,7 +109,7 @@ final class Rejoin implements Closeable {
         boolean edited = Files.exists(directory.file()) && PublishNotes.fileIsEdited(directory);
         Path aside = install(fresh.file(), directory, membership, settings).orElseThrow();
         return "fetched the store again; the copy that was here is in " + aside
-                + (edited ? ", and its file holds an edit that was not taken in" : "");
+                + (edited ? "; its file holds an edit that is NOT in the store, so make that edit again" : "");
     }
 
     /** While nobody else has written, the same transactions at the same times give the same chain, and so anchors hold. Returns false at a frame that the topic's messages are too small for. */

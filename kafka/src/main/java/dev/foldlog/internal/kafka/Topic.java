@@ -192,7 +192,7 @@ final class Topic implements AutoCloseable {
 
     StoreIoException unreachable(KafkaException why) {
         return new StoreIoException("cannot reach the topic " + name() + " at " + address.bootstrap() + " ("
-                + why.getMessage() + "); nothing was written, and --local reads this host's copy");
+                + why.getMessage() + "); nothing was written, and for a read --local gives this host's copy");
     }
 
     <T> T explaining(Supplier<T> work) {

@@ -8,13 +8,17 @@ import dev.foldlog.internal.entry.Entry;
 import dev.foldlog.internal.entry.RequestDays;
 import dev.foldlog.internal.entry.RequestIds;
 import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.json.JsonEquality;
 import dev.foldlog.internal.json.Pointer;
 import dev.foldlog.internal.layout.Shape;
+import dev.foldlog.internal.operation.Increment;
 import dev.foldlog.internal.operation.Operation;
 import dev.foldlog.internal.operation.Result;
+import dev.foldlog.internal.operation.Target;
 import dev.foldlog.internal.state.View;
 import dev.foldlog.internal.transaction.Event;
 import dev.foldlog.internal.transaction.LoggedTransaction;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -26,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Does again, on a store that has gone on without it, a transaction that was acknowledged and then lost. It applies whole if its
- * records are still as it found them. Otherwise each of them is listed as a conflict, and the result is not found.
+ * records are still as it found them. A lone increment adds its amount in any case. Otherwise each record is listed as a conflict, and the result is not found.
  *
  * @param name under which it is noted as done, since several hosts may bring the same transaction back
  * @param reply the event that remembered its request id, if it had one
@@ -107,11 +111,15 @@ public record Redo(
         }
         document.add(Event.put(OP, DONE, name, Json.number(lostSeq).toBytes()));
         carried.forEach(document::add);
-        if (holdsBack || !steps.stream().allMatch(step -> fits(step, document))) {
+        Increment increment = holdsBack ? null : asIncrement(document);
+        if (increment != null) {
+            increment.apply(document, nowMillis);
+        } else if (!holdsBack && steps.stream().allMatch(step -> fits(step, document))) {
+            steps.forEach(step -> OpenConflict.write(OP, document, step.collection, step.key, step.after));
+        } else {
             steps.forEach(step -> conflict(step, head).addTo(document));
             return Result.MISSING;
         }
-        steps.forEach(step -> OpenConflict.write(OP, document, step.collection, step.key, step.after));
         if (reply != null) {
             requests.remember(reply.key(), reply.value()).forEach(document::add);
         }
@@ -123,6 +131,24 @@ public record Redo(
         return steps.stream()
                 .mapToInt(step -> step.after == null ? 0 : step.after.length)
                 .sum();
+    }
+
+    /** Returns the transaction as what it added, if it only added to one number in a record that is still there. */
+    private @Nullable Increment asIncrement(Document document) {
+        Step step = steps.size() == 1 ? steps.get(0) : null;
+        if (step == null || !step.op.equals(Increment.OP) || value(document, step.collection, step.key) == null) {
+            return null;
+        }
+        List<Pointer> changed = RecordFields.differing(step.before, step.after);
+        Json after = changed.size() == 1 ? RecordFields.at(changed.get(0), RecordFields.tree(step.after)) : null;
+        BigDecimal sum = after == null ? null : JsonEquality.decimal(after);
+        if (sum == null) {
+            return null;
+        }
+        Json before = RecordFields.at(changed.get(0), RecordFields.tree(step.before));
+        BigDecimal start = before == null ? BigDecimal.ZERO : requireNonNull(JsonEquality.decimal(before));
+        return new Increment(
+                new Target(step.collection, step.key, Target.ANY, false), changed.get(0), sum.subtract(start));
     }
 
     /** An equal value is not enough: two hosts that each added 1 to 5 both have 6. */
@@ -143,7 +169,7 @@ public record Redo(
                 step.collection,
                 isNewRow ? OpenConflict.nameOfRow(requireNonNull(step.after)) : step.key,
                 "the topic lost this " + step.op + ", at seq " + lostSeq
-                        + ", and a record of its transaction has changed since",
+                        + ", and a record of its transaction has changed since; if its value was computed from the old one, do it again instead of accepting it",
                 step.before,
                 step.after,
                 isNewRow,

@@ -156,10 +156,11 @@ class CommandLineTest {
     }
 
     @Test
-    void readsSayThatAnEditIsWaiting() throws IOException {
+    void readsShowAnEditAndTheHistorySaysThatItIsWaiting() throws IOException {
         Run.ok("init", file);
         Files.writeString(file, "{\"version\":2,\"items\":[]}");
-        Run.of("get", file, "version").failed(0, "edited by another program");
+        assertThat(Run.of("get", file, "version").out()).isEqualTo("2\n");
+        Run.of("log", file).failed(0, "edited by another program");
         assertThat(Run.of("verify", file).exit()).isEqualTo(4);
         Run.ok("compact", file);
         assertThat(Run.of("get", file, "version")).isEqualTo(new Run(0, "2\n", ""));

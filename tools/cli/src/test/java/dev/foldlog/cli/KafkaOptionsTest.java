@@ -67,8 +67,9 @@ class KafkaOptionsTest {
         errand.ok(option);
         assertThat(Run.ok("anchor", reader, "--local")).isEqualTo(before);
         errand.ok();
+        // Status shows the lag instead of catching up.
         assertThat(Run.ok("anchor", reader, "--local"))
-                .isNotEqualTo(before)
-                .isEqualTo(Run.ok("anchor", writer, "--local"));
+                .isEqualTo(command.equals("status") ? before : Run.ok("anchor", writer, "--local"));
+        assertThat(Run.ok("anchor", writer, "--local")).isNotEqualTo(before);
     }
 }

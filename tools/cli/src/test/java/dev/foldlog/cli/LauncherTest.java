@@ -39,14 +39,14 @@ class LauncherTest {
     @Test
     void aServerThatHasNotWrittenYetStillTakesInAnEditAtSigterm() throws Exception {
         Run run = Checkout.shell(directory, """
-            foldlog put db.json a 1 && foldlog put db.json b 2 --no-publish
+            foldlog put db.json a 1 && foldlog put db.json b 2
             foldlog serve db.json >url & until [ -s url ]; do sleep 0.05; done
-            echo '{"a": 9}' >db.json
+            echo '{"a": 9, "b": 2}' >db.json
             kill $! && wait $!
-            tr -d ' \\n' <db.json
+            foldlog log db.json --actor outside
             """);
-        assertThat(run.out()).isEqualTo("{\"a\":9,\"b\":2}");
-        assertThat(run.err()).contains("changed by another program").hasLineCount(1);
+        assertThat(run.out()).hasLineCount(1).contains("\"key\":\"a\"", "\"value\":9");
+        assertThat(run.err()).isEmpty();
     }
 
     @Test

@@ -53,6 +53,17 @@ class QueueCommandsTest {
     }
 
     @Test
+    void aPipelinedQueueReplyShowsNoLaterRequest() {
+        Run run = Run.withInput("""
+    {"op":"enqueue","value":1}
+    {"op":"queue","attempts":3}
+    {"op":"queue","attempts":4}
+    {"op":"claim"}
+    """, "pipe", directory.resolve("jobs.json"), "-c", "jobs");
+        assertThat(run.out().lines().toList().get(1)).contains("\"seq\":3", "\"leased\":0", "\"attempts\":3");
+    }
+
+    @Test
     void workKeepsItsLeaseRetriesAndDrains() throws Exception {
         Path file = directory.resolve("jobs.json");
         Stream.of("\"slow\"", "\"$(fail)\"").forEach(value -> Run.ok("enqueue", file, value));

@@ -62,7 +62,7 @@ class SharedOptionsTest {
         assertThat(errand.changes()).contains("\"" + option.substring(2) + "\":\"given\"");
     }
 
-    @OnEachCommand(with = "--timeout")
+    @OnEachCommand(with = "--timeout", of = WriteCommand.class)
     void theTimeoutEndsTheWaitForALock(String command, String option) throws Exception {
         Errand errand = Errand.prepare(command, directory);
         // This makes every write take the job lock. It fails on the store that repair gets, but repair takes it anyway.

@@ -1,9 +1,12 @@
 package dev.foldlog.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import io.javalin.http.Context;
+import java.nio.charset.CharacterCodingException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +28,18 @@ final class Headers {
             throw new InvalidInputException("the header " + name + " is given more than once");
         }
         return lines.isEmpty() ? null : lines.get(0);
+    }
+
+    /** Like {@link #single}, for users' text. Jetty gives one character for each byte, and those are UTF-8. */
+    static @Nullable String text(Context request, String name) {
+        String bytes = single(request, name);
+        try {
+            return bytes == null
+                    ? null
+                    : UTF_8.newDecoder().decode(ISO_8859_1.encode(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            throw new InvalidInputException("the header " + name + " is not UTF-8", e);
+        }
     }
 
     /** Returns the body's media type in lower case and without parameters, or the empty string. */

@@ -124,7 +124,7 @@ final class RecordRoutes {
         Target target = new Target(served.collectionOf(request), key(request), Target.ANY, query.flag("force"));
         Origin origin = served.reader().settings().origin().with(query.text("actor"), query.text("note"));
         return store.write(
-                new Request(List.of(change.apply(target)), origin, Headers.single(request, "Idempotency-Key")));
+                new Request(List.of(change.apply(target)), origin, Headers.text(request, "Idempotency-Key")));
     }
 
     /** Goes round Javalin, which would answer even a write with 304 if its new ETag is the one in If-None-Match. */

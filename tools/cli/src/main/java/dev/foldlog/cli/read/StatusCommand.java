@@ -50,6 +50,7 @@ public final class StatusCommand extends ReadCommand {
                     "conflicts",
                     status.conflicts() == 0 ? "none" : status.conflicts() + " open; see `foldlog conflicts`");
             status.topic().ifPresent(topic -> table.row("topic", describe(topic)));
+            status.topic().flatMap(Status.Topic::problem).ifPresent(problem -> table.row("stopped", problem));
             table.row("append lock", status.appendLock().orElse("free"));
             table.row("job lock", status.jobLock().orElse("free"));
             status.collections().forEach(collection -> table.row("collection", describe(collection)));
@@ -69,11 +70,10 @@ public final class StatusCommand extends ReadCommand {
 
     private static String describe(Status.Topic topic) {
         return topic.name() + " at " + topic.bootstrap() + ": " + Visible.count(topic.lag(), "message")
-                + " behind, last contact "
+                + " behind at the last contact, "
                 + topic.lastContact()
                         .map(time -> time.truncatedTo(ChronoUnit.SECONDS).toString())
-                        .orElse("unknown")
-                + topic.problem().map(problem -> "; " + problem).orElse("");
+                        .orElse("which is unknown");
     }
 
     private static String describeFile(Status status) {
