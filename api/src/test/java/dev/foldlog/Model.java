@@ -3,10 +3,12 @@ package dev.foldlog;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
@@ -52,6 +54,9 @@ final class Model {
 
     /** What each request id was used for. */
     final Map<String, ModelTest.Dice> requests = new HashMap<>();
+
+    /** The ids from before an erasure. Each still stops a repeat, but may no longer tell it from another request. */
+    final Set<String> blurredRequests = new HashSet<>();
 
     /** The seqs of the writes to "rows" that the cursor has yet to be given. */
     final List<Long> unfollowed = new ArrayList<>();
@@ -120,6 +125,7 @@ final class Model {
         copy.users.addAll(users);
         copy.jobs.putAll(jobs);
         copy.requests.putAll(requests);
+        copy.blurredRequests.addAll(blurredRequests);
         copy.unfollowed.addAll(unfollowed);
         copy.past.putAll(past);
         copy.followedSeq = followedSeq;

@@ -109,6 +109,7 @@ final class ModelledStore implements AutoCloseable {
         assertThat(Stores.filesHolding(file, secret))
                 .as("the files that hold " + secret)
                 .isEmpty();
+        model.blurredRequests.addAll(model.requests.keySet());
         model.past.clear();
         model.unfollowed.clear();
     }

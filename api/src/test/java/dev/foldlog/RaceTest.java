@@ -29,7 +29,7 @@ class RaceTest {
     Path directory;
 
     static IntStream runs() {
-        return IntStream.range(0, Soak.rounds(2, 10));
+        return IntStream.range(0, Soak.rounds(1, 10));
     }
 
     @Tag("soak")

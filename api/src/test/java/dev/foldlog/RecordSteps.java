@@ -102,8 +102,10 @@ final class RecordSteps {
         } catch (InvalidInputException replyWasErased) {
             assertThat(replyWasErased).hasMessageContaining("erase");
         }
-        assertThatThrownBy(() -> named.apply(first).increment(first.key(), "/n", first.number() + 1))
-                .isInstanceOf(InvalidInputException.class);
+        if (!store.model.blurredRequests.contains(id)) {
+            assertThatThrownBy(() -> named.apply(first).increment(first.key(), "/n", first.number() + 1))
+                    .isInstanceOf(InvalidInputException.class);
+        }
         assertThat(store.real().snapshot().seq()).isEqualTo(head);
     }
 

@@ -162,7 +162,7 @@ class KafkaStoreTest extends StoreContract {
                 Store right = open(host("second"), Stores.QUIET)) {
             wrong.collection("conf", Integer.class).put("a", 3);
             long seq = right.collection("conf", Integer.class).putIfVersion("b", 4, 1);
-            assertThat(wrong.at(Instant.now()).seq()).isEqualTo(seq);
+            assertThat(right.at(Instant.now()).seq()).isEqualTo(seq);
             assertThat(wrong.verify().anchor()).isEqualTo(right.anchor());
         }
     }

@@ -68,7 +68,7 @@ class QueueCommandsTest {
         Path file = directory.resolve("jobs.json");
         Stream.of("\"slow\"", "\"$(fail)\"").forEach(value -> Run.ok("enqueue", file, value));
         Run run = Checkout.shell(directory, """
-            foldlog work jobs.json --workers 3 --drain --lease 1s --backoff 10ms -- sh -c 'read item; echo "$item"; [ "$item" = \\"slow\\" ] && sleep 2.5'
+            foldlog work jobs.json --workers 3 --drain --lease 2s --backoff 10ms -- sh -c 'read item; echo "$item"; [ "$item" = \\"slow\\" ] && sleep 4.5'
             """);
         assertThat(run.out().lines().sorted())
                 .containsExactly("\"$(fail)\"", "\"$(fail)\"", "\"$(fail)\"", "\"$(fail)\"", "\"$(fail)\"", "\"slow\"");
