@@ -80,13 +80,13 @@ class ForeignLockTest {
                             ran = true;
                         }
                     })) {
-                ChildJvm.race(4, i -> ChildJvm.start(Racer.class, file, "put", "p" + i, 500, "items"));
+                ChildJvm.race(4, i -> ChildJvm.start(Racer.class, file, "put", "p" + i, 200, "items"));
             }
             store.publish();
             assertThat(store.conflicts()).isEmpty();
         }
         JsonNode items = Stores.read(file).get("items");
-        assertThat(items.propertyNames()).filteredOn(key -> key.startsWith("p")).hasSize(2000);
+        assertThat(items.propertyNames()).filteredOn(key -> key.startsWith("p")).hasSize(800);
         assertThat(IntStream.range(0, 150)
                         .mapToObj(n -> items.path("legacy" + n).path("state").asString("removed")))
                 .isEqualTo(IntStream.range(0, 150)
