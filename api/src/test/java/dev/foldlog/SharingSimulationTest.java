@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -42,6 +43,14 @@ class SharingSimulationTest {
                 saves.stream().filter(FreshSave::afterPrune).toList());
         // An oracle that called most saves ambiguous would let a merge pass that applies nothing.
         assertThat(saves).filteredOn(save -> !save.ambiguous()).hasSizeGreaterThan(saves.size() / 3);
+    }
+
+    /** In this run a program makes a pruned record's key again, and a hand edit then gives it the old text. */
+    @Test
+    void aTextThatAnEditBroughtBackFromPrunedHistoryIsNoEvidence() throws IOException {
+        try (SharingSimulation simulation = new SharingSimulation(directory, TaskFile.TDL, 20270112)) {
+            assertThat(simulation.run(STEPS)).isNotEmpty();
+        }
     }
 
     private static void report(String group, List<FreshSave> saves) {

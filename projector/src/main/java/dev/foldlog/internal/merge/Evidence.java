@@ -65,6 +65,15 @@ final class Evidence {
             if (birthSeq < 0) {
                 birthSeq = tells(change) && isNewRecord(change, value) ? change.seq() : 0;
             }
+            // The key may have had a life in the history that is gone, and such a change may bring that life's texts
+            // back.
+            byte[] before = change.before();
+            if (historyIsGone
+                    && !tells(change)
+                    && before != null
+                    && !Likeness.texts(before).containsAll(Likeness.texts(value))) {
+                birthSeq = 0;
+            }
             if (birthSeq > recordSeq && isKept(value)) {
                 recordSeq = birthSeq;
             }
