@@ -59,16 +59,6 @@
     <finalName>foldlog-cli</finalName>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- Many of these tests wait for other processes. -->
-          <forkCount>2</forkCount>
-          <systemPropertyVariables>
-            <foldlog.fork>fork-${surefire.forkNumber}</foldlog.fork>
-          </systemPropertyVariables>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>

@@ -13,12 +13,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** A fresh copy of the checkout, for the tests of the launcher. It is built by its first command, once for all tests of a JVM. */
+/** A fresh copy of the checkout, for the tests of the launcher. It is built by its first command, once for all tests. */
 final class Checkout {
-    static final Path ROOT = Corpus.checkout()
-            .resolve("tools/cli/target")
-            .resolve(System.getProperty("foldlog.fork", "fork"))
-            .resolve("fresh checkout");
+    static final Path ROOT = Corpus.checkout().resolve("tools/cli/target/fresh checkout");
     static final Path LAUNCHER = ROOT.resolve("foldlog");
     private static List<Run> firstRuns;
 
@@ -29,7 +26,6 @@ final class Checkout {
         if (firstRuns == null) {
             Programs.require("mvn");
             Disk.deleteTree(ROOT);
-            Files.createDirectories(ROOT.getParent());
             copy(Corpus.checkout(), ROOT);
             List<CompletableFuture<Run>> runs = new ArrayList<>();
             for (int i = 0; i < 10; i++) {
