@@ -157,6 +157,10 @@ class KafkaRecoveryCommandsTest {
                     .isBetween((double) start.getEpochSecond(), Instant.now().getEpochSecond() + 1.0);
             admin.deleteTopics(List.of(topic)).all().get();
             Run.of("get", other, "b1", "--timeout", 5).failed(6, "foldlog init");
+            // The server finds out by itself, a moment later.
+            for (int left = 300; left > 0 && metric(page, "foldlog_topic_up") != 0; left--) {
+                Thread.sleep(100);
+            }
             assertThat(metric(page, "foldlog_topic_up")).isZero();
         }
     }
