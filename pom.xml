@@ -10,8 +10,11 @@
   <description>Many processes write one JSON or TDL file, and nothing is lost.</description>
 
   <modules>
+    <module>base</module>
     <module>log-store</module>
+    <module>format</module>
     <module>projector</module>
+    <module>writer</module>
     <module>compactor</module>
     <module>api</module>
     <module>kafka</module>

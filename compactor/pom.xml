@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>foldlog-compactor</artifactId>
-  <description>Adopting a file, publishing it by atomic rename, rebuilding and verifying.</description>
+  <description>The file and its outside edits, and the upkeep of a store: verify, repair, backup, prune and erase.</description>
 
   <properties>
     <module.name>dev.foldlog.compactor</module.name>
@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.foldlog</groupId>
-      <artifactId>foldlog-projector</artifactId>
+      <artifactId>foldlog-writer</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

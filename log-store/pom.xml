@@ -17,6 +17,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.foldlog</groupId>
+      <artifactId>foldlog-base</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>net.openhft</groupId>
       <artifactId>chronicle-queue</artifactId>
       <version>2026.4</version>

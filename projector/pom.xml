@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>foldlog-projector</artifactId>
-  <description>State from the log: the fold, operations, checkpoints, layouts and file formats.</description>
+  <description>State and history, read from the log.</description>
 
   <properties>
     <module.name>dev.foldlog.projector</module.name>
@@ -22,9 +22,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>tools.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <scope>test</scope>
+      <groupId>dev.foldlog</groupId>
+      <artifactId>foldlog-format</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.foldlog</groupId>

@@ -1,10 +1,10 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.store.ChangeFilter;
-import dev.foldlog.internal.store.Follower;
-import dev.foldlog.internal.store.OpenStore;
-import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.api.store.ChangeFilter;
+import dev.foldlog.internal.api.store.Follower;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.format.json.Pointer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.foldlog;
 
 import dev.foldlog.error.LockTimeoutException;
-import dev.foldlog.internal.lock.Unlock;
-import dev.foldlog.internal.store.Custody;
-import dev.foldlog.internal.store.Hosting;
-import dev.foldlog.internal.store.Mending;
-import dev.foldlog.internal.store.StorePaths;
+import dev.foldlog.internal.api.store.Custody;
+import dev.foldlog.internal.api.store.Hosting;
+import dev.foldlog.internal.api.store.Mending;
+import dev.foldlog.internal.api.store.StorePaths;
+import dev.foldlog.internal.log.lock.Unlock;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.document.Document;
-import dev.foldlog.internal.entry.Entry;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.typed.RecordCodec;
+import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.document.FileText;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.document.FileText;
+import dev.foldlog.internal.projector.state.View;
 import java.io.IOException;
 import java.io.OutputStream;
 import tools.jackson.core.type.TypeReference;

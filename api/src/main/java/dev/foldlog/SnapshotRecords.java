@@ -1,9 +1,9 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.document.Document;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.typed.RecordCodec;
+import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.state.View;
 import org.jspecify.annotations.Nullable;
 
 /** A collection at one seq. */

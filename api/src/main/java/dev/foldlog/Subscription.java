@@ -1,7 +1,7 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.log.Threads;
-import dev.foldlog.internal.store.Follower;
+import dev.foldlog.internal.api.store.Follower;
+import dev.foldlog.internal.base.threads.Threads;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 

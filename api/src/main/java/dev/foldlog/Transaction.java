@@ -2,22 +2,23 @@ package dev.foldlog;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.FoldlogException;
-import dev.foldlog.internal.document.Document;
-import dev.foldlog.internal.entry.Entry;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.operation.Check;
-import dev.foldlog.internal.operation.CheckCollection;
-import dev.foldlog.internal.operation.CheckPath;
-import dev.foldlog.internal.operation.Delete;
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.operation.Put;
-import dev.foldlog.internal.operation.Result;
-import dev.foldlog.internal.operation.Target;
-import dev.foldlog.internal.queue.Amendment;
-import dev.foldlog.internal.queue.Enqueue;
-import dev.foldlog.internal.queue.Lease;
-import dev.foldlog.internal.queue.Receipt;
-import dev.foldlog.internal.state.View;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Check;
+import dev.foldlog.internal.writer.operation.CheckCollection;
+import dev.foldlog.internal.writer.operation.CheckPath;
+import dev.foldlog.internal.writer.operation.Delete;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Put;
+import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.Target;
+import dev.foldlog.internal.writer.queue.Amendment;
+import dev.foldlog.internal.writer.queue.Enqueue;
+import dev.foldlog.internal.writer.queue.Lease;
+import dev.foldlog.internal.writer.queue.Receipt;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -38,7 +39,7 @@ public final class Transaction {
     private final StoreOptions options;
     private final boolean forced;
     private final long nowMillis;
-    private final Document original;
+    private final DocumentEditor original;
     /** By what was read. A list hashes much sooner than a record does in a JVM that has just started. */
     private final Map<List<@Nullable Object>, Operation> checks = new LinkedHashMap<>();
 
@@ -46,7 +47,7 @@ public final class Transaction {
     private final List<Target> written = new ArrayList<>();
     private final List<Target> replaced = new ArrayList<>();
     private final List<Operation> enqueued = new ArrayList<>();
-    private Document working;
+    private DocumentEditor working;
     private boolean finished;
 
     Transaction(View view, StoreOptions options, boolean forced, long nowMillis) {
@@ -54,8 +55,8 @@ public final class Transaction {
         this.options = options;
         this.forced = forced;
         this.nowMillis = nowMillis;
-        this.original = new Document(view);
-        this.working = new Document(view);
+        this.original = new DocumentEditor(view);
+        this.working = new DocumentEditor(view);
     }
 
     /** Returns a collection; see {@link Store#collection(String, Class)}. */
@@ -113,7 +114,7 @@ public final class Transaction {
             return result;
         } catch (FoldlogException e) {
             // The caller may catch this and go on: it has learnt something, and must not see half an operation.
-            working = new Document(view);
+            working = new DocumentEditor(view);
             writes.forEach(earlier -> earlier.apply(working, nowMillis));
             reading(collection, key);
             throw e;

@@ -1,8 +1,8 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.request.Request;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.LockTimeoutException;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.Machine;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.Machine;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;

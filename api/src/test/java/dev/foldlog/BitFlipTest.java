@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.Soak;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.store.Custody;
+import dev.foldlog.internal.api.store.Custody;
 import dev.foldlog.testing.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.ModelTest.Dice;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.store.Custody;
+import dev.foldlog.internal.api.store.Custody;
+import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

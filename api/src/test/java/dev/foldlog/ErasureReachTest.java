@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.store.Custody;
+import dev.foldlog.internal.api.store.Custody;
 import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.disk.Machine;
+import dev.foldlog.internal.log.disk.Machine;
 import dev.foldlog.testing.ChildJvm;
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Soak;
 import java.io.IOException;

@@ -3,11 +3,11 @@ package dev.foldlog;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.lock.JobLock;
-import dev.foldlog.internal.lock.Patience;
-import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.LogWriter;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.lock.JobLock;
+import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Soak;
 import java.io.IOException;

@@ -2,11 +2,12 @@ package dev.foldlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.LogWriter;
-import dev.foldlog.internal.transaction.Event;
-import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.transaction.TransactionEncoder;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.log.transaction.TransactionEncoder;
 import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,7 +28,7 @@ final class LockHolder {
                     throw new UncheckedIOException(e);
                 }
                 frame.add(TransactionEncoder.encode(
-                        Origin.here(), List.of(Event.put("put", "", "holder", "true".getBytes(UTF_8)))));
+                        Origin.here(), List.of(Event.put(Cause.PUT, "", "holder", "true".getBytes(UTF_8)))));
             }));
         }
     }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.LockTimeoutException;
-import dev.foldlog.internal.disk.Machine;
-import dev.foldlog.internal.lock.Holder;
-import dev.foldlog.internal.lock.JobLock;
-import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.log.disk.Machine;
+import dev.foldlog.internal.log.lock.Holder;
+import dev.foldlog.internal.log.lock.JobLock;
+import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.history.History;
-import dev.foldlog.internal.history.Point;
 import dev.foldlog.internal.log.Archives;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.projector.history.History;
+import dev.foldlog.internal.projector.history.Point;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.store.Custody;
+import dev.foldlog.internal.api.store.Custody;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;

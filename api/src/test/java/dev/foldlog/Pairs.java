@@ -2,11 +2,11 @@ package dev.foldlog;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.json.JsonValidator;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.operation.Increment;
-import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonValidator;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.writer.operation.Increment;
+import dev.foldlog.internal.writer.operation.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

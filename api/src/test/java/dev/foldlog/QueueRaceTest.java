@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Soak;
 import java.nio.file.Path;

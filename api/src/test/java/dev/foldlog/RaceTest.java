@@ -2,8 +2,8 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.archive.Pieces;
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.archive.Pieces;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Corpus;
 import dev.foldlog.testing.Poller;

@@ -3,7 +3,7 @@ package dev.foldlog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Path;

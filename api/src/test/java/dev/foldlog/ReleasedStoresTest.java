@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.log.LogOptions;
 import dev.foldlog.internal.log.Upgrade;
+import dev.foldlog.internal.log.options.LogOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,11 +2,11 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.document.JsonRenderer;
-import dev.foldlog.internal.history.Diff;
-import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.json.JsonPatch;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonPatch;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.projector.diff.Diff;
+import dev.foldlog.internal.projector.document.JsonRenderer;
 import dev.foldlog.testing.Poller;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;

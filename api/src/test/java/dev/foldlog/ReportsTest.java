@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

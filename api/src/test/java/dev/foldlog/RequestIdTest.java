@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.entry.RequestDays;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.protocol.Conversation;
-import dev.foldlog.internal.protocol.Pipe;
+import dev.foldlog.internal.api.protocol.Conversation;
+import dev.foldlog.internal.api.protocol.Pipe;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.requests.RequestDays;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -155,7 +156,7 @@ class RequestIdTest {
                 .containsExactly(9, 10, 7);
         try (Store store = Store.openReadOnly(file())) {
             assertThat(Stream.of("$requests/n1", "$requests/n2", "$requests/n8", "$requests/n7", "$requests/20820")
-                            .filter(RequestDays.dropped(store.current().scan(RequestDays.COLLECTION, 0))))
+                            .filter(RequestDays.dropped(store.current().scan(Hidden.REPLY_DAYS.collection(), 0))))
                     .containsExactly("$requests/n1", "$requests/n2", "$requests/20820");
         }
     }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.FoldlogException;
-import dev.foldlog.internal.checkpoint.Checkpoints;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.store.Custody;
-import dev.foldlog.internal.store.Mending;
+import dev.foldlog.internal.api.store.Custody;
+import dev.foldlog.internal.api.store.Mending;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.projector.checkpoint.Checkpoints;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.foldlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.AsynchronousFileChannel;

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.ZstdInputStream;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.lock.Patience;
-import dev.foldlog.internal.segment.SegmentId;
-import dev.foldlog.internal.typed.JacksonCodec;
+import dev.foldlog.internal.api.typed.JacksonCodec;
+import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

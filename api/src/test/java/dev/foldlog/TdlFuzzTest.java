@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.document.AdoptOptions;
-import dev.foldlog.internal.document.FileText;
-import dev.foldlog.internal.state.Sandbox;
-import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.document.FileText;
+import dev.foldlog.internal.projector.state.Sandbox;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.Corpus;
 import java.io.IOException;
 import java.nio.file.Files;

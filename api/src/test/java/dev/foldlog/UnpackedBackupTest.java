@@ -3,7 +3,7 @@ package dev.foldlog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;

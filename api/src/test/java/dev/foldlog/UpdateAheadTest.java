@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;

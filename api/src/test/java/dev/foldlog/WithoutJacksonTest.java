@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.typed.JacksonVersions;
+import dev.foldlog.internal.api.typed.JacksonVersions;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;

@@ -1,6 +1,6 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;

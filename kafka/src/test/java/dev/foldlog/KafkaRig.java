@@ -1,6 +1,6 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.Brokers;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,13 +1,13 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.frame.FrameBuilder;
+import dev.foldlog.internal.compactor.publish.Witnesses;
 import dev.foldlog.internal.kafka.Verdicts.Verdict;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
-import dev.foldlog.internal.publish.Witnesses;
-import dev.foldlog.internal.state.Projector;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.FrameBuilder;
+import dev.foldlog.internal.log.transaction.Tip;
+import dev.foldlog.internal.projector.state.Projector;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

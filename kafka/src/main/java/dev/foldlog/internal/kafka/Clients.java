@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.api.cluster.Cluster;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.bytes.ByteSink;
-import dev.foldlog.internal.bytes.ByteSource;
-import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.base.bytes.ByteSink;
+import dev.foldlog.internal.base.bytes.ByteSource;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.audit.Anchor;
-import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.compactor.audit.Anchor;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.transaction.Chain;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.transaction.Chain;
+import dev.foldlog.internal.log.transaction.Tip;
+import dev.foldlog.internal.projector.history.History;
 import java.util.Arrays;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;

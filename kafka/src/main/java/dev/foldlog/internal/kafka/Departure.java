@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.cluster.Cluster;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.store.Settings;
-import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;

@@ -2,9 +2,9 @@ package dev.foldlog.internal.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.internal.bytes.ByteSink;
-import dev.foldlog.internal.bytes.ByteSource;
-import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.base.bytes.ByteSink;
+import dev.foldlog.internal.base.bytes.ByteSource;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 

@@ -2,16 +2,16 @@ package dev.foldlog.internal.kafka;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.frame.Frame;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.compactor.merge.Redo;
 import dev.foldlog.internal.log.LogCursor;
-import dev.foldlog.internal.merge.Redo;
-import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.state.Replay;
-import dev.foldlog.internal.store.OpenStore;
-import dev.foldlog.internal.store.StoreReader;
-import dev.foldlog.internal.transaction.Event;
-import dev.foldlog.internal.transaction.Origin;
-import dev.foldlog.internal.transaction.TransactionDecoder;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.log.transaction.TransactionDecoder;
+import dev.foldlog.internal.projector.state.Replay;
+import dev.foldlog.internal.writer.request.Request;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,13 +1,13 @@
 package dev.foldlog.internal.kafka;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.cluster.Cluster;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.Replacement;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.json.JsonValidator;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonValidator;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.Replacement;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.transaction.Tip;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

@@ -2,14 +2,14 @@ package dev.foldlog.internal.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.internal.bytes.ByteSink;
-import dev.foldlog.internal.bytes.ByteSource;
-import dev.foldlog.internal.entry.Entry;
-import dev.foldlog.internal.entry.RequestIds;
-import dev.foldlog.internal.frame.FrameBuilder;
-import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.transaction.Chain;
-import dev.foldlog.internal.transaction.EncodedTransaction;
+import dev.foldlog.internal.base.bytes.ByteSink;
+import dev.foldlog.internal.base.bytes.ByteSource;
+import dev.foldlog.internal.log.frame.FrameBuilder;
+import dev.foldlog.internal.log.transaction.Chain;
+import dev.foldlog.internal.log.transaction.EncodedTransaction;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.requests.RequestIds;
+import dev.foldlog.internal.projector.state.View;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

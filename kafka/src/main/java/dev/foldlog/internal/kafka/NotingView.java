@@ -1,10 +1,10 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.entry.Entry;
-import dev.foldlog.internal.entry.Lookahead;
-import dev.foldlog.internal.layout.Layout;
-import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.transaction.Event;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Lookahead;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.state.View;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;

@@ -1,11 +1,12 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.queue.QueueUpkeep;
-import dev.foldlog.internal.state.Draft;
-import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.transaction.EncodedTransaction;
-import dev.foldlog.internal.transaction.Event;
-import dev.foldlog.internal.write.Proposal;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.EncodedTransaction;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.state.Draft;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.commit.Proposal;
+import dev.foldlog.internal.writer.queue.QueueUpkeep;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -81,9 +82,7 @@ final class Round {
             return false;
         }
         boolean puts = next.stream()
-                .anyMatch(event -> !event.hidden()
-                        && event.kind() == Event.Kind.PUT
-                        && !event.op().equals("ack"));
+                .anyMatch(event -> !event.hidden() && event.kind() == Event.Kind.PUT && event.cause() != Cause.ACK);
         if (tickets && puts && !transactions.isEmpty()) {
             return false;
         }

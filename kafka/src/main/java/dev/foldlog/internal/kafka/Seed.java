@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.audit.Anchor;
-import dev.foldlog.internal.bytes.ByteSink;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.base.bytes.ByteSink;
+import dev.foldlog.internal.compactor.audit.Anchor;
+import dev.foldlog.internal.log.transaction.Tip;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,8 +1,8 @@
 package dev.foldlog.internal.kafka;
 
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.cluster.Cluster;
-import dev.foldlog.internal.merge.ShellWords;
+import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.compactor.merge.ShellWords;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

@@ -2,11 +2,11 @@ package dev.foldlog.internal.kafka;
 
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.cluster.Cluster;
+import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.log.Threads;
-import dev.foldlog.internal.transaction.Chain;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.log.transaction.Chain;
+import dev.foldlog.internal.log.transaction.Tip;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -2,9 +2,9 @@ package dev.foldlog.internal.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.internal.bytes.ByteSink;
-import dev.foldlog.internal.bytes.ByteSource;
-import dev.foldlog.internal.bytes.Digests;
+import dev.foldlog.internal.base.bytes.ByteSink;
+import dev.foldlog.internal.base.bytes.ByteSource;
+import dev.foldlog.internal.base.bytes.Digests;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;

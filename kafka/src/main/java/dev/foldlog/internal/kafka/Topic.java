@@ -3,8 +3,8 @@ package dev.foldlog.internal.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.cluster.Cluster;
-import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.base.threads.Patience;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;

@@ -2,10 +2,10 @@ package dev.foldlog.internal.kafka;
 
 import dev.foldlog.Status;
 import dev.foldlog.error.FoldlogException;
-import dev.foldlog.internal.cluster.Cluster;
-import dev.foldlog.internal.history.History;
+import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.log.transaction.Tip;
+import dev.foldlog.internal.projector.history.History;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

@@ -3,8 +3,8 @@ package dev.foldlog.internal.kafka;
 import static java.nio.file.StandardOpenOption.APPEND;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.disk.Mappings;
-import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.log.disk.Mappings;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;

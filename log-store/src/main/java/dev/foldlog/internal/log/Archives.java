@@ -1,12 +1,13 @@
 package dev.foldlog.internal.log;
 
-import dev.foldlog.internal.archive.ArchiveWriter;
-import dev.foldlog.internal.archive.Base;
-import dev.foldlog.internal.archive.Pieces;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.log.archive.ArchiveWriter;
+import dev.foldlog.internal.log.archive.Base;
+import dev.foldlog.internal.log.archive.Pieces;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

@@ -1,8 +1,10 @@
 package dev.foldlog.internal.log;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.frame.FrameBuilder;
-import dev.foldlog.internal.lock.AppendLock;
+import dev.foldlog.internal.base.threads.Threads;
+import dev.foldlog.internal.log.frame.FrameBuilder;
+import dev.foldlog.internal.log.lock.AppendLock;
+import dev.foldlog.internal.log.options.LogOptions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.archive.Pieces;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.segment.Bookmark;
-import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.log.archive.Pieces;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

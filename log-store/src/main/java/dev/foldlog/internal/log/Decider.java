@@ -1,6 +1,6 @@
 package dev.foldlog.internal.log;
 
-import dev.foldlog.internal.frame.FrameBuilder;
+import dev.foldlog.internal.log.frame.FrameBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.foldlog.internal.log;
 
-import dev.foldlog.internal.control.Control;
+import dev.foldlog.internal.log.control.Control;
 
 /**
  * Holds an fsync back for the processes that the last one answered, which are likely to be back at once. Without this, the

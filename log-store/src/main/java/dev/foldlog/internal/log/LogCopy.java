@@ -1,12 +1,12 @@
 package dev.foldlog.internal.log;
 
-import dev.foldlog.internal.archive.Pieces;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.lock.Patience;
-import dev.foldlog.internal.segment.Bookmark;
-import dev.foldlog.internal.segment.FrameSource;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.log.archive.Pieces;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.log.segment.FrameSource;
+import dev.foldlog.internal.log.transaction.Tip;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,11 +1,12 @@
 package dev.foldlog.internal.log;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.archive.Pieces;
-import dev.foldlog.internal.control.Control;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.segment.SegmentId;
+import dev.foldlog.internal.log.archive.Pieces;
+import dev.foldlog.internal.log.control.Control;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

@@ -1,10 +1,10 @@
 package dev.foldlog.internal.log;
 
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.segment.Bookmark;
-import dev.foldlog.internal.segment.SegmentId;
-import dev.foldlog.internal.segment.SegmentReader;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.log.segment.SegmentId;
+import dev.foldlog.internal.log.segment.SegmentReader;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;

@@ -1,13 +1,14 @@
 package dev.foldlog.internal.log;
 
-import dev.foldlog.internal.control.Control;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.segment.NewSegment;
-import dev.foldlog.internal.segment.SegmentEnd;
-import dev.foldlog.internal.segment.SegmentId;
-import dev.foldlog.internal.segment.SegmentReader;
-import dev.foldlog.internal.transaction.Limits;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.log.control.Control;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.segment.NewSegment;
+import dev.foldlog.internal.log.segment.SegmentEnd;
+import dev.foldlog.internal.log.segment.SegmentId;
+import dev.foldlog.internal.log.segment.SegmentReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

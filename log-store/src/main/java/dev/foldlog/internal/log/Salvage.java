@@ -3,15 +3,16 @@ package dev.foldlog.internal.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.archive.Pieces;
-import dev.foldlog.internal.control.Control;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.frame.Frame;
-import dev.foldlog.internal.segment.FrameSource;
-import dev.foldlog.internal.transaction.Chain;
-import dev.foldlog.internal.transaction.Event;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.log.archive.Pieces;
+import dev.foldlog.internal.log.control.Control;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.segment.FrameSource;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Chain;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.Tip;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -29,7 +30,7 @@ public final class Salvage {
         public Event event() {
             return new Event(
                     Event.Kind.GAP,
-                    "repair",
+                    Cause.REPAIR,
                     Event.HISTORY,
                     firstSeq + "-" + lastSeq,
                     ("{\"from\":" + firstSeq + ",\"to\":" + lastSeq + "}").getBytes(UTF_8));

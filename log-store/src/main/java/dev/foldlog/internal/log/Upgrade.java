@@ -1,11 +1,12 @@
 package dev.foldlog.internal.log;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.control.Control;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.lock.Guard;
-import dev.foldlog.internal.lock.Holds;
-import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.log.control.Control;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.lock.Guard;
+import dev.foldlog.internal.log.lock.Holds;
+import dev.foldlog.internal.log.options.LogOptions;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

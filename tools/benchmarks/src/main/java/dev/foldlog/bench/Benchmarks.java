@@ -13,7 +13,7 @@ import dev.foldlog.bench.work.QueueWork;
 import dev.foldlog.bench.work.Row;
 import dev.foldlog.bench.work.Survey;
 import dev.foldlog.bench.work.Writes;
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;

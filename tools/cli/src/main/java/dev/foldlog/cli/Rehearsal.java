@@ -3,7 +3,7 @@ package dev.foldlog.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;

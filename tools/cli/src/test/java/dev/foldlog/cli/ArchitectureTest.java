@@ -18,7 +18,8 @@ class ArchitectureTest {
             .importPackages("dev.foldlog");
 
     /** Each may use only those before it. */
-    private static final List<String> MODULES = List.of("log-store", "projector", "compactor", "api", "kafka", "tools");
+    private static final List<String> MODULES =
+            List.of("base", "log-store", "format", "projector", "writer", "compactor", "api", "kafka", "tools");
 
     @Test
     void eachModuleUsesOnlyThoseAboveIt() {

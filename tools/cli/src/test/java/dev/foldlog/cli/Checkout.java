@@ -1,6 +1,6 @@
 package dev.foldlog.cli;
 
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.Corpus;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package dev.foldlog.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.lock.Patience;
+import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.net.InetAddress;

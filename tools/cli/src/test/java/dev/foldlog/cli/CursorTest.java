@@ -7,14 +7,15 @@ import dev.foldlog.HistoryQuery;
 import dev.foldlog.Status;
 import dev.foldlog.Store;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.document.AdoptOptions;
-import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.log.LogOptions;
-import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.operation.SetHidden;
-import dev.foldlog.internal.store.OpenStore;
-import dev.foldlog.internal.store.Settings;
-import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.writer.operation.SetHidden;
+import dev.foldlog.internal.writer.request.Request;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -58,7 +59,7 @@ class CursorTest {
                 file, new Settings(LogOptions.defaults(warning -> {}), AdoptOptions.DEFAULT, Origin.here(), true))) {
             store.write(new Request(
                     List.of(new SetHidden(
-                            "cursor", "$cursors", "c", Json.number(5).toBytes())),
+                            Cause.CURSOR, "$cursors", "c", Json.number(5).toBytes())),
                     Origin.here(),
                     null));
         }

@@ -2,7 +2,7 @@ package dev.foldlog.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Corpus;
 import dev.foldlog.testing.Programs;

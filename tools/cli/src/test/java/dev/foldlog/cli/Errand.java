@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.Store;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.disk.StoreDirectory;
-import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.foldlog.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.testing.Brokers;
 import java.io.IOException;
 import java.nio.file.Files;

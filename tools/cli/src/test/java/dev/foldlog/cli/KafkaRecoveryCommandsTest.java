@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.disk.StoreDirectory;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.testing.Brokers;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;

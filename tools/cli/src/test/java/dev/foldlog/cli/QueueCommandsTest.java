@@ -2,7 +2,7 @@ package dev.foldlog.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.format.json.Json;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.command.WriteCommand;
-import dev.foldlog.internal.control.Control;
-import dev.foldlog.internal.disk.Disk;
-import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.log.control.Control;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
-import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.format.json.Json;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;

@@ -2,11 +2,11 @@ package dev.foldlog.server;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.internal.frame.FrameBuilder;
-import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.log.LogCursor;
-import dev.foldlog.internal.store.StoreReader;
-import dev.foldlog.internal.transaction.Tip;
+import dev.foldlog.internal.log.frame.FrameBuilder;
+import dev.foldlog.internal.log.transaction.Tip;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;

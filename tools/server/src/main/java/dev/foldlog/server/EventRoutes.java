@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.Change;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.api.protocol.Descriptions;
+import dev.foldlog.internal.api.store.Follower;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.Watch;
-import dev.foldlog.internal.protocol.Descriptions;
-import dev.foldlog.internal.store.Follower;
-import dev.foldlog.internal.store.StoreReader;
 import io.javalin.http.Context;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

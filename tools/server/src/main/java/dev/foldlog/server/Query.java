@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.format.json.JsonText;
 import io.javalin.http.Context;
 import java.net.URLDecoder;
 import java.nio.charset.CharacterCodingException;

@@ -1,7 +1,7 @@
 package dev.foldlog.server;
 
 import dev.foldlog.error.FoldlogException;
-import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.format.json.Json;
 import io.javalin.http.HttpResponseException;
 
 /** An answer that is HTTP's own, rather than the store's. */

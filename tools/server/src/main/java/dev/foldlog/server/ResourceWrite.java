@@ -1,9 +1,10 @@
 package dev.foldlog.server;
 
-import dev.foldlog.internal.document.Document;
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.operation.Result;
-import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.Target;
 import java.util.List;
 
 /**
@@ -12,7 +13,7 @@ import java.util.List;
  */
 record ResourceWrite(Target target, Conditions conditions, Operation change) implements Operation {
     @Override
-    public Result apply(Document document, long nowMillis) {
+    public Result apply(DocumentEditor document, long nowMillis) {
         long version = document.version(target.collection(), target.key());
         if (!conditions.hold(version > 0, named -> document.isAt(target.collection(), target.key(), named))) {
             throw new Refusal(

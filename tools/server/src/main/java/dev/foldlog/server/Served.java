@@ -2,12 +2,12 @@ package dev.foldlog.server;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.internal.history.Point;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.store.ChangeFilter;
-import dev.foldlog.internal.store.OpenStore;
-import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.api.store.ChangeFilter;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.history.Point;
+import dev.foldlog.internal.projector.state.View;
 import io.javalin.http.Context;
 import java.time.Clock;
 import java.time.ZoneId;

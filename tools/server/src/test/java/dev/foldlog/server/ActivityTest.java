@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
-import dev.foldlog.internal.document.AdoptOptions;
-import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.log.LogOptions;
-import dev.foldlog.internal.store.Settings;
-import dev.foldlog.internal.store.StoreReader;
-import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.projector.document.AdoptOptions;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
-import dev.foldlog.internal.document.AdoptOptions;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.log.LogOptions;
-import dev.foldlog.internal.store.OpenStore;
-import dev.foldlog.internal.store.Settings;
-import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.projector.document.AdoptOptions;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;

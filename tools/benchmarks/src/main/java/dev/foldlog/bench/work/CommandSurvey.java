@@ -1,7 +1,7 @@
 package dev.foldlog.bench.work;
 
 import dev.foldlog.Store;
-import dev.foldlog.internal.json.Json;
+import dev.foldlog.internal.format.json.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

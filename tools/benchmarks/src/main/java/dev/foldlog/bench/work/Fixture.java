@@ -3,7 +3,7 @@ package dev.foldlog.bench.work;
 import dev.foldlog.bench.engine.Engine;
 import dev.foldlog.bench.engine.Kind;
 import dev.foldlog.bench.engine.Mails;
-import dev.foldlog.internal.disk.Disk;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
 import java.nio.file.Files;

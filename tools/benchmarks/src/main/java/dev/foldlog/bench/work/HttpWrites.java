@@ -7,7 +7,7 @@ import dev.foldlog.bench.engine.Engine;
 import dev.foldlog.bench.engine.FoldlogEngine;
 import dev.foldlog.bench.engine.Kind;
 import dev.foldlog.bench.engine.Mails;
-import dev.foldlog.internal.bytes.ByteSink;
+import dev.foldlog.internal.base.bytes.ByteSink;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.net.Socket;

@@ -3,7 +3,7 @@ package dev.foldlog.cli.audit;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.api.store.StoreReader;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -2,11 +2,11 @@ package dev.foldlog.cli.audit;
 
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.document.AdoptOptions;
-import dev.foldlog.internal.log.LogOptions;
-import dev.foldlog.internal.store.Custody;
-import dev.foldlog.internal.store.Settings;
-import dev.foldlog.internal.transaction.Origin;
+import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.store.Custody;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.projector.document.AdoptOptions;
 import java.nio.file.Path;
 import java.util.Optional;
 import picocli.CommandLine.Command;

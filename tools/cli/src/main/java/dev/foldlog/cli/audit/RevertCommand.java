@@ -4,12 +4,13 @@ import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.json.Pointer;
-import dev.foldlog.internal.operation.Described;
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.operation.Outcome;
-import dev.foldlog.internal.operation.Revert;
-import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.writer.operation.Described;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Revert;
+import dev.foldlog.internal.writer.request.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,7 +40,7 @@ public final class RevertCommand extends RequestCommand {
             Pointer within = collection.given() == null ? null : collection.pointer();
             // Known by the point as it was typed, since "1h" is another seq by the time of a retry.
             return new Described(
-                    Arrays.asList(Revert.OP, to, within, keys),
+                    Arrays.asList(Cause.REVERT.word(), to, within, keys),
                     new Revert(reader.at(Points.seq(reader, to, terminal)), within, keys));
         }
     }

@@ -1,6 +1,6 @@
 package dev.foldlog.cli.command;
 
-import dev.foldlog.internal.json.Pointer;
+import dev.foldlog.internal.format.json.Pointer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

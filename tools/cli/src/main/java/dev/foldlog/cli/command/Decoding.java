@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.format.json.JsonText;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.Charset;

@@ -1,9 +1,9 @@
 package dev.foldlog.cli.command;
 
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.history.Point;
-import dev.foldlog.internal.state.View;
-import dev.foldlog.internal.store.StoreReader;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.projector.history.Point;
+import dev.foldlog.internal.projector.state.View;
 import java.time.Clock;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;

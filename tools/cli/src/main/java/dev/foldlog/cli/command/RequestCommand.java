@@ -1,11 +1,11 @@
 package dev.foldlog.cli.command;
 
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.operation.Outcome;
-import dev.foldlog.internal.operation.Request;
-import dev.foldlog.internal.protocol.ReplyWriter;
-import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.api.protocol.ReplyWriter;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.request.Outcome;
+import dev.foldlog.internal.writer.request.Request;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

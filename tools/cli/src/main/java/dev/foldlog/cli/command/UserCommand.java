@@ -1,7 +1,7 @@
 package dev.foldlog.cli.command;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.json.JsonText;
+import dev.foldlog.internal.format.json.JsonText;
 import java.io.IOException;
 import java.util.List;
 

@@ -4,7 +4,7 @@ import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.store.OpenStore;
+import dev.foldlog.internal.api.store.OpenStore;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -2,7 +2,7 @@ package dev.foldlog.cli.operate;
 
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.store.Mending;
+import dev.foldlog.internal.api.store.Mending;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;

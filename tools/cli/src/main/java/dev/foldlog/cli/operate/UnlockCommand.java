@@ -2,8 +2,8 @@ package dev.foldlog.cli.operate;
 
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.lock.Unlock;
-import dev.foldlog.internal.store.StorePaths;
+import dev.foldlog.internal.api.store.StorePaths;
+import dev.foldlog.internal.log.lock.Unlock;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -2,9 +2,9 @@ package dev.foldlog.cli.queue;
 
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.queue.Lease;
-import dev.foldlog.internal.queue.Receipt;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.queue.Lease;
+import dev.foldlog.internal.writer.queue.Receipt;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

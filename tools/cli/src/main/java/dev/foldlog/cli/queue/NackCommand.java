@@ -1,10 +1,10 @@
 package dev.foldlog.cli.queue;
 
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.history.Point;
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.queue.Lease;
-import dev.foldlog.internal.queue.Receipt;
+import dev.foldlog.internal.projector.history.Point;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.queue.Lease;
+import dev.foldlog.internal.writer.queue.Receipt;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

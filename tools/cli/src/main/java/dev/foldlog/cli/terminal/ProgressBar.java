@@ -1,6 +1,6 @@
 package dev.foldlog.cli.terminal;
 
-import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.log.options.LogOptions;
 import java.io.PrintStream;
 
 /** One line on standard error that shows how far long work has got. It appears only after half a second. */

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.json.Json;
-import dev.foldlog.internal.log.LogOptions;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.log.options.LogOptions;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;

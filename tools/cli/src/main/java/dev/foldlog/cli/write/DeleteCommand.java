@@ -1,9 +1,9 @@
 package dev.foldlog.cli.write;
 
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.operation.Delete;
-import dev.foldlog.internal.operation.Operation;
-import dev.foldlog.internal.operation.Outcome;
+import dev.foldlog.internal.writer.operation.Delete;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.request.Outcome;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 

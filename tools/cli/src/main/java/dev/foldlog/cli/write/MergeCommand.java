@@ -2,8 +2,8 @@ package dev.foldlog.cli.write;
 
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.operation.Merge;
-import dev.foldlog.internal.operation.Operation;
+import dev.foldlog.internal.writer.operation.Merge;
+import dev.foldlog.internal.writer.operation.Operation;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -3,7 +3,7 @@ package dev.foldlog.cli.write;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.operation.Target;
+import dev.foldlog.internal.writer.operation.Target;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

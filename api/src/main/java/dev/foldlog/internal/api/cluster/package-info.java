@@ -1,0 +1,5 @@
+/** The seam at which an optional module puts a store on many hosts. */
+@NullMarked
+package dev.foldlog.internal.api.cluster;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,101 @@
+package dev.foldlog.internal.api.protocol;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.JsonValidator;
+import dev.foldlog.internal.projector.history.Point;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The members of one request. Each is taken once, so that one that nobody asked for, such as a typo, is refused. */
+final class Fields {
+    private final Map<String, Json> members;
+
+    Fields(Json request) {
+        if (!request.isObject()) {
+            throw new InvalidInputException("a request is a JSON object, not " + request.kind());
+        }
+        this.members = request.members();
+    }
+
+    /** Takes any JSON, {@code null} included. */
+    Json required(String name) {
+        Json value = members.remove(name);
+        if (value == null) {
+            throw new InvalidInputException("\"" + name + "\" is missing");
+        }
+        return value;
+    }
+
+    /** Takes a member, for which {@code null} means that it was not given. */
+    @Nullable
+    Json optional(String name, Predicate<Json> fits, String wanted) {
+        Json value = members.remove(name);
+        if (value != null && !value.isNull() && !fits.test(value)) {
+            throw new InvalidInputException("\"" + name + "\" must be " + wanted + ", not " + value.kind());
+        }
+        return value == null || value.isNull() ? null : value;
+    }
+
+    /** Takes a string, or a number as its text. */
+    @Nullable
+    String text(String name) {
+        Json value = optional(name, json -> json.isString() || json.isNumber(), "a string");
+        return value == null ? null : value.text();
+    }
+
+    String requiredText(String name) {
+        String text = text(name);
+        if (text == null) {
+            throw new InvalidInputException("\"" + name + "\" is missing");
+        }
+        return text;
+    }
+
+    boolean flag(String name) {
+        Json value = optional(name, Json::isBoolean, "true or false");
+        return value != null && value.isTrue();
+    }
+
+    /** Takes a whole number from 0 up. Here {@code null} is refused, since it would drop a condition in silence. */
+    long count(String name, long otherwise) {
+        Json value = members.remove(name);
+        if (value != null && !(value.isNumber() && value.text().matches("[0-9]{1,18}"))) {
+            throw new InvalidInputException("\"" + name + "\" must be a whole number from 0 up");
+        }
+        return value == null ? otherwise : value.longValue();
+    }
+
+    /** Takes a length of time in seconds. */
+    Duration seconds(String name, Duration otherwise) {
+        String text = text(name);
+        return text == null ? otherwise : Point.age(text);
+    }
+
+    /** Returns whether a member is given, for which {@code null} means that it was not. */
+    boolean has(String name) {
+        return members.computeIfPresent(name, (key, value) -> value.isNull() ? null : value) != null;
+    }
+
+    /** Takes a record's value or a patch. */
+    byte[] value(String name) {
+        byte[] value = required(name).toBytes();
+        Limits.checkRecord(value.length);
+        // The line was checked with room for the request around its values; only a long one can nest too deep.
+        if (value.length > 2 * Limits.NESTING) {
+            JsonValidator.check("\"" + name + "\"", value, 0, value.length, Limits.NESTING);
+        }
+        return value;
+    }
+
+    void requireNoMore(String op) {
+        if (!members.isEmpty()) {
+            throw new InvalidInputException(op + " has no field "
+                    + JsonText.quoted(members.keySet().iterator().next()));
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package dev.foldlog.internal.api.store;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.history.History;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.SetHidden;
+import dev.foldlog.internal.writer.request.Request;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The named cursors of a store. Saving a cursor is a transaction too, so no stored seq can keep up with the head. A cursor
+ * therefore counts as having passed the saves that directly follow it, its own and those of others.
+ */
+public final class Cursors {
+
+    private Cursors() {}
+
+    /** Sets a cursor to a seq that the log has. */
+    record Move(String name, long seq) implements Operation {
+        Move {
+            Limits.checkText("the cursor's name", name);
+        }
+
+        @Override
+        public List<?> asked() {
+            return List.of("cursor", name, seq);
+        }
+
+        @Override
+        public Result apply(DocumentEditor document, long nowMillis) {
+            requireWithin(name, seq, document.view().seq());
+            return new SetHidden(
+                            Cause.CURSOR,
+                            Hidden.CURSORS.collection(),
+                            name,
+                            Json.number(seq).toBytes())
+                    .apply(document, nowMillis);
+        }
+    }
+
+    /** Refuses a seq past the head, since the cursor would skip every change up to it. */
+    static void requireWithin(String name, long seq, long head) {
+        if (seq > head) {
+            throw new InvalidInputException("the cursor " + JsonText.quoted(name) + " cannot be at seq " + seq
+                    + ", since the history ends at seq " + head);
+        }
+    }
+
+    /** Returns the seq after which a cursor resumes, or null if it is new. */
+    static @Nullable Long resumeAfter(View view, String name) {
+        Entry entry = view.get(Hidden.CURSORS.collection(), Limits.checkText("the cursor's name", name));
+        if (entry == null) {
+            return null;
+        }
+        // The version is the seq of the save, so this still shows once the log has grown past the cursor.
+        if (seqOf(entry) > entry.version()) {
+            throw new NotFoundException("the cursor " + JsonText.quoted(name) + " was set to seq " + seqOf(entry)
+                    + " when the history ended at seq " + entry.version() + ", and would skip changes; send "
+                    + Json.object().with("op", "cursor").with("name", name).with("seq", entry.version())
+                    + " to `foldlog pipe`, with the last seq that you have dealt with");
+        }
+        return seqOf(entry);
+    }
+
+    /** Returns the last seq that each cursor has dealt with. */
+    static Map<String, Long> reached(StoreReader reader, View view) {
+        Map<String, Long> cursors = new LinkedHashMap<>();
+        view.all(Hidden.CURSORS.collection())
+                .forEach(entry -> cursors.put(entry.key(), reached(reader, entry, view.seq())));
+        return cursors;
+    }
+
+    private static long reached(StoreReader reader, Entry cursor, long lastSeq) {
+        return seqOf(cursor) > cursor.version()
+                ? cursor.version()
+                : pastSaves(
+                        reader, seqOf(cursor), Math.min(lastSeq, reader.log().visibleSeq()));
+    }
+
+    /**
+     * Refuses to prune up to a seq that a cursor has not reached, unless forced. A cursor that lacks only saves is moved to
+     * that seq, since nothing will show afterwards that they were only saves.
+     */
+    static void clearWayTo(OpenStore store, long baseSeq, boolean force) {
+        StoreReader reader = store.reader();
+        if (baseSeq <= reader.log().baseSeq()) {
+            return;
+        }
+        List<Operation> moves = new ArrayList<>();
+        reader.current().all(Hidden.CURSORS.collection()).forEach(cursor -> {
+            long reached = reached(reader, cursor, baseSeq);
+            if (reached < baseSeq && !force) {
+                throw new ConflictException("the cursor " + JsonText.quoted(cursor.key()) + " has only reached seq "
+                        + reached + ", and would miss what is pruned; let it catch up, or pass --force");
+            }
+            if (reached == baseSeq && seqOf(cursor) < baseSeq) {
+                moves.add(unlessMoved(cursor, new Move(cursor.key(), baseSeq)));
+            }
+        });
+        if (!moves.isEmpty()) {
+            store.write(new Request(moves, reader.settings().origin(), null));
+        }
+    }
+
+    /** The cursor's follower may be running, and a move of its own counts for more. */
+    private static Operation unlessMoved(Entry cursor, Move move) {
+        return (document, nowMillis) -> {
+            Entry now = document.view().get(Hidden.CURSORS.collection(), cursor.key());
+            return now != null && seqOf(now) == seqOf(cursor) ? move.apply(document, nowMillis) : Result.DONE;
+        };
+    }
+
+    /** Returns the last seq, up to {@code lastSeq}, to which nothing but saves of cursors lead from {@code seq}. */
+    static long pastSaves(StoreReader reader, long seq, long lastSeq) {
+        if (seq >= lastSeq || seq < reader.log().baseSeq()) {
+            return seq;
+        }
+        long[] passed = {seq};
+        try (History.Reader log = reader.history().after(seq)) {
+            for (long next = seq + 1; next <= lastSeq && passed[0] == next - 1; next++) {
+                log.readTo(next, transaction -> passed[0] += isSave(transaction.events()) ? 1 : 0);
+            }
+        } catch (NotFoundException | DamagedException expected) {
+            // What was pruned meanwhile or cannot be read is not known to be a save, so the cursor stays before it.
+        }
+        return passed[0];
+    }
+
+    /** A save that was sent with a request id also holds the remembered reply. */
+    private static boolean isSave(List<Event> events) {
+        return events.stream().anyMatch(event -> event.collection().equals(Hidden.CURSORS.collection()))
+                && events.stream()
+                        .allMatch(event -> event.collection().equals(Hidden.CURSORS.collection())
+                                || event.cause() == Cause.REMEMBER);
+    }
+
+    private static long seqOf(Entry cursor) {
+        return Json.of(cursor.value()).longValue();
+    }
+}

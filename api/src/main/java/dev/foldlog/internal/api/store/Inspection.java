@@ -1,0 +1,111 @@
+package dev.foldlog.internal.api.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.Status;
+import dev.foldlog.Verification;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.compactor.audit.Anchor;
+import dev.foldlog.internal.compactor.audit.Verifier;
+import dev.foldlog.internal.compactor.publish.PublishNotes;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.lock.Holder;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.queue.QueueAdmin;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Looks a store over without changing it. */
+public final class Inspection {
+    private Inspection() {}
+
+    public static Status status(StoreReader reader) {
+        StoreDirectory directory = reader.directory();
+        try {
+            // The file is looked at first, so that a publish meanwhile cannot put it ahead of the head.
+            PublishNotes.Note note = PublishNotes.shownByFile(directory);
+            PublishNotes notes = PublishNotes.read(directory);
+            boolean exists = Files.exists(directory.file());
+            View view = reader.localState();
+            long fileSeq = note != null ? note.seq() : notes.publishedSeq();
+            boolean lags = fileSeq < view.publishedChange() || (note != null && !note.showsState());
+            Optional<String> problem = exists && note == null ? reader.edits().problem() : Optional.empty();
+            Status.FileState state = !exists
+                    ? Status.FileState.MISSING
+                    : note == null
+                            ? problem.isPresent() ? Status.FileState.UNREADABLE : Status.FileState.EDITED
+                            : lags ? Status.FileState.LAGGING : Status.FileState.CURRENT;
+            return new Status(
+                    requireNonNullElse(reader.backup(), directory.file()),
+                    view.layout().envelope().format().label(),
+                    reader.log().baseSeq(),
+                    view.seq(),
+                    lags ? fileSeq : view.seq(),
+                    state,
+                    problem,
+                    size(directory.file()),
+                    size(directory.log()),
+                    size(directory.archive()),
+                    size(directory.checkpoints()),
+                    size(directory.kept()),
+                    collections(view),
+                    QueueAdmin.pointers(view).stream()
+                            .filter(pointer -> view.layout().shape(pointer) != null)
+                            .map(pointer -> Queues.status(reader, view, Pointer.stored(pointer)))
+                            .toList(),
+                    Cursors.reached(reader, view),
+                    view.size(Hidden.CONFLICTS.collection()),
+                    Holder.statusOf(directory.appendLock()),
+                    Holder.statusOf(directory.jobLock()),
+                    reader.topic());
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.path(), e);
+        }
+    }
+
+    public static Verification verify(StoreReader reader, List<String> anchors) {
+        reader.head();
+        Verifier.Report report = Verifier.verify(
+                reader.log(), anchors.stream().map(Anchor::parse).toList());
+        return new Verification(
+                report.head().seq(),
+                report.head().anchor(),
+                report.fileSeq() < 0 ? OptionalLong.empty() : OptionalLong.of(report.fileSeq()),
+                report.tornBytes(),
+                List.copyOf(report.notices()));
+    }
+
+    public static List<Status.CollectionInfo> collections(View view) {
+        List<Status.CollectionInfo> collections = new ArrayList<>();
+        for (String pointer : view.pointers()) {
+            if (pointer.isEmpty() && view.layout().isTdl()) {
+                continue;
+            }
+            Shape shape = view.layout().requireShape(pointer);
+            collections.add(new Status.CollectionInfo(
+                    Pointer.collectionName(pointer),
+                    shape.kind().label(),
+                    Optional.ofNullable(shape.keyField()),
+                    view.size(pointer)));
+        }
+        return collections;
+    }
+
+    /** Files may vanish while they are counted. */
+    private static long size(Path path) throws IOException {
+        long bytes = Files.isDirectory(path) ? 0 : path.toFile().length();
+        for (Path child : Files.isDirectory(path) ? Disk.list(path) : List.<Path>of()) {
+            bytes += size(child);
+        }
+        return bytes;
+    }
+}

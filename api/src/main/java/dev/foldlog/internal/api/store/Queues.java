@@ -1,0 +1,230 @@
+package dev.foldlog.internal.api.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.Claimed;
+import dev.foldlog.DeadItem;
+import dev.foldlog.QueueStatus;
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.queue.Claim;
+import dev.foldlog.internal.writer.queue.Lease;
+import dev.foldlog.internal.writer.queue.QueueAdmin;
+import dev.foldlog.internal.writer.queue.Receipt;
+import dev.foldlog.internal.writer.request.Outcome;
+import dev.foldlog.internal.writer.request.Request;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** What every interface does with a queue beyond making one request. */
+public final class Queues {
+    /** Stored in place of the mapper's message, which quotes values and keys that an erasure would not find there. */
+    private static final String UNDECODABLE = "a worker could not decode it";
+
+    /** If this many items are pending and none decodes, the fault is taken to be the worker's. */
+    private static final int TOO_MANY_UNDECODABLE = 5;
+
+    /** What the pending items say of a codec. */
+    private enum Fit {
+        RIGHT,
+        WRONG,
+        UNKNOWN
+    }
+
+    private Queues() {}
+
+    /**
+     * Repeats a claim that found nothing until it finds something, the time is up, or {@code stopped} says so of the last
+     * result. While it waits it takes no lock and writes nothing.
+     */
+    public static Outcome claim(OpenStore store, Request claim, Duration wait, Predicate<Result> stopped) {
+        if (wait.isZero()) {
+            return store.write(claim);
+        }
+        StoreReader reader = store.reader();
+        Clock clock = reader.settings().log().clock();
+        Request trial = new Request(claim.operations(), claim.origin(), null);
+        for (long end = System.nanoTime()
+                        + Duration.ofMillis(Lease.millis(wait)).toNanos();
+                ; ) {
+            View view = reader.current();
+            Outcome first = claim.firstReply(view, clock.millis());
+            if (first != null) {
+                return first;
+            }
+            long decidedMillis = clock.millis();
+            Request.Decision decision = trial.decide(view, decidedMillis);
+            Outcome outcome = decision.events().isEmpty()
+                    ? decision.outcome()
+                    : store.write(decision.outcome().last().found() ? claim : trial);
+            Result result = outcome.last();
+            long left = end - System.nanoTime();
+            if (result.found() || left <= 0 || stopped.test(result)) {
+                return outcome;
+            }
+            reader.awaitBeyond(
+                    outcome.seq(),
+                    Duration.ofNanos(left),
+                    () -> stopped.test(result) || Claim.isWorthRepeating(result, decidedMillis, clock.millis()));
+        }
+    }
+
+    /**
+     * Claims items, and parks each that does not decode. If none is left of a batch, it claims again.
+     *
+     * @throws InvalidInputException if the codec seems to be the wrong one for the queue; the batch is then given back
+     */
+    public static <T> List<Claimed<T>> claimDecoded(
+            OpenStore store, Pointer collection, Request claim, Duration wait, RecordCodec<T> codec) {
+        long startNanos = System.nanoTime();
+        Outcome outcome = claim(store, claim, wait, empty -> false);
+        Fit fit = Fit.UNKNOWN;
+        while (true) {
+            List<Claimed<T>> decoded = new ArrayList<>();
+            Map<String, RuntimeException> failures = new LinkedHashMap<>();
+            for (Claimed<byte[]> item : items(outcome)) {
+                try {
+                    decoded.add(new Claimed<>(
+                            item.key(), codec.decode(item.key(), item.value()), item.receipt(), item.attempt()));
+                } catch (RuntimeException e) {
+                    failures.put(item.receipt(), e);
+                }
+            }
+            if (decoded.isEmpty() && !failures.isEmpty() && fit != Fit.RIGHT) {
+                fit = fit(store.reader(), collection, codec);
+            }
+            if (fit == Fit.WRONG) {
+                throw giveBack(store, claim.origin(), failures);
+            }
+            failures.forEach((receipt, failure) -> reject(store, claim.origin(), receipt, failure));
+            if (!decoded.isEmpty() || !outcome.last().found()) {
+                return List.copyOf(decoded);
+            }
+            // The caller's id now stands for the bad batch. A repeat of the call comes to this same id, and its reply.
+            String id = claim.id() == null ? null : "claim after seq " + outcome.seq();
+            Duration left = wait.minusNanos(System.nanoTime() - startNanos);
+            outcome = claim(
+                    store,
+                    new Request(claim.operations(), claim.origin(), id),
+                    left.isNegative() ? Duration.ZERO : left,
+                    empty -> false);
+        }
+    }
+
+    /** Reads up to the first item that decodes, so that no run of bad items can hold up a good one. */
+    private static Fit fit(StoreReader reader, Pointer collection, RecordCodec<?> codec) {
+        long nowMillis = reader.settings().log().clock().millis();
+        long undecodable = 0;
+        for (Iterator<Entry> items = QueueAdmin.pending(new DocumentEditor(reader.current()), collection, nowMillis);
+                items.hasNext(); ) {
+            Entry item = items.next();
+            try {
+                codec.decode(item.key(), item.value());
+                return Fit.RIGHT;
+            } catch (RuntimeException e) {
+                undecodable++;
+            }
+        }
+        return undecodable >= TOO_MANY_UNDECODABLE ? Fit.WRONG : Fit.UNKNOWN;
+    }
+
+    /** Returns a batch untried, and gives the error for its worker. {@code failures} goes by receipt. */
+    private static InvalidInputException giveBack(
+            OpenStore store, Origin origin, Map<String, RuntimeException> failures) {
+        failures.keySet().forEach(receipt -> endLease(store, origin, Lease.release(Receipt.parse(receipt))));
+        RuntimeException first = failures.values().iterator().next();
+        return new InvalidInputException(
+                "none of the queue's pending items decodes, so all stay in it; check the worker's type: "
+                        + message(first),
+                first);
+    }
+
+    private static void reject(OpenStore store, Origin origin, String receipt, RuntimeException failure) {
+        if (endLease(store, origin, Lease.reject(Receipt.parse(receipt), UNDECODABLE))) {
+            store.reader()
+                    .settings()
+                    .log()
+                    .warnings()
+                    .accept(message(failure) + "; it is parked as dead until it is redriven");
+        }
+    }
+
+    /** Returns false if the item is gone, is parked already, or has passed to a worker that will judge it for itself. */
+    private static boolean endLease(OpenStore store, Origin origin, Operation ending) {
+        try {
+            store.write(new Request(List.of(ending), origin, null));
+            return true;
+        } catch (ConflictException lost) {
+            return false;
+        }
+    }
+
+    private static String message(RuntimeException failure) {
+        return requireNonNullElse(failure.getMessage(), failure.toString());
+    }
+
+    /** Reads the result of a claim. */
+    public static List<Claimed<byte[]>> items(Outcome outcome) {
+        return Json.of(outcome.lastValue()).elements().stream()
+                .map(item -> new Claimed<>(
+                        item.require("key").text(),
+                        item.require("value").toBytes(),
+                        item.require("receipt").text(),
+                        item.require("attempt").longValue()))
+                .toList();
+    }
+
+    public static QueueStatus status(StoreReader reader, View view, Pointer collection) {
+        long nowMillis = reader.settings().log().clock().millis();
+        DocumentEditor document = new DocumentEditor(view);
+        QueueAdmin.Depth depth = QueueAdmin.depth(document, collection, nowMillis);
+        return new QueueStatus(
+                Pointer.collectionName(collection.text()),
+                depth.ready(),
+                depth.leased(),
+                depth.delayed(),
+                depth.dead(),
+                depth.finished(),
+                depth.oldestSeq() == 0 || !reader.hasLog()
+                        ? Optional.empty()
+                        : Optional.of(Duration.ofMillis(
+                                Math.max(0, nowMillis - reader.history().timeOf(depth.oldestSeq())))),
+                depth.attempts(),
+                Optional.ofNullable(
+                        view.layout().readinessRule(requireNonNullElse(document.find(collection), collection.text()))));
+    }
+
+    public static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, RecordCodec<T> codec) {
+        long nowMillis = reader.settings().log().clock().millis();
+        return QueueAdmin.dead(new DocumentEditor(view), collection, nowMillis).stream()
+                .map(dead -> decoded(dead, codec))
+                .toList();
+    }
+
+    /** Why an item does not decode is not stored, so it is told from the value as it is now. */
+    private static <T> DeadItem<T> decoded(QueueAdmin.Dead dead, RecordCodec<T> codec) {
+        String key = dead.item().key();
+        try {
+            return new DeadItem<>(key, codec.decode(key, dead.item().value()), dead.attempts(), dead.reason());
+        } catch (RuntimeException e) {
+            return new DeadItem<>(
+                    key, null, dead.attempts(), dead.reason().equals(UNDECODABLE) ? message(e) : dead.reason());
+        }
+    }
+}

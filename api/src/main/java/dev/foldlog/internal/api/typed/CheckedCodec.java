@@ -1,0 +1,85 @@
+package dev.foldlog.internal.api.typed;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.Codec;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.JsonValidator;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
+
+/** Wraps a mapper, the application's or Jackson: checks what it returns, and keeps the fields that it ignores. */
+public final class CheckedCodec<T> implements RecordCodec<T> {
+    private final Codec<T> mapper;
+    /** Says in an error what was asked for, such as "as a Mail". */
+    private final String wanted;
+
+    public CheckedCodec(Codec<T> mapper) {
+        this(mapper, "with the codec " + mapper.getClass().getName());
+    }
+
+    CheckedCodec(Codec<T> mapper, String wanted) {
+        this.mapper = mapper;
+        this.wanted = wanted;
+    }
+
+    @Override
+    public byte[] encode(T value) {
+        requireNonNull(value, "a record's value");
+        byte[] json;
+        try {
+            json = requireNonNull(mapper.encode(value), "the codec returned null");
+        } catch (IOException | RuntimeException e) {
+            throw new InvalidInputException(
+                    "cannot write a " + value.getClass().getSimpleName() + " as JSON: " + reason(e), e);
+        } catch (LinkageError e) {
+            throw JacksonVersions.explainIfTheirs(e);
+        }
+        return JsonValidator.record("the value", json);
+    }
+
+    @Override
+    public T decode(String key, byte[] json) {
+        T value;
+        try {
+            value = mapper.decode(json.clone()); // The array may be the store's own.
+        } catch (IOException | RuntimeException e) {
+            throw new InvalidInputException(
+                    "cannot read the record " + JsonText.quoted(key) + " " + wanted + ": " + reason(e), e);
+        } catch (LinkageError e) {
+            throw JacksonVersions.explainIfTheirs(e);
+        }
+        if (value == null) {
+            throw new InvalidInputException("the record " + JsonText.quoted(key) + " is null when read " + wanted
+                    + "; read it as a JsonNode or as byte[]");
+        }
+        return value;
+    }
+
+    @Override
+    public byte[] update(String key, byte[] stored, UnaryOperator<T> change) {
+        T value = decode(key, stored);
+        byte[] before = encode(value);
+        if (Arrays.equals(before, stored)) {
+            return encode(changed(value, change));
+        }
+        // Noted first, since the function may change its argument in place.
+        ObjectTree objectsBefore = ObjectTree.of(value, before.length);
+        T changed = changed(value, change);
+        byte[] after = encode(changed);
+        return CarryOver.apply(key, stored, before, objectsBefore, after, ObjectTree.of(changed, after.length));
+    }
+
+    private T changed(T value, UnaryOperator<T> change) {
+        return requireNonNull(change.apply(value), "an update must return a value");
+    }
+
+    /** Jackson adds a line that says where in the bytes it was, which tells the reader nothing. */
+    private static String reason(Exception e) {
+        return e.getMessage() == null
+                ? e.toString()
+                : e.getMessage().lines().findFirst().orElse("");
+    }
+}

@@ -1,5 +1,0 @@
-/** The seam at which an optional module puts a store on many hosts. */
-@NullMarked
-package dev.foldlog.internal.cluster;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** One JSON object a line in, one reply a line out. */
-@NullMarked
-package dev.foldlog.internal.protocol;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** One open store, as the Java API, the protocol and the command line all use it. */
-@NullMarked
-package dev.foldlog.internal.store;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Building and reading byte strings. */
+@NullMarked
+package dev.foldlog.internal.base.bytes;
+
+import org.jspecify.annotations.NullMarked;

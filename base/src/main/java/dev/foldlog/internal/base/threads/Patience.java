@@ -1,0 +1,75 @@
+package dev.foldlog.internal.base.threads;
+
+import dev.foldlog.error.LockTimeoutException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** One bounded wait. It polls quickly at first, because most locks are held for microseconds. */
+public final class Patience {
+    /** The kernel's shortest sleep is about as long as an fsync, so a wait starts by giving the core to others. */
+    private static final long YIELDING_NANOS = 1_500_000;
+
+    private static final long SHORTEST_PAUSE_NANOS = 50_000;
+    private static final long LONGEST_PAUSE_NANOS = 100_000_000;
+
+    /** A wait that lasts this long may be one of very many, whose polling would take the processor from the holder. */
+    private static final long CROWDED_NANOS = 50_000_000;
+
+    /** However many others get their turns meanwhile, a wait ends after so many times its limit. */
+    private static final int MOST_RENEWALS = 10;
+
+    private static final Duration ENDLESS = Duration.ofDays(3650);
+
+    private final long startNanos = System.nanoTime();
+    private final long limitNanos;
+    private long progressNanos = startNanos;
+
+    public Patience(Duration limit) {
+        this.limitNanos = (limit.compareTo(ENDLESS) < 0 ? limit : ENDLESS).toNanos();
+    }
+
+    /** Says that what is waited for has changed hands, so that nobody is stuck, and the limit counts from now. */
+    public void sawProgress() {
+        progressNanos = System.nanoTime();
+    }
+
+    public Duration waited() {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
+    /** Returns whether the wait is still short enough that its holder need not be suspected of being dead. */
+    public boolean isYoung() {
+        return System.nanoTime() - startNanos < Math.min(YIELDING_NANOS, limitNanos);
+    }
+
+    /** Pauses, or returns false if the time is up. An interrupt does not end the wait, and stays set. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    public boolean pause() {
+        long now = System.nanoTime();
+        long waitedNanos = now - startNanos;
+        long leftNanos = Math.min(limitNanos - (now - progressNanos), MOST_RENEWALS * limitNanos - waitedNanos);
+        if (leftNanos <= 0) {
+            return false;
+        }
+        if (isYoung()) {
+            Thread.yield();
+            return true;
+        }
+        boolean interrupted = Thread.interrupted();
+        long pauseNanos = Math.max(SHORTEST_PAUSE_NANOS, waitedNanos / (waitedNanos < CROWDED_NANOS ? 100 : 10));
+        LockSupport.parkNanos(Math.min(Math.min(LONGEST_PAUSE_NANOS, leftNanos), pauseNanos));
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return true;
+    }
+
+    public LockTimeoutException timedOut(Path lock, String holder) {
+        String seconds = BigDecimal.valueOf(limitNanos / 1_000_000, 3)
+                .stripTrailingZeros()
+                .toPlainString();
+        return new LockTimeoutException("gave up after " + seconds + " s waiting for " + lock + ", " + holder);
+    }
+}

@@ -1,5 +1,0 @@
-/** Starting a log from the file that is already there. */
-@NullMarked
-package dev.foldlog.internal.adopt;
-
-import org.jspecify.annotations.NullMarked;

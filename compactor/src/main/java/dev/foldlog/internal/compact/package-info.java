@@ -1,5 +1,0 @@
-/** The background work of a writer: checkpoints, and when to publish. */
-@NullMarked
-package dev.foldlog.internal.compact;
-
-import org.jspecify.annotations.NullMarked;

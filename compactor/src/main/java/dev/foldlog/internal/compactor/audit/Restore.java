@@ -1,0 +1,83 @@
+package dev.foldlog.internal.compactor.audit;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.compactor.intake.Forgotten;
+import dev.foldlog.internal.log.LogCopy;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.disk.Access;
+import dev.foldlog.internal.log.disk.AccessTemplate;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.ScratchDirectory;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.transaction.Tip;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Makes a live store from a copy of a log. The file is left to the first publish. */
+public final class Restore {
+    private Restore() {}
+
+    /** Adds to a restored directory before it takes its place. */
+    private interface Finish {
+        void apply(StoreDirectory draft, Tip tip) throws IOException;
+    }
+
+    /**
+     * Restores a log that will catch up with all that followed it, as a host of a cluster does. Returns where what was at the target
+     * has been moved to, if there was anything.
+     */
+    public static Optional<Path> replace(LogReader source, StoreDirectory target, Consumer<StoreDirectory> finish) {
+        return restore(source, target, true, (draft, tip) -> finish.accept(draft));
+    }
+
+    /** Like {@link #replace}, for a log whose sequel is given up. The store comes with its {@link Forgotten} note. */
+    public static Optional<Path> rewind(LogReader source, StoreDirectory target, boolean force) {
+        return restore(
+                source,
+                target,
+                force,
+                (draft, tip) -> Forgotten.note(draft, source.options().disk(), tip.seq()));
+    }
+
+    private static Optional<Path> restore(LogReader source, StoreDirectory target, boolean force, Finish finish) {
+        target.requireUsablePlace();
+        if (isOccupied(target) && !force) {
+            throw new InvalidInputException((Files.exists(target.file()) ? target.file() : target.path())
+                    + " exists; pass --force to set it aside and restore in its place");
+        }
+        try (ScratchDirectory scratch = ScratchDirectory.createIn(target.parent())) {
+            StoreDirectory draft = new StoreDirectory(scratch.resolve("draft"));
+            Path model = Files.exists(target.file())
+                    ? target.file()
+                    : source.directory().format();
+            Access.of(model).createDirectory(draft.path());
+            new AccessTemplate(draft).copyFrom(model);
+            finish.apply(draft, copy(source, draft));
+            return new StoreSwap(target, source.options()).install(draft, force && isOccupied(target));
+        } catch (IOException e) {
+            throw new StoreIoException("restore " + target.file(), e);
+        }
+    }
+
+    private static boolean isOccupied(StoreDirectory target) {
+        return Files.exists(target.path()) || Files.exists(target.file());
+    }
+
+    /** Copies the log durably, checks the copy, and returns where it ends. */
+    private static Tip copy(LogReader source, StoreDirectory draft) throws IOException {
+        Disk disk = source.options().disk();
+        draft.hideFromGit();
+        draft.access().createDirectory(draft.kept());
+        draft.access().createDirectory(draft.archive());
+        Tip tip =
+                LogCopy.run(source, (name, content, length) -> Backup.create(draft, disk, name, content, length, true));
+        LogReader copy = new LogReader(draft, source.options(), tip::seq);
+        new ChainCheck(copy, List.of(Anchor.parse(tip.anchor()))).run(copy.baseSeq(), tip.seq());
+        return tip;
+    }
+}

@@ -1,0 +1,125 @@
+package dev.foldlog.internal.compactor.compact;
+
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.NewFile;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.lock.Guard;
+import dev.foldlog.internal.projector.checkpoint.Checkpoint;
+import dev.foldlog.internal.projector.checkpoint.CheckpointWriter;
+import dev.foldlog.internal.projector.checkpoint.Checkpoints;
+import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.projector.state.Projector;
+import dev.foldlog.internal.writer.commit.Appender;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Writes the store's checkpoints. One process does so at a time, and the others move onto what it wrote. */
+final class Checkpointer {
+    private final StoreDirectory directory;
+    private final LogReader log;
+    private final Disk disk;
+    private final Projector projector;
+    private final Appender writer;
+
+    Checkpointer(LogReader log, Projector projector, Appender writer) {
+        this.directory = log.directory();
+        this.log = log;
+        this.disk = log.options().disk();
+        this.projector = projector;
+        this.writer = writer;
+    }
+
+    /** Checkpoints until less than {@code tailBytes} of the log is left over, unless another process is at it. */
+    void checkpoint(long tailBytes) {
+        try (Guard guard = Guard.open(directory);
+                Guard.Hold hold = guard.tryLock(Guard.Part.CHECKPOINT)) {
+            if (hold != null) {
+                log.requireInPlace();
+                long goal = log.acknowledgedSeq();
+                while (writeOne(tailBytes) < goal) {
+                    sweep();
+                }
+                sweep();
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("write a checkpoint in " + directory.checkpoints(), e);
+        }
+    }
+
+    /** Reads every checkpoint through, so that a damaged one is replaced now rather than when a reader meets it. */
+    void scrub() {
+        try {
+            for (Path file : Checkpoints.files(directory)) {
+                try {
+                    Checkpoints.open(directory, file).verify();
+                } catch (DamagedCheckpointException e) {
+                    projector.discard(e);
+                } catch (NoSuchFileException e) {
+                    // Another process merged it.
+                }
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.checkpoints(), e);
+        }
+    }
+
+    /** Returns the seq up to which nothing is left to do. */
+    private long writeOne(long tailBytes) throws IOException {
+        projector.rebase();
+        Projector.Material material = projector.material();
+        if (material == null || material.tailBytes() < tailBytes) {
+            return Long.MAX_VALUE;
+        }
+        List<Checkpoint> shared = material.shared();
+        int from = Math.min(shared.size(), Checkpoints.mergeFrom(material.runs()));
+        long firstSeq = from == 0 ? 1 : shared.get(from - 1).last().seq() + 1;
+        long lastSeq = material.last().seq();
+        if (firstSeq > lastSeq) {
+            return Long.MAX_VALUE;
+        }
+        writer.sync();
+        if (log.cuts() != material.cuts()) {
+            return 0;
+        }
+        directory.access().createDirectory(directory.checkpoints());
+        Files.deleteIfExists(temporary());
+        Path target = Checkpoints.path(directory, firstSeq, lastSeq);
+        try (NewFile out = new NewFile(disk, temporary(), directory.access())) {
+            CheckpointWriter.write(
+                    out, material.runs().subList(from, material.runs().size()), firstSeq, material.last());
+            out.sync();
+            disk.rename(temporary(), target);
+        } catch (DamagedCheckpointException e) {
+            projector.discard(e);
+            return 0;
+        }
+        projector.trust(target);
+        return lastSeq;
+    }
+
+    /** Deletes what is merged, damaged or half written, and moves onto the rest. */
+    private void sweep() throws IOException {
+        Set<Path> unusable = new HashSet<>(Checkpoints.files(directory));
+        unusable.removeIf(file -> !projector.isUnusable(file));
+        List<Path> chain = Checkpoints.chain(directory, Long.MAX_VALUE, unusable);
+        for (Path file : Checkpoints.files(directory)) {
+            // Windows refuses while another process has it mapped; the next sweep tries again.
+            if (!chain.contains(file)) {
+                file.toFile().delete();
+            }
+        }
+        Files.deleteIfExists(temporary());
+        projector.rebase();
+    }
+
+    private Path temporary() {
+        return directory.checkpoints().resolve("new");
+    }
+}

@@ -1,0 +1,77 @@
+package dev.foldlog.internal.compactor.merge;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.LoggedTransaction;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.state.View;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The event in each transaction that takes in a save.
+ *
+ * @param fileId names the copy of the file that was saved, since each host of a cluster has its own
+ * @param whole whether the state then held just what the save did, so that its author had seen all before it
+ */
+public record EditMark(long fileId, boolean whole) {
+    private static final String LAST_EDIT = "lastEdit";
+    private static final String ADOPTED = "adopted";
+
+    /** Returns the last event of an adoption. No copy of the file is older than that. */
+    public static Event endOfAdoption() {
+        return Event.put(
+                Cause.ADOPT,
+                Hidden.SETTINGS.collection(),
+                ADOPTED,
+                Json.literal("true").toBytes());
+    }
+
+    /** Format 1 did not note where an adoption ends. Nearly all take one transaction. */
+    static long adoptedSeq(View view) {
+        Entry mark = view.get(Hidden.SETTINGS.collection(), ADOPTED);
+        return mark == null ? 1 : mark.version();
+    }
+
+    static long lastSeq(View view) {
+        Entry mark = view.get(Hidden.SETTINGS.collection(), LAST_EDIT);
+        return mark == null ? 0 : mark.version();
+    }
+
+    /** Returns null if the transaction took in no save. Format 1 noted only that it did. */
+    static @Nullable EditMark of(LoggedTransaction transaction) {
+        Event last = transaction.events().isEmpty() ? null : lastOf(transaction.events());
+        if (last == null) {
+            return null;
+        }
+        Json mark = Json.of(last.value());
+        return mark.isObject()
+                ? new EditMark(
+                        mark.require("file").longValue(), mark.require("whole").isTrue())
+                : new EditMark(0, false);
+    }
+
+    private static @Nullable Event lastOf(List<Event> events) {
+        // Only a queue's bookkeeping can follow the mark.
+        for (int i = events.size() - 1; i >= 0 && events.get(i).hidden(); i--) {
+            if (events.get(i).collection().equals(Hidden.SETTINGS.collection())
+                    && events.get(i).key().equals(LAST_EDIT)) {
+                return events.get(i);
+            }
+        }
+        return null;
+    }
+
+    Event event() {
+        return Event.put(
+                Cause.EDIT,
+                Hidden.SETTINGS.collection(),
+                LAST_EDIT,
+                Json.object()
+                        .with("file", Long.toString(fileId))
+                        .with("whole", whole)
+                        .toBytes());
+    }
+}

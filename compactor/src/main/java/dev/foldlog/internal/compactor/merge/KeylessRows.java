@@ -1,0 +1,96 @@
+package dev.foldlog.internal.compactor.merge;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.rows.RowAlignment;
+import java.util.AbstractList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** Pairs the rows of a saved array without keys with the records that they are. */
+final class KeylessRows {
+    /** How many rows on each side show what is common in an array, and so does not tell one row from another. */
+    private static final int NEIGHBOURS = 8;
+
+    /** Bounds the search for rows that were both edited and moved. */
+    private static final int MOST_COMPARISONS = 10_000;
+
+    private KeylessRows() {}
+
+    /**
+     * Returns, for each saved row, the index of its record, or -1. A row that merely stands where an unlike record stood
+     * may be a new one that a stale copy has in its place, so it replaces only a record that its author {@code hadSeen}.
+     */
+    static int[] pair(
+            int recordCount,
+            IntFunction<byte[]> records,
+            int rowCount,
+            IntFunction<byte[]> rows,
+            IntPredicate hadSeen) {
+        int[] matches = RowAlignment.align(onDemand(recordCount, records), onDemand(rowCount, rows));
+        BitSet taken = new BitSet();
+        BitSet unlike = new BitSet();
+        for (int row = 0; row < rowCount; row++) {
+            if (matches[row] >= 0) {
+                boolean alike = isEditOf(rows.apply(row), matches[row], recordCount, records);
+                taken.set(matches[row], alike);
+                unlike.set(row, !alike);
+            }
+        }
+        int[] loose = IntStream.range(0, rowCount)
+                .filter(row -> matches[row] < 0 || unlike.get(row))
+                .toArray();
+        if ((long) loose.length * (recordCount - taken.cardinality()) <= MOST_COMPARISONS) {
+            for (int row : loose) {
+                byte[] value = rows.apply(row);
+                for (int record = taken.nextClearBit(0);
+                        record < recordCount;
+                        record = taken.nextClearBit(record + 1)) {
+                    if (isEditOf(value, record, recordCount, records)) {
+                        matches[row] = record;
+                        taken.set(record);
+                        unlike.clear(row);
+                        break;
+                    }
+                }
+            }
+        }
+        // An array of another length that shares no row is another array, not an edit of this one.
+        boolean related = recordCount == rowCount || !taken.isEmpty();
+        unlike.stream()
+                .filter(row -> !related || taken.get(matches[row]) || !hadSeen.test(matches[row]))
+                .forEach(row -> matches[row] = -1);
+        return matches;
+    }
+
+    private static boolean isEditOf(byte[] row, int record, int recordCount, IntFunction<byte[]> records) {
+        byte[] old = records.apply(record);
+        return Arrays.equals(old, row)
+                || Likeness.sameRow(
+                        old,
+                        row,
+                        IntStream.rangeClosed(
+                                        Math.max(0, record - NEIGHBOURS),
+                                        Math.min(recordCount - 1, record + NEIGHBOURS))
+                                .filter(other -> other != record)
+                                .mapToObj(other -> Json.of(records.apply(other)))
+                                .toList());
+    }
+
+    private static List<byte[]> onDemand(int size, IntFunction<byte[]> rows) {
+        return new AbstractList<>() {
+            @Override
+            public byte[] get(int index) {
+                return rows.apply(index);
+            }
+
+            @Override
+            public int size() {
+                return size;
+            }
+        };
+    }
+}

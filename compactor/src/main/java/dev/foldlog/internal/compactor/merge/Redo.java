@@ -1,0 +1,201 @@
+package dev.foldlog.internal.compactor.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonEquality;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.LoggedTransaction;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.projector.requests.RequestDays;
+import dev.foldlog.internal.projector.requests.RequestIds;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Increment;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.Target;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does again, on a store that has gone on without it, a transaction that was acknowledged and then lost. It applies whole if its
+ * records are still as it found them. A lone increment adds its amount in any case. Otherwise each record is listed as a conflict, and the result is not found.
+ *
+ * @param name under which it is noted as done, since several hosts may bring the same transaction back
+ * @param reply the event that remembered its request id, if it had one
+ * @param carried its events about conflicts, and its notes if it was itself done again
+ */
+public record Redo(
+        String name,
+        long lostSeq,
+        List<Step> steps,
+        @Nullable Event reply,
+        List<Event> carried,
+        boolean holdsBack) implements Operation {
+
+    /** These move values about, and what they hold is in the other events. */
+
+    /** One record before and after, or null where there was none. */
+    public record Step(
+            Cause cause, Pointer collection, String key, byte @Nullable [] before, byte @Nullable [] after) {}
+
+    /** Finds what a transaction did, from the states around it. {@code before} is done with when {@code after} is asked for. */
+    public static Redo of(String name, LoggedTransaction lost, View before, Supplier<View> after) {
+        Map<String, Event> touched = new LinkedHashMap<>();
+        lost.events().stream()
+                .filter(event -> !event.hidden()
+                        && event.keptVersion() == 0
+                        && !event.cause().onlyRestructures())
+                .forEach(event -> touched.put(Pointer.child(event.collection(), event.key()), event));
+        List<Event> outermost = touched.values().stream()
+                .filter(event -> !liesWithin(event.collection(), touched.keySet()))
+                .toList();
+        List<Step> found = new ArrayList<>();
+        Document then = new Document(before);
+        for (Event event : outermost) {
+            Pointer collection = Pointer.stored(event.collection());
+            found.add(new Step(event.cause(), collection, event.key(), value(then, collection, event.key()), null));
+        }
+        Document next = new Document(after.get());
+        return new Redo(
+                name,
+                lost.seq(),
+                found.stream()
+                        .map(step -> new Step(
+                                step.cause,
+                                step.collection,
+                                step.key,
+                                step.before,
+                                value(next, step.collection, step.key)))
+                        .toList(),
+                lost.events().stream()
+                        .filter(event -> RequestIds.holdsReplies(event.collection()))
+                        .findFirst()
+                        .orElse(null),
+                lost.events().stream()
+                        .filter(event -> event.collection().equals(Hidden.REDONE.collection())
+                                || event.collection().equals(Hidden.CONFLICTS.collection()))
+                        .toList(),
+                false);
+    }
+
+    public boolean isEmpty() {
+        return steps.isEmpty() && carried.isEmpty();
+    }
+
+    /** Returns the same, to be listed as conflicts whatever the records hold. */
+    public Redo heldBack() {
+        return new Redo(name, lostSeq, steps, reply, carried, true);
+    }
+
+    @Override
+    public Result apply(DocumentEditor document, long nowMillis) {
+        View head = document.base();
+        RequestDays requests = new RequestDays(head, head::changedAt, nowMillis);
+        boolean done = head.get(Hidden.REDONE.collection(), name) != null
+                || carried.stream()
+                        .anyMatch(event -> event.collection().equals(Hidden.REDONE.collection())
+                                && head.get(Hidden.REDONE.collection(), event.key()) != null);
+        if (done || (reply != null && requests.find(reply.key()) != null)) {
+            return Result.DONE;
+        }
+        document.add(Event.put(
+                Cause.REDO,
+                Hidden.REDONE.collection(),
+                name,
+                Json.number(lostSeq).toBytes()));
+        carried.forEach(document::add);
+        Increment increment = holdsBack ? null : asIncrement(document);
+        if (increment != null) {
+            increment.apply(document, nowMillis);
+        } else if (!holdsBack && steps.stream().allMatch(step -> fits(step, document))) {
+            steps.forEach(step -> OpenConflict.write(Cause.REDO, document, step.collection, step.key, step.after));
+        } else {
+            steps.forEach(step -> conflict(step, head).addTo(document));
+            return Result.MISSING;
+        }
+        if (reply != null) {
+            requests.remember(reply.key(), reply.value()).forEach(document::add);
+        }
+        return Result.DONE;
+    }
+
+    @Override
+    public int weightBytes() {
+        return steps.stream()
+                .mapToInt(step -> step.after == null ? 0 : step.after.length)
+                .sum();
+    }
+
+    /** Returns the transaction as what it added, if it only added to one number in a record that is still there. */
+    private @Nullable Increment asIncrement(DocumentEditor document) {
+        Step step = steps.size() == 1 ? steps.get(0) : null;
+        if (step == null || step.cause != Cause.INCREMENT || value(document, step.collection, step.key) == null) {
+            return null;
+        }
+        List<Pointer> changed = RecordFields.differing(step.before, step.after);
+        Json after = changed.size() == 1 ? RecordFields.at(changed.get(0), RecordFields.tree(step.after)) : null;
+        BigDecimal sum = after == null ? null : JsonEquality.decimal(after);
+        if (sum == null) {
+            return null;
+        }
+        Json before = RecordFields.at(changed.get(0), RecordFields.tree(step.before));
+        BigDecimal start = before == null ? BigDecimal.ZERO : requireNonNull(JsonEquality.decimal(before));
+        return new Increment(
+                new Target(step.collection, step.key, Target.ANY, false), changed.get(0), sum.subtract(start));
+    }
+
+    /** An equal value is not enough: two hosts that each added 1 to 5 both have 6. */
+    private static boolean fits(Step step, DocumentEditor document) {
+        byte[] current = value(document, step.collection, step.key);
+        return Arrays.equals(current, step.before) || (current == null && step.after == null);
+    }
+
+    private OpenConflict conflict(Step step, View head) {
+        Shape shape = head.layout().shape(step.collection.text());
+        // In an array without keys, another row may have been given this key since.
+        boolean isNewRow = step.before == null
+                && step.after != null
+                && shape != null
+                && shape.isArray()
+                && shape.keyField() == null;
+        return new OpenConflict(
+                step.collection,
+                isNewRow ? OpenConflict.nameOfRow(requireNonNull(step.after)) : step.key,
+                "the topic lost this " + step.cause + ", at seq " + lostSeq
+                        + ", and a record of its transaction has changed since; if its value was computed from the old one, do it again instead of accepting it",
+                step.before,
+                step.after,
+                isNewRow,
+                null,
+                "");
+    }
+
+    private static boolean liesWithin(String pointer, Set<String> records) {
+        return !pointer.isEmpty()
+                && (records.contains(pointer) || liesWithin(pointer.substring(0, pointer.lastIndexOf('/')), records));
+    }
+
+    private static byte @Nullable [] value(Document document, Pointer collection, String key) {
+        try {
+            Entry entry = document.get(collection, key);
+            return entry == null ? null : entry.value();
+        } catch (InvalidInputException noCollectionThere) {
+            return null;
+        }
+    }
+}

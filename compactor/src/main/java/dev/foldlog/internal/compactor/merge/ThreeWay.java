@@ -1,0 +1,76 @@
+package dev.foldlog.internal.compactor.merge;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonEquality;
+import dev.foldlog.internal.format.json.Pointer;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Merges two changes of one value, field by field. Null stands for a value that is absent, and an array is one field. */
+final class ThreeWay {
+    private ThreeWay() {}
+
+    /** Makes, to {@code current}, every change that leads from {@code base} to {@code edited}. */
+    static byte @Nullable [] editWins(byte @Nullable [] base, byte @Nullable [] edited, byte @Nullable [] current) {
+        return Arrays.equals(base, current)
+                ? edited
+                : bytes(merge(
+                        "", RecordFields.tree(base), RecordFields.tree(edited), RecordFields.tree(current), null));
+    }
+
+    /** Makes those changes that {@code current} has left room for, and reports each field that both changed. */
+    static byte @Nullable [] currentWins(
+            byte @Nullable [] base,
+            byte @Nullable [] edited,
+            byte @Nullable [] current,
+            Consumer<Pointer> bothChanged) {
+        return Arrays.equals(base, current)
+                ? edited
+                : bytes(merge(
+                        "",
+                        RecordFields.tree(base),
+                        RecordFields.tree(edited),
+                        RecordFields.tree(current),
+                        bothChanged));
+    }
+
+    private static @Nullable Json merge(
+            String path,
+            @Nullable Json base,
+            @Nullable Json edited,
+            @Nullable Json current,
+            @Nullable Consumer<Pointer> bothChanged) {
+        if (JsonEquality.same(edited, base)) {
+            return current;
+        }
+        if (JsonEquality.same(current, base)) {
+            return edited;
+        }
+        // Two objects that were added under one name are two things, and are never blended.
+        if (base != null
+                && edited != null
+                && current != null
+                && base.isObject()
+                && edited.isObject()
+                && current.isObject()) {
+            for (String name : RecordFields.names(base, edited)) {
+                current.members()
+                        .compute(
+                                name,
+                                (same, now) -> merge(
+                                        Pointer.child(path, name), base.get(name), edited.get(name), now, bothChanged));
+            }
+            return current;
+        }
+        if (bothChanged == null) {
+            return edited;
+        }
+        bothChanged.accept(Pointer.parse(path));
+        return current;
+    }
+
+    private static byte @Nullable [] bytes(@Nullable Json value) {
+        return value == null ? null : value.toBytes();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.foldlog.internal.compactor.publish;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The files that a publish has replaced while a program may still be writing into them. The very inode goes to
+ * {@code kept/}, so that a slow save ends up there, and a note in {@code watched/} says to look at it again.
+ */
+public final class ReplacedFiles {
+    /**
+     * One file in {@code kept/}.
+     *
+     * @param publishedSeq what the canonical file showed before this was written
+     * @param fingerprint of the file when it was last read
+     */
+    public record Watched(Path file, long publishedSeq, long fingerprint) {}
+
+    private static final Pattern NOTE = Pattern.compile("(\\d{1,18}) (-?\\d{1,19})");
+
+    private final StoreDirectory directory;
+    private final Path notes;
+
+    public ReplacedFiles(StoreDirectory directory) {
+        this.directory = directory;
+        this.notes = directory.path().resolve("watched");
+    }
+
+    public List<Watched> list() throws IOException {
+        List<Watched> watched = new ArrayList<>();
+        for (Path note : notes.toFile().exists() ? Disk.list(notes) : List.<Path>of()) {
+            try {
+                Matcher fields = NOTE.matcher(Files.readString(note, ISO_8859_1));
+                if (fields.matches()) {
+                    watched.add(new Watched(
+                            directory.kept().resolve(note.getFileName()),
+                            Long.parseLong(fields.group(1)),
+                            Long.parseLong(fields.group(2))));
+                }
+            } catch (NoSuchFileException expected) {
+                // A writer has just dealt with it.
+            }
+        }
+        return watched;
+    }
+
+    /** Starts or goes on watching a file. The caller holds the file's guard, here and in {@link #forget}. */
+    public void watch(Watched watched) throws IOException {
+        Path note = notes.resolve(watched.file.getFileName());
+        directory.access().createDirectory(notes);
+        if (!Files.exists(note)) {
+            directory.access().createFile(note);
+        }
+        Files.writeString(note, watched.publishedSeq + " " + watched.fingerprint);
+    }
+
+    public void forget(Watched watched) throws IOException {
+        Files.deleteIfExists(notes.resolve(watched.file.getFileName()));
+    }
+}

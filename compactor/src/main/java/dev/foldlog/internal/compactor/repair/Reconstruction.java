@@ -1,0 +1,177 @@
+package dev.foldlog.internal.compactor.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.compactor.adopt.Adoption;
+import dev.foldlog.internal.compactor.publish.FileStamp;
+import dev.foldlog.internal.compactor.publish.PublishNotes;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.format.json.SourceText;
+import dev.foldlog.internal.format.style.Format;
+import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.log.Salvage;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.TransactionDecoder;
+import dev.foldlog.internal.projector.checkpoint.Checkpoint;
+import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.document.FileText;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.state.FoldedState;
+import dev.foldlog.internal.projector.state.Sandbox;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The best state that the remains of a store give: its checkpoints, then the intact transactions, with the published
+ * file standing in for those that were lost before it.
+ */
+final class Reconstruction implements Salvage.Visitor {
+    private final StoreDirectory directory;
+    private final Sandbox state;
+    private final TransactionDecoder decoder = new TransactionDecoder();
+    private final PublishNotes.@Nullable Note published;
+    private final List<String> sources = new ArrayList<>();
+    private final long checkpointSeq;
+    private long lostUpTo;
+    private long coveredUpTo;
+    private boolean usedFile;
+
+    Reconstruction(StoreDirectory directory, List<Checkpoint> chain) throws IOException {
+        this.directory = directory;
+        this.state = new Sandbox(chain);
+        this.checkpointSeq = state.view().seq();
+        this.coveredUpTo = checkpointSeq;
+        this.published = Files.exists(directory.file())
+                ? PublishNotes.read(directory).explain(FileStamp.digest(directory.file()))
+                : null;
+    }
+
+    FoldedState view() {
+        return state.view();
+    }
+
+    /** Returns what stood in for lost transactions. */
+    List<String> sources() {
+        return sources;
+    }
+
+    /** Returns up to which seq the records are known to be right in spite of the gaps. */
+    long coveredUpTo() {
+        return coveredUpTo;
+    }
+
+    @Override
+    public void intact(Frame frame) throws IOException {
+        frame.forEachTransaction(decoder, checkpointSeq, transaction -> replay(transaction.events()));
+        consultFile(frame.lastSeq());
+    }
+
+    @Override
+    public void lost(Salvage.Gap gap) throws IOException {
+        if (gap.firstSeq() <= checkpointSeq && sources.isEmpty()) {
+            sources.add("the checkpoint at seq " + checkpointSeq);
+        }
+        if (gap.lastSeq() > checkpointSeq) {
+            lostUpTo = gap.lastSeq();
+            if (state.view().get(Event.LAYOUT, "") == null) {
+                adoptAgain();
+            }
+            consultFile(gap.lastSeq());
+        }
+    }
+
+    /** Adoption gives the same keys each time, so the transactions that followed it fit again. */
+    private void adoptAgain() throws IOException {
+        Path source = Disk.list(directory.kept()).stream()
+                .filter(kept -> kept.getFileName().toString().contains("." + Adoption.ORIGINAL + "."))
+                .reduce((first, last) -> last)
+                .orElse(directory.file());
+        AdoptOptions options =
+                new AdoptOptions(Map.of(), AdoptOptions.Duplicates.LAST, Format.ofName(directory.file()), true);
+        try {
+            state.add(Adoption.events(source, options));
+            if (!source.equals(directory.file())) {
+                sources.add(source.toString());
+            }
+        } catch (InvalidInputException e) {
+            state.add(Adoption.events(directory.kept().resolve("nothing"), options));
+        }
+    }
+
+    private void consultFile(long seq) throws IOException {
+        if (published != null && published.showsState() && !usedFile && seq >= published.seq()) {
+            usedFile = true;
+            if (lostUpTo > 0 && published.seq() > checkpointSeq) {
+                DocumentEditor document = new DocumentEditor(state.view());
+                byte[] text = FileStamp.read(directory.file());
+
+                document.replaceAll(
+                        Cause.REPAIR,
+                        SourceText.isBlank(text)
+                                ? Json.object().toBytes()
+                                : FileText.data(
+                                        directory.file().toString(),
+                                        text,
+                                        state.view().layout().envelope().format()));
+                state.add(document.events());
+                sources.add("the file, which shows seq " + published.seq());
+                coveredUpTo = published.seq();
+            }
+        }
+    }
+
+    /** The transaction that made a collection may be among the lost, and then it is made again by the way of users. */
+    private void replay(List<Event> events) {
+        Set<String> made = events.stream()
+                .filter(event -> event.collection().equals(Event.LAYOUT))
+                .map(Event::key)
+                .collect(Collectors.toSet());
+        Layout layout = state.view().layout();
+        if (lostUpTo == 0
+                || events.stream()
+                        .allMatch(event -> event.hidden()
+                                || made.contains(event.collection())
+                                || layout.shape(event.collection()) != null)) {
+            state.add(events);
+            return;
+        }
+        for (Event event : events) {
+            DocumentEditor document = new DocumentEditor(state.view());
+            try {
+                if (event.hidden()) {
+                    if (!event.collection().equals(Event.LAYOUT)) {
+                        document.add(event);
+                    }
+                } else if (event.kind() == Event.Kind.DELETE) {
+                    document.delete(
+                            Cause.REPAIR, Pointer.stored(event.collection()), event.key(), DocumentEditor.Reach.FORCE);
+                } else if (Spelling.compactOf(event.value()) != null) {
+                    document.put(
+                            Cause.REPAIR,
+                            Pointer.stored(event.collection()),
+                            event.key(),
+                            requireNonNull(Spelling.compactOf(event.value())),
+                            DocumentEditor.Reach.FORCE);
+                }
+                state.add(document.events());
+            } catch (InvalidInputException | NotFoundException expected) {
+                // Its place is gone for good. The history still shows it.
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.foldlog.internal.compactor.retain;
+
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.compactor.publish.Witnesses;
+import dev.foldlog.internal.log.Archives;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.archive.Pieces;
+import dev.foldlog.internal.log.lock.Guard;
+import dev.foldlog.internal.log.lock.Holds;
+import dev.foldlog.internal.log.options.LogOptions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Decides when sealed segments are archived. Waiting costs only space, so it lets a burst of writes go first. */
+public final class Archiver {
+    private static final long LOOK_NANOS = Duration.ofSeconds(5).toNanos();
+
+    /** Fewer transactions than this leave a core to spare. */
+    private static final long QUIET_PER_SECOND = 50_000;
+
+    private static final int MOST_WAITING = 16;
+
+    private final LogReader log;
+    private final Archives archives;
+    private long nextLookNanos = System.nanoTime() + LOOK_NANOS;
+    private long seenSeq = -1;
+    private long seenNanos;
+
+    public Archiver(LogReader log) {
+        this.log = log;
+        this.archives = new Archives(log);
+    }
+
+    /** Archives a little if it is time to. */
+    public void tick() {
+        if (System.nanoTime() - nextLookNanos >= 0) {
+            double seconds = (System.nanoTime() - seenNanos) / 1e9;
+            boolean quiet = seenSeq >= 0 && log.acknowledgedSeq() - seenSeq < QUIET_PER_SECOND * seconds;
+            seenNanos = System.nanoTime();
+            seenSeq = log.acknowledgedSeq();
+            nextLookNanos = System.nanoTime() + LOOK_NANOS;
+            // Under load, only what is over the bound is archived, but all of that.
+            int surplus = waiting().size() - MOST_WAITING;
+            for (long left = quiet ? Math.max(1, surplus) : surplus;
+                    left > 0 && archiveIf(waiting -> !waiting.isEmpty());
+                    left--) {
+                nextLookNanos = quiet ? System.nanoTime() : nextLookNanos;
+            }
+        }
+    }
+
+    /** Short-lived writers never see a tick, so each does a little once enough has piled up. */
+    public void onClose() {
+        archiveIf(waiting -> waiting.stream()
+                        .mapToLong(piece -> piece.file().toFile().length())
+                        .sum()
+                >= LogOptions.SEGMENT_BYTES / 2);
+    }
+
+    /** Seals the log and archives all of it. */
+    public void archiveAll() {
+        try (Holds holds = Holds.await(log.directory(), log.options().timeout(), Guard.Part.ARCHIVE)) {
+            archives.archiveAll(() -> Witnesses.highestSeq(log.directory()));
+        } catch (IOException e) {
+            throw new StoreIoException("archive " + log.directory().log(), e);
+        }
+    }
+
+    private List<Pieces.Piece> waiting() {
+        try {
+            return archives.sealedSegments();
+        } catch (IOException e) {
+            throw new StoreIoException("read " + log.directory().log(), e);
+        }
+    }
+
+    private boolean archiveIf(Predicate<List<Pieces.Piece>> due) {
+        try {
+            if (!due.test(waiting())) {
+                return false;
+            }
+            try (Guard guard = Guard.open(log.directory());
+                    Guard.Hold hold = guard.tryLock(Guard.Part.ARCHIVE)) {
+                return hold != null
+                        && archives.archiveOldest(() -> Witnesses.highestSeq(log.directory())) < Long.MAX_VALUE;
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("archive " + log.directory().log(), e);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.foldlog.internal.compactor.retain;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.archive.Base;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.LoggedTransaction;
+import dev.foldlog.internal.log.transaction.TransactionDecoder;
+import dev.foldlog.internal.projector.history.History;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads every event up to a seq, first the base's and then the log's, as often as an erasure needs. */
+final class PastEvents {
+
+    private static final long INDEX_BITS = 0xffffffffL;
+
+    /**
+     * One event.
+     *
+     * @param at its moment: the number of transactions before it in the upper half, and an index in the lower
+     */
+    record Logged(boolean inBase, long seq, int index, long at, Event event) {
+        /** Returns the last moment of the event's transaction. */
+        long transactionEnd() {
+            return at | INDEX_BITS;
+        }
+
+        /** Returns the JSON that a put gives, or null for any other event and for a collection. */
+        @Nullable
+        Json value() {
+            byte[] value = event.kind() == Event.Kind.PUT ? Spelling.compactOf(event.value()) : null;
+            return value == null ? null : Json.of(value);
+        }
+    }
+
+    private final LogReader log;
+    private final long baseSeq;
+    private final long lastSeq;
+
+    PastEvents(LogReader log, long baseSeq, long lastSeq) {
+        this.log = log;
+        this.baseSeq = baseSeq;
+        this.lastSeq = lastSeq;
+    }
+
+    void forEach(Consumer<Logged> action) throws IOException {
+        long[] count = {0};
+        if (baseSeq > 0) {
+            TransactionDecoder decoder = new TransactionDecoder();
+            try (Base.Reader base = new Base.Reader(log.directory(), baseSeq)) {
+                for (Frame frame = base.nextFrame(); frame != null; frame = base.nextFrame()) {
+                    frame.forEachTransaction(decoder, 0, transaction -> visit(true, count[0]++, transaction, action));
+                }
+            }
+        }
+        try (History.Reader reader = new History(log).after(baseSeq)) {
+            reader.readTo(lastSeq, transaction -> visit(false, count[0]++, transaction, action));
+        }
+    }
+
+    private static void visit(boolean inBase, long number, LoggedTransaction transaction, Consumer<Logged> action) {
+        int oldKeysEnd = -1;
+        for (int index = 0; index < transaction.events().size(); index++) {
+            Event event = transaction.events().get(index);
+            boolean deletes = event.kind() == Event.Kind.DELETE;
+            if (deletes && !event.hidden() && event.cause() == Cause.REKEY) {
+                oldKeysEnd = index;
+            }
+            // Bookkeeping that a rekeying clears away is under the old keys, so it is dated with their deletion.
+            int moment = deletes && event.hidden() && oldKeysEnd >= 0 ? oldKeysEnd : index;
+            action.accept(new Logged(inBase, transaction.seq(), index, number << Integer.SIZE | moment, event));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.foldlog.internal.compactor.share;
+
+import dev.foldlog.internal.writer.commit.Appender;
+import dev.foldlog.internal.writer.request.Outcome;
+import dev.foldlog.internal.writer.request.Request;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** A handle's writer. The writes of a job's own thread go round the gate, where others may be waiting for that very job. */
+public final class JobAwareWriter implements Appender {
+    private final Appender gated;
+    private final FileKeeper keeper;
+    private final Jobs jobs;
+
+    public JobAwareWriter(Appender gated, FileKeeper keeper, Jobs jobs) {
+        this.gated = gated;
+        this.keeper = keeper;
+        this.jobs = jobs;
+    }
+
+    @Override
+    public Outcome write(Request request) {
+        return forWriting().write(request);
+    }
+
+    @Override
+    public <R> CompletableFuture<R> submit(Request request, Function<Outcome, R> answer, boolean forUsers) {
+        return forWriting().submit(request, answer, forUsers);
+    }
+
+    @Override
+    public void drain() {
+        gated.drain();
+        keeper.openedWriter().ifPresent(Appender::drain);
+    }
+
+    @Override
+    public long sync() {
+        return (jobs.ofThisThread() == null ? gated : keeper.ownWriter()).sync();
+    }
+
+    @Override
+    public void catchUp() {
+        gated.catchUp();
+    }
+
+    @Override
+    public void allow(long bytes) {
+        gated.allow(bytes);
+    }
+
+    @Override
+    public long lastWrittenSeq() {
+        return Math.max(
+                gated.lastWrittenSeq(),
+                keeper.openedWriter().map(Appender::lastWrittenSeq).orElse(0L));
+    }
+
+    @Override
+    public long writtenBytes() {
+        return gated.writtenBytes()
+                + keeper.openedWriter().map(Appender::writtenBytes).orElse(0L);
+    }
+
+    @Override
+    public void close() {
+        try (keeper) {
+            gated.close();
+        }
+    }
+
+    private Appender forWriting() {
+        JobPass job = jobs.ofThisThread();
+        if (job == null) {
+            return gated;
+        }
+        keeper.takeInEdits(job);
+        return keeper.ownWriter();
+    }
+}

@@ -1,0 +1,163 @@
+package dev.foldlog.internal.compactor.share;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.compactor.intake.Unreadable;
+import dev.foldlog.internal.compactor.merge.Basis;
+import dev.foldlog.internal.compactor.merge.OpenConflict;
+import dev.foldlog.internal.compactor.merge.ShellWords;
+import dev.foldlog.internal.compactor.publish.PublishNotes;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.lock.JobLock;
+import dev.foldlog.internal.projector.state.Projector;
+import dev.foldlog.internal.writer.commit.Appender;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Starts jobs under {@code FILE.lock} for one handle, and knows whether the calling thread is part of one. */
+public final class Jobs {
+    private record Own(Thread thread, JobPass pass) {}
+
+    private final StoreDirectory directory;
+    private final LogReader log;
+    private final Projector projector;
+    private final FileKeeper keeper;
+    private volatile @Nullable Own own;
+
+    public Jobs(LogReader log, Projector projector, FileKeeper keeper) {
+        this.directory = log.directory();
+        this.log = log;
+        this.projector = projector;
+        this.keeper = keeper;
+    }
+
+    /** Returns the job that the calling thread has begun, if any. Other threads are no part of it. */
+    public @Nullable JobPass ofThisThread() {
+        Own job = own;
+        return job != null && job.thread.equals(Thread.currentThread()) ? job.pass : null;
+    }
+
+    /** Returns the job that the calling thread has begun, or that this process was started by. */
+    public @Nullable JobPass current() {
+        JobPass pass = ofThisThread();
+        return pass != null ? pass : JobPass.inherited(directory);
+    }
+
+    /** Takes the job lock, and makes the file current. If {@code exclusive}, other writers wait until the job ends. */
+    public Held begin(String name, Duration staleAfter, boolean exclusive, Consumer<String> onWait) {
+        if (Limits.checkText("the job's name", name).chars().anyMatch(Character::isISOControl)
+                || name.equals(JobPass.PUBLISHER)) {
+            throw new InvalidInputException("a job's name is one line of text, and not \"" + JobPass.PUBLISHER + "\"");
+        }
+        JobLock lock = JobLock.acquire(
+                directory,
+                log.options(),
+                name,
+                staleAfter,
+                message -> {
+                    if (JobPass.isHeldForLong(directory)) {
+                        onWait.accept(message);
+                    }
+                },
+                exclusive);
+        try {
+            long neededSeq = log.visibleSeq();
+            if (exclusive) {
+                // The first turn makes sure that there is a control file. The second waits for a write that missed the
+                // signal.
+                keeper.ownWriter().sync();
+                keeper.signalExclusiveJob(
+                        HexFormat.fromHexDigitsToLong(lock.holder().token()) | 1);
+                neededSeq = keeper.ownWriter().sync();
+            }
+            keeper.publishUnderLock(null, neededSeq, FileKeeper.Urgency.WAITING);
+            JobPass pass = new JobPass(
+                    lock.holder().token(), PublishNotes.read(directory).publishedSeq());
+            own = new Own(Thread.currentThread(), pass);
+            return new Held(lock, pass, log.visibleSeq());
+        } catch (RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    /** The job lock in hand. Closing it takes in what the job did to the file, and publishes. */
+    public final class Held implements AutoCloseable {
+        private final JobLock lock;
+        private final JobPass pass;
+        private final long startHeadSeq;
+        private boolean succeeded;
+        private @Nullable String actor;
+        private @Nullable String note;
+
+        private Held(JobLock lock, JobPass pass, long startHeadSeq) {
+            this.lock = lock;
+            this.pass = pass;
+            this.startHeadSeq = startHeadSeq;
+        }
+
+        public JobPass pass() {
+            return pass;
+        }
+
+        /** See {@link JobLock#running}. */
+        public void running(long commandPid) {
+            lock.running(commandPid);
+        }
+
+        /** Says who the history names for what the job does to the file, and why. */
+        public void creditTo(@Nullable String name, @Nullable String remark) {
+            actor = name;
+            note = remark;
+        }
+
+        /** Vouches for whatever the job did to the file, so that its deletions apply too. */
+        public void succeeded() {
+            succeeded = true;
+        }
+
+        /**
+         * Ends the job. One that failed has its own error to report, so for it this only warns.
+         *
+         * @throws ConflictException if a part of what the job did was held back
+         * @throws InvalidInputException if it left a file that does not parse
+         */
+        @Override
+        public void close() {
+            own = null;
+            Unreadable obstacle;
+            try (lock) {
+                keeper.openedWriter().ifPresent(Appender::drain);
+                obstacle = finish();
+                if (lock.holder().isExclusive()) {
+                    keeper.signalExclusiveJob(0);
+                }
+            }
+            if (succeeded && obstacle != null) {
+                throw new InvalidInputException("the job's changes were not taken in: " + obstacle.problem());
+            }
+            long heldBack =
+                    OpenConflict.since(projector.current(), startHeadSeq).count();
+            if (succeeded && heldBack > 0) {
+                throw new ConflictException(
+                        "the job's changes to " + heldBack + (heldBack == 1 ? " record" : " records")
+                                + " were held back, and the rest was taken in; see `foldlog conflicts "
+                                + ShellWords.quote(directory.file().toString()) + "`");
+            }
+        }
+
+        private @Nullable Unreadable finish() {
+            Basis basis = pass.basis(directory, !succeeded).creditedTo(actor, note);
+            if (succeeded && !Files.exists(directory.file()) && keeper.reset(basis)) {
+                return null; // The store is empty, and the job wanted no file.
+            }
+            return keeper.publishUnderLock(basis, log.visibleSeq(), FileKeeper.Urgency.WAITING)
+                    .unreadable();
+        }
+    }
+}

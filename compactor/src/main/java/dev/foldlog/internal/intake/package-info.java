@@ -1,5 +1,0 @@
-/** Noticing and reading what others save at the file's path, and taking it into the log. */
-@NullMarked
-package dev.foldlog.internal.intake;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Mending a damaged log from what is left of it, its checkpoints and its file. */
-@NullMarked
-package dev.foldlog.internal.repair;
-
-import org.jspecify.annotations.NullMarked;

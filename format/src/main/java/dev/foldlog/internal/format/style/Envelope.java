@@ -1,0 +1,29 @@
+package dev.foldlog.internal.format.style;
+
+import dev.foldlog.internal.format.json.Json;
+import java.util.Locale;
+
+/**
+ * What holds for the file as a whole.
+ *
+ * @param prefix what comes before the data: a byte order mark, white space
+ * @param suffix what comes after it, such as the final newline
+ * @param blank whether the file was adopted with nothing but its prefix, and so stays until the first write
+ */
+public record Envelope(Format format, String prefix, String suffix, boolean blank) {
+    public Json encode() {
+        return Json.object()
+                .with("format", format.label())
+                .with("prefix", prefix)
+                .with("suffix", suffix)
+                .with("blank", blank);
+    }
+
+    public static Envelope decode(Json json) {
+        return new Envelope(
+                Format.valueOf(json.require("format").text().toUpperCase(Locale.ROOT)),
+                json.require("prefix").text(),
+                json.require("suffix").text(),
+                json.require("blank").isTrue());
+    }
+}

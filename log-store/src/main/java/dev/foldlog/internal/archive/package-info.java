@@ -1,5 +1,0 @@
-/** Sealed history in zstd files, and the base that stands in for pruned history. */
-@NullMarked
-package dev.foldlog.internal.archive;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** A store's files, and the operations on them that durability depends on. */
-@NullMarked
-package dev.foldlog.internal.disk;
-
-import org.jspecify.annotations.NullMarked;

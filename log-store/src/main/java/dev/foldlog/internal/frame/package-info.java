@@ -1,5 +1,0 @@
-/** The checksummed unit in which transactions reach the log. */
-@NullMarked
-package dev.foldlog.internal.frame;
-
-import org.jspecify.annotations.NullMarked;

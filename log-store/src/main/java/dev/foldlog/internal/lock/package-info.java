@@ -1,5 +1,0 @@
-/** Lock files, and the kernel locks that make it safe to break them. */
-@NullMarked
-package dev.foldlog.internal.lock;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,90 @@
+package dev.foldlog.internal.log.disk;
+
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * The file operations whose order decides what survives a crash. Tests override them to lose power, fill the disk or
+ * fail an fsync. None is disturbed by an interrupt of the calling thread.
+ */
+public class Disk {
+    private static final boolean WINDOWS = File.separatorChar == '\\';
+
+    /** Flushes a file through a descriptor that was open while it was written, and so sees its write errors. */
+    public void sync(Path file, AsynchronousFileChannel descriptor) throws IOException {
+        descriptor.force(false);
+    }
+
+    public final void sync(Path file) throws IOException {
+        try (AsynchronousFileChannel descriptor = AsynchronousFileChannel.open(file, WINDOWS ? WRITE : READ)) {
+            sync(file, descriptor);
+        }
+    }
+
+    public void syncDirectory(Path directory) throws IOException {
+        if (!WINDOWS) {
+            try (AsynchronousFileChannel descriptor = AsynchronousFileChannel.open(directory, READ)) {
+                descriptor.force(true);
+            }
+        }
+    }
+
+    /** Writes at the file's current position. */
+    public void write(Path file, RandomAccessFile descriptor, byte[] bytes, int from, int length) throws IOException {
+        descriptor.write(bytes, from, length);
+    }
+
+    public void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** Names this run of the machine and this very file. What was not synced is known to be intact only within one. */
+    public String epoch(Path file) throws IOException {
+        return Machine.bootId() + identity(file);
+    }
+
+    /** Deletes a file, or a directory with all it holds. It is no error if there is none. */
+    public static void deleteTree(Path path) throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            for (Path child : list(path)) {
+                deleteTree(child);
+            }
+        }
+        Files.deleteIfExists(path);
+    }
+
+    /** Lists a directory by name. A missing one is empty. */
+    public static List<Path> list(Path directory) throws IOException {
+        List<Path> children = new ArrayList<>();
+        try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
+            stream.forEach(children::add);
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+        Collections.sort(children);
+        return children;
+    }
+
+    /** Returns what tells this file from another that later takes its path. */
+    public static String identity(Path file) throws IOException {
+        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+        return attributes.fileKey() != null
+                ? attributes.fileKey().toString()
+                : file.toRealPath() + "@" + attributes.creationTime();
+    }
+}

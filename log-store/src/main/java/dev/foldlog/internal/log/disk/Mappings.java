@@ -1,0 +1,39 @@
+package dev.foldlog.internal.log.disk;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/** Maps files from any thread. */
+public final class Mappings {
+    private Mappings() {}
+
+    /** Maps a region. An interrupt would close the channel, so it is put off until the mapping is made. */
+    public static MappedByteBuffer map(Path file, boolean writable, long offset, long length) throws IOException {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                interrupted |= Thread.interrupted();
+                try (FileChannel channel =
+                        writable ? FileChannel.open(file, READ, WRITE) : FileChannel.open(file, READ)) {
+                    MappedByteBuffer mapping = channel.map(
+                            writable ? FileChannel.MapMode.READ_WRITE : FileChannel.MapMode.READ_ONLY, offset, length);
+                    mapping.order(LITTLE_ENDIAN);
+                    return mapping;
+                } catch (ClosedByInterruptException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.foldlog.internal.log.frame;
+
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.TransactionDecoder;
+import java.util.function.LongConsumer;
+
+/** A Bloom filter of the keys in one block, with all the bits of a key in one 64-bit word. */
+public final class KeyFilter {
+    private static final int KEYS_PER_WORD = 4;
+
+    private KeyFilter() {}
+
+    /** Returns the hash to search for. Every change of the layout counts as the key {@code $layout}. */
+    public static long hash(String key) {
+        long hash = (key.hashCode() + 1L) * 0x9e3779b97f4a7c15L;
+        return (hash ^ hash >>> 32) * 0xbf58476d1ce4e5b9L;
+    }
+
+    public static void collect(Frame frame, TransactionDecoder decoder, LongConsumer hashes) {
+        frame.forEachTransaction(decoder, 0, transaction -> {
+            for (Event event : transaction.events()) {
+                hashes.accept(hash(event.key()));
+                if (event.collection().equals(Event.LAYOUT)) {
+                    hashes.accept(hash(Event.LAYOUT));
+                }
+            }
+        });
+    }
+
+    public static long[] of(long[] hashes) {
+        long[] words = new long[hashes.length / KEYS_PER_WORD + 1];
+        for (long hash : hashes) {
+            words[index(hash, words)] |= bits(hash);
+        }
+        return words;
+    }
+
+    public static boolean mayHold(long[] words, long hash) {
+        return (words[index(hash, words)] & bits(hash)) == bits(hash);
+    }
+
+    private static int index(long hash, long[] words) {
+        return (int) ((hash >>> 40) * words.length / (1 << 24));
+    }
+
+    private static long bits(long hash) {
+        long bits = 0;
+        for (int shift = 4; shift < 40; shift += 6) {
+            bits |= 1L << ((hash >>> shift) & 63);
+        }
+        return bits;
+    }
+}

@@ -1,0 +1,232 @@
+package dev.foldlog.internal.log.lock;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.base.threads.Threads;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.Headroom;
+import dev.foldlog.internal.log.disk.Mappings;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.MappedByteBuffer;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The locks by which a store's writers take turns. Each is a word in the mapped file {@code guard}: zero if it is free, and
+ * otherwise its {@link Owner}. It is taken by compare-and-set, and taken away only from an owner that is shown to be dead.
+ *
+ * <p>Kernel locks would not do. A process loses all of them, in silence, when any of its threads closes any descriptor of
+ * the file, as a backup or an indexer does.
+ *
+ * <pre>
+ * slot = owner:i64 alive-at-nanos:i64 turns:i64     one for each part, 64 bytes apart
+ * </pre>
+ */
+public final class Guard implements Closeable {
+    /** What a lock protects. */
+    public enum Part {
+        APPEND(0),
+        SYNC(1),
+        JOB(2),
+        CHECKPOINT(3),
+        /** Covers taking in an edit, and publishing. It is taken after {@link #JOB}. */
+        FILE(4),
+        /** Covers every change to {@code archive/}. It is taken before the others. */
+        ARCHIVE(5),
+        /** Held by the one writer that reads old history through, looking for damage. */
+        SCRUB(6),
+        /** Lines up the writers that need {@code FILE.lock}, so that they can leave it free for others in between. */
+        TURN(7);
+
+        private final int offset;
+
+        Part(int slot) {
+            this.offset = 64 * slot;
+        }
+    }
+
+    private static final int FILE_BYTES = 4096;
+    private static final int ALIVE_AT = 8;
+    private static final int TURNS = 16;
+    private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, LITTLE_ENDIAN);
+
+    /** Most locks are held for less than this, so their owners are not asked after. */
+    private static final long YOUNG_NANOS = 1_000_000;
+
+    private static final long HEARTBEAT_NANOS = 250_000_000;
+
+    /** By file identity. Its monitor also guards {@code users} and {@code beating}. */
+    private static final Map<String, Guard> OPEN = new HashMap<>();
+
+    private static boolean beating;
+
+    private final String identity;
+    private final MappedByteBuffer slots;
+    private final Owner self;
+    private final Headroom headroom;
+    private int users;
+
+    private Guard(StoreDirectory directory, String identity) throws IOException {
+        Path file = directory.guard();
+        this.identity = identity;
+        if (Files.size(file) < FILE_BYTES) {
+            // Real zeros, so that a store to the map cannot meet a full disk. Appending never overwrites a lock.
+            Files.write(file, new byte[FILE_BYTES], StandardOpenOption.APPEND);
+        }
+        this.slots = Mappings.map(file, true, 0, FILE_BYTES);
+        this.headroom = new Headroom(directory.path());
+        this.self = new Owner(file, identity);
+    }
+
+    public static Guard open(StoreDirectory directory) throws IOException {
+        synchronized (OPEN) {
+            Path file = directory.guard();
+            if (!file.toFile().exists()) {
+                try {
+                    directory.access().createFile(file);
+                } catch (FileAlreadyExistsException expected) {
+                    // Whoever came first made it.
+                }
+            }
+            String identity = Disk.identity(file);
+            Guard guard = OPEN.get(identity);
+            if (guard == null) {
+                guard = new Guard(directory, identity);
+                if (!Disk.identity(file).equals(identity)) {
+                    guard.self.close(); // An upgrade has just replaced the file.
+                    return open(directory);
+                }
+                OPEN.put(identity, guard);
+            }
+            if (!beating) {
+                Threads.daemon("foldlog-heartbeat", Guard::beatWhileAnyIsOpen).start();
+                beating = true;
+            }
+            guard.users++;
+            return guard;
+        }
+    }
+
+    public String identity() {
+        return identity;
+    }
+
+    /** Returns the lock, or null if another process or thread has it. */
+    public @Nullable Hold tryLock(Part part) throws IOException {
+        long owner = load(part.offset);
+        long now = System.nanoTime();
+        if (owner != 0) {
+            long silentNanos = Math.abs(now - load(part.offset + ALIVE_AT));
+            if (silentNanos < YOUNG_NANOS || !self.seesDead(owner, silentNanos)) {
+                return null;
+            }
+        }
+        headroom.requireForLock();
+        // The time comes first, so that nobody judges the new owner by the last one's.
+        LONGS.setRelease(slots, part.offset + ALIVE_AT, now);
+        if (!LONGS.compareAndSet(slots, part.offset, owner, self.word())) {
+            return null;
+        }
+        LONGS.setRelease(slots, part.offset + TURNS, load(part.offset + TURNS) + 1);
+        return new Hold(part);
+    }
+
+    /** Waits for the lock, or returns null when patience runs out. While others are getting their turns, it lasts longer. */
+    public @Nullable Hold await(Part part, Patience patience) throws IOException {
+        Hold hold = tryLock(part);
+        for (long turns = load(part.offset + TURNS); hold == null; hold = tryLock(part)) {
+            if (turns != load(part.offset + TURNS)) {
+                turns = load(part.offset + TURNS);
+                patience.sawProgress();
+            }
+            if (!patience.pause()) {
+                return null;
+            }
+        }
+        return hold;
+    }
+
+    /** A lock in hand. */
+    public final class Hold implements Closeable {
+        private final Part part;
+        private boolean released;
+
+        private Hold(Part part) {
+            this.part = part;
+        }
+
+        /** Fails if this process was taken for dead, which {@link Owner} says when it can be. */
+        public void requireHeld() throws IOException {
+            if (load(part.offset) != self.word()) {
+                throw takenAway();
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            boolean held = released || LONGS.compareAndSet(slots, part.offset, self.word(), 0L);
+            released = true;
+            if (!held) {
+                throw takenAway();
+            }
+        }
+
+        private IOException takenAway() {
+            return new IOException("another process took this one for dead, and took its "
+                    + part.name().toLowerCase(Locale.ROOT) + " lock");
+        }
+    }
+
+    private long load(int offset) {
+        return (long) LONGS.getVolatile(slots, offset);
+    }
+
+    private static void beatWhileAnyIsOpen() {
+        while (true) {
+            LockSupport.parkNanos(HEARTBEAT_NANOS);
+            Thread.interrupted(); // An interrupt would keep the next pause from lasting.
+            synchronized (OPEN) {
+                OPEN.values().forEach(Guard::beat);
+                beating = !OPEN.isEmpty();
+                if (!beating) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private void beat() {
+        self.renewPresence();
+        try {
+            for (Part part : Part.values()) {
+                if (load(part.offset) == self.word()) {
+                    LONGS.setRelease(slots, part.offset + ALIVE_AT, System.nanoTime());
+                }
+            }
+        } catch (InternalError expected) {
+            // The map cannot be written, which its users will find out. Other stores must go on.
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        synchronized (OPEN) {
+            if (--users == 0) {
+                OPEN.remove(identity);
+                self.close();
+            }
+        }
+    }
+}

@@ -1,6 +1,0 @@
-package dev.foldlog.internal.transaction;
-
-import java.util.List;
-
-/** Events that took effect together, as the log holds them. */
-public record LoggedTransaction(long seq, long timeMillis, Origin origin, List<Event> events) {}

@@ -1,5 +1,0 @@
-/** Transactions, their encoding, and the hash chain over them. */
-@NullMarked
-package dev.foldlog.internal.transaction;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Indexed, memory-mapped files that spare readers most of the log. They are derived, and safe to delete. */
-@NullMarked
-package dev.foldlog.internal.checkpoint;
-
-import org.jspecify.annotations.NullMarked;

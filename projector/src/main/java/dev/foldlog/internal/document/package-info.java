@@ -1,5 +1,0 @@
-/** Collections as views of one document: reading, writing, splitting and rendering it. */
-@NullMarked
-package dev.foldlog.internal.document;
-
-import org.jspecify.annotations.NullMarked;

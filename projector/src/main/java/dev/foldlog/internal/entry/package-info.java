@@ -1,5 +1,0 @@
-/** Records as state holds them, and the ordered runs that they are kept in. */
-@NullMarked
-package dev.foldlog.internal.entry;
-
-import org.jspecify.annotations.NullMarked;

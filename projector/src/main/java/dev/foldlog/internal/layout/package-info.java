@@ -1,5 +1,0 @@
-/** Where each collection sits in the file, and how the file is spelled. */
-@NullMarked
-package dev.foldlog.internal.layout;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Outside edits: what they changed, which version they started from, and how they join the log. */
-@NullMarked
-package dev.foldlog.internal.merge;
-
-import org.jspecify.annotations.NullMarked;

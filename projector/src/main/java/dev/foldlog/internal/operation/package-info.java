@@ -1,5 +1,0 @@
-/** What can be asked of a store, and how each request is decided against its state. */
-@NullMarked
-package dev.foldlog.internal.operation;
-
-import org.jspecify.annotations.NullMarked;

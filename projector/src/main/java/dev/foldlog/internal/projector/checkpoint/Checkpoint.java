@@ -1,0 +1,166 @@
+package dev.foldlog.internal.projector.checkpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.internal.base.bytes.ByteSource;
+import dev.foldlog.internal.base.bytes.Digests;
+import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Layer;
+import dev.foldlog.internal.projector.entry.Lookahead;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a range of transactions did to the records, in one mapped file. Thread-safe.
+ *
+ * <pre>
+ * file    = section* table block-crc:u32* contents contents-length:u32 contents-crc:u32
+ * section = entry* signpost*
+ * entry   = position:i64 version:i64 key-length:u32 value-length:u32 key value
+ * </pre>
+ */
+public final class Checkpoint implements Layer {
+    static final int ENTRY_HEADER_BYTES = 24;
+    static final int SIGNPOST_BYTES = 16;
+
+    private final Path file;
+    private final CheckedMap map;
+    private final Contents contents;
+
+    public Checkpoint(Path file) throws IOException {
+        this.file = file;
+        this.map = new CheckedMap(file);
+        ByteSource trailer = new ByteSource(map.readUnchecked(map.size() - 8, 8));
+        int length = trailer.readInt();
+        byte[] bytes = map.readUnchecked(map.size() - 8 - length, length);
+        if (length == 0 || Digests.crc(bytes, 0, length) != trailer.readInt()) {
+            throw new DamagedCheckpointException(file);
+        }
+        this.contents = Contents.decode(bytes);
+        map.cover(contents.checkedBytes());
+    }
+
+    public Path file() {
+        return file;
+    }
+
+    public long firstSeq() {
+        return contents.firstSeq();
+    }
+
+    public Bookmark last() {
+        return contents.last();
+    }
+
+    /** Checks every block now. */
+    public void verify() {
+        map.verifyAll();
+    }
+
+    /** Returns the newest entry of that key, perhaps a deleted one, or null if this range never touched it. */
+    public @Nullable Entry get(String collection, String key) {
+        Contents.Section section = contents.sections().get(collection);
+        if (section == null || !section.mayHold(key)) {
+            return null;
+        }
+        long hash = KeyTable.hash(collection, key);
+        long slots = contents.tableSlots();
+        Entry deleted = null;
+        for (long index = KeyTable.firstIndex(hash, slots); ; index = index + 1 == slots ? 0 : index + 1) {
+            long slot = map.readLong(contents.tableOffset() + index * Long.BYTES);
+            if (slot == 0) {
+                return deleted;
+            }
+            long offset = KeyTable.offset(slot);
+            if (KeyTable.mayMatch(slot, hash) && offset >= section.start() && offset < section.end()) {
+                Entry entry = entryAt(offset, map.readLong(offset + 16));
+                // A key that was deleted and inserted again has two entries.
+                if (entry.key().equals(key)) {
+                    if (!entry.deleted()) {
+                        return entry;
+                    }
+                    deleted = entry;
+                }
+            }
+        }
+    }
+
+    @Override
+    public Iterator<Entry> scan(String collection, long fromPosition) {
+        Contents.Section section = contents.sections().get(collection);
+        if (section == null || fromPosition >= Entry.position(last().seq() + 1, 0)) {
+            return Collections.emptyIterator();
+        }
+        return new Lookahead<>() {
+            private long offset = seek(section, fromPosition);
+
+            @Override
+            protected @Nullable Entry advance() {
+                while (offset < section.end()) {
+                    long start = offset;
+                    long lengths = map.readLong(start + 16);
+                    offset += ENTRY_HEADER_BYTES + (lengths & 0xffffffffL) + (lengths >>> 32);
+                    if (map.readLong(start) >= fromPosition) {
+                        return entryAt(start, lengths);
+                    }
+                }
+                return null;
+            }
+        };
+    }
+
+    @Override
+    public long changedAt(String collection) {
+        Contents.Section section = contents.sections().get(collection);
+        return section == null ? 0 : section.changedAt();
+    }
+
+    @Override
+    public long growth(String collection) {
+        Contents.Section section = contents.sections().get(collection);
+        return section == null ? 0 : section.growth();
+    }
+
+    @Override
+    public Set<String> collections() {
+        return contents.sections().keySet();
+    }
+
+    @Override
+    public long entryCount() {
+        return contents.entryCount();
+    }
+
+    @Override
+    public long sizeBytes() {
+        return map.size();
+    }
+
+    /** Returns the offset of the last signpost at or before the position. */
+    private long seek(Contents.Section section, long position) {
+        long offset = section.start();
+        for (long low = 0, high = section.signposts() - 1; low <= high && position > 0; ) {
+            long middle = (low + high) >>> 1;
+            long signpost = section.end() + middle * SIGNPOST_BYTES;
+            if (map.readLong(signpost) <= position) {
+                offset = map.readLong(signpost + Long.BYTES);
+                low = middle + 1;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return offset;
+    }
+
+    private Entry entryAt(long offset, long lengths) {
+        int keyLength = (int) lengths;
+        String key = new String(map.read(offset + ENTRY_HEADER_BYTES, keyLength), UTF_8);
+        byte[] value = map.read(offset + ENTRY_HEADER_BYTES + keyLength, (int) (lengths >>> 32));
+        return new Entry(key, value, map.readLong(offset + 8), map.readLong(offset));
+    }
+}

@@ -1,0 +1,133 @@
+package dev.foldlog.internal.projector.diff;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonEquality;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.format.rows.RowAlignment;
+import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.order.Order;
+import dev.foldlog.internal.projector.state.View;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What changed between two states, field by field. In their order, the steps are an RFC 6902 patch of the whole document. */
+public final class Diff {
+    /**
+     * One step.
+     *
+     * @param path as a patch needs it, with indexes in arrays
+     * @param place the same with records' keys, as people know them
+     */
+    public record Step(
+            String path,
+            String place,
+            @Nullable Json before,
+            @Nullable Json after) {
+        public Json asPatch() {
+            Json step = Json.object()
+                    .with("op", before == null ? "add" : after == null ? "remove" : "replace")
+                    .with("path", path);
+            return after == null ? step : step.with("value", after);
+        }
+    }
+
+    private final Consumer<Step> out;
+
+    private Diff(Consumer<Step> out) {
+        this.out = out;
+    }
+
+    public static void between(View from, View to, Consumer<Step> out) {
+        new Diff(out).collection(new Document(from), new Document(to), "", "");
+    }
+
+    /** Compares two values of one record. Null stands for none. */
+    public static void between(@Nullable Json before, @Nullable Json after, Consumer<Step> out) {
+        new Diff(out).values("", "", before, after);
+    }
+
+    /** Streams both sides. A record whose place differs has moved. */
+    private void collection(Document from, Document to, String pointer, String path) {
+        boolean array = to.view().layout().requireShape(pointer).isArray();
+        int index = 0;
+        boolean placed =
+                from.view().changedAt(Order.placesOf(pointer)) + to.view().changedAt(Order.placesOf(pointer)) > 0;
+        BiPredicate<Entry, Entry> moved = (old, now) -> array
+                && (placed
+                        ? !Order.placeOf(from.view(), pointer, old).equals(Order.placeOf(to.view(), pointer, now))
+                        : old.position() != now.position());
+        for (Entry old : Order.records(from.view(), pointer)) {
+            Entry now = to.view().get(pointer, old.key());
+            if (now == null || moved.test(old, now)) {
+                out.accept(new Step(
+                        Pointer.child(path, array ? Integer.toString(index) : old.key()),
+                        Pointer.child(pointer, old.key()),
+                        value(from, pointer, old),
+                        null));
+            } else {
+                index++;
+            }
+        }
+        index = 0;
+        for (Entry now : Order.records(to.view(), pointer)) {
+            Entry old = from.view().get(pointer, now.key());
+            int at = index++;
+            boolean plain = Spelling.compactOf(now.value()) != null;
+            if (old != null && plain && !moved.test(old, now) && Arrays.equals(old.value(), now.value())) {
+                continue;
+            }
+            String step = Pointer.child(path, array ? Integer.toString(at) : now.key());
+            String place = Pointer.child(pointer, now.key());
+            if (old == null || moved.test(old, now)) {
+                out.accept(new Step(step, place, null, value(to, pointer, now)));
+            } else if (!plain
+                    && Spelling.compactOf(old.value()) == null
+                    && from.view().layout().requireShape(place).kind()
+                            == to.view().layout().requireShape(place).kind()) {
+                collection(from, to, place, step);
+            } else {
+                values(step, place, value(from, pointer, old), value(to, pointer, now));
+            }
+        }
+    }
+
+    private void values(String path, String place, @Nullable Json before, @Nullable Json after) {
+        if (before != null && after != null && before.isObject() && after.isObject()) {
+            Set<String> names = new LinkedHashSet<>(before.members().keySet());
+            names.addAll(after.members().keySet());
+            names.forEach(name ->
+                    values(Pointer.child(path, name), Pointer.child(place, name), before.get(name), after.get(name)));
+        } else if (before != null && after != null && before.isArray() && after.isArray()) {
+            rows(path, place, before.elements(), after.elements());
+        } else if (!JsonEquality.same(before, after)) {
+            out.accept(new Step(path, place, before, after));
+        }
+    }
+
+    private void rows(String path, String place, List<Json> before, List<Json> after) {
+        int[] matches = RowAlignment.align(
+                before.stream().map(Json::toBytes).toList(),
+                after.stream().map(Json::toBytes).toList());
+        int next = 0;
+        for (int row = 0; row <= after.size(); row++) {
+            int match = row == after.size() ? before.size() : matches[row];
+            for (; next < match; next++) {
+                values(path + "/" + row, place + "/" + next, before.get(next), null);
+            }
+            if (row < after.size()) {
+                values(path + "/" + row, place + "/" + row, match == next ? before.get(next++) : null, after.get(row));
+            }
+        }
+    }
+
+    private static Json value(Document document, String pointer, Entry entry) {
+        return Json.of(document.readable(pointer, entry).value());
+    }
+}

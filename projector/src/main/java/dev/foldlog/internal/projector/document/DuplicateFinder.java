@@ -1,0 +1,71 @@
+package dev.foldlog.internal.projector.document;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.SourceText;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+
+/** Finds the items of a container that share a key, in 8 bytes an item. */
+public final class DuplicateFinder {
+    private long[] hashesAndOffsets = new long[16];
+    private int count;
+
+    public void add(String key, int offset) {
+        if (count == hashesAndOffsets.length) {
+            hashesAndOffsets = Arrays.copyOf(hashesAndOffsets, 2 * count);
+        }
+        hashesAndOffsets[count++] = (long) key.hashCode() << 32 | offset;
+    }
+
+    /** Returns the offsets of each key that has several, in the order of the file. */
+    public List<List<Integer>> groups(IntFunction<String> keyAt) {
+        Arrays.sort(hashesAndOffsets, 0, count);
+        List<List<Integer>> groups = new ArrayList<>();
+        for (int first = 0, next = 1; first < count; first = next++) {
+            while (next < count && hashesAndOffsets[next] >> 32 == hashesAndOffsets[first] >> 32) {
+                next++;
+            }
+            if (next - first > 1) {
+                Map<String, List<Integer>> byKey = new HashMap<>();
+                for (int i = first; i < next; i++) {
+                    int offset = (int) hashesAndOffsets[i];
+                    byKey.computeIfAbsent(keyAt.apply(offset), key -> new ArrayList<>())
+                            .add(offset);
+                }
+                byKey.values().stream().filter(offsets -> offsets.size() > 1).forEach(groups::add);
+            }
+        }
+        groups.sort(Comparator.comparing(offsets -> offsets.get(0)));
+        return groups;
+    }
+
+    /** Returns the offsets of the items that lose to another of their key. */
+    Set<Integer> losers(String source, byte[] text, IntFunction<String> keyAt, AdoptOptions.Duplicates winner) {
+        List<List<Integer>> groups = groups(keyAt);
+        if (!groups.isEmpty() && winner == AdoptOptions.Duplicates.REFUSE) {
+            throw refusal(source, keyAt.apply(groups.get(0).get(0)), text, groups.get(0));
+        }
+        Set<Integer> losers = new HashSet<>();
+        for (List<Integer> offsets : groups) {
+            losers.addAll(
+                    winner == AdoptOptions.Duplicates.FIRST
+                            ? offsets.subList(1, offsets.size())
+                            : offsets.subList(0, offsets.size() - 1));
+        }
+        return losers;
+    }
+
+    private static InvalidInputException refusal(String source, String key, byte[] text, List<Integer> offsets) {
+        return new InvalidInputException(source + " has the key " + JsonText.quoted(key) + " twice, on line "
+                + SourceText.line(text, offsets.get(0)) + " and line " + SourceText.line(text, offsets.get(1))
+                + "; remove one, or choose with `foldlog init FILE --duplicates first|last`");
+    }
+}

@@ -1,0 +1,62 @@
+package dev.foldlog.internal.projector.document;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.JsonValidator;
+import dev.foldlog.internal.format.json.SourceText;
+import dev.foldlog.internal.format.style.Envelope;
+import dev.foldlog.internal.format.style.Format;
+import dev.foldlog.internal.format.style.Style;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.state.Changes;
+
+/** Turns a whole JSON file into the events that start its log. */
+final class JsonAdoption {
+
+    private JsonAdoption() {}
+
+    /** Refuses what is not a JSON object or array. An empty file passes. */
+    static void check(String source, byte[] text, int maxDepth) {
+        int start = JsonText.skipSpace(text, SourceText.afterByteOrderMark(text));
+        if (start < text.length) {
+            JsonValidator.check(source, text, start, text.length, maxDepth);
+            if (!JsonText.isContainer(text[start])) {
+                throw new InvalidInputException(source + " holds "
+                        + Json.of(JsonText.compact(text, start, text.length)).kind()
+                        + ", but a store needs an object or an array");
+            }
+        }
+    }
+
+    /** Returns what a missing file starts as. */
+    static byte[] initialText(AdoptOptions options) {
+        return (options.keyFields().containsKey("") ? "[]\n" : "{}\n").getBytes(UTF_8);
+    }
+
+    /** Emits the events for text that passed {@link #check}. */
+    static void adopt(String source, byte[] text, AdoptOptions options, Changes out) {
+        int start = JsonText.skipSpace(text, SourceText.afterByteOrderMark(text));
+        boolean blank = start == text.length;
+        byte[] data = blank ? initialText(options) : text;
+        int end = data.length;
+        while (JsonText.isSpace(data[end - 1])) {
+            end--;
+        }
+        String prefix = new String(text, 0, start, UTF_8);
+        String lineEnd = (prefix + new String(data, end, data.length - end, UTF_8)).contains("\r\n") ? "\r\n" : "\n";
+        out.add(Layout.setEnvelope(
+                Cause.ADOPT,
+                new Envelope(
+                        Format.JSON,
+                        prefix,
+                        blank ? lineEnd : new String(data, end, data.length - end, UTF_8),
+                        blank)));
+        options.keyFields().forEach((pointer, field) -> out.add(Layout.planKeyField(Cause.ADOPT, pointer, field)));
+        new Splitter(source, data, options, Cause.ADOPT, out)
+                .split("", blank ? 0 : start, end, Style.standard(lineEnd), null);
+    }
+}

@@ -1,0 +1,160 @@
+package dev.foldlog.internal.projector.document;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonItems;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.format.json.SourceText;
+import dev.foldlog.internal.format.style.JsonSpeller;
+import dev.foldlog.internal.format.style.Style;
+import dev.foldlog.internal.format.style.StyleInference;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.projector.state.Changes;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the text of a JSON container into a collection, such that rendering it gives the same bytes back. */
+public final class Splitter {
+
+    /** A top level with more members than this is taken for records, not for a handful of named collections. */
+    private static final int MOST_NAMED_COLLECTIONS = 64;
+
+    private final String source;
+    private final byte[] text;
+    private final AdoptOptions options;
+    private final Cause cause;
+    private final Changes out;
+    private final JsonSpeller speller;
+
+    /** Splits parts of {@code text}, which is valid JSON and is called {@code source} in errors. */
+    public Splitter(String source, byte[] text, AdoptOptions options, Cause cause, Changes out) {
+        this.source = source;
+        this.text = text;
+        this.options = options;
+        this.cause = cause;
+        this.out = out;
+        this.speller = new JsonSpeller(source, text);
+    }
+
+    public void split(String pointer, int opening, int end, Style assumed, @Nullable String idMember) {
+        boolean array = text[opening] == '[';
+        String named = options.keyFields().get(pointer);
+        if (named != null && !array) {
+            throw new InvalidInputException(Document.describe(pointer)
+                    + " is an object, whose keys are the names of its members; only an array takes a key field");
+        }
+        String keyField = !array ? null : named != null ? named : hasUniqueIds(text, opening) ? KeyField.DEFAULT : null;
+        Set<Integer> losers = array && named == null ? Set.of() : losers(opening, named);
+        Style style = StyleInference.of(text, opening, end, assumed);
+        out.add(Layout.setShape(
+                cause, pointer, new Shape(array ? Shape.Kind.ARRAY : Shape.Kind.OBJECT, keyField, idMember, style)));
+        Predicate<JsonItems> isCollection = pointer.isEmpty() && !array ? namedCollections(opening) : items -> false;
+        JsonItems items = new JsonItems(text, opening);
+        while (items.next()) {
+            if (!losers.isEmpty() && losers.contains(items.start())) {
+                continue;
+            }
+            String key = array && keyField == null
+                    ? Integer.toString(items.index())
+                    : SourceText.checkKey(source, keyAt(items.start(), keyField), text, items.start());
+            boolean nested = JsonText.isContainer(items.firstByte())
+                    && (items.valueEnd() - items.valueStart() > Limits.RECORD_BYTES
+                            || isCollection.test(items)
+                            || leadsToKeyField(pointer, key));
+            out.add(Event.put(
+                    cause,
+                    pointer,
+                    key,
+                    speller.of(items, array ? null : key, style, nested).encode()));
+            if (nested) {
+                split(
+                        Pointer.child(pointer, key),
+                        items.valueStart(),
+                        items.valueEnd(),
+                        style.nested(items.firstByte() == '['),
+                        keyField);
+            }
+        }
+        if (array && keyField == null) {
+            out.add(Event.put(
+                    cause,
+                    Hidden.COUNTERS.collection(),
+                    pointer,
+                    Json.number(items.index() + 1L).toBytes()));
+        }
+    }
+
+    /** Says which top-level members are collections from the start. Any other becomes one when it is first addressed. */
+    private Predicate<JsonItems> namedCollections(int opening) {
+        boolean onlyObjects = true;
+        for (JsonItems members = new JsonItems(text, opening); members.next(); ) {
+            if (members.index() >= MOST_NAMED_COLLECTIONS) {
+                return member -> false;
+            }
+            onlyObjects &= members.firstByte() == '{';
+        }
+        boolean isObjectOfRecords = onlyObjects;
+        return member -> !isObjectOfRecords && holdsRecords(member.valueStart());
+    }
+
+    private boolean holdsRecords(int opening) {
+        JsonItems items = new JsonItems(text, opening);
+        while (items.index() < MOST_NAMED_COLLECTIONS && items.next()) {
+            if (items.firstByte() != '{') {
+                return false;
+            }
+        }
+        return items.index() >= 0 || text[opening] == '[';
+    }
+
+    private boolean leadsToKeyField(String pointer, String key) {
+        if (options.keyFields().isEmpty()) {
+            return false;
+        }
+        String child = Pointer.child(pointer, key);
+        return options.keyFields().keySet().stream()
+                .anyMatch(keyed -> keyed.equals(child) || keyed.startsWith(child + "/"));
+    }
+
+    public static boolean hasUniqueIds(byte[] text, int opening) {
+        DuplicateFinder finder = new DuplicateFinder();
+        for (JsonItems items = new JsonItems(text, opening); items.next(); ) {
+            String id = KeyField.read(text, items.start(), KeyField.DEFAULT);
+            if (id == null) {
+                return false;
+            }
+            finder.add(id, items.start());
+        }
+        return finder.groups(offset -> requireNonNull(KeyField.read(text, offset, KeyField.DEFAULT)))
+                .isEmpty();
+    }
+
+    private Set<Integer> losers(int opening, @Nullable String keyField) {
+        DuplicateFinder finder = new DuplicateFinder();
+        for (JsonItems items = new JsonItems(text, opening); items.next(); ) {
+            finder.add(keyAt(items.start(), keyField), items.start());
+        }
+        return finder.losers(source, text, offset -> keyAt(offset, keyField), options.duplicates());
+    }
+
+    /** Returns the name of the member at {@code start}, or the key field of the element there. */
+    private String keyAt(int start, @Nullable String keyField) {
+        String key = keyField == null
+                ? JsonText.unquote(text, start, JsonText.endOfString(text, start))
+                : KeyField.read(text, start, keyField);
+        if (key == null) {
+            throw new InvalidInputException(source + " has an item at " + SourceText.place(text, start)
+                    + " without a string or number in " + JsonText.quoted(String.valueOf(keyField)) + " to key it by");
+        }
+        return key;
+    }
+}

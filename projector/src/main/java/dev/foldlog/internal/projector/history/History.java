@@ -1,0 +1,279 @@
+package dev.foldlog.internal.projector.history;
+
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.archive.Base;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.frame.FrameBuilder;
+import dev.foldlog.internal.log.frame.KeyFilter;
+import dev.foldlog.internal.log.transaction.Chain;
+import dev.foldlog.internal.log.transaction.LoggedTransaction;
+import dev.foldlog.internal.log.transaction.Tip;
+import dev.foldlog.internal.log.transaction.TransactionDecoder;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads transactions and finds points in time. It takes no lock and writes nothing. */
+public final class History {
+    private final LogReader log;
+
+    public History(LogReader log) {
+        this.log = log;
+    }
+
+    /** Returns the first seq that the log holds. */
+    public long firstSeq() {
+        return log.baseSeq() + 1;
+    }
+
+    public Reader after(long seq) {
+        return new Reader(log.cursorAfter(seq), seq);
+    }
+
+    /** Reads on from where it stopped. Not thread-safe. */
+    public static final class Reader implements AutoCloseable {
+        private final TransactionDecoder decoder = new TransactionDecoder();
+        private final LogCursor cursor;
+        private @Nullable Frame frame;
+        private long seq;
+        private long @Nullable [] keyHashes;
+
+        private Reader(LogCursor cursor, long seq) {
+            this.cursor = cursor;
+            this.seq = seq;
+        }
+
+        /** Allows leaving out transactions that have no event with this key, unless it is null. */
+        public Reader onlyFor(@Nullable String key) {
+            return onlyForAny(key == null ? List.of() : List.of(key));
+        }
+
+        /** Allows leaving out transactions that have no event with one of these keys, unless there are none. */
+        public Reader onlyForAny(Collection<String> keys) {
+            keyHashes = keys.isEmpty()
+                    ? null
+                    : keys.stream().mapToLong(KeyFilter::hash).toArray();
+            return this;
+        }
+
+        /** Visits the transactions up to {@code lastSeq}, which must be visible. */
+        public void readTo(long lastSeq, Consumer<LoggedTransaction> action) {
+            while (seq < lastSeq) {
+                if (keyHashes != null && (frame == null || frame.lastSeq() <= seq)) {
+                    cursor.skipWithout(keyHashes);
+                    seq = cursor.seq();
+                    if (seq >= lastSeq) {
+                        return;
+                    }
+                }
+                Frame current = frame != null && frame.lastSeq() > seq ? frame : cursor.next();
+                frame = current;
+                current.forEachBody((next, timeMillis, from, to) -> {
+                    if (next > seq && next <= lastSeq) {
+                        seq = next;
+                        action.accept(decoder.decode(next, timeMillis, current.array(), from, to));
+                    }
+                });
+            }
+        }
+
+        @Override
+        public void close() {
+            cursor.close();
+        }
+    }
+
+    /**
+     * Returns the seq that was the head at a time, or 0 if there was none. A wrong clock may have dated any transaction.
+     * So this first finds where most dates agree that the time had come, and takes the latest date up to there, which
+     * passes over those from a clock that was behind. A date that is still to come speaks against no other.
+     */
+    public long seqAt(long timeMillis) {
+        long horizonMillis = horizonMillis();
+        long baseSeq = log.baseSeq();
+        long endSeq = likeliestEnd(timeMillis, horizonMillis);
+        if (endSeq == baseSeq) {
+            return baseSeq;
+        }
+        // Starting from the date at the end lets the search skip nearly all, unless that date is the wrong one.
+        long latestMillis = timeOf(endSeq);
+        long baseMillis = timeOf(baseSeq);
+        if (baseMillis <= Math.min(timeMillis, horizonMillis)) {
+            latestMillis = Math.max(latestMillis, baseMillis);
+        }
+        long found = baseSeq;
+        try (LogCursor cursor = log.cursorAfter(baseSeq)) {
+            while (cursor.seq() < endSeq) {
+                cursor.skipBefore(latestMillis - 1);
+                if (cursor.seq() >= endSeq) {
+                    break;
+                }
+                long dateMillis = cursor.next().tip().timeMillis();
+                if (dateMillis >= latestMillis && dateMillis <= timeMillis) {
+                    found = cursor.seq();
+                    latestMillis = dateMillis <= horizonMillis ? dateMillis : latestMillis;
+                }
+            }
+        }
+        return Math.min(found, endSeq);
+    }
+
+    /**
+     * Returns the first seq up to which the transactions dated by a time most outnumber those dated after it. Dates past
+     * the horizon do not count as after it.
+     */
+    private long likeliestEnd(long timeMillis, long horizonMillis) {
+        long head = log.visibleSeq();
+        long baseSeq = log.baseSeq();
+        long baseMillis = timeOf(baseSeq);
+        long found = baseSeq;
+        long lead = baseSeq > 0 && baseMillis > timeMillis && baseMillis <= horizonMillis ? -1 : 0;
+        long bestLead = 0;
+        try (LogCursor cursor = log.cursorAfter(baseSeq)) {
+            while (cursor.seq() < head) {
+                lead += step(cursor, timeMillis, horizonMillis);
+                if (lead > bestLead) {
+                    bestLead = lead;
+                    found = cursor.seq();
+                }
+            }
+        }
+        if (found == baseSeq) {
+            refuseIfPruned(baseSeq, timeMillis);
+        }
+        return Math.min(found, head);
+    }
+
+    /**
+     * Passes some transactions on one side of a time. Returns their number, negated if they are dated after it, or 0 if
+     * they are past the horizon as well.
+     */
+    private static long step(LogCursor cursor, long timeMillis, long horizonMillis) {
+        long from = cursor.seq();
+        cursor.skipBefore(timeMillis);
+        if (cursor.seq() > from) {
+            return cursor.seq() - from;
+        }
+        cursor.skipAfter(Math.max(timeMillis, horizonMillis));
+        if (cursor.seq() > from) {
+            return 0;
+        }
+        cursor.skipAfter(timeMillis);
+        // All transactions of a frame have the same time.
+        long dateMillis =
+                cursor.seq() > from ? timeMillis + 1 : cursor.next().tip().timeMillis();
+        return dateMillis <= timeMillis ? cursor.seq() - from : dateMillis <= horizonMillis ? from - cursor.seq() : 0;
+    }
+
+    /** Returns the latest date that a right clock can have given by now. */
+    private long horizonMillis() {
+        return log.options().clock().millis() + FrameBuilder.SKEW_MILLIS;
+    }
+
+    /** Returns the first seq that is dated after a time, or the one after the head. */
+    private long firstSeqAfter(long timeMillis) {
+        long head = log.visibleSeq();
+        long baseSeq = log.baseSeq();
+        try (LogCursor cursor = log.cursorAfter(baseSeq)) {
+            cursor.skipBefore(timeMillis);
+            for (long seq = cursor.seq(); seq < head; seq = cursor.seq()) {
+                if (cursor.next().tip().timeMillis() > timeMillis) {
+                    if (seq == baseSeq) {
+                        refuseIfPruned(baseSeq, timeMillis);
+                    }
+                    return seq + 1;
+                }
+            }
+        }
+        return head + 1;
+    }
+
+    private void refuseIfPruned(long baseSeq, long timeMillis) {
+        if (baseSeq > 0 && timeMillis < timeOf(baseSeq)) {
+            throw LogCursor.pruned(log.directory(), baseSeq);
+        }
+    }
+
+    /**
+     * Returns the first seq that a prune before a point must keep. Two kinds of date prove no age: one that is earlier
+     * than a date before it, and one that is still to come. Such a transaction goes only along with a later one that is
+     * old enough, and does not hold that one back.
+     */
+    public long firstSeqToKeep(Point point) {
+        if (point.isSeq()) {
+            return firstSeqFrom(point);
+        }
+        long limitMillis = Point.millis(point.start());
+        long horizonMillis = horizonMillis();
+        long head = log.visibleSeq();
+        long oldSeq = log.baseSeq();
+        long baseMillis = timeOf(oldSeq);
+        long latestMillis = baseMillis > horizonMillis ? 0 : baseMillis;
+        try (LogCursor cursor = log.cursorAfter(oldSeq)) {
+            while (cursor.seq() < head && latestMillis < limitMillis) {
+                long timeMillis = cursor.next().tip().timeMillis();
+                if (timeMillis >= latestMillis && timeMillis <= horizonMillis) {
+                    latestMillis = timeMillis;
+                    oldSeq = timeMillis < limitMillis ? cursor.seq() : oldSeq;
+                }
+            }
+        }
+        return oldSeq + 1;
+    }
+
+    /** Returns a transaction's date. For one that is pruned, that is the date of the last one that was. */
+    public long timeOf(long seq) {
+        return tipAt(Math.max(seq, log.baseSeq())).timeMillis();
+    }
+
+    /** Returns the chain's value after a visible seq. */
+    public Tip tipAt(long seq) {
+        long baseSeq = log.baseSeq();
+        Tip[] tip = new Tip[1];
+        try {
+            tip[0] = Base.tip(log.directory(), baseSeq);
+        } catch (IOException e) {
+            throw new StoreIoException("read " + log.directory().archive(), e);
+        }
+        if (seq < baseSeq) {
+            throw LogCursor.pruned(log.directory(), baseSeq);
+        }
+        if (seq == baseSeq) {
+            return tip[0];
+        }
+        try (LogCursor cursor = log.cursorAfter(seq - 1)) {
+            Frame frame = cursor.next();
+            if (frame.lastSeq() == seq) {
+                return frame.tip();
+            }
+            tip[0] = frame.firstSeq() - 1 > baseSeq ? tipAt(frame.firstSeq() - 1) : tip[0];
+            Chain chain = new Chain();
+            frame.forEachBody((next, timeMillis, from, to) -> tip[0] = next > baseSeq && next <= seq
+                    ? chain.after(tip[0], next, timeMillis, frame.array(), from, to)
+                    : tip[0]);
+            return tip[0];
+        }
+    }
+
+    /**
+     * Returns the first seq of a range that starts at a point. It may lie past the head. Between the ends of a range of
+     * times, a wrong clock may have put other dates, which {@link Point#startsBy} and {@link Point#lastsUntil} tell.
+     */
+    public long firstSeqFrom(Point point) {
+        return point.isSeq() ? Math.max(1, point.seq()) : firstSeqAfter(Point.millis(point.start()) - 1);
+    }
+
+    /** Returns the last seq of a range that ends at a point. It may be 0, or lie past the head. */
+    public long lastSeqUpTo(Point point) {
+        if (point.isSeq()) {
+            return point.seq();
+        }
+        // A range holds all that is dated in it, so no later date counts against an earlier one.
+        long endMillis = Point.millis(point.end());
+        return likeliestEnd(endMillis, endMillis);
+    }
+}

@@ -1,0 +1,206 @@
+package dev.foldlog.internal.projector.layout;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.format.style.Envelope;
+import dev.foldlog.internal.format.style.Format;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.entry.Entry;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of the hidden collection {@code $layout} at one version, each parsed when first asked for.
+ *
+ * <pre>
+ * "document"      the {@link Envelope}
+ * POINTER         the {@link Shape} of the collection there
+ * "key:"POINTER   the key field that a collection gets once it exists
+ * "ready:"POINTER   what makes an item of that queue ready
+ * </pre>
+ */
+public final class Layout {
+    private static final String ENVELOPE = "document";
+    private static final String KEY_FIELD = "key:";
+    private static final String READY = "ready:";
+
+    /** After this many questions about single records, reading the whole layout once is the cheaper way. */
+    private static final int QUESTIONS_BEFORE_READING_ALL = 500;
+
+    private final long version;
+    private final Source records;
+    private final Parsed parsed;
+
+    /** Where a layout finds its records. */
+    public interface Source {
+        @Nullable
+        Entry get(String collection, String key);
+
+        Iterable<Entry> all(String collection);
+    }
+
+    /** What is known of one version, whatever it is read from. A race only repeats work. */
+    private static final class Parsed {
+        final Map<String, Shape> shapes = new ConcurrentHashMap<>();
+        final Map<String, Optional<String>> rules = new ConcurrentHashMap<>();
+        final Set<String> textKeyed = ConcurrentHashMap.newKeySet();
+        int questions;
+
+        @Nullable
+        Envelope envelope;
+
+        volatile @Nullable Map<String, Set<String>> keysOfCollections;
+    }
+
+    public Layout(long version, Source records) {
+        this(version, records, new Parsed());
+    }
+
+    private Layout(long version, Source records, Parsed parsed) {
+        this.version = version;
+        this.records = records;
+        this.parsed = parsed;
+    }
+
+    /** Returns the same layout, with another way to reach its records. */
+    public Layout readingFrom(Source otherRecords) {
+        return new Layout(version, otherRecords, parsed);
+    }
+
+    /** Returns whether a record of the collection at {@code pointer} is a collection itself. */
+    public boolean isCollection(String pointer, String key) {
+        Map<String, Set<String>> known = parsed.keysOfCollections;
+        if (known == null) {
+            if (parsed.questions++ < QUESTIONS_BEFORE_READING_ALL) {
+                return shape(Pointer.child(pointer, key)) != null;
+            }
+            known = new HashMap<>();
+            for (Entry entry : records.all(Event.LAYOUT)) {
+                if (entry.key().startsWith("/")) {
+                    Pointer child = Pointer.parse(entry.key());
+                    known.computeIfAbsent(child.parent().text(), parent -> new HashSet<>())
+                            .add(child.last());
+                }
+            }
+            parsed.keysOfCollections = known;
+        }
+        Set<String> keys = known.get(pointer);
+        return keys != null && keys.contains(key);
+    }
+
+    /** Returns whether there is a collection at a path that holds no array index, and so goes by that very path. */
+    public boolean isPlainCollection(Pointer collection) {
+        if (shape(collection.text()) == null) {
+            return false;
+        }
+        if (collection.segments().size() > 1 || requireShape("").isArray()) {
+            for (Pointer step = collection; !step.isRoot(); step = step.parent()) {
+                if (Pointer.index(step.last()) >= 0
+                        && requireShape(step.parent().text()).isArray()) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /** Returns the seq that last changed the layout. */
+    public long version() {
+        return version;
+    }
+
+    /** Returns null if no collection has been made of what is at the pointer. */
+    public @Nullable Shape shape(String pointer) {
+        Shape shape = parsed.shapes.get(pointer);
+        if (shape == null) {
+            Entry entry = records.get(Event.LAYOUT, pointer);
+            if (entry != null) {
+                shape = Shape.decode(Json.of(entry.value()));
+                parsed.shapes.put(pointer, shape);
+            }
+        }
+        return shape;
+    }
+
+    public Shape requireShape(String pointer) {
+        Shape shape = shape(pointer);
+        if (shape == null) {
+            throw new DamagedException("the log has no layout for the collection " + JsonText.quoted(pointer));
+        }
+        return shape;
+    }
+
+    public Envelope envelope() {
+        Envelope envelope = parsed.envelope;
+        if (envelope == null) {
+            Entry entry = records.get(Event.LAYOUT, ENVELOPE);
+            if (entry == null) {
+                throw new DamagedException("the log has no layout for its file");
+            }
+            envelope = Envelope.decode(Json.of(entry.value()));
+            parsed.envelope = envelope;
+        }
+        return envelope;
+    }
+
+    public boolean isTdl() {
+        return envelope().format() == Format.TDL;
+    }
+
+    public @Nullable String plannedKeyField(String pointer) {
+        Entry entry = records.get(Event.LAYOUT, KEY_FIELD + pointer);
+        return entry == null ? null : Json.of(entry.value()).text();
+    }
+
+    /** Returns a queue's rule, {@code FIELD=VALUE}. It is part of the layout because it makes a put depend on state. */
+    public @Nullable String readinessRule(String pointer) {
+        Optional<String> rule = parsed.rules.get(pointer);
+        if (rule == null) {
+            rule = Optional.ofNullable(records.get(Event.LAYOUT, READY + pointer))
+                    .map(entry -> Json.of(entry.value()).text());
+            parsed.rules.put(pointer, rule);
+        }
+        return rule.orElse(null);
+    }
+
+    /** Returns the arrays whose keys were lately seen not to be numbers, to which whoever sees another adds it. */
+    public Set<String> textKeyed() {
+        return parsed.textKeyed;
+    }
+
+    public static Event setReadinessRule(Cause cause, String pointer, String rule) {
+        return rule.isEmpty()
+                ? Event.delete(cause, Event.LAYOUT, READY + pointer)
+                : Event.put(
+                        cause, Event.LAYOUT, READY + pointer, Json.string(rule).toBytes());
+    }
+
+    public static boolean isPointer(String layoutKey) {
+        return layoutKey.isEmpty() || layoutKey.startsWith("/");
+    }
+
+    public static Event setShape(Cause cause, String pointer, Shape shape) {
+        return Event.put(cause, Event.LAYOUT, pointer, shape.encode().toBytes());
+    }
+
+    public static Event dropShape(Cause cause, String pointer) {
+        return Event.delete(cause, Event.LAYOUT, pointer);
+    }
+
+    public static Event setEnvelope(Cause cause, Envelope envelope) {
+        return Event.put(cause, Event.LAYOUT, ENVELOPE, envelope.encode().toBytes());
+    }
+
+    public static Event planKeyField(Cause cause, String pointer, String field) {
+        return Event.put(
+                cause, Event.LAYOUT, KEY_FIELD + pointer, Json.string(field).toBytes());
+    }
+}

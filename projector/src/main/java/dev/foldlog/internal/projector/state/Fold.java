@@ -1,0 +1,266 @@
+package dev.foldlog.internal.projector.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.TransactionDecoder;
+import dev.foldlog.internal.projector.checkpoint.Checkpoint;
+import dev.foldlog.internal.projector.checkpoint.Checkpoints;
+import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.projector.entry.Layer;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the log from the best checkpoints, in bounded memory: a large overlay is traded for newer checkpoints if there
+ * are any, and otherwise spilled to a private temporary file. Not thread-safe.
+ */
+final class Fold implements AutoCloseable {
+    /** The overlay's size at which a checkpoint is due. */
+    static final long CHECKPOINT_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
+
+    private static final int PREFETCHED_TRANSACTIONS = 64;
+
+    private final LogReader log;
+    private final long checkpointCeiling;
+    private final Set<Path> unusable;
+    private final TransactionDecoder decoder = new TransactionDecoder();
+    /** Whether it stops at exactly the seq asked for and keeps no earlier values, which a replay has no use for. */
+    private final boolean exact;
+
+    private final long checkpointBytes;
+    private @Nullable Frame unfinished;
+    private State state = new State(List.of());
+    private LogCursor cursor;
+    private @Nullable Bookmark base;
+    /** How many of the state's checkpoints are the store's; the rest are spills. */
+    private int sharedCount;
+    /** Ahead of the cursor after transactions that this process decided. */
+    private long foldedSeq;
+
+    private long lookForCheckpointsAtBytes;
+    /** Uses no checkpoint that reaches past {@code checkpointCeiling} or is {@code unusable}, to which it adds. */
+    Fold(LogReader log, long checkpointCeiling, Set<Path> unusable, boolean exact) {
+        this.exact = exact;
+        this.checkpointBytes = exact ? Runtime.getRuntime().maxMemory() / 10 : CHECKPOINT_BYTES;
+        this.log = log;
+        this.checkpointCeiling = checkpointCeiling;
+        this.unusable = unusable;
+        this.cursor = log.cursorAfter(0);
+        restart();
+    }
+
+    FoldedState snapshot() {
+        return new FoldedState(state, foldedSeq);
+    }
+
+    StoreDirectory directory() {
+        return log.directory();
+    }
+
+    int sharedCount() {
+        return sharedCount;
+    }
+
+    /** Returns the last frame boundary that the cursor has passed, or null at the start of the log. */
+    @Nullable
+    Bookmark bookmark() {
+        return cursor.bookmark() != null ? cursor.bookmark() : base;
+    }
+
+    /** Folds the next frame. Nothing past {@code settledSeq} goes into a spill, since readers may not see it yet. */
+    void step(long settledSeq) {
+        try {
+            if (unfinished == null
+                    && state.overlayBytes() > lookForCheckpointsAtBytes
+                    && cursor.seq() >= Math.min(foldedSeq, settledSeq)
+                    && relieve(settledSeq)) {
+                return;
+            }
+            Frame frame = unfinished != null ? unfinished : cursor.next();
+            long lastSeq = exact ? settledSeq : Long.MAX_VALUE;
+            List<List<Event>> group = new ArrayList<>();
+            long afterSeq = foldedSeq;
+            frame.forEachBody((seq, timeMillis, from, to) -> {
+                if (seq > afterSeq && seq <= lastSeq) {
+                    group.add(decoder.decode(seq, timeMillis, frame.array(), from, to)
+                            .events());
+                    if (group.size() == PREFETCHED_TRANSACTIONS) {
+                        state.prefetch(group);
+                        group.forEach(this::add);
+                        group.clear();
+                    }
+                }
+            });
+            group.forEach(this::add);
+            unfinished = frame.lastSeq() > lastSeq ? frame : null;
+        } catch (NotFoundException pruned) {
+            restart();
+        } catch (DamagedCheckpointException e) {
+            discard(e);
+        } catch (RuntimeException | Error e) {
+            restart(); // Half a frame may have been folded.
+            throw e;
+        }
+    }
+
+    /** Folds the next transaction. */
+    void add(List<Event> events) {
+        state.fold(foldedSeq + 1, events);
+        foldedSeq++;
+    }
+
+    void discard(DamagedCheckpointException damage) {
+        if (unusable.add(damage.file())) {
+            log.options().warnings().accept(damage.getMessage() + "; reading the log instead");
+        }
+        restart();
+    }
+
+    /** Drops the overlay, and starts again from the store's checkpoints. */
+    void restart() {
+        while (true) {
+            long baseSeq = log.baseSeq();
+            if (baseSeq > checkpointCeiling && checkpointCeiling > 0) {
+                throw LogCursor.pruned(log.directory(), baseSeq);
+            }
+            cursor.close();
+            cursor = log.cursorAfter(baseSeq);
+            replace(List.of(), 0);
+            try {
+                if (!rebase(Long.MAX_VALUE) && baseSeq > 0) {
+                    replace(List.of(BaseLayer.load(log.directory(), baseSeq)), 0);
+                }
+                return;
+            } catch (IOException e) {
+                if (log.baseSeq() == baseSeq) {
+                    throw new StoreIoException("read " + log.directory().archive(), e);
+                }
+            }
+        }
+    }
+
+    /** Moves onto the store's checkpoints if they are other than ours, and reach at least as far. */
+    boolean rebase(long ceilingSeq) {
+        while (true) {
+            try {
+                List<Path> files =
+                        Checkpoints.chain(log.directory(), Math.min(ceilingSeq, checkpointCeiling), unusable);
+                if (files.isEmpty()
+                        || files.equals(state.checkpoints().stream()
+                                .limit(sharedCount)
+                                .map(Checkpoint::file)
+                                .toList())) {
+                    return false;
+                }
+                List<Checkpoint> chain = new ArrayList<>();
+                for (Path file : files) {
+                    chain.add(open(file));
+                }
+                Checkpoint newest = chain.get(chain.size() - 1);
+                if (newest.last().seq() < state.baseSeq()) {
+                    return false;
+                }
+                if (resume(newest.last())) {
+                    replace(chain, chain.size());
+                    return true;
+                }
+                unusable.add(newest.file());
+            } catch (DamagedCheckpointException e) {
+                if (unusable.add(e.file())) {
+                    log.options().warnings().accept(e.getMessage() + "; reading the log instead");
+                }
+            } catch (NoSuchFileException e) {
+                // Merged into another since the listing, or a link to nothing.
+                unusable.add(Path.of(requireNonNull(e.getFile())));
+            } catch (IOException e) {
+                throw new StoreIoException("read " + log.directory().checkpoints(), e);
+            }
+        }
+    }
+
+    private Checkpoint open(Path file) throws IOException {
+        for (Checkpoint open : state.checkpoints()) {
+            if (open.file().equals(file)) {
+                return open;
+            }
+        }
+        return Checkpoints.open(log.directory(), file);
+    }
+
+    private boolean resume(Bookmark bookmark) {
+        LogCursor resumed = log.cursorAfter(0);
+        boolean found = false;
+        try {
+            found = resumed.resumeAt(bookmark);
+        } catch (DamagedException | NotFoundException e) {
+            // Replaying without the checkpoint meets the damage again, and reports it; or it is from before a prune.
+        } finally {
+            (found ? cursor : resumed).close();
+        }
+        cursor = found ? resumed : cursor;
+        return found;
+    }
+
+    private void replace(List<Checkpoint> checkpoints, int shared) {
+        state = new State(checkpoints, !exact);
+        sharedCount = shared;
+        foldedSeq = state.baseSeq();
+        base = checkpoints.isEmpty()
+                ? null
+                : checkpoints.get(checkpoints.size() - 1).last();
+        lookForCheckpointsAtBytes = checkpointBytes;
+        unfinished = null;
+    }
+
+    /** Returns whether the overlay is large enough that {@link #step} should be called even with nothing to fold. */
+    boolean overfull() {
+        return state.overlayBytes() > 2 * checkpointBytes && state.overlayBytes() > lookForCheckpointsAtBytes;
+    }
+
+    /** Shrinks the overlay if it can, and returns whether it did. */
+    boolean relieve(long settledSeq) {
+        lookForCheckpointsAtBytes = state.overlayBytes() + checkpointBytes / 4;
+        if (rebase(settledSeq)) {
+            return true;
+        }
+        Bookmark last = cursor.bookmark();
+        if (state.overlayBytes() < 2 * checkpointBytes
+                || last == null
+                || last.seq() > settledSeq
+                || last.seq() <= state.baseSeq()) {
+            return false;
+        }
+        List<Layer> runs = state.runs(last.seq());
+        int from = sharedCount + Checkpoints.mergeFrom(runs.subList(sharedCount, runs.size()));
+        List<Checkpoint> stack = new ArrayList<>(state.checkpoints().subList(0, from));
+        stack.add(Spill.write(
+                runs.subList(from, runs.size()),
+                from == 0 ? 1 : stack.get(from - 1).last().seq() + 1,
+                last));
+        replace(stack, sharedCount);
+        return true;
+    }
+
+    long cursorSeq() {
+        return cursor.seq();
+    }
+
+    @Override
+    public void close() {
+        cursor.close();
+    }
+}

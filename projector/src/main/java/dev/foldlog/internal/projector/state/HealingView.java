@@ -1,0 +1,81 @@
+package dev.foldlog.internal.projector.state;
+
+import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Lookahead;
+import dev.foldlog.internal.projector.layout.Layout;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot that, on meeting a damaged checkpoint, replays the log without it and carries on where it was. */
+final class HealingView implements View {
+    private final Projector projector;
+    private volatile FoldedState snapshot;
+
+    HealingView(Projector projector, FoldedState snapshot) {
+        this.projector = projector;
+        this.snapshot = snapshot;
+    }
+
+    @Override
+    public long seq() {
+        return snapshot.seq();
+    }
+
+    @Override
+    public @Nullable Entry get(String collection, String key) {
+        while (true) {
+            try {
+                return snapshot.get(collection, key);
+            } catch (DamagedCheckpointException e) {
+                heal(e);
+            }
+        }
+    }
+
+    @Override
+    public Iterator<Entry> scan(String collection, long fromPosition) {
+        return new Lookahead<>() {
+            private @Nullable Iterator<Entry> entries;
+            private long nextPosition = fromPosition;
+
+            @Override
+            protected @Nullable Entry advance() {
+                while (true) {
+                    try {
+                        entries = entries != null ? entries : snapshot.scan(collection, nextPosition);
+                        if (!entries.hasNext()) {
+                            return null;
+                        }
+                        Entry entry = entries.next();
+                        nextPosition = entry.position() + 1;
+                        return entry;
+                    } catch (DamagedCheckpointException e) {
+                        heal(e);
+                        entries = null;
+                    }
+                }
+            }
+        };
+    }
+
+    @Override
+    public long changedAt(String collection) {
+        return snapshot.changedAt(collection);
+    }
+
+    @Override
+    public long size(String collection) {
+        return snapshot.size(collection);
+    }
+
+    @Override
+    public Layout layout() {
+        return snapshot.layout().readingFrom(this);
+    }
+
+    private void heal(DamagedCheckpointException damage) {
+        projector.discard(damage);
+        snapshot = projector.snapshotAt(seq());
+    }
+}

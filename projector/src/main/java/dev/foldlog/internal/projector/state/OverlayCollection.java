@@ -1,0 +1,175 @@
+package dev.foldlog.internal.projector.state;
+
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Lookahead;
+import dev.foldlog.internal.projector.entry.MergedEntries;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One collection's changes since the checkpoints, with every version, so that readers need no lock and no copy. One
+ * thread writes at a time. A reader only asks about seqs that were folded before it began.
+ */
+final class OverlayCollection {
+    private record Revision(
+            long seq, long version, byte[] value, @Nullable Revision earlier) {}
+
+    /** One life of a key, from its insertion to its deletion. */
+    private static final class Slot {
+        final String key;
+        final long position;
+        final @Nullable Slot earlierLife;
+        volatile Revision newest;
+
+        Slot(String key, long position, @Nullable Slot earlierLife, Revision first) {
+            this.key = key;
+            this.position = position;
+            this.earlierLife = earlierLife;
+            this.newest = first;
+        }
+
+        @Nullable
+        Entry at(long seq) {
+            Revision revision = newest;
+            while (revision != null && revision.seq > seq) {
+                revision = revision.earlier;
+            }
+            return revision == null ? null : new Entry(key, revision.value, revision.version, position);
+        }
+    }
+
+    private final Map<String, Slot> byKey = new ConcurrentHashMap<>();
+    /** Records that a checkpoint holds too, by position. */
+    private final NavigableMap<Long, Slot> touched = new ConcurrentSkipListMap<>();
+    /** New records. Their positions only grow, so a list keeps them in order. Each array is stored before its count. */
+    private volatile Slot[] inserted = new Slot[4];
+
+    private volatile int insertedCount;
+    private volatile long[] changeSeqs = new long[4];
+    private volatile int changeCount;
+
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+    private int prefetched;
+
+    private final boolean keepsRevisions;
+    private final Lookahead.NullableMapper<String, Entry> below;
+
+    /** {@code below} looks a key up in the checkpoints. */
+    OverlayCollection(boolean keepsRevisions, Lookahead.NullableMapper<String, Entry> below) {
+        this.keepsRevisions = keepsRevisions;
+        this.below = below;
+    }
+
+    /** Folds a put or a delete. Returns the length of the value that it let go of, or -1. */
+    int apply(Event event, long seq, long newPosition) {
+        String key = event.key();
+        byte[] value = event.value();
+        long version = event.versionAt(seq);
+        Slot slot = byKey.get(key);
+        Entry old = slot == null ? below.apply(key) : null;
+        int freed = -1;
+        if (slot != null && slot.newest.value.length > 0) {
+            freed = keepsRevisions ? -1 : slot.newest.value.length;
+            slot.newest = new Revision(seq, version, value, keepsRevisions ? slot.newest : null);
+        } else if (old != null) {
+            Slot first = new Slot(key, old.position(), null, new Revision(seq, version, value, null));
+            touched.put(old.position(), first);
+            byKey.put(key, first);
+        } else if (value.length > 0) {
+            insert(new Slot(key, newPosition, slot, new Revision(seq, version, value, null)));
+        } else {
+            return 0;
+        }
+        // The layout's last change is what tells that there is a new collection.
+        if (!event.onlySplits() || event.collection().equals(Event.LAYOUT)) {
+            noteChange(seq);
+        }
+        return freed;
+    }
+
+    @Nullable
+    Entry get(String key, long seq) {
+        for (Slot slot = byKey.get(key); slot != null; slot = slot.earlierLife) {
+            Entry entry = slot.at(seq);
+            if (entry != null) {
+                return entry;
+            }
+        }
+        return null;
+    }
+
+    Iterator<Entry> scan(long fromPosition, long seq) {
+        int count = insertedCount;
+        List<Slot> fresh = Arrays.asList(inserted).subList(0, count);
+        int low = 0;
+        for (int high = count; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (fresh.get(middle).position < fromPosition) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return MergedEntries.of(List.of(
+                Lookahead.<Slot, Entry>map(
+                        touched.tailMap(fromPosition, true).values().iterator(), slot -> slot.at(seq)),
+                Lookahead.<Slot, Entry>map(fresh.listIterator(low), slot -> slot.at(seq))));
+    }
+
+    long changedAt(long seq) {
+        int count = changeCount;
+        long[] seqs = changeSeqs;
+        if (count > 0 && seqs[count - 1] <= seq) {
+            return seqs[count - 1];
+        }
+        int found = Arrays.binarySearch(seqs, 0, count, seq);
+        return found >= 0 ? seq : found == -1 ? 0 : seqs[-found - 2];
+    }
+
+    /** The keys are hashed first, because the shorter the second loop is, the further the processor runs ahead in it. */
+    void prefetch(List<String> keys) {
+        int sum = 0;
+        for (String key : keys) {
+            sum += key.hashCode();
+        }
+        for (String key : keys) {
+            Slot slot = byKey.get(key);
+            sum += slot == null ? 0 : slot.newest.value.length;
+        }
+        prefetched = sum;
+    }
+
+    long slotCount() {
+        return insertedCount + (long) touched.size();
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One writer.
+    private void insert(Slot slot) {
+        if (insertedCount == inserted.length) {
+            inserted = Arrays.copyOf(inserted, 2 * insertedCount);
+        }
+        inserted[insertedCount] = slot;
+        insertedCount++;
+        byKey.put(slot.key, slot);
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One writer.
+    private void noteChange(long seq) {
+        if (!keepsRevisions && changeCount > 0) {
+            changeSeqs[0] = seq;
+        } else if (changeCount == 0 || changeSeqs[changeCount - 1] != seq) {
+            if (changeCount == changeSeqs.length) {
+                changeSeqs = Arrays.copyOf(changeSeqs, 2 * changeCount);
+            }
+            changeSeqs[changeCount] = seq;
+            changeCount++;
+        }
+    }
+}

@@ -1,0 +1,288 @@
+package dev.foldlog.internal.projector.state;
+
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.checkpoint.Checkpoint;
+import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.projector.entry.Layer;
+import dev.foldlog.internal.projector.history.History;
+import dev.foldlog.internal.projector.layout.Layout;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One handle's state. Readers get snapshots without waiting, unless the log has moved on and must be folded first. */
+public final class Projector implements AutoCloseable {
+    private final LogReader log;
+    private final Set<Path> unusable = ConcurrentHashMap.newKeySet();
+
+    /** Guards {@code fold}. It is held for one frame at a time, so that a long catch-up does not stall a commit. */
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private @Nullable Fold fold;
+    private volatile FoldedState latest = FoldedState.empty();
+    private volatile long cuts;
+    private volatile @Nullable RecentLayout recentLayout;
+
+    private record RecentLayout(FoldedState of, Layout layout) {}
+
+    /**
+     * What a checkpoint is made from.
+     *
+     * @param runs the store's checkpoints, then what is newer, up to {@code last}
+     */
+    public record Material(List<Checkpoint> shared, List<Layer> runs, Bookmark last, long tailBytes, long cuts) {}
+
+    public Projector(LogReader log) {
+        this.log = log;
+    }
+
+    /** Returns the state after every write acknowledged so far. */
+    public View current() {
+        return current(System.nanoTime());
+    }
+
+    /** Like {@link #current()}, for a caller who has just read the clock. */
+    public View current(long nowNanos) {
+        return new HealingView(this, reach(log.visibleSeq(nowNanos)));
+    }
+
+    /** Returns the state after every write appended so far; see {@link LogReader#appendedSeq}. */
+    public View appended() {
+        long settled = log.visibleSeq();
+        return new HealingView(this, reach(log.appendedSeq(), settled));
+    }
+
+    /** Returns acknowledged state that is folded already, and so may be behind the log. */
+    public View recent() {
+        long folded = latest.seq();
+        return folded == 0 ? current() : new HealingView(this, reach(Math.min(folded, log.acknowledgedSeq())));
+    }
+
+    /** Returns the layout of {@link #recent}. */
+    @SuppressWarnings("ReferenceEquality") // A cache: a miss only costs time.
+    public Layout recentLayout() {
+        FoldedState folded = latest;
+        RecentLayout known = recentLayout;
+        if (known != null && known.of == folded && cuts == log.cuts()) {
+            return known.layout;
+        }
+        View view = recent();
+        Layout layout = view.layout();
+        recentLayout = view.seq() == folded.seq() ? new RecentLayout(folded, layout) : null;
+        return layout;
+    }
+
+    /** Like {@link #at}, but puts the replay off while the archives' filters can answer for single records. */
+    public View lazilyAt(long seq) {
+        if (latest.seq() > 0 && latest.state().baseSeq() <= seq && cuts == log.cuts()) {
+            return at(seq);
+        }
+        try (Replay replay = replayFrom(seq)) {
+            FoldedState start = replay.reached();
+            return seq - start.seq() < PastView.SHORTEST_SEARCH
+                    ? new HealingView(this, replay.advanceTo(seq))
+                    : new PastView(new HealingView(this, start), new History(log), seq, () -> at(seq));
+        }
+    }
+
+    /** Returns the state at a seq that is visible. */
+    public View at(long seq) {
+        return new HealingView(this, snapshotAt(seq));
+    }
+
+    FoldedState snapshotAt(long seq) {
+        if (latest.seq() > 0 && latest.state().baseSeq() <= seq) {
+            FoldedState near = reach(seq, Math.min(seq, log.acknowledgedSeq()));
+            if (near.seq() == seq) {
+                return near;
+            }
+        }
+        try (Replay replay = replayFrom(seq)) {
+            return replay.advanceTo(seq);
+        }
+    }
+
+    /** Starts a replay that can show every seq from this one on. */
+    public Replay replayFrom(long seq) {
+        return new Replay(new Fold(log, seq, unusable, true));
+    }
+
+    private FoldedState reach(long seq) {
+        return reach(seq, seq);
+    }
+
+    /** Returns the state at {@code seq}, or at the checkpoints' end if that is later. */
+    private FoldedState reach(long seq, long settledSeq) {
+        while (true) {
+            boolean uncut = cuts == log.cuts();
+            FoldedState snapshot = latest;
+            if (uncut && snapshot.seq() >= seq) {
+                return snapshot.seq() == seq
+                        ? snapshot
+                        : new FoldedState(
+                                snapshot.state(), Math.max(seq, snapshot.state().baseSeq()));
+            }
+            withFold(open -> {
+                if (open.snapshot().seq() < seq) {
+                    open.step(settledSeq);
+                }
+            });
+        }
+    }
+
+    /** Folds what has been acknowledged, so that little is left to do under the append lock. */
+    public void catchUp() {
+        long settled = log.acknowledgedSeq();
+        reach(settled);
+        if (latest.state().overlayBytes() > Fold.CHECKPOINT_BYTES) {
+            withFold(open -> {
+                while (open.overfull() && open.cursorSeq() < settled) {
+                    open.step(settled);
+                }
+                if (open.overfull()) {
+                    open.relieve(settled);
+                }
+            });
+        }
+    }
+
+    /** The state at the very end of the log, to which the holder of the append lock adds what it decides. */
+    public interface Head {
+        FoldedState snapshot();
+
+        void add(List<Event> events);
+    }
+
+    /**
+     * Runs {@code decision} on the state at {@code headSeq}, under the append lock. If what it adds does not reach the
+     * log, the caller must {@link #forget} it before releasing that lock.
+     */
+    public void atHead(long headSeq, Consumer<Head> decision) {
+        withFold(open -> {
+            while (open.snapshot().seq() < headSeq) {
+                open.step(log.acknowledgedSeq());
+            }
+            if (open.snapshot().seq() > headSeq) {
+                throw log.directory()
+                        .damaged("the log ends at seq " + headSeq + ", but seq "
+                                + open.snapshot().seq() + " was read from it before");
+            }
+            try {
+                decision.accept(new Head() {
+                    @Override
+                    public FoldedState snapshot() {
+                        return open.snapshot();
+                    }
+
+                    @Override
+                    public void add(List<Event> events) {
+                        open.add(events);
+                    }
+                });
+            } catch (DamagedCheckpointException e) {
+                open.discard(e);
+            }
+        });
+    }
+
+    /** Drops all that was folded since the checkpoints. */
+    public void forget() {
+        lock.lock();
+        try {
+            latest = FoldedState.empty();
+            if (fold != null) {
+                fold.close();
+                fold = null;
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Stops using a checkpoint. */
+    public void discard(DamagedCheckpointException damage) {
+        withFold(open -> open.discard(damage));
+    }
+
+    /** Moves onto the store's newest checkpoints. */
+    public void rebase() {
+        withFold(open -> open.rebase(Long.MAX_VALUE));
+    }
+
+    /** Returns whether a checkpoint was found damaged, or to belong to another history. */
+    public boolean isUnusable(Path checkpoint) {
+        return unusable.contains(checkpoint);
+    }
+
+    /** Says that the file was written anew. */
+    public void trust(Path checkpoint) {
+        unusable.remove(checkpoint);
+    }
+
+    /** Folds toward the end of the log, but no further than fills a checkpoint. Returns null for an empty log. */
+    public @Nullable Material material() {
+        long settled = log.acknowledgedSeq();
+        List<Material> found = new ArrayList<>();
+        while (found.isEmpty() && settled > 0) {
+            withFold(open -> {
+                State state = open.snapshot().state();
+                Bookmark last = open.bookmark();
+                boolean full = state.overlayBytes() > Fold.CHECKPOINT_BYTES
+                        && open.cursorSeq() >= open.snapshot().seq();
+                if (last == null || (last.seq() < settled && !full)) {
+                    open.step(settled);
+                    return;
+                }
+                List<Layer> runs = state.runs(last.seq());
+                long spilled = runs.subList(open.sharedCount(), runs.size() - 1).stream()
+                        .mapToLong(Layer::sizeBytes)
+                        .sum();
+                found.add(new Material(
+                        state.checkpoints().subList(0, open.sharedCount()),
+                        runs,
+                        last,
+                        spilled + state.overlayBytes(),
+                        cuts));
+            });
+        }
+        return found.isEmpty() ? null : found.get(0);
+    }
+
+    /** Returns the size of the tail at which a checkpoint is due while writing goes on. */
+    public static long checkpointBytes() {
+        return Fold.CHECKPOINT_BYTES;
+    }
+
+    private void withFold(Consumer<Fold> work) {
+        lock.lock();
+        try {
+            long now = log.cuts();
+            if (now != cuts) {
+                forget();
+                cuts = now;
+            }
+            Fold open = fold != null ? fold : new Fold(log, Long.MAX_VALUE, unusable, false);
+            fold = open;
+            try {
+                work.accept(open);
+            } finally {
+                latest = open.snapshot();
+                recentLayout = null;
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public void close() {
+        forget();
+    }
+}

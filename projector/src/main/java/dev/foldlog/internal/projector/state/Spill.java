@@ -1,0 +1,34 @@
+package dev.foldlog.internal.projector.state;
+
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.projector.checkpoint.Checkpoint;
+import dev.foldlog.internal.projector.checkpoint.CheckpointWriter;
+import dev.foldlog.internal.projector.entry.Layer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A checkpoint that only this process uses, which keeps state out of the heap. */
+final class Spill {
+    private Spill() {}
+
+    /** The file is private to its owner, and unlinked as soon as it is mapped. */
+    static Checkpoint write(List<Layer> runs, long firstSeq, Bookmark last) {
+        try {
+            Path file = Files.createTempFile("foldlog-", ".spill");
+            try (OutputStream out = Files.newOutputStream(file)) {
+                CheckpointWriter.write(out, runs, firstSeq, last);
+                return new Checkpoint(file);
+            } finally {
+                if (!file.toFile().delete()) {
+                    file.toFile().deleteOnExit();
+                }
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("write a temporary file in " + System.getProperty("java.io.tmpdir"), e);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.foldlog.internal.projector.state;
+
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.Layout;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The records of every collection at one seq. Collections go by their pointer, or by a hidden name. */
+public interface View extends Layout.Source {
+    long seq();
+
+    @Override
+    @Nullable
+    Entry get(String collection, String key);
+
+    /** Returns the records from a position on, in order. */
+    Iterator<Entry> scan(String collection, long fromPosition);
+
+    /** Returns the last seq that changed the collection, or 0. A split need not count, except in the layout. */
+    long changedAt(String collection);
+
+    long size(String collection);
+
+    Layout layout();
+
+    /** Returns the pointers of the collections that are published, in the order in which they were made. */
+    default List<String> pointers() {
+        List<String> pointers = new ArrayList<>();
+        all(Event.LAYOUT).forEach(entry -> pointers.add(entry.key()));
+        pointers.removeIf(key -> !Layout.isPointer(key));
+        return pointers;
+    }
+
+    /** Returns the last seq that changed what is published, which includes the order of records. */
+    default long publishedChange() {
+        long last = changedAt(Event.LAYOUT);
+        for (String pointer : pointers()) {
+            last = Math.max(last, Math.max(changedAt(pointer), changedAt(Hidden.ORDER.forCollection(pointer))));
+        }
+        return last;
+    }
+
+    @Override
+    default Iterable<Entry> all(String collection) {
+        return () -> scan(collection, 0);
+    }
+}

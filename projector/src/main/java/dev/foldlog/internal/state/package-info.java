@@ -1,5 +1,0 @@
-/** The fold: state at any seq, as checkpoints under an in-memory overlay of the log's tail. */
-@NullMarked
-package dev.foldlog.internal.state;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,156 @@
+package dev.foldlog.internal.writer.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.log.transaction.EncodedTransaction;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.TransactionEncoder;
+import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.state.Projector;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.request.Outcome;
+import dev.foldlog.internal.writer.request.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A request between its caller and the thread that commits, which alone touches the fields that change. */
+public final class Proposal<R> {
+    public final CompletableFuture<R> reply = new CompletableFuture<>();
+    public final int weightBytes;
+    final boolean demandsSync;
+    final @Nullable Blind blind;
+
+    private final Request request;
+    private final Function<Outcome, R> answer;
+
+    /** Whether user code may hang on the reply, and so must not run on the thread that commits. */
+    private final boolean async;
+
+    private @Nullable Outcome outcome;
+    private @Nullable RuntimeException refusal;
+
+    /** A transaction that the caller encoded, which holds as long as the layout is at that version. */
+    record Blind(Made made, List<Result> results, long layoutSeq) {}
+
+    /** A transaction, decided and encoded. */
+    public record Made(List<Event> events, EncodedTransaction encoded) {}
+
+    Proposal(Request request, @Nullable Blind blind, Function<Outcome, R> answer, boolean async, boolean demandsSync) {
+        this.request = request;
+        this.blind = blind;
+        this.answer = answer;
+        this.async = async;
+        this.demandsSync = demandsSync;
+        this.weightBytes = (int) request.weightBytes() + 100;
+    }
+
+    /** Does, on the caller's thread, all that needs no state. */
+    public static <R> Proposal<R> of(
+            Request request, Projector projector, Function<Outcome, R> answer, boolean forUsers) {
+        Limits.checkTransaction(
+                request.weightBytes() - 160L * request.operations().size());
+        Layout layout = projector.recentLayout();
+        Blind blind = null;
+        try {
+            List<Event> events = request.blindEvents(layout);
+            blind = events == null
+                    ? null
+                    : new Blind(
+                            new Made(events, TransactionEncoder.encode(request.origin(), events)),
+                            request.blindResults(),
+                            layout.version());
+        } catch (InvalidInputException e) {
+            // The layout at hand may be old, so the refusal is left to the current one.
+        }
+        return new Proposal<>(request, blind, answer, forUsers, false);
+    }
+
+    /** Returns false for a batch that only waits for an fsync. */
+    public static boolean anyHasOperations(List<Proposal<?>> batch) {
+        for (Proposal<?> proposal : batch) {
+            if (!proposal.request.operations().isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean needsState(long layoutSeq) {
+        return blind == null ? !request.operations().isEmpty() || request.id() != null : blind.layoutSeq() != layoutSeq;
+    }
+
+    /**
+     * Decides the request as the next after {@code seq}, and returns its transaction if it makes one.
+     *
+     * @param head the state at that seq, which is asked for only if it {@link #needsState}
+     */
+    public @Nullable Made decide(long seq, long layoutSeq, long nowMillis, Supplier<View> head) {
+        refusal = null;
+        if (!needsState(layoutSeq)) {
+            outcome = blind == null ? new Outcome(seq, List.of()) : new Outcome(seq + 1, blind.results());
+            return blind == null ? null : blind.made();
+        }
+        try {
+            Request.Decision decision = request.decide(head.get(), nowMillis);
+            outcome = decision.outcome();
+            return decision.events().isEmpty()
+                    ? null
+                    : new Made(decision.events(), TransactionEncoder.encode(request.origin(), decision.events()));
+        } catch (DamagedCheckpointException e) {
+            throw e; // The projector heals, and the rest of the batch gets another turn.
+        } catch (RuntimeException e) {
+            refusal = e;
+            return null;
+        }
+    }
+
+    /** Returns whether the reply tells of a record's version between these seqs. */
+    public boolean tellsVersion(long afterSeq, long lastSeq) {
+        return refusal == null
+                && outcome != null
+                && outcome.results().stream()
+                        .anyMatch(result -> result.version() > afterSeq && result.version() <= lastSeq);
+    }
+
+    /** Says that what was decided after {@code seq} took effect so many seqs later. */
+    public void shift(long seq, long later) {
+        if (outcome != null && outcome.seq() > seq) {
+            outcome = new Outcome(outcome.seq() + later, outcome.results());
+        }
+    }
+
+    /** Replies to each: with what was decided if there is no failure. */
+    public static void settle(List<Proposal<?>> batch, @Nullable Throwable failure, Notifier notifier) {
+        List<Proposal<?>> async = new ArrayList<>(batch.size());
+        for (Proposal<?> proposal : batch) {
+            if (proposal.async) {
+                async.add(proposal);
+            } else {
+                proposal.complete(failure);
+            }
+        }
+        if (!async.isEmpty()) {
+            notifier.complete(async, proposal -> proposal.complete(failure));
+        }
+    }
+
+    private void complete(@Nullable Throwable failure) {
+        try {
+            if (failure != null || refusal != null) {
+                reply.completeExceptionally(failure != null ? failure : requireNonNull(refusal));
+            } else {
+                reply.complete(answer.apply(requireNonNull(outcome)));
+            }
+        } catch (RuntimeException | Error e) {
+            reply.completeExceptionally(e);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.foldlog.internal.writer.edit;
+
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.JsonItems;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.layout.Shape;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the event of a put or delete from the layout alone, where the records cannot matter. */
+public final class BlindWrite {
+    private BlindWrite() {}
+
+    /** Returns null if the put must be decided against state. */
+    public static @Nullable Event put(Cause cause, Layout layout, Pointer collection, String key, byte[] value) {
+        Shape shape = plainPlace(layout, collection, key);
+        if (shape == null) {
+            return null;
+        }
+        String keyField = shape.keyField();
+        if (keyField == null) {
+            // In an array, only the rows can say whether the key is the id of one of them.
+            return shape.isArray() ? null : Event.put(cause, collection.text(), key, value);
+        }
+        KeyField.noteKey(layout, collection.text(), key);
+        // Only the neighbours can say whether a filled-in 7 is a number or a string.
+        if (KeyField.couldBeNumber(key) && JsonItems.member(value, 0, keyField) == null) {
+            return null;
+        }
+        byte[] complete = KeyField.agree(value, key, keyField, () -> false);
+        Limits.checkRecord(complete.length);
+        return Event.put(cause, collection.text(), key, complete);
+    }
+
+    /** Returns null if the delete must be decided against state. */
+    public static @Nullable Event delete(Cause cause, Layout layout, Pointer collection, String key) {
+        Shape shape = plainPlace(layout, collection, key);
+        // In an array, a number may have to be retired, and a key may be a row's id.
+        return shape == null || (shape.isArray() && (shape.keyField() == null || KeyCounter.isCount(key)))
+                ? null
+                : Event.delete(cause, collection.text(), key);
+    }
+
+    /** Returns the collection's shape if its path holds no array index, and the record is no collection itself. */
+    private static @Nullable Shape plainPlace(Layout layout, Pointer collection, String key) {
+        Shape shape = layout.shape(collection.text());
+        if (shape == null
+                || layout.isTdl()
+                || layout.readinessRule(collection.text()) != null
+                || key.equals(shape.idMember())
+                || layout.isCollection(collection.text(), key)) {
+            return null;
+        }
+        return layout.isPlainCollection(collection) ? shape : null;
+    }
+}

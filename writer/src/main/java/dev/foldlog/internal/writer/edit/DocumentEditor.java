@@ -1,0 +1,244 @@
+package dev.foldlog.internal.writer.edit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.format.tdl.TdlRecord;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.document.IndexPath;
+import dev.foldlog.internal.projector.document.JsonRenderer;
+import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.document.Splitter;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.projector.order.Place;
+import dev.foldlog.internal.projector.state.View;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A document that can be written to. Each write becomes events in a private draft, which later reads see. Nothing reaches the
+ * log until the caller takes those {@link #events}. Not thread-safe.
+ */
+public final class DocumentEditor extends Document {
+    /** How many ids must be strings of digits before an array counts on in that way. A text may be one by chance. */
+    private static final int SAMPLED_IDS = 16;
+
+    private boolean written;
+
+    /** What a write may do to the collections inside the record that it changes. */
+    public enum Reach {
+        /** Nothing: it replaces the record without having looked at it. */
+        NONE,
+        /** Change their records, but not remove a collection that has some. */
+        EDIT,
+        FORCE
+    }
+
+    public DocumentEditor(View base) {
+        super(base);
+    }
+
+    /** Returns the events to log: none if nothing was written, since a split alone changes nothing. */
+    public List<Event> events() {
+        return written ? draft().events() : List.of();
+    }
+
+    /** Logs an event as it is. For hidden collections, which the document does not constrain. */
+    public void add(Event event) {
+        draft().add(event);
+        written = true;
+    }
+
+    /** Stores a record's value in another spelling, which leaves its version as it is. */
+    public void respell(Cause cause, String pointer, String key, byte[] spelled) {
+        long version = requireNonNull(view().get(pointer, key)).version();
+        add(draft().keeping(Event.put(cause, pointer, key, spelled), version));
+    }
+
+    public void put(Cause cause, Pointer collection, String key, byte[] value, Reach reach) {
+        String pointer = create(collection);
+        String keyField = view().layout().requireShape(pointer).keyField();
+        byte[] complete;
+        if (view().layout().isTdl()) {
+            Entry old = stored(pointer, key);
+            complete = TdlRules.admit(
+                    collection.last(),
+                    keyField,
+                    key,
+                    value,
+                    old == null ? null : readable(pointer, old).value());
+        } else {
+            complete = keyField == null
+                    ? value
+                    : KeyField.agree(value, key, keyField, () -> hasNumericKeys(pointer, key, keyField));
+        }
+        new RecordWriter(draft(), cause, reach).put(pointer, storedKey(pointer, key), complete);
+        KeyField.noteKey(view().layout(), pointer, key);
+        IndexPath path = IndexPath.of(view(), collection, pointer);
+        if (path != null) {
+            path.noteWrite(cause, draft());
+        }
+        written = true;
+    }
+
+    /** Adds a record under a key from the collection's counter, and returns that key. */
+    public String append(Cause cause, Pointer collection, byte[] value) {
+        String key = nextKey(cause, collection);
+        put(cause, collection, key, value, Reach.NONE);
+        return key;
+    }
+
+    /** Takes a key from the collection's counter. */
+    public String nextKey(Cause cause, Pointer collection) {
+        return KeyCounter.take(draft(), cause, create(collection), null);
+    }
+
+    /** Takes the next key of an array, spelled like its neighbours. Returns null where keys are text, and not counted. */
+    public @Nullable String nextCountedKey(Cause cause, String pointer) {
+        Layout layout = view().layout();
+        Shape shape = layout.requireShape(pointer);
+        if (!shape.isArray() || layout.textKeyed().contains(pointer)) {
+            return null;
+        }
+        String keyField = shape.keyField();
+        Json like = keyField == null ? null : countedId(pointer, keyField);
+        if (keyField != null && like == null) {
+            layout.textKeyed().add(pointer);
+            return null;
+        }
+        return KeyCounter.take(draft(), cause, pointer, like);
+    }
+
+    /** Keeps the key of a record from being made again. For a caller that is about to {@link #add} its deletion. */
+    public void retireKey(Cause cause, String pointer, String key) {
+        KeyCounter.retire(draft(), cause, pointer, key);
+    }
+
+    /** Like {@link #find}, but makes a collection that is missing. */
+    public String create(Pointer collection) {
+        return requireNonNull(resolve(collection, this::makeMissing));
+    }
+
+    /** Returns the seq that the writes would get. */
+    public long nextSeq() {
+        return base().seq() + 1;
+    }
+
+    /** Brings all the records of some collections into one order. */
+    public void arrange(List<String> pointers, List<Placer.Name> order) {
+        Placer.arrange(draft(), this::add, pointers, order);
+    }
+
+    /** Gives a record another place in the file. */
+    public void move(String pointer, String key, Place place) {
+        Placer.move(draft(), this::add, pointer, key, place);
+    }
+
+    /** Returns whether there was such a record. */
+    public boolean delete(Cause cause, Pointer collection, String key, Reach reach) {
+        String pointer = find(collection);
+        if (pointer == null || stored(pointer, key) == null) {
+            return false;
+        }
+        new RecordWriter(draft(), cause, reach).delete(pointer, storedKey(pointer, key));
+        written = true;
+        return true;
+    }
+
+    /** Makes the whole document equal to a container of its own kind, and leaves alone each record that is the same. */
+    public void replaceAll(Cause cause, byte[] container) {
+        if (view().layout().isTdl()) {
+            Json.of(container).members().keySet().forEach(tag -> create(Pointer.parse(Pointer.child("", tag))));
+        }
+        new RecordWriter(draft(), cause, Reach.FORCE)
+                .replaceRecords("", view().layout().requireShape(""), container);
+        written = true;
+    }
+
+    /** Keys an array by another field. If it is missing, it is keyed so once it is created. */
+    public void rekey(Pointer collection, String field, AdoptOptions.Duplicates duplicates) {
+        String pointer = find(collection);
+        if (pointer == null) {
+            if (!field.equals(view().layout().plannedKeyField(collection.text()))) {
+                add(Layout.planKeyField(Cause.REKEY, collection.text(), field));
+            }
+            return;
+        }
+        Shape shape = view().layout().requireShape(pointer);
+        if (view().layout().isTdl() && !field.equals(shape.keyField())) {
+            TdlRules.rekey(draft(), pointer, field, duplicates);
+            written = true;
+        } else if (!field.equals(shape.keyField())) {
+            byte[] text = JsonRenderer.spelledCollection(view(), pointer);
+            new RecordWriter(draft(), Cause.REKEY, Reach.FORCE).drop(pointer);
+            new Splitter(
+                            describe(pointer),
+                            text,
+                            new AdoptOptions(Map.of(pointer, field), duplicates),
+                            Cause.REKEY,
+                            this::add)
+                    .split(pointer, 0, text.length, shape.style(), null);
+        }
+    }
+
+    private void makeMissing(String pointer, String key) {
+        Shape parent = view().layout().requireShape(pointer);
+        if (parent.isArray()) {
+            throw new NotFoundException(describe(pointer) + " has no item " + JsonText.quoted(key));
+        }
+        String child = Pointer.child(pointer, key);
+        boolean tdl = view().layout().isTdl();
+        String planned = view().layout().plannedKeyField(child);
+        String keyField = planned == null && tdl ? TdlRecord.defaultKey(key) : planned;
+        boolean array = tdl || keyField != null;
+        draft().add(Event.put(Cause.CREATE, pointer, key, Spelling.COLLECTION.encode()));
+        draft().add(Layout.setShape(
+                Cause.CREATE,
+                child,
+                new Shape(
+                        array ? Shape.Kind.ARRAY : Shape.Kind.OBJECT,
+                        keyField,
+                        null,
+                        parent.style().nested(array))));
+    }
+
+    /** Looks at the record that is being replaced, or else at the first. */
+    private boolean hasNumericKeys(String pointer, String key, String keyField) {
+        Entry neighbour = view().get(pointer, key);
+        if (neighbour == null) {
+            Iterator<Entry> records = view().scan(pointer, 0);
+            neighbour = records.hasNext() ? records.next() : null;
+        }
+        Json id = neighbour == null ? KeyCounter.sample(view(), pointer) : id(pointer, neighbour, keyField);
+        return id != null && id.isNumber();
+    }
+
+    /** Returns an id of a keyed array if its ids are numbers, or strings of digits. */
+    private @Nullable Json countedId(String pointer, String keyField) {
+        Iterator<Entry> records = view().scan(pointer, 0);
+        if (!records.hasNext()) {
+            return KeyCounter.sample(view(), pointer);
+        }
+        Entry first = records.next();
+        Json id = id(pointer, first, keyField);
+        if (id != null && id.isNumber()) {
+            return id;
+        }
+        boolean digits = KeyCounter.isCount(first.key());
+        for (int seen = 1; digits && seen < SAMPLED_IDS && records.hasNext(); seen++) {
+            digits = KeyCounter.isCount(records.next().key());
+        }
+        return digits ? id : null;
+    }
+}

@@ -1,0 +1,132 @@
+package dev.foldlog.internal.writer.edit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.projector.state.Draft;
+import dev.foldlog.internal.projector.state.View;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts out the keys of an array, and never gives one that an item has had. {@code $counters} holds each array's next
+ * number. Keys are also chosen by users, so {@code $retired} holds the number after the highest such key that was deleted.
+ * Both are spelled like the array's ids, as a number or a string, which is how an array that has run empty keeps its kind.
+ */
+public final class KeyCounter {
+    private static final int MOST_DIGITS = 18;
+
+    /** A smaller id says nothing about its record. */
+    private static final long SMALLEST_TELLING_ID = 1000;
+
+    private KeyCounter() {}
+
+    /** Returns whether a key is one that counting could reach. */
+    public static boolean isCount(String key) {
+        for (int i = 0; i < key.length(); i++) {
+            if (key.charAt(i) < '0' || key.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return !key.isEmpty() && key.length() <= MOST_DIGITS;
+    }
+
+    /** Takes the next key, spelled like an id of the array, or as a number if that is null. */
+    static String take(Draft draft, Cause cause, String pointer, @Nullable Json like) {
+        Json counter = read(draft, Hidden.COUNTERS.collection(), pointer);
+        long next = Math.max(
+                counter == null ? afterHighestKey(draft, pointer) : number(counter),
+                number(read(draft, Hidden.RETIRED.collection(), pointer)));
+        while (draft.get(pointer, spelled(next, like).text()) != null) {
+            next++;
+        }
+        draft.add(Event.put(
+                cause,
+                Hidden.COUNTERS.collection(),
+                pointer,
+                spelled(next + 1, like).toBytes()));
+        return spelled(next, like).text();
+    }
+
+    /** Keeps the key of a record that is about to be deleted from being given again. */
+    static void retire(Draft draft, Cause cause, String pointer, String key) {
+        Shape shape = isCount(key) ? draft.layout().shape(pointer) : null;
+        if (shape == null || !shape.isArray()) {
+            return;
+        }
+        long next = Long.parseLong(key) + 1;
+        Json counter = read(draft, Hidden.COUNTERS.collection(), pointer);
+        // A new counter starts above the highest key, so until there is one, a higher key stands in for this one.
+        boolean covered = counter == null ? draft.get(pointer, Long.toString(next)) != null : number(counter) >= next;
+        if (!covered && number(read(draft, Hidden.RETIRED.collection(), pointer)) < next) {
+            String keyField = shape.keyField();
+            Json id = keyField == null
+                    ? null
+                    : new Document(draft).id(pointer, requireNonNull(draft.get(pointer, key)), keyField);
+            draft.add(Event.put(
+                    cause,
+                    Hidden.RETIRED.collection(),
+                    pointer,
+                    spelled(next, id).toBytes()));
+        }
+    }
+
+    /**
+     * Returns what replaces a retired number that gives an erased key away, or null if it does not. It is rounded up to its
+     * first digit, and so still keeps that key and every lower one from being given again.
+     */
+    public static @Nullable Json hiding(String key, Json retired) {
+        long next = number(retired);
+        if (!isCount(key) || Long.parseLong(key) != next - 1 || next <= SMALLEST_TELLING_ID) {
+            return null;
+        }
+        long unit = 1;
+        while (next / unit >= 10) {
+            unit *= 10;
+        }
+        return next % unit == 0 ? null : spelled((next / unit + 1) * unit, retired);
+    }
+
+    /** Returns the number after the keys that have been counted out, or 0. */
+    static long counted(View view, String pointer) {
+        return number(read(view, Hidden.COUNTERS.collection(), pointer));
+    }
+
+    /** Returns a number that is spelled like the ids which the array has had, or null if they were not numbers. */
+    static @Nullable Json sample(View view, String pointer) {
+        Json counter = read(view, Hidden.COUNTERS.collection(), pointer);
+        Json retired = read(view, Hidden.RETIRED.collection(), pointer);
+        return number(retired) > number(counter) ? retired : counter;
+    }
+
+    private static Json spelled(long number, @Nullable Json like) {
+        if (like == null || like.isNumber()) {
+            return Json.number(number);
+        }
+        String digits = Long.toString(number);
+        int width = like.text().startsWith("0") ? like.text().length() : 0;
+        return Json.string("0".repeat(Math.max(0, width - digits.length())) + digits);
+    }
+
+    private static long afterHighestKey(View view, String pointer) {
+        long next = 0;
+        for (Entry entry : view.all(pointer)) {
+            next = isCount(entry.key()) ? Math.max(next, Long.parseLong(entry.key()) + 1) : next;
+        }
+        return next;
+    }
+
+    private static @Nullable Json read(View view, String collection, String pointer) {
+        Entry entry = view.get(collection, pointer);
+        return entry == null ? null : Json.of(entry.value());
+    }
+
+    private static long number(@Nullable Json stored) {
+        return stored == null ? 0 : Long.parseLong(stored.text());
+    }
+}

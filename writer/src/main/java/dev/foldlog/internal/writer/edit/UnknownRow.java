@@ -1,0 +1,96 @@
+package dev.foldlog.internal.writer.edit;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.layout.Shape;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key that no row has, in an array that is not keyed by a field. Whoever gives one has mostly taken the rows' ids for
+ * their keys, and a write would then append a row in place of changing one.
+ */
+public final class UnknownRow {
+    /**
+     * The search for an id reads the rows, so filling an array by put would take quadratic time. It ends after this many
+     * rows with keys that users chose, since those show that they do not go by the ids.
+     */
+    private static final int MOST_CHOSEN_KEYS = 1000;
+
+    private final Document document;
+    private final String pointer;
+    private final String key;
+    private final long counted;
+
+    private UnknownRow(Document document, String pointer, String key) {
+        this.document = document;
+        this.pointer = pointer;
+        this.key = key;
+        this.counted = KeyCounter.counted(document.view(), pointer);
+    }
+
+    /** Returns null if there is such a record, or if the collection is of another kind. */
+    public static @Nullable UnknownRow of(Document document, Pointer collection, String key) {
+        String pointer = document.find(collection);
+        if (pointer == null) {
+            return null;
+        }
+        Shape shape = document.view().layout().requireShape(pointer);
+        boolean unknown = shape.isArray()
+                && shape.keyField() == null
+                && document.view().get(pointer, document.storedKey(pointer, key)) == null;
+        return unknown ? new UnknownRow(document, pointer, key) : null;
+    }
+
+    /** Returns whether the counter once gave this key to a row. */
+    public boolean wasCounted() {
+        return isCounted(key);
+    }
+
+    /** Refuses the key if it is the id of a row. */
+    public void refuseIfId() {
+        int chosen = 0;
+        for (Entry row : document.view().all(pointer)) {
+            if (key.equals(id(row))) {
+                throw new InvalidInputException(explanation());
+            }
+            if (!isCounted(row.key()) && ++chosen == MOST_CHOSEN_KEYS) {
+                return;
+            }
+        }
+    }
+
+    /** Says why the key is unknown, and what to do. */
+    public String explanation() {
+        return "there is no key " + JsonText.quoted(key) + " in " + Document.describe(pointer)
+                + ", an array that is not keyed by a field" + whyNotById()
+                + "; use a key that `foldlog list` shows, add a row with `foldlog enqueue`, or name a field that is"
+                + " unique with `foldlog init FILE --key COLLECTION=FIELD`";
+    }
+
+    private String whyNotById() {
+        Set<String> ids = new HashSet<>();
+        boolean lacking = false;
+        for (Entry row : document.view().all(pointer)) {
+            String id = id(row);
+            if (id != null && !ids.add(id)) {
+                return ", since the id " + JsonText.quoted(id) + " is repeated";
+            }
+            lacking |= id == null;
+        }
+        return lacking && !ids.isEmpty() ? ", since not every row has an id" : "";
+    }
+
+    private boolean isCounted(String candidate) {
+        return KeyCounter.isCount(candidate) && Long.parseLong(candidate) < counted;
+    }
+
+    private @Nullable String id(Entry row) {
+        return KeyField.read(document.readable(pointer, row).value(), 0, KeyField.DEFAULT);
+    }
+}

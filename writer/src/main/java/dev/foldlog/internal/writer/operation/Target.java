@@ -1,0 +1,92 @@
+package dev.foldlog.internal.writer.operation;
+
+import dev.foldlog.error.ConflictException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonValidator;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.edit.UnknownRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record that an operation is about, and what must hold of it.
+ *
+ * @param ifVersion the version that it must have: 0 for none at all, or {@link #ANY}
+ * @param force whether collections inside it may be replaced or removed
+ */
+public record Target(Pointer collection, String key, long ifVersion, boolean force) {
+    public static final long ANY = -1;
+
+    public Target {
+        Limits.checkText("the key", key);
+    }
+
+    public Target(Pointer collection, String key) {
+        this(collection, key, ANY, false);
+    }
+
+    /** Checks a version that a user gave. */
+    public static long version(long version) {
+        if (version < 0) {
+            throw new InvalidInputException("a version cannot be negative");
+        }
+        return version;
+    }
+
+    /** Refuses a put or a delete whose condition does not hold, or that takes a row's id for its key. */
+    void check(DocumentEditor document) {
+        UnknownRow unknown = UnknownRow.of(document, collection, key);
+        // An erasure names a row that is gone by the key that it had.
+        if (unknown != null && !(force && unknown.wasCounted())) {
+            unknown.refuseIfId();
+        }
+        checkVersion(document);
+    }
+
+    void checkVersion(DocumentEditor document) {
+        if (ifVersion != ANY && !document.isAt(collection, key, ifVersion)) {
+            long version = document.version(collection, key);
+            throw new ConflictException(describe()
+                    + (version == 0
+                            ? " does not exist"
+                            : ifVersion == 0 ? " already exists, at version " + version : " is at version " + version)
+                    + (ifVersion == 0 ? "" : ", but version " + ifVersion + " was expected"));
+        }
+    }
+
+    DocumentEditor.Reach reach(DocumentEditor.Reach unforced) {
+        return force ? DocumentEditor.Reach.FORCE : unforced;
+    }
+
+    @Nullable
+    Json read(DocumentEditor document) {
+        checkVersion(document);
+        Entry entry = document.get(collection, key);
+        UnknownRow unknown = entry == null ? UnknownRow.of(document, collection, key) : null;
+        if (unknown != null) {
+            throw new NotFoundException(unknown.explanation());
+        }
+        return entry == null ? null : Json.of(entry.value());
+    }
+
+    /** Stores an edited value, which an edit may have nested past the limit. */
+    void write(Cause cause, DocumentEditor document, Json edited, DocumentEditor.Reach unforced) {
+        byte[] value = edited.toBytes();
+        JsonValidator.check("the result", value, 0, value.length, Limits.NESTING);
+        document.put(cause, collection, key, value, reach(unforced));
+    }
+
+    public NotFoundException notFound() {
+        return new NotFoundException("there is no record " + describe());
+    }
+
+    String describe() {
+        return Document.describe(collection, key);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.foldlog.internal.writer.queue;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonItems;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.writer.edit.BlindWrite;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.edit.UnknownRow;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Result;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Adds an item. Its result is the key as a JSON string, and is not "found" if that key was there already. */
+public final class Enqueue implements Operation {
+
+    /** Tells this process's keys from all others'. */
+    private static final String PROCESS =
+            HexFormat.of().toHexDigits(new SecureRandom().nextLong()).substring(6);
+
+    private static final AtomicLong LAST_MICROS = new AtomicLong();
+
+    private final Pointer collection;
+    private final @Nullable String key;
+    private final byte[] value;
+    private final long delayMillis;
+    private @Nullable String generated;
+
+    public Enqueue(Pointer collection, @Nullable String key, byte[] value, Duration delay) {
+        this.collection = collection;
+        this.key = key == null ? null : Limits.checkText("the key", key);
+        this.value = value;
+        this.delayMillis = Lease.millis(delay);
+    }
+
+    public static String key(Result result) {
+        return Json.of(result.requireValue()).text();
+    }
+
+    @Override
+    public List<?> asked() {
+        return Arrays.asList(Cause.ENQUEUE.word(), collection, key, value, delayMillis);
+    }
+
+    @Override
+    public Result apply(DocumentEditor document, long nowMillis) {
+        String pointer = document.create(collection);
+        Shape shape = document.view().layout().requireShape(pointer);
+        String keyField = shape.keyField();
+        String given = key != null || keyField == null ? key : KeyField.read(value, 0, keyField);
+        if (given != null && document.version(collection, Limits.checkText("the key", given)) > 0) {
+            return new Result(false, Json.string(given).toBytes(), 0);
+        }
+        UnknownRow unknown = given == null ? null : UnknownRow.of(document, collection, given);
+        if (unknown != null) {
+            unknown.refuseIfId();
+        }
+        String name = given != null
+                ? given
+                : requireNonNullElseGet(document.nextCountedKey(Cause.ENQUEUE, pointer), this::generated);
+        String chosen = document.storedKey(pointer, name);
+        document.put(Cause.ENQUEUE, collection, name, value, DocumentEditor.Reach.NONE);
+        if (delayMillis > 0) {
+            Ledger ledger = new Ledger(document, pointer, Cause.ENQUEUE);
+            ledger.remove(chosen, ledger.find(chosen));
+            ledger.schedule(
+                    chosen, Ticket.fresh(requireNonNull(document.view().get(pointer, chosen))), nowMillis, delayMillis);
+            ledger.save();
+        }
+        return new Result(true, Json.string(chosen).toBytes(), 0);
+    }
+
+    @Override
+    public @Nullable Event blindEvent(Layout layout) {
+        Shape shape = key != null || delayMillis > 0 ? null : layout.shape(collection.text());
+        String keyField = shape == null ? null : shape.keyField();
+        boolean takesAnyKey = shape != null
+                && (!shape.isArray()
+                        || (keyField != null
+                                && layout.textKeyed().contains(collection.text())
+                                && JsonItems.member(value, 0, keyField) == null));
+        return takesAnyKey ? BlindWrite.put(Cause.ENQUEUE, layout, collection, generated(), value) : null;
+    }
+
+    @Override
+    public Result blindResult() {
+        return new Result(true, Json.string(generated()).toBytes(), 0);
+    }
+
+    @Override
+    public int weightBytes() {
+        return value.length;
+    }
+
+    /** Keys rise with time, and none looks like a number. */
+    private String generated() {
+        if (generated == null) {
+            long micros = LAST_MICROS.accumulateAndGet(
+                    System.currentTimeMillis() * 1000, (last, now) -> Math.max(last + 1, now));
+            generated = Long.toString(micros, 36) + "-" + PROCESS;
+        }
+        return generated;
+    }
+}

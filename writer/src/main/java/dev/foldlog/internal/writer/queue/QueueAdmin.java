@@ -1,0 +1,145 @@
+package dev.foldlog.internal.writer.queue;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.projector.document.Filter;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Lookahead;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Described;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Result;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What operators do to a queue. */
+public final class QueueAdmin {
+    /** How many items are in each state. {@code oldestSeq} added the oldest that is ready, and is 0 if none is. */
+    public record Depth(
+            long ready, long leased, long delayed, long dead, long finished, long oldestSeq, long attempts) {}
+
+    /** An item that no claim gets until it is redriven. */
+    public record Dead(Entry item, long attempts, String reason) {}
+
+    private QueueAdmin() {}
+
+    /** Returns the collections that have been used as queues. */
+    public static List<String> pointers(View view) {
+        List<String> pointers = new ArrayList<>();
+        view.all(Hidden.QUEUES.collection()).forEach(entry -> pointers.add(entry.key()));
+        return pointers;
+    }
+
+    /** Sets the attempts, unless they are 0, and the rule, unless it is null. An empty rule makes every item ready. */
+    public static Operation configure(Pointer collection, long attempts, @Nullable String rule) {
+        if (rule != null && !rule.isEmpty()) {
+            Filter.condition(Limits.checkText("the rule", rule));
+        }
+        return new Described(Arrays.asList("queue", collection, attempts, rule), (document, nowMillis) -> {
+            Ledger ledger = new Ledger(document, document.create(collection), Cause.QUEUE);
+            ledger.mostAttempts = attempts > 0 ? attempts : ledger.mostAttempts;
+            if (rule != null
+                    && !rule.equals(requireNonNullElse(document.view().layout().readinessRule(ledger.pointer), ""))) {
+                document.add(Layout.setReadinessRule(Cause.QUEUE, ledger.pointer, rule));
+                ledger.cursor = 0;
+            }
+            ledger.save();
+            return Result.DONE;
+        });
+    }
+
+    public static long attempts(long attempts) {
+        if (attempts < 1) {
+            throw new InvalidInputException("an item needs at least 1 attempt");
+        }
+        return attempts;
+    }
+
+    /** Gives dead items all their attempts again: those named, or with none named, all. Its result is their number. */
+    public static Operation redrive(Pointer collection, Set<String> keys) {
+        return new Described(List.of("redrive", collection, new TreeSet<>(keys)), (document, nowMillis) -> {
+            List<Dead> dead = dead(document, collection, nowMillis).stream()
+                    .filter(each -> keys.isEmpty() || keys.contains(each.item.key()))
+                    .toList();
+            if (!dead.isEmpty()) {
+                Ledger ledger = new Ledger(document, document.create(collection), Cause.REDRIVE);
+                for (Dead each : dead) {
+                    ledger.remove(each.item.key(), ledger.find(each.item));
+                    ledger.schedule(each.item.key(), Ticket.fresh(each.item), nowMillis, 0);
+                }
+                ledger.save();
+            }
+            return new Result(true, Json.number(dead.size()).toBytes(), 0);
+        });
+    }
+
+    /** Returns the parked items, and then those whose last lease has run out, which the next claim parks. */
+    public static List<Dead> dead(DocumentEditor document, Pointer collection, long nowMillis) {
+        Ledger ledger = Ledger.of(document, collection, Cause.QUEUE);
+        List<Dead> dead = new ArrayList<>();
+        addDead(document, ledger, document.view().scan(ledger.dead, 0), nowMillis, dead);
+        for (Ledger.Lane lane : ledger.lanes) {
+            addDead(document, ledger, document.view().scan(lane.collection, lane.start), nowMillis, dead);
+        }
+        return dead;
+    }
+
+    private static void addDead(
+            DocumentEditor document, Ledger ledger, Iterator<Entry> tickets, long nowMillis, List<Dead> dead) {
+        tickets.forEachRemaining(entry -> {
+            Entry item = document.view().get(ledger.pointer, entry.key());
+            Ticket ticket = Ticket.decode(entry.value());
+            if (item != null
+                    && item.position() == ticket.position()
+                    && ledger.standing(item, nowMillis) == Ledger.Standing.DEAD) {
+                dead.add(new Dead(document.readable(ledger.pointer, item), ticket.attempts(), ticket.failure()));
+            }
+        });
+    }
+
+    /** Returns the items that are neither dead nor finished. */
+    public static Iterator<Entry> pending(DocumentEditor document, Pointer collection, long nowMillis) {
+        Ledger ledger = Ledger.of(document, collection, Cause.QUEUE);
+        return Lookahead.map(
+                document.view().scan(ledger.pointer, 0), item -> switch (ledger.standing(item, nowMillis)) {
+                    case READY, LEASED, DELAYED -> document.readable(ledger.pointer, item);
+                    case DEAD, FINISHED -> null;
+                });
+    }
+
+    /** Reads the whole collection. */
+    public static Depth depth(DocumentEditor document, Pointer collection, long nowMillis) {
+        Ledger ledger = Ledger.of(document, collection, Cause.QUEUE);
+        Map<Ledger.Standing, Long> counts = new EnumMap<>(Ledger.Standing.class);
+        long oldestSeq = 0;
+        for (Entry item : document.view().all(ledger.pointer)) {
+            Ledger.Standing standing = ledger.standing(item, nowMillis);
+            if (counts.merge(standing, 1L, Long::sum) == 1 && standing == Ledger.Standing.READY) {
+                oldestSeq = item.bornAt();
+            }
+        }
+        return new Depth(
+                counts.getOrDefault(Ledger.Standing.READY, 0L),
+                counts.getOrDefault(Ledger.Standing.LEASED, 0L),
+                counts.getOrDefault(Ledger.Standing.DELAYED, 0L),
+                counts.getOrDefault(Ledger.Standing.DEAD, 0L),
+                counts.getOrDefault(Ledger.Standing.FINISHED, 0L),
+                oldestSeq,
+                ledger.mostAttempts);
+    }
+}

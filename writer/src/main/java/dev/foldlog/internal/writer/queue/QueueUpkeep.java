@@ -1,0 +1,138 @@
+package dev.foldlog.internal.writer.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonEquality;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Keeps a queue true to writes that know nothing of it.
+ *
+ * <p>A ticket holds a digest of the value that was claimed, and an item with any other value is new work. So a plain put
+ * needs no state to be noticed. A <em>note</em> is a write that must not make the item run again, and here its ticket gets
+ * the new digest. Notes are the writes that build on the value, and all writes of a transaction that handles the ticket.
+ */
+public final class QueueUpkeep {
+
+    private QueueUpkeep() {}
+
+    /** Returns whether an event is a queue's bookkeeping, which names records by their positions. */
+    public static boolean isBookkeeping(Event event) {
+        Hidden hidden = Hidden.of(event.collection());
+        return hidden != null && hidden.belongsToQueues();
+    }
+
+    /** Adds what a transaction's events mean for queues. {@code before} is the state without them. */
+    public static void after(DocumentEditor document, View before, long nowMillis) {
+        if (document.events().isEmpty()) {
+            return;
+        }
+        List<Event> events = List.copyOf(document.events());
+        Set<String> relocated = Relocation.follow(document, events);
+        Map<String, Boolean> queues = new HashMap<>();
+        Predicate<String> isQueue = collection -> queues.computeIfAbsent(
+                collection,
+                pointer -> before.get(Hidden.QUEUES.collection(), pointer) != null && !relocated.contains(pointer));
+        Map<ItemName, List<Cause>> causes = new LinkedHashMap<>();
+        List<Event> byReceipt = new ArrayList<>(0);
+        for (Event event : events) {
+            if (event.hidden() && event.cause().needsReceipt()) {
+                byReceipt.add(event);
+            }
+            if (!event.hidden() && event.cause() != Cause.SPLIT) {
+                for (ItemName name : ItemName.holding(event.collection(), event.key(), isQueue)) {
+                    causes.computeIfAbsent(name, first -> new ArrayList<>(1)).add(event.cause());
+                }
+            }
+        }
+        Map<String, Ledger> ledgers = new LinkedHashMap<>();
+        causes.forEach((name, itsCauses) -> {
+            if (!byReceipt.isEmpty() && !itsCauses.stream().allMatch(Cause::needsReceipt)) {
+                keepNewWork(document, before, name, byReceipt);
+            }
+            Entry item = document.view().get(name.pointer(), name.key());
+            Entry old = item == null ? null : before.get(name.pointer(), name.key());
+            if (old != null && item != null) {
+                Ledger ledger = ledgers.computeIfAbsent(
+                        name.pointer(), pointer -> new Ledger(document, pointer, itsCauses.get(0)));
+                keepNote(document, ledger, itsCauses, old, item);
+                follow(ledger, itsCauses, old, item, nowMillis);
+            }
+        });
+        ledgers.values().forEach(Ledger::saveIfScheduled);
+    }
+
+    /**
+     * Takes back what a worker wrote to its item along with its receipt, if the item had been replaced. The write is about
+     * the value that was claimed, and would finish or overwrite one that nobody has worked on.
+     */
+    private static void keepNewWork(DocumentEditor document, View before, ItemName name, List<Event> byReceipt) {
+        Entry old = before.get(name.pointer(), name.key());
+        if (old == null || document.view().layout().shape(name.pointer()) == null) {
+            return;
+        }
+        Ledger earlier = new Ledger(new DocumentEditor(before), name.pointer(), Cause.QUEUE);
+        Ledger.Filed filed = earlier.find(old);
+        if (filed != null
+                && earlier.isReplaced(old, filed.ticket())
+                && byReceipt.stream()
+                        .anyMatch(event -> event.key().equals(name.key())
+                                && event.collection().equals(filed.place()))) {
+            document.put(
+                    Cause.REVERT,
+                    Pointer.stored(name.pointer()),
+                    name.key(),
+                    earlier.value(old),
+                    DocumentEditor.Reach.FORCE);
+        }
+    }
+
+    private static void keepNote(DocumentEditor document, Ledger ledger, List<Cause> causes, Entry old, Entry item) {
+        Ledger.Filed filed = ledger.find(old);
+        if (filed == null || ledger.laneOf(filed) == null) {
+            return;
+        }
+        byte[] value = ledger.value(item);
+        // A note on a value that has replaced the claimed one leaves it new work.
+        if (!filed.ticket().isForOtherThan(value) || filed.ticket().isForOtherThan(ledger.oldValue(old))) {
+            return;
+        }
+        boolean handlesTicket =
+                requireNonNull(document.view().get(filed.place(), item.key())).version() == document.nextSeq();
+        if (handlesTicket
+                || causes.stream().allMatch(Cause::amendsValue)
+                || JsonEquality.same(Json.of(ledger.oldValue(old)), Json.of(value))) {
+            ledger.file(item.key(), filed.place(), filed.ticket().amended(value));
+        }
+    }
+
+    private static void follow(Ledger ledger, List<Cause> causes, Entry old, Entry item, long nowMillis) {
+        Ledger.Filed filed = ledger.find(old);
+        // An item that only moved, as in a sorted array, is still the same item. One that was enqueued again is not.
+        if (filed != null && old.position() != item.position() && !causes.contains(Cause.ENQUEUE)) {
+            ledger.file(item.key(), filed.place(), filed.ticket().at(item.position()));
+        }
+        filed = ledger.find(item);
+        if ((filed == null || filed.place().equals(ledger.finished))
+                && !causes.stream().allMatch(Cause.ACK::equals)
+                && !ledger.wasReady(old)
+                && ledger.isReady(item)) {
+            ledger.remove(item.key(), ledger.find(item.key()));
+            ledger.schedule(item.key(), Ticket.fresh(item), nowMillis, 0);
+        }
+    }
+}
