@@ -1,5 +1,7 @@
 package dev.foldlog;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.Update;
@@ -176,7 +178,7 @@ public final class Records<T> extends RecordView<T> {
         });
         Outcome outcome =
                 Update.run(store.writer(), store.request(List.of(), options), new Target(collection, key), work);
-        return codec.decode(key, outcome.lastValue());
+        return codec.decode(key, outcome.last(Result.Read.class).value());
     }
 
     private Target target(String key, long ifVersion) {

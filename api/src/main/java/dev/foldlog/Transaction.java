@@ -18,7 +18,7 @@ import dev.foldlog.internal.writer.operation.Target;
 import dev.foldlog.internal.writer.queue.Amendment;
 import dev.foldlog.internal.writer.queue.Enqueue;
 import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.queue.Receipt;
+import dev.foldlog.internal.writer.operation.Receipt;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -1,16 +1,17 @@
 package dev.foldlog;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.internal.api.store.Queues;
 import dev.foldlog.internal.api.typed.RecordCodec;
-import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.queue.Enqueue;
 import dev.foldlog.internal.writer.queue.Lease;
 import dev.foldlog.internal.writer.queue.QueueAdmin;
-import dev.foldlog.internal.writer.queue.Receipt;
+import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.writer.request.Outcome;
 import dev.foldlog.internal.writer.request.Request;
 import java.time.Duration;
@@ -145,9 +146,9 @@ public final class WorkQueue<T> {
 
     /** Gives dead items all their attempts again: those named, or with none named, all. Returns how many. */
     public long redrive(String... keys) {
-        return Json.of(write(List.of(QueueAdmin.redrive(collection, Set.copyOf(List.of(keys)))))
-                        .lastValue())
-                .longValue();
+        return write(List.of(QueueAdmin.redrive(collection, Set.copyOf(List.of(keys)))))
+                .last(Result.Redriven.class)
+                .count();
     }
 
     private Outcome write(List<Operation> operations) {

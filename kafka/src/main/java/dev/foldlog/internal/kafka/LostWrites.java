@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.OpenStore;
@@ -65,11 +67,11 @@ final class LostWrites {
     /** Returns false if it was held back. */
     private static boolean write(OpenStore store, Redo redo, Origin origin) {
         try {
-            return store.write(new Request(List.of(redo), origin, null)).last().found();
+            return store.write(new Request(List.of(redo), origin, null)).last() instanceof Result.Done;
         } catch (InvalidInputException | NotFoundException noLongerFits) {
             return store.write(new Request(List.of(redo.heldBack()), origin, null))
                     .last()
-                    .found();
+                    instanceof Result.Done;
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.server;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.internal.api.protocol.ReplyWriter;
@@ -112,7 +114,8 @@ final class RecordRoutes {
         Outcome outcome = write(request, target -> new ResourceWrite(target, conditions, change.apply(target)));
         // A reply that a store of format 1 remembers for a request id has no version.
         long version = outcome.last().version() > 0 ? outcome.last().version() : outcome.seq();
-        acknowledge(request.status(outcome.last().found() ? 200 : 201).header("ETag", tag(version)), outcome);
+        boolean created = outcome.last() instanceof Result.Written written && !written.existed();
+        acknowledge(request.status(created ? 201 : 200).header("ETag", tag(version)), outcome);
     }
 
     private Outcome write(Context request, Function<Target, Operation> change) {

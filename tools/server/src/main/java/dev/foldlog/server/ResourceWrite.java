@@ -1,5 +1,7 @@
 package dev.foldlog.server;
 
+import dev.foldlog.internal.writer.operation.StoredResult;
+
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.Operation;
@@ -23,7 +25,12 @@ record ResourceWrite(Target target, Conditions conditions, Operation change) imp
                             + (version == 0 ? " does not exist" : " is at version " + version));
         }
         change.apply(document, nowMillis);
-        return new Result(version > 0, null, document.version(target.collection(), target.key()));
+        return new Result.Written(version > 0, document.version(target.collection(), target.key()));
+    }
+
+    @Override
+    public Result recall(StoredResult stored) {
+        return new Result.Written(stored.found(), stored.version());
     }
 
     @Override

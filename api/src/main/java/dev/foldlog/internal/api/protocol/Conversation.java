@@ -1,5 +1,7 @@
 package dev.foldlog.internal.api.protocol;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.FoldlogException;
@@ -122,7 +124,7 @@ public final class Conversation {
         CompletableFuture<Outcome> future = store().submit(request, Function.identity(), false);
         if (!wait.isZero()) {
             return Reply.slow(write(lineNumber, future, (out, first) -> {
-                Outcome outcome = first.last().found()
+                Outcome outcome = !first.last(Result.Leased.class).items().isEmpty()
                         ? first
                         : Queues.claim(store(), request, wait, empty -> stopping.getAsBoolean());
                 repliedSeq = Math.max(repliedSeq, outcome.seq());

@@ -20,7 +20,7 @@ import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.queue.Enqueue;
 import dev.foldlog.internal.writer.queue.Lease;
 import dev.foldlog.internal.writer.queue.QueueAdmin;
-import dev.foldlog.internal.writer.queue.Receipt;
+import dev.foldlog.internal.writer.operation.Receipt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

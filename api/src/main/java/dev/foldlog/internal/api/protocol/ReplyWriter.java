@@ -56,7 +56,7 @@ public final class ReplyWriter implements Flushable {
     }
 
     public void written(Outcome outcome) {
-        byte[] value = outcome.last().value();
+        byte[] value = outcome.last().json();
         (value == null
                         ? ok(outcome.seq())
                         : ok(outcome.seq()).putAscii(",\"value\":").put(value))
@@ -64,15 +64,16 @@ public final class ReplyWriter implements Flushable {
     }
 
     public void enqueued(Outcome outcome) {
-        byte[] key = outcome.lastValue(); // It may throw, so it comes before any of the reply is written.
+        // This may throw, so it comes before any of the reply is written.
+        Result.Enqueued item = outcome.last(Result.Enqueued.class);
         ok(outcome.seq())
                 .putAscii(",\"key\":")
-                .put(key)
-                .putAscii(outcome.last().found() ? "}" : ",\"duplicate\":true}");
+                .put(item.json())
+                .putAscii(item.added() ? "}" : ",\"duplicate\":true}");
     }
 
     void claimed(Outcome outcome) {
-        byte[] items = outcome.lastValue();
+        byte[] items = outcome.last(Result.Leased.class).json();
         ok(outcome.seq()).putAscii(",\"items\":").put(items).put('}');
     }
 
@@ -85,12 +86,14 @@ public final class ReplyWriter implements Flushable {
     /** A {@code txn} gives the results of its steps if any of them has one. */
     void transacted(Outcome outcome) {
         ok(outcome.seq());
-        if (outcome.results().stream().anyMatch(result -> result.value() != null || !result.found())) {
+        if (outcome.results().stream()
+                .anyMatch(result -> !(result instanceof Result.Done || result instanceof Result.Redacted))) {
             Json results = Json.array();
             for (Result result : outcome.results()) {
-                Json json = result.value() != null
-                        ? Json.object().with("value", Json.of(result.value()))
-                        : result.found() ? Json.object() : Json.object().with("found", false);
+                byte[] value = result.json();
+                Json json = value != null
+                        ? Json.object().with("value", Json.of(value))
+                        : result instanceof Result.Absent ? Json.object().with("found", false) : Json.object();
                 results.elements().add(result.version() > 0 ? json.with("version", result.version()) : json);
             }
             out.putAscii(",\"results\":").put(results.toBytes());

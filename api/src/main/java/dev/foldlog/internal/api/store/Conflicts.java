@@ -44,7 +44,7 @@ public final class Conflicts {
                 .map(open -> open.settle(accept))
                 .toList();
         return store.write(new Request(steps, store.reader().settings().origin(), null)).results().stream()
-                .filter(Result::found)
+                .filter(Result.Done.class::isInstance)
                 .count();
     }
 

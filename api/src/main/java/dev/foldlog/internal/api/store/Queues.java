@@ -1,5 +1,7 @@
 package dev.foldlog.internal.api.store;
 
+import dev.foldlog.internal.writer.operation.LeasedItem;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.Claimed;
@@ -8,7 +10,6 @@ import dev.foldlog.QueueStatus;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.typed.RecordCodec;
-import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.projector.entry.Entry;
@@ -19,7 +20,7 @@ import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.queue.Lease;
 import dev.foldlog.internal.writer.queue.QueueAdmin;
-import dev.foldlog.internal.writer.queue.Receipt;
+import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.writer.request.Outcome;
 import dev.foldlog.internal.writer.request.Request;
 import java.time.Clock;
@@ -53,7 +54,7 @@ public final class Queues {
      * Repeats a claim that found nothing until it finds something, the time is up, or {@code stopped} says so of the last
      * result. While it waits it takes no lock and writes nothing.
      */
-    public static Outcome claim(OpenStore store, Request claim, Duration wait, Predicate<Result> stopped) {
+    public static Outcome claim(OpenStore store, Request claim, Duration wait, Predicate<Result.Leased> stopped) {
         if (wait.isZero()) {
             return store.write(claim);
         }
@@ -72,10 +73,10 @@ public final class Queues {
             Request.Decision decision = trial.decide(view, decidedMillis);
             Outcome outcome = decision.events().isEmpty()
                     ? decision.outcome()
-                    : store.write(decision.outcome().last().found() ? claim : trial);
-            Result result = outcome.last();
+                    : store.write(items(decision.outcome()).isEmpty() ? trial : claim);
+            Result.Leased result = outcome.last(Result.Leased.class);
             long left = end - System.nanoTime();
-            if (result.found() || left <= 0 || stopped.test(result)) {
+            if (!result.items().isEmpty() || left <= 0 || stopped.test(result)) {
                 return outcome;
             }
             reader.awaitBeyond(
@@ -98,12 +99,13 @@ public final class Queues {
         while (true) {
             List<Claimed<T>> decoded = new ArrayList<>();
             Map<String, RuntimeException> failures = new LinkedHashMap<>();
-            for (Claimed<byte[]> item : items(outcome)) {
+            for (LeasedItem item : items(outcome)) {
+                String receipt = item.receipt().text();
                 try {
                     decoded.add(new Claimed<>(
-                            item.key(), codec.decode(item.key(), item.value()), item.receipt(), item.attempt()));
+                            item.key(), codec.decode(item.key(), item.value()), receipt, item.attempt()));
                 } catch (RuntimeException e) {
-                    failures.put(item.receipt(), e);
+                    failures.put(receipt, e);
                 }
             }
             if (decoded.isEmpty() && !failures.isEmpty() && fit != Fit.RIGHT) {
@@ -113,7 +115,7 @@ public final class Queues {
                 throw giveBack(store, claim.origin(), failures);
             }
             failures.forEach((receipt, failure) -> reject(store, claim.origin(), receipt, failure));
-            if (!decoded.isEmpty() || !outcome.last().found()) {
+            if (!decoded.isEmpty() || items(outcome).isEmpty()) {
                 return List.copyOf(decoded);
             }
             // The caller's id now stands for the bad batch. A repeat of the call comes to this same id, and its reply.
@@ -180,14 +182,8 @@ public final class Queues {
     }
 
     /** Reads the result of a claim. */
-    public static List<Claimed<byte[]>> items(Outcome outcome) {
-        return Json.of(outcome.lastValue()).elements().stream()
-                .map(item -> new Claimed<>(
-                        item.require("key").text(),
-                        item.require("value").toBytes(),
-                        item.require("receipt").text(),
-                        item.require("attempt").longValue()))
-                .toList();
+    public static List<LeasedItem> items(Outcome outcome) {
+        return outcome.last(Result.Leased.class).items();
     }
 
     public static QueueStatus status(StoreReader reader, View view, Pointer collection) {

@@ -130,11 +130,11 @@ public final class Update {
         }
         DocumentEditor document = new DocumentEditor(reader.appended());
         try {
-            Result readBack = Result.MISSING;
+            Result readBack = Result.ABSENT;
             for (Operation write : last.writes) {
                 readBack = write.apply(document, nowMillis());
             }
-            return new Forecast(last, document.view(), readBack.requireValue());
+            return new Forecast(last, document.view(), readBack.as(Result.Read.class).value());
         } catch (FoldlogException e) {
             return null; // It no longer fits the state, so the commit will refuse it too.
         }
@@ -144,7 +144,7 @@ public final class Update {
         return forecast.after
                 .reply
                 .handle((outcome, failure) ->
-                        failure == null && Arrays.equals(outcome.last().value(), forecast.value))
+                        failure == null && outcome.last() instanceof Result.Read read && Arrays.equals(read.value(), forecast.value))
                 .join();
     }
 

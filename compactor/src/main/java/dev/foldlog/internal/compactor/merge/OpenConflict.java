@@ -129,7 +129,7 @@ public record OpenConflict(
     public Operation settle(boolean accept) {
         return (document, nowMillis) -> {
             if (document.view().get(Hidden.CONFLICTS.collection(), id()) == null) {
-                return Result.MISSING;
+                return Result.ABSENT;
             }
             if (accept) {
                 accept(document);

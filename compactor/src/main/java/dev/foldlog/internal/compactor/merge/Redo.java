@@ -126,7 +126,7 @@ public record Redo(
             steps.forEach(step -> OpenConflict.write(Cause.REDO, document, step.collection, step.key, step.after));
         } else {
             steps.forEach(step -> conflict(step, head).addTo(document));
-            return Result.MISSING;
+            return Result.ABSENT;
         }
         if (reply != null) {
             requests.remember(reply.key(), reply.value()).forEach(document::add);

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.audit;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.RequestCommand;
@@ -47,7 +49,7 @@ public final class RevertCommand extends RequestCommand {
 
     @Override
     protected int report(Outcome outcome, Terminal terminal) throws IOException {
-        terminal.say(outcome.last().found() ? "reverted, as seq " + outcome.seq() : "nothing has changed since then");
+        terminal.say(!(outcome.last() instanceof Result.Absent) ? "reverted, as seq " + outcome.seq() : "nothing has changed since then");
         return super.report(outcome, terminal);
     }
 }

@@ -4,7 +4,7 @@ import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.queue.Receipt;
+import dev.foldlog.internal.writer.operation.Receipt;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

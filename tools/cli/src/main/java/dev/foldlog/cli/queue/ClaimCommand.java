@@ -1,5 +1,7 @@
 package dev.foldlog.cli.queue;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.terminal.Terminal;
@@ -58,10 +60,11 @@ public final class ClaimCommand extends RequestCommand {
 
     @Override
     protected int report(Outcome outcome, Terminal terminal) {
-        if (!outcome.last().found()) {
+        Result.Leased leased = outcome.last(Result.Leased.class);
+        if (leased.items().isEmpty()) {
             throw new NotFoundException("there is nothing to claim");
         }
-        Json.of(outcome.lastValue()).elements().forEach(terminal::print);
+        Json.of(leased.json()).elements().forEach(terminal::print);
         return 0;
     }
 }

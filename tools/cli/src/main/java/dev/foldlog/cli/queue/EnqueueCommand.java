@@ -1,5 +1,7 @@
 package dev.foldlog.cli.queue;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.command.Values;
@@ -44,7 +46,7 @@ public final class EnqueueCommand extends RequestCommand {
 
     @Override
     protected int report(Outcome outcome, Terminal terminal) throws IOException {
-        if (!outcome.last().found()) {
+        if (outcome.last() instanceof Result.Enqueued item && !item.added()) {
             terminal.say("there is an item with this key already, so nothing was added");
         }
         if (json) {

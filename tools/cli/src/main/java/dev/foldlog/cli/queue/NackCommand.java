@@ -4,7 +4,7 @@ import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.projector.history.Point;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.queue.Receipt;
+import dev.foldlog.internal.writer.operation.Receipt;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.queue;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -16,7 +18,6 @@ import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.Queues;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.api.typed.RecordCodec;
-import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.queue.QueueAdmin;
 import dev.foldlog.internal.writer.request.Outcome;
@@ -87,7 +88,7 @@ public final class QueueCommand extends WriteCommand {
                         store.write(new Request(changes, settings(terminal).origin(), null));
                 if (redrive) {
                     terminal.say("redrove "
-                            + Visible.count(Json.of(outcome.lastValue()).longValue(), "item"));
+                            + Visible.count(outcome.last(Result.Redriven.class).count(), "item"));
                 }
             }
         }

@@ -1,6 +1,7 @@
 package dev.foldlog.cli.queue;
 
-import dev.foldlog.Claimed;
+import dev.foldlog.internal.writer.operation.LeasedItem;
+
 import dev.foldlog.cli.command.UserCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.ConflictException;
@@ -15,8 +16,7 @@ import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.queue.Receipt;
-import dev.foldlog.internal.writer.request.Outcome;
+import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.writer.request.Request;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -58,15 +58,16 @@ final class Worker {
 
     void run() throws InterruptedException {
         Request claim = request(new Claim(plan.collection, Lease.millis(plan.lease), 1));
-        Predicate<Result> over = empty -> stopping.getAsBoolean() || (plan.drain && empty.version() == 0);
+        Predicate<Result.Leased> over = empty -> stopping.getAsBoolean() || (plan.drain && empty.nextWakeMillis() == 0);
         while (!stopping.getAsBoolean()) {
-            Outcome outcome = Queues.claim(store, claim, Duration.ofDays(1), over);
-            if (!outcome.last().found() && over.test(outcome.last())) {
+            Result.Leased leased =
+                    Queues.claim(store, claim, Duration.ofDays(1), over).last(Result.Leased.class);
+            if (leased.items().isEmpty() && over.test(leased)) {
                 return;
             }
-            for (Claimed<byte[]> item : Queues.items(outcome)) {
+            for (LeasedItem item : leased.items()) {
                 try {
-                    work(item, Receipt.parse(item.receipt()));
+                    work(item, item.receipt());
                 } catch (ConflictException lost) {
                     terminal.warn(lost.getMessage());
                 }
@@ -74,7 +75,7 @@ final class Worker {
         }
     }
 
-    private void work(Claimed<byte[]> item, Receipt receipt) throws InterruptedException {
+    private void work(LeasedItem item, Receipt receipt) throws InterruptedException {
         Process process;
         try {
             process = start(item);
@@ -104,7 +105,7 @@ final class Worker {
         }
     }
 
-    private Process start(Claimed<byte[]> item) {
+    private Process start(LeasedItem item) {
         ProcessBuilder builder = UserCommand.builder(plan.command).redirectInput(ProcessBuilder.Redirect.PIPE);
         builder.environment().put("FOLDLOG_KEY", item.key().replace('\0', ' '));
         builder.environment().put("FOLDLOG_ATTEMPT", Long.toString(item.attempt()));

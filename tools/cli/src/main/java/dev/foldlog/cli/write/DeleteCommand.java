@@ -1,5 +1,7 @@
 package dev.foldlog.cli.write;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.writer.operation.Delete;
 import dev.foldlog.internal.writer.operation.Operation;
@@ -24,7 +26,7 @@ public final class DeleteCommand extends RecordCommand {
 
     @Override
     protected int report(Outcome outcome, Terminal terminal) throws IOException {
-        if (!outcome.last().found()) {
+        if (outcome.last() instanceof Result.Absent) {
             terminal.say(target().notFound().getMessage() + ", so nothing was deleted");
         }
         return super.report(outcome, terminal);

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.write;
 
+import dev.foldlog.internal.writer.operation.Result;
+
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.writer.operation.Increment;
 import dev.foldlog.internal.writer.operation.Operation;
@@ -30,7 +32,7 @@ public final class IncrementCommand extends RecordCommand {
     @Override
     protected int report(Outcome outcome, Terminal terminal) throws IOException {
         if (!json) {
-            terminal.printJson(outcome.lastValue());
+            terminal.printJson(outcome.last(Result.Sum.class).json());
         }
         return super.report(outcome, terminal);
     }

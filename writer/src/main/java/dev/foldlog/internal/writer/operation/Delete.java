@@ -24,7 +24,7 @@ public record Delete(Target target, boolean reportMissing) implements Operation 
         target.check(document);
         return document.delete(Cause.DELETE, target.collection(), target.key(), target.reach(DocumentEditor.Reach.NONE))
                 ? Result.DONE
-                : Result.MISSING;
+                : Result.ABSENT;
     }
 
     @Override

@@ -9,4 +9,9 @@ public record Described(List<?> asked, Operation operation) implements Operation
     public Result apply(DocumentEditor document, long nowMillis) {
         return operation.apply(document, nowMillis);
     }
+
+    @Override
+    public Result recall(StoredResult stored) {
+        return operation.recall(stored);
+    }
 }

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.writer.operation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -33,7 +32,7 @@ public record Increment(Target target, Pointer path, BigDecimal amount) implemen
     }
 
     public static BigDecimal sum(Result result) {
-        return new BigDecimal(new String(result.requireValue(), UTF_8));
+        return result.as(Result.Sum.class).decimal();
     }
 
     @Override
@@ -59,7 +58,13 @@ public record Increment(Target target, Pointer path, BigDecimal amount) implemen
                 document,
                 path.isRoot() ? sum : with(record == null ? Json.object() : record, sum),
                 DocumentEditor.Reach.EDIT);
-        return new Result(true, sum.toBytes(), 0);
+        return new Result.Sum(sum.text());
+    }
+
+    @Override
+    public Result recall(StoredResult stored) {
+        Json sum = stored.value();
+        return sum != null && sum.isNumber() ? new Result.Sum(sum.text()) : stored.plain();
     }
 
     private Json with(Json record, Json sum) {

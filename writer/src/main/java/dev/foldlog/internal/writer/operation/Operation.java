@@ -29,6 +29,15 @@ public interface Operation {
         return List.of();
     }
 
+    /**
+     * Turns a remembered result back into the type that {@link #apply} gives. A result that does not have the expected
+     * form must come back as {@link StoredResult#plain}: a store of format 1 cannot tell whether an id was first used
+     * for another kind of request.
+     */
+    default Result recall(StoredResult stored) {
+        return stored.plain();
+    }
+
     /** Returns about how much memory the step holds. */
     default int weightBytes() {
         return 0;

@@ -35,7 +35,7 @@ public record Revert(View past, @Nullable Pointer collection, List<String> keys)
         } else {
             records(document, requireNonNullElse(collection, Pointer.ROOT));
         }
-        return document.events().isEmpty() ? Result.MISSING : Result.DONE;
+        return document.events().isEmpty() ? Result.ABSENT : Result.DONE;
     }
 
     private void records(DocumentEditor document, Pointer within) {

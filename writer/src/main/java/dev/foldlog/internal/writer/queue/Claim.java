@@ -1,9 +1,11 @@
 package dev.foldlog.internal.writer.queue;
 
+import dev.foldlog.internal.writer.operation.StoredResult;
+import dev.foldlog.internal.writer.operation.LeasedItem;
+
+import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.projector.entry.Entry;
@@ -17,10 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Leases the oldest ready items. Its result is an array of {@code {"key","value","receipt","attempt"}}, and as its
- * version, when the next ticket wakes, or 0 if none waits.
- */
+/** Leases the oldest ready items. Its result is {@link Result.Leased}. */
 public record Claim(Pointer collection, long leaseMillis, int most) implements Operation {
     public static final Duration LEASE = Duration.ofSeconds(30);
 
@@ -44,8 +43,9 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
     }
 
     /** Returns whether the clock alone can have changed an empty result: a ticket has woken, or the clock went back. */
-    public static boolean isWorthRepeating(Result empty, long decidedMillis, long nowMillis) {
-        return empty.version() > 0 && (nowMillis >= empty.version() || Ledger.isAhead(decidedMillis, nowMillis));
+    public static boolean isWorthRepeating(Result.Leased empty, long decidedMillis, long nowMillis) {
+        return empty.nextWakeMillis() > 0
+                && (nowMillis >= empty.nextWakeMillis() || Ledger.isAhead(decidedMillis, nowMillis));
     }
 
     @Override
@@ -57,8 +57,24 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
     public Result apply(DocumentEditor document, long nowMillis) {
         String pointer = document.find(collection);
         return pointer == null
-                ? new Result(false, Json.array().toBytes(), 0)
+                ? new Result.Leased(List.of(), 0)
                 : new Run(document, new Ledger(document, pointer, Cause.CLAIM), nowMillis, this).claim();
+    }
+
+    @Override
+    public Result recall(StoredResult stored) {
+        Json items = stored.value();
+        if (items == null || !items.isArray()) {
+            return stored.plain();
+        }
+        List<LeasedItem> leased = new ArrayList<>();
+        for (Json item : items.elements()) {
+            if (!item.isObject() || item.get("receipt") == null) {
+                return stored.plain();
+            }
+            leased.add(LeasedItem.decode(item));
+        }
+        return new Result.Leased(leased, stored.version());
     }
 
     private static final class Run {
@@ -90,11 +106,14 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
             }
             long stop = readOn();
             candidates.sort(Comparator.comparingLong(candidate -> candidate.item.position()));
-            ByteSink items = new ByteSink(512).put('[');
-            int taken = 0;
+            List<LeasedItem> items = new ArrayList<>();
+            long bytes = 0;
             for (Candidate candidate : candidates) {
-                if (taken < claim.most && items.size() < MOST_BYTES) {
-                    lease(candidate, items.putAscii(taken++ > 0 ? "," : ""));
+                if (items.size() < claim.most && bytes < MOST_BYTES) {
+                    LeasedItem item = lease(candidate);
+                    items.add(item);
+                    // A reply holds the key twice: once as it is, and once inside the receipt, with the collection.
+                    bytes += item.value().length + 3L * item.key().length() + 2L * ledger.pointer.length() + 64;
                 } else if (candidate.filed == null) {
                     stop = Math.min(stop, candidate.item.position());
                 }
@@ -105,8 +124,7 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
             if (worthSaving || !document.events().isEmpty()) {
                 ledger.save();
             }
-            return new Result(
-                    taken > 0, items.put(']').finish(), nextWakeMillis == Long.MAX_VALUE ? 0 : nextWakeMillis);
+            return new Result.Leased(items, nextWakeMillis == Long.MAX_VALUE ? 0 : nextWakeMillis);
         }
 
         /**
@@ -188,7 +206,7 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
             return end;
         }
 
-        private void lease(Candidate candidate, ByteSink out) {
+        private LeasedItem lease(Candidate candidate) {
             String key = candidate.item.key();
             byte[] value = ledger.value(candidate.item);
             Ticket ticket = candidate.filed == null || ledger.isReplaced(candidate.item, candidate.filed.ticket())
@@ -196,14 +214,7 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
                     : candidate.filed.ticket();
             ledger.remove(key, candidate.filed != null ? candidate.filed : ledger.find(key));
             ledger.schedule(key, ticket.claimed(document.nextSeq(), value), nowMillis, claim.leaseMillis);
-            JsonText.quote(key, out.putAscii("{\"key\":"))
-                    .putAscii(",\"value\":")
-                    .put(value)
-                    .putAscii(",\"receipt\":\"")
-                    .putAscii(new Receipt(document.nextSeq(), place, key).text())
-                    .putAscii("\",\"attempt\":")
-                    .putAscii(Long.toString(ticket.attempts() + 1))
-                    .put('}');
+            return new LeasedItem(key, value, new Receipt(document.nextSeq(), place, key), ticket.attempts() + 1);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.queue;
 
+import dev.foldlog.internal.writer.operation.StoredResult;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -25,7 +27,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Adds an item. Its result is the key as a JSON string, and is not "found" if that key was there already. */
+/** Adds an item. Its result is {@link Result.Enqueued}. */
 public final class Enqueue implements Operation {
 
     /** Tells this process's keys from all others'. */
@@ -48,7 +50,7 @@ public final class Enqueue implements Operation {
     }
 
     public static String key(Result result) {
-        return Json.of(result.requireValue()).text();
+        return result.as(Result.Enqueued.class).key();
     }
 
     @Override
@@ -63,7 +65,7 @@ public final class Enqueue implements Operation {
         String keyField = shape.keyField();
         String given = key != null || keyField == null ? key : KeyField.read(value, 0, keyField);
         if (given != null && document.version(collection, Limits.checkText("the key", given)) > 0) {
-            return new Result(false, Json.string(given).toBytes(), 0);
+            return new Result.Enqueued(given, false);
         }
         UnknownRow unknown = given == null ? null : UnknownRow.of(document, collection, given);
         if (unknown != null) {
@@ -81,7 +83,7 @@ public final class Enqueue implements Operation {
                     chosen, Ticket.fresh(requireNonNull(document.view().get(pointer, chosen))), nowMillis, delayMillis);
             ledger.save();
         }
-        return new Result(true, Json.string(chosen).toBytes(), 0);
+        return new Result.Enqueued(chosen, true);
     }
 
     @Override
@@ -98,7 +100,15 @@ public final class Enqueue implements Operation {
 
     @Override
     public Result blindResult() {
-        return new Result(true, Json.string(generated()).toBytes(), 0);
+        return new Result.Enqueued(generated(), true);
+    }
+
+    @Override
+    public Result recall(StoredResult stored) {
+        Json chosen = stored.value();
+        return chosen != null && chosen.isString()
+                ? new Result.Enqueued(chosen.text(), stored.found())
+                : stored.plain();
     }
 
     @Override

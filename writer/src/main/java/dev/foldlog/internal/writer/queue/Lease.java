@@ -1,5 +1,6 @@
 package dev.foldlog.internal.writer.queue;
 
+import dev.foldlog.internal.writer.operation.Receipt;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.ConflictException;

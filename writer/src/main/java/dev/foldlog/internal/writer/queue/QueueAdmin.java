@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.limits.Limits;
-import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.projector.document.Filter;
@@ -24,7 +23,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What operators do to a queue. */
@@ -72,20 +70,7 @@ public final class QueueAdmin {
 
     /** Gives dead items all their attempts again: those named, or with none named, all. Its result is their number. */
     public static Operation redrive(Pointer collection, Set<String> keys) {
-        return new Described(List.of("redrive", collection, new TreeSet<>(keys)), (document, nowMillis) -> {
-            List<Dead> dead = dead(document, collection, nowMillis).stream()
-                    .filter(each -> keys.isEmpty() || keys.contains(each.item.key()))
-                    .toList();
-            if (!dead.isEmpty()) {
-                Ledger ledger = new Ledger(document, document.create(collection), Cause.REDRIVE);
-                for (Dead each : dead) {
-                    ledger.remove(each.item.key(), ledger.find(each.item));
-                    ledger.schedule(each.item.key(), Ticket.fresh(each.item), nowMillis, 0);
-                }
-                ledger.save();
-            }
-            return new Result(true, Json.number(dead.size()).toBytes(), 0);
-        });
+        return new Redrive(collection, keys);
     }
 
     /** Returns the parked items, and then those whose last lease has run out, which the next claim parks. */

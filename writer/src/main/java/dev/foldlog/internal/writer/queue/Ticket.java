@@ -1,5 +1,6 @@
 package dev.foldlog.internal.writer.queue;
 
+import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;

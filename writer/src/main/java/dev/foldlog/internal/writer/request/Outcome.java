@@ -14,8 +14,8 @@ public record Outcome(long seq, List<Result> results) {
         return results.isEmpty() ? Result.DONE : results.get(results.size() - 1);
     }
 
-    /** Returns the value that the last operation must have given. */
-    public byte[] lastValue() {
-        return last().requireValue();
+    /** Returns the last result as the type that its operation gives. See {@link Result#as}. */
+    public <R extends Result> R last(Class<R> type) {
+        return last().as(type);
     }
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.request;
 
+import dev.foldlog.internal.writer.operation.StoredResult;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -15,7 +17,6 @@ import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
-import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.queue.QueueUpkeep;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -114,20 +115,29 @@ public record Request(
         if (reply == null) {
             return null;
         }
-        List<Result> results = new ArrayList<>();
+        List<StoredResult> stored = new ArrayList<>();
         for (Json element : Json.of(reply.value()).elements()) {
             Json asked = element.get(DIGEST);
             if (asked == null) {
-                results.add(Result.decode(element));
+                stored.add(StoredResult.decode(element));
             } else if (!asked.text().equals(digest)) {
                 throw new InvalidInputException("the request id " + JsonText.quoted(id)
                         + " was already used for a different request, at seq " + reply.version()
                         + ", so nothing was written; give each request its own");
             }
         }
-        // An erasure leaves no results. Whoever needs a value from one is then told so by Result.requireValue.
-        return new Outcome(
-                reply.version(), results.isEmpty() ? Collections.nCopies(operations.size(), Result.DONE) : results);
+        if (stored.isEmpty()) {
+            return new Outcome(reply.version(), Collections.nCopies(operations.size(), new Result.Redacted()));
+        }
+        // Results are paired with operations from the end, because a repeat may start with other checks than the first
+        // try did. A request whose operations are yet to be computed has none to pair them with.
+        List<Result> results = new ArrayList<>(stored.size());
+        int index = operations.size() - stored.size();
+        for (StoredResult result : stored) {
+            results.add(index < 0 ? result.plain() : operations.get(index).recall(result));
+            index++;
+        }
+        return new Outcome(reply.version(), results);
     }
 
     /** Decides the request against the state at the end of the log, or throws to refuse it. */
@@ -144,11 +154,11 @@ public record Request(
         QueueUpkeep.after(document, head, nowMillis);
         // A claim that found nothing has nothing to repeat, and may be tried again under its id.
         boolean emptyClaim = operations.size() == 1
-                && operations.get(0) instanceof Claim
-                && !results.get(0).found();
+                && results.get(0) instanceof Result.Leased leased
+                && leased.items().isEmpty();
         if (id != null && !emptyClaim) {
             Json reply = Json.array();
-            results.forEach(result -> reply.elements().add(result.encode()));
+            results.forEach(result -> reply.elements().add(StoredResult.of(result).encode()));
             reply.elements().add(Json.object().with(DIGEST, requireNonNull(digest)));
             new RequestDays(head, head::changedAt, nowMillis)
                     .remember(id, reply.toBytes())

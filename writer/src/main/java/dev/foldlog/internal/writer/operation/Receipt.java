@@ -1,4 +1,4 @@
-package dev.foldlog.internal.writer.queue;
+package dev.foldlog.internal.writer.operation;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -24,7 +24,7 @@ public record Receipt(long claimSeq, Pointer collection, String key) {
         }
     }
 
-    long digest() {
+    public long digest() {
         return ContentVersion.of(text().getBytes(US_ASCII));
     }
 
