@@ -14,6 +14,7 @@
 
   <modules>
     <module>test-support</module>
+    <module>protocol</module>
     <module>server</module>
     <module>cli</module>
     <module>benchmarks</module>

@@ -17,7 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.foldlog</groupId>
-      <artifactId>foldlog</artifactId>
+      <artifactId>foldlog-protocol</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

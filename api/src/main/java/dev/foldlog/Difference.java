@@ -1,5 +1,13 @@
 package dev.foldlog;
 
+import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonValidator;
+import dev.foldlog.internal.projector.diff.Diff;
+
 import java.util.Optional;
 
 /**
@@ -9,4 +17,29 @@ import java.util.Optional;
  * @param before the JSON that was there, or nothing if the step adds
  * @param after the JSON that is there, or nothing if the step removes
  */
-public record Difference(String path, Optional<String> before, Optional<String> after) {}
+public record Difference(String path, Optional<String> before, Optional<String> after) {
+    /** Returns the differences between two JSON values, such as those of two changes. Null stands for no value. */
+    public static List<Difference> between(@Nullable String before, @Nullable String after) {
+        List<Difference> differences = new ArrayList<>();
+        Diff.between(parse(before), parse(after), step -> differences.add(of(step)));
+        return differences;
+    }
+
+    /** Returns this as one operation of an RFC 6902 patch, in JSON. */
+    public String asPatchStep() {
+        Json step = Json.object().with("op", before.isEmpty() ? "add" : after.isEmpty() ? "remove" : "replace").with("path", path);
+        after.ifPresent(value -> step.with("value", Json.literal(value)));
+        return step.toString();
+    }
+
+    private static @Nullable Json parse(@Nullable String json) {
+        return json == null ? null : Json.of(JsonValidator.record("the value", json.getBytes(UTF_8)));
+    }
+
+    static Difference of(Diff.Step step) {
+        return new Difference(
+                step.path(),
+                Optional.ofNullable(step.before()).map(Json::toString),
+                Optional.ofNullable(step.after()).map(Json::toString));
+    }
+}

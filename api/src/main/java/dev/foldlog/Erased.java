@@ -12,4 +12,13 @@ import java.util.List;
  * @param notReached the stores that a forced restore has set aside as {@code FILE.replaced-TIME}; each may still hold
  *     the record
  */
-public record Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies, List<Path> notReached) {}
+public record Erased(List<Long> seqs, List<Path> rewrittenCopies, List<Path> deletedCopies, List<Path> notReached) {
+    /** Returns a sentence for each store in {@link #notReached}, which says what to do about it. */
+    public List<String> warnings() {
+        return notReached.stream().map(Erased::warningAbout).toList();
+    }
+
+    static String warningAbout(Path setAside) {
+        return "this did not reach " + setAside + ", which a restore set aside; delete it, or erase there too";
+    }
+}

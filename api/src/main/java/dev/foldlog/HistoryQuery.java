@@ -1,8 +1,8 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.api.store.ChangeFilter;
-import dev.foldlog.internal.api.store.Follower;
-import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.projector.history.History;
+import java.time.Instant;
+
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.format.json.Pointer;
 import java.util.function.Consumer;
@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class HistoryQuery {
     private long fromSeq;
     private long toSeq = Long.MAX_VALUE;
+    private @Nullable Instant since;
+    private @Nullable Instant until;
     private @Nullable String pointer;
     private @Nullable String key;
     private String keyPrefix = "";
@@ -33,6 +35,16 @@ public final class HistoryQuery {
     /** Ends at a seq. */
     public HistoryQuery to(long seq) {
         return with(copy -> copy.toSeq = seq);
+    }
+
+    /** Starts at a time. If that was pruned, reading fails rather than skips. */
+    public HistoryQuery since(Instant time) {
+        return with(copy -> copy.since = time);
+    }
+
+    /** Ends at a time, or at the head if the time is still to come. */
+    public HistoryQuery until(Instant time) {
+        return with(copy -> copy.until = time);
     }
 
     /** Keeps the changes to one collection's records. */
@@ -61,18 +73,27 @@ public final class HistoryQuery {
     }
 
     void forEach(StoreReader reader, Consumer<Change> action) {
-        try (Follower follower = new Follower(reader, filter(), fromSeq, null, null)) {
-            follower.run(Math.min(toSeq, reader.head()), action, () -> {}, () -> false);
+        try (Follower follower = new Follower(reader, this, null, null)) {
+            follower.run(reader.head(), action, () -> {}, () -> false);
         }
     }
 
-    Subscription subscribe(
-            StoreReader reader, @Nullable OpenStore store, @Nullable String cursor, Consumer<Change> listener) {
-        return new Subscription(
-                new Follower(reader, filter(), fromSeq, store, cursor),
-                toSeq,
-                listener,
-                reader.settings().log().warnings());
+    /** Returns 0 if the query starts wherever the log does. */
+    long firstSeq(StoreReader reader) {
+        return since == null ? fromSeq : Math.max(fromSeq, reader.history().firstSeqSince(since));
+    }
+
+    long lastSeq(StoreReader reader) {
+        return until == null ? toSeq : Math.min(toSeq, reader.history().lastSeqUntil(until));
+    }
+
+    boolean namesTimes() {
+        return since != null || until != null;
+    }
+
+    /** Between the first and the last seq of a range of times, a wrong clock may have put other dates. */
+    boolean admitsDate(long dateMillis) {
+        return (since == null || History.millis(since) <= dateMillis) && (until == null || dateMillis <= History.millis(until));
     }
 
     ChangeFilter filter() {
@@ -83,6 +104,8 @@ public final class HistoryQuery {
         HistoryQuery copy = new HistoryQuery();
         copy.fromSeq = fromSeq;
         copy.toSeq = toSeq;
+        copy.since = since;
+        copy.until = until;
         copy.pointer = pointer;
         copy.key = key;
         copy.keyPrefix = keyPrefix;

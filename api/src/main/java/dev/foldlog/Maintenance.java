@@ -1,9 +1,16 @@
 package dev.foldlog;
 
+import java.util.Optional;
+import dev.foldlog.error.FoldlogException;
+
+import dev.foldlog.error.InvalidInputException;
+import java.nio.file.Files;
+import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+
 import dev.foldlog.error.LockTimeoutException;
-import dev.foldlog.internal.api.store.Custody;
-import dev.foldlog.internal.api.store.Hosting;
-import dev.foldlog.internal.api.store.Mending;
 import dev.foldlog.internal.api.store.StorePaths;
 import dev.foldlog.internal.log.lock.Unlock;
 import java.nio.file.Path;
@@ -21,12 +28,31 @@ public final class Maintenance {
      * @return what was done, a line a step; nothing if the store was sound
      */
     public static List<String> repair(Path file, StoreOptions options) {
-        return Mending.repair(file, options.settings());
+        return Repairs.run(file, options.settings());
     }
 
     /** Makes a live store at {@code file}, where nothing may be yet, from a backup or from another store's directory. */
     public static void restore(Path source, Path file) {
-        Custody.restore(source, file, StoreOptions.defaults().settings(), false);
+        restore(source, file, StoreOptions.defaults(), false);
+    }
+
+    /**
+     * Like {@link #restore(Path, Path)}, with options.
+     *
+     * @param force whether to set aside what is at {@code file}, as {@code FILE.replaced-TIME}
+     * @return where that was moved to, if there was anything
+     */
+    public static Optional<Path> restore(Path source, Path file, StoreOptions options, boolean force) {
+        return Repairs.restore(source, file, options.settings(), force);
+    }
+
+    /**
+     * Checks that a store could be kept at this path, without making one.
+     *
+     * @throws FoldlogException if its filesystem cannot be trusted with locks, as a network's cannot
+     */
+    public static void checkPlace(Path file) {
+        StorePaths.ofFile(file).requireUsablePlace();
     }
 
     /**
@@ -34,7 +60,12 @@ public final class Maintenance {
      * works it is closed, so each other host stops until it is opened with the new topic.
      */
     public static void moveToTopic(Path file, StoreOptions options) {
-        Hosting.move(file, options.settings());
+        Settings settings = options.settings();
+        if (settings.kafka() == null) {
+            throw new InvalidInputException("name the topic to move to");
+        }
+        checkPlace(file);
+        Cluster.load().attach(StorePaths.ofFile(file), settings.kafka(), settings, true);
         Store.open(file, options).close();
     }
 
@@ -42,14 +73,28 @@ public final class Maintenance {
      * Makes this host's copy of a store on Kafka a local store, once it has caught up. The other hosts go on without it.
      *
      * @param force whether to leave even if the topic cannot be reached
+     * @return whether the store was on a topic
      */
-    public static void leaveKafka(Path file, StoreOptions options, boolean force) {
-        Hosting.leave(file, options.settings(), force);
+    public static boolean leaveKafka(Path file, StoreOptions options, boolean force) {
+        StoreDirectory directory = StorePaths.ofFile(file);
+        if (!Files.exists(directory.path())) {
+            throw new NotFoundException("there is no store at " + file);
+        }
+        boolean wasHost = directory.isOnCluster();
+        if (wasHost) {
+            Cluster.load().leave(directory, options.settings(), force);
+        }
+        return wasHost;
     }
 
     /** Returns what {@link #repair} would do, and writes nothing. */
     public static List<String> planRepair(Path file) {
-        return Mending.plan(file, StoreOptions.defaults().settings());
+        return planRepair(file, StoreOptions.defaults());
+    }
+
+    /** Like {@link #planRepair(Path)}, with options. */
+    public static List<String> planRepair(Path file, StoreOptions options) {
+        return Repairs.plan(file, options.settings());
     }
 
     /**

@@ -1,5 +1,9 @@
 package dev.foldlog;
 
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.writer.operation.Target;
+
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
@@ -36,6 +40,32 @@ public abstract sealed class RecordView<T> permits Records, SnapshotRecords, Tra
         return Optional.ofNullable(reading(key).get(collection, key)).map(this::decode);
     }
 
+    /**
+     * Returns a record that must exist.
+     *
+     * @throws NotFoundException if it does not
+     */
+    public Versioned<T> require(String key) {
+        Entry entry = reading(key).get(collection, Limits.checkText("the key", key));
+        if (entry == null) {
+            throw new Target(collection, key).notFound();
+        }
+        return decode(entry);
+    }
+
+    /**
+     * Returns whether a conditional write that names this version would go ahead. One value can have two versions: a reader
+     * that sees an outside edit before the log does is given a digest of the value in place of a seq.
+     */
+    public boolean isAt(String key, long version) {
+        return reading(key).isAt(collection, key, version);
+    }
+
+    /** Returns whether the document has this collection, even if it is empty. */
+    public boolean exists() {
+        return reading(null).find(collection) != null;
+    }
+
     /** Returns whether there is such a record. */
     public boolean contains(String key) {
         return reading(key).version(collection, key) > 0;
@@ -43,10 +73,17 @@ public abstract sealed class RecordView<T> permits Records, SnapshotRecords, Tra
 
     /** Returns the records as they are at this call. They are read as the stream is, so it need not fit in memory. */
     public Stream<Versioned<T>> stream() {
-        Iterator<Entry> entries = reading(null).list(collection);
+        return stream(RecordQuery.all());
+    }
+
+    /** Like {@link #stream()}, for the records that a query selects. */
+    public Stream<Versioned<T>> stream(RecordQuery query) {
+        return streamOf(query.filter.apply(reading(null).list(collection))).map(this::decode);
+    }
+
+    static Stream<Entry> streamOf(Iterator<Entry> entries) {
         return StreamSupport.stream(
-                        Spliterators.spliteratorUnknownSize(entries, Spliterator.ORDERED | Spliterator.NONNULL), false)
-                .map(this::decode);
+                Spliterators.spliteratorUnknownSize(entries, Spliterator.ORDERED | Spliterator.NONNULL), false);
     }
 
     /** Returns all the records. */

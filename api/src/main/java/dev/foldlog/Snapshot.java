@@ -1,5 +1,16 @@
 package dev.foldlog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.foldlog.internal.projector.order.Order;
+import java.util.Optional;
+import java.util.stream.Stream;
+import dev.foldlog.internal.api.store.StoreReader;
+import java.util.List;
+import dev.foldlog.internal.format.style.Spelling;
+import java.util.function.BiConsumer;
+import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.projector.diff.Diff;
+
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.FileText;
 import dev.foldlog.internal.projector.state.View;
@@ -9,11 +20,13 @@ import tools.jackson.core.type.TypeReference;
 
 /** The whole store at one seq. It never changes, holds no lock, and needs no closing. */
 public final class Snapshot {
-    private final View view;
+    final View view;
+    final StoreReader reader;
     private final StoreOptions options;
 
-    Snapshot(View view, StoreOptions options) {
+    Snapshot(View view, StoreReader reader, StoreOptions options) {
         this.view = view;
+        this.reader = reader;
         this.options = options;
     }
 
@@ -40,5 +53,56 @@ public final class Snapshot {
     /** Writes the document in the file's own bytes. */
     public void export(OutputStream out) throws IOException {
         FileText.write(view, out);
+    }
+
+    /** Writes the document as JSON or as TDL, whichever its file is. */
+    public void export(OutputStream out, FileFormat format) throws IOException {
+        FileText.write(view, format.internal(), out);
+    }
+
+    /** Returns the format of the store's file. */
+    public FileFormat format() {
+        return FileFormat.of(view.layout().envelope().format());
+    }
+
+    /** Returns the names of the collections: the top level, and each object or array that has been written to by itself. */
+    public List<String> collectionNames() {
+        return Inspection.pointers(view).map(Pointer::collectionName).toList();
+    }
+
+    /** Describes the collections of {@link #collectionNames}. */
+    public List<Status.CollectionInfo> collections() {
+        return Inspection.collections(view);
+    }
+
+    /**
+     * Lists one of {@link #collectionNames} for browsing, at a cost that does not grow with what is nested in it. A record's
+     * value is its JSON, or nothing if the record is a collection itself.
+     */
+    public Stream<Versioned<Optional<String>>> outline(String collection, String keyPrefix) {
+        return RecordView.streamOf(Order.records(view, Pointer.ofCollection(collection).text()).iterator())
+                .filter(entry -> entry.key().startsWith(keyPrefix))
+                .map(entry -> new Versioned<>(
+                        entry.key(),
+                        Optional.ofNullable(Spelling.compactOf(entry.value())).map(json -> new String(json, UTF_8)),
+                        entry.version()));
+    }
+
+    /** Like {@link WorkQueue#status}, for the items as they are in this snapshot. */
+    public QueueStatus queueStatus(String collection) {
+        return Queues.status(reader, view, Pointer.ofCollection(collection));
+    }
+
+    /** Like {@link WorkQueue#dead}, for the items as they are in this snapshot, with their values as raw JSON. */
+    public List<DeadItem<byte[]>> deadItems(String collection) {
+        return Queues.dead(reader, view, Pointer.ofCollection(collection), RecordCodec.RAW);
+    }
+
+    /**
+     * Passes on each difference between this snapshot and another. The first argument of {@code action} is the difference's
+     * path with records' keys in place of indexes, which is how people know them.
+     */
+    public void diffTo(Snapshot other, BiConsumer<String, Difference> action) {
+        Diff.between(view, other.view, step -> action.accept(step.place(), Difference.of(step)));
     }
 }

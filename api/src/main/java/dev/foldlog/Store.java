@@ -1,5 +1,16 @@
 package dev.foldlog;
 
+import java.nio.file.Files;
+import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+import dev.foldlog.internal.compactor.publish.PublishNotes;
+import dev.foldlog.internal.writer.queue.Claim;
+import java.util.Collections;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.settings.Settings;
+import java.io.IOException;
+import java.util.function.Predicate;
+
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
@@ -7,18 +18,11 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.Attempts;
-import dev.foldlog.internal.api.store.Conflicts;
-import dev.foldlog.internal.api.store.Custody;
-import dev.foldlog.internal.api.store.Inspection;
 import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.compactor.audit.Backup;
 import dev.foldlog.internal.compactor.audit.Rebuild;
-import dev.foldlog.internal.compactor.share.Jobs;
-import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.log.lock.JobLock;
-import dev.foldlog.internal.projector.diff.Diff;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Revert;
@@ -54,8 +58,9 @@ import tools.jackson.core.type.TypeReference;
  * }
  * }</pre>
  *
- * <p>A store and all it returns are thread-safe, unless they say otherwise. An interrupt neither cancels a call nor
- * harms the store; it stays set. Errors are {@link FoldlogException}s.
+ * <p>A store and all it returns are thread-safe, unless they say otherwise. An interrupt never cancels a read or a write, or
+ * harms the store, and it stays set. It does end a wait for a queue's item, for a change or for {@code FILE.lock}, and so does
+ * closing the store. Errors are {@link FoldlogException}s.
  */
 public final class Store implements AutoCloseable {
     private final StoreReader reader;
@@ -76,7 +81,11 @@ public final class Store implements AutoCloseable {
 
     /** Like {@link #open(Path)}, with options. */
     public static Store open(Path file, StoreOptions options) {
-        OpenStore writer = OpenStore.open(file, options.settings());
+        Settings settings = options.settings();
+        if (!options.creates()) {
+            StoreReader.open(file, settings.local()).close();
+        }
+        OpenStore writer = OpenStore.open(file, settings, options.adopter());
         return new Store(writer.reader(), writer, options);
     }
 
@@ -92,6 +101,21 @@ public final class Store implements AutoCloseable {
     /** Like {@link #openReadOnly(Path)}, with options. */
     public static Store openReadOnly(Path source, StoreOptions options) {
         return new Store(StoreReader.open(source, options.settings()), null, options);
+    }
+
+    /** Returns the store's file, with symbolic links followed. For a backup, that is the backup itself. */
+    public Path file() {
+        return requireNonNullElse(reader.backup(), reader.directory().file());
+    }
+
+    /** Returns whether this handle was opened on a backup. */
+    public boolean isBackup() {
+        return reader.backup() != null;
+    }
+
+    /** Returns whether this handle started the log, by adopting or creating the file. */
+    public boolean isNew() {
+        return writer != null && writer.created();
     }
 
     /**
@@ -147,6 +171,54 @@ public final class Store implements AutoCloseable {
                 .seq();
     }
 
+    /** Like {@link #transact(Consumer)}, but returns what the run of {@code work} that committed has returned. */
+    public <T extends @Nullable Object> T transactAndGet(Function<Transaction, T> work) {
+        return transactAndGet(WriteOptions.none(), work);
+    }
+
+    /**
+     * Like {@link #transactAndGet(Function)}, with an actor or a note.
+     *
+     * @throws InvalidInputException if the options have a request id, since the value could not be given to a repeat
+     */
+    public <T extends @Nullable Object> T transactAndGet(WriteOptions writeOptions, Function<Transaction, T> work) {
+        if (writeOptions.hasId()) {
+            throw new InvalidInputException("the value of transactAndGet is not stored, so a repeat could not return it; "
+                    + "with a request id, use transact, and write the value to a record");
+        }
+        List<T> values = new ArrayList<>(Collections.nCopies(1, null));
+        transact(writeOptions, transaction -> values.set(0, work.apply(transaction)));
+        return values.get(0);
+    }
+
+    /**
+     * Applies steps as one transaction, all or nothing. Unlike {@link #transact}, it runs none of the caller's code, and so never
+     * has to run again. The command line, the protocol and the server make all their writes this way.
+     */
+    public Applied apply(WriteOptions writeOptions, List<Step> steps) {
+        return Answers.of(writer().write(requestOf(steps, writeOptions)));
+    }
+
+    /**
+     * Like {@link #apply}, without waiting. One thread's requests take effect in the order of its calls, and many share one
+     * fsync. Unlike the {@code Async} methods of {@link Records}, the thread's later reads do not wait for the request.
+     */
+    public Submitted submit(WriteOptions writeOptions, List<Step> steps) {
+        return new Submitted(writer().submit(requestOf(steps, writeOptions), Answers::of, false));
+    }
+
+    /**
+     * Applies a step from {@link Steps#claim}, and again whenever an item may have become ready, until it gets one. It gives up
+     * when the time is over, {@code giveUp} says so of the last empty answer, the thread is interrupted or the store is closed.
+     */
+    public Applied awaitClaim(WriteOptions writeOptions, Step claim, Duration wait, Predicate<Answer.Claims> giveUp) {
+        if (!(claim.operation instanceof Claim)) {
+            throw new InvalidInputException("only a claim can be waited for");
+        }
+        return Answers.of(Queues.claim(
+                writer(), requestOf(List.of(claim), writeOptions), wait, empty -> giveUp.test(Answers.of(empty))));
+    }
+
     /** Starts long work on a private view. See {@link Job}. */
     public Job beginJob() {
         return new Job(
@@ -167,7 +239,7 @@ public final class Store implements AutoCloseable {
      * their value, and the work's is listed among the {@link #conflicts}.
      *
      * @param name what waiters are told
-     * @throws LockTimeoutException if the lock stays taken
+     * @throws LockTimeoutException if the lock stays taken, or an interrupt or closing the store ends the wait for it
      * @throws ConflictException if a part of what the work did was held back; the rest has been applied
      * @throws InvalidInputException if the work left a file that does not parse
      */
@@ -181,39 +253,65 @@ public final class Store implements AutoCloseable {
     }
 
     private <T> T withLock(String name, boolean exclusive, Callable<T> work) throws Exception {
-        try (Jobs.Held job = writer().beginJob(name, JobLock.STALE_AFTER, exclusive, waiting -> {})) {
+        try (HeldLock lock = lock(name, exclusive, HeldLock.STALE_AFTER, waiting -> {})) {
             T result = work.call();
-            job.succeeded();
+            lock.succeeded();
             return result;
         }
     }
 
+    /**
+     * Takes {@code FILE.lock} as {@link #withLock} does, and leaves it to the caller to close.
+     *
+     * @param exclusive whether other writers wait meanwhile
+     * @param staleAfter the age at which a lock from another host may be broken; see {@link HeldLock#STALE_AFTER}
+     * @param onWait is told once who has the lock, if the wait is long
+     */
+    public HeldLock lock(String name, boolean exclusive, Duration staleAfter, Consumer<String> onWait) {
+        return new HeldLock(writer().beginJob(name, staleAfter, exclusive, onWait), reader.directory().jobLock());
+    }
+
+    /** Returns whether the caller has {@code FILE.lock} already: this thread took it, or its holder started this process. */
+    public boolean holdsLock() {
+        return writer().isInJob();
+    }
+
     /** Returns what outside edits wanted and did not get. */
     public List<Conflict> conflicts() {
-        return Conflicts.list(reader, open -> true, Long.MAX_VALUE);
+        return openConflicts(null).stream().toList();
+    }
+
+    /** Selects conflicts to list or settle: those of a collection unless it is null, and of some keys unless there are none. */
+    public Conflicts openConflicts(@Nullable String collection, String... keys) {
+        return new Conflicts(this, collection, Set.copyOf(List.of(keys)));
     }
 
     /** Gives an outside edit its way with one record. */
     public void accept(Conflict conflict) {
-        settle(conflict, true);
+        openConflicts(conflict.collection(), conflict.key()).accept();
     }
 
     /** Leaves a record as it is, and forgets what an outside edit wanted of it. */
     public void dismiss(Conflict conflict) {
-        settle(conflict, false);
+        openConflicts(conflict.collection(), conflict.key()).dismiss();
     }
 
-    private void settle(Conflict conflict, boolean accept) {
-        String pointer = Pointer.ofCollection(conflict.collection()).text();
-        Conflicts.settle(
-                writer(),
-                open -> open.collection().text().equals(pointer) && open.key().equals(conflict.key()),
-                accept);
+    /** Returns whether the file holds a save that the history does not have yet. It is no matter whether that parses. */
+    public boolean fileIsEdited() {
+        return reader.hasLog() && PublishNotes.fileIsEdited(reader.directory());
+    }
+
+    /**
+     * Returns the store with an outside edit that is not in the history yet, if there is one. A handle that writes takes edits
+     * in, and so has one only while a job has the file.
+     */
+    public Optional<Snapshot> pendingEdit() {
+        return Optional.ofNullable(reader.unloggedEdit()).map(view -> new Snapshot(view, reader, options));
     }
 
     /** Returns the store as it is now, for several reads that must agree. */
     public Snapshot snapshot() {
-        return new Snapshot(reader.current(), options);
+        return new Snapshot(reader.current(), reader, options);
     }
 
     /**
@@ -222,7 +320,7 @@ public final class Store implements AutoCloseable {
      * @throws NotFoundException if there is no such seq
      */
     public Snapshot at(long seq) {
-        return new Snapshot(reader.past(seq), options);
+        return new Snapshot(reader.past(seq), reader, options);
     }
 
     /**
@@ -234,6 +332,20 @@ public final class Store implements AutoCloseable {
         return at(reader.seqAt(time));
     }
 
+    /** Returns the transactions by their seqs and dates. */
+    public Timeline timeline() {
+        return new Timeline(reader);
+    }
+
+    /**
+     * Starts reading the changes that the query selects, on the caller's thread.
+     *
+     * @param cursor a name to resume from, or null; only a handle that writes can {@linkplain Follower#run move} it
+     */
+    public Follower follow(HistoryQuery query, @Nullable String cursor) {
+        return new Follower(reader, query, this::writer, cursor);
+    }
+
     /** Passes each change that the query selects to {@code action}, oldest first. */
     public void history(HistoryQuery query, Consumer<Change> action) {
         query.forEach(reader, action);
@@ -241,7 +353,7 @@ public final class Store implements AutoCloseable {
 
     /** Passes each change that the query selects to {@code listener}, in order and without gaps: the past, then each as it commits. */
     public Subscription subscribe(HistoryQuery query, Consumer<Change> listener) {
-        return track(query.subscribe(reader, null, null, listener));
+        return subscribe(follow(query, null), listener);
     }
 
     /**
@@ -249,10 +361,12 @@ public final class Store implements AutoCloseable {
      * a crash the last changes may come again.
      */
     public Subscription subscribe(String cursor, HistoryQuery query, Consumer<Change> listener) {
-        return track(query.subscribe(reader, writer(), cursor, listener));
+        writer(); // A read-only handle is refused now, and not later on the subscription's thread.
+        return subscribe(follow(query, cursor), listener);
     }
 
-    private Subscription track(Subscription subscription) {
+    private Subscription subscribe(Follower follower, Consumer<Change> listener) {
+        Subscription subscription = new Subscription(follower, listener, reader.settings().log().warnings());
         subscriptions.add(subscription);
         subscriptions.removeIf(each -> each.ended().isDone());
         return subscription;
@@ -301,13 +415,7 @@ public final class Store implements AutoCloseable {
     /** Returns what changed from one seq to another. */
     public List<Difference> diff(long fromSeq, long toSeq) {
         List<Difference> steps = new ArrayList<>();
-        Diff.between(
-                reader.past(fromSeq),
-                reader.past(toSeq),
-                step -> steps.add(new Difference(
-                        step.path(),
-                        Optional.ofNullable(step.before()).map(Json::toString),
-                        Optional.ofNullable(step.after()).map(Json::toString))));
+        at(fromSeq).diffTo(at(toSeq), (place, step) -> steps.add(step));
         return steps;
     }
 
@@ -337,7 +445,7 @@ public final class Store implements AutoCloseable {
      * @throws ConflictException if a cursor is in the way
      */
     public void prune(long beforeSeq, boolean force) {
-        Custody.prune(writer(), beforeSeq, force);
+        HistoryRemoval.prune(writer(), beforeSeq, force);
     }
 
     /**
@@ -347,18 +455,36 @@ public final class Store implements AutoCloseable {
      * @throws NotFoundException if there never was such a record
      */
     public Erased erase(String collection, String key) {
-        return Custody.erase(writer(), Pointer.ofCollection(collection), key);
+        return HistoryRemoval.erase(writer(), Pointer.ofCollection(collection), key);
     }
 
     /** Writes the whole history to one new file, without stopping writers, and returns the anchor that it ends with. */
     public String backup(Path out) {
-        reader.head();
-        return Backup.write(reader.log(), out, false).anchor();
+        return backup(out, false);
+    }
+
+    /** Like {@link #backup(Path)}, but may {@code replace} a file that is there, unless that is the store's own. */
+    public String backup(Path out, boolean replace) {
+        Path file = reader.directory().file();
+        try {
+            if (Files.exists(out) && Files.exists(file) && Files.isSameFile(out, file)) {
+                throw new InvalidInputException(out + " is the store's own file; name another");
+            }
+        } catch (IOException e) {
+            throw new StoreIoException("read " + out, e);
+        }
+        reader.catchUp();
+        return Backup.write(reader.log(), out, replace).anchor();
     }
 
     /** Writes the document as it was at a seq to a new file, from the log alone. */
     public void rebuild(Path out, long seq) {
-        Rebuild.write(reader.log(), reader.existing(seq), out, false);
+        rebuild(out, seq, false);
+    }
+
+    /** Like {@link #rebuild(Path, long)}, but may {@code replace} a file that is there. */
+    public void rebuild(Path out, long seq, boolean replace) {
+        Rebuild.write(reader.log(), reader.existing(seq), out, replace);
     }
 
     /** Writes the current document to a new file, from the log alone. */
@@ -398,6 +524,17 @@ public final class Store implements AutoCloseable {
 
     Request request(List<Operation> operations, WriteOptions writeOptions) {
         return writeOptions.request(operations, reader.settings().origin());
+    }
+
+    private Request requestOf(List<Step> steps, WriteOptions writeOptions) {
+        if (writeOptions.forced()) {
+            throw new InvalidInputException("each step says for itself whether it is forced; use Steps.force()");
+        }
+        List<Operation> operations = new ArrayList<>(steps.size());
+        for (Step step : steps) {
+            operations.add(step.operation);
+        }
+        return request(operations, writeOptions);
     }
 
     /** Returns one run of {@code work} against a view, as the checks and writes that it comes to. */

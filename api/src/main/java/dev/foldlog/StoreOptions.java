@@ -1,5 +1,9 @@
 package dev.foldlog;
 
+import java.util.function.DoubleConsumer;
+
+import dev.foldlog.error.NotFoundException;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
@@ -10,7 +14,6 @@ import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.compactor.merge.Sharing;
 import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.format.style.Format;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.transaction.Origin;
@@ -40,6 +43,9 @@ public final class StoreOptions {
     private Map<Sharing, Boolean> declarations = Map.of();
     private Cluster.@Nullable Address kafka;
     private boolean localReads;
+    private boolean creates = true;
+    private boolean creditsAdoption;
+    private LogOptions.Progress progress = LogOptions.Progress.NONE;
     private Disk disk = new Disk();
     private long segmentBytes = LogOptions.SEGMENT_BYTES;
 
@@ -73,6 +79,21 @@ public final class StoreOptions {
         return with(copy -> copy.origin = origin.with(actor, null));
     }
 
+    /** Sets the remark that the history gives this handle's writes, unless a write has its own. */
+    public StoreOptions note(String note) {
+        return with(copy -> copy.origin = origin.with(null, note));
+    }
+
+    /** Gives the adoption of the file this handle's actor and note too. Otherwise the history names the OS user for it. */
+    public StoreOptions creditAdoption() {
+        return with(copy -> copy.creditsAdoption = true);
+    }
+
+    /** Refuses to create a store: if there is neither a file nor a log, opening throws {@link NotFoundException}. */
+    public StoreOptions mustExist() {
+        return with(copy -> copy.creates = false);
+    }
+
     /** Keys an array by a field other than {@code id}. A missing collection is then created as an array. */
     public StoreOptions key(String collection, String field) {
         Map<String, String> keyFields = new LinkedHashMap<>(adopt.keyFields());
@@ -82,7 +103,12 @@ public final class StoreOptions {
 
     /** Adopts or creates the file as TDL, whatever its name. Without this, only {@code .tdl} and {@code .punkcheck} are. */
     public StoreOptions tdl() {
-        return with(copy -> copy.adopt = adopt.withFormat(Format.TDL));
+        return format(FileFormat.TDL);
+    }
+
+    /** Adopts or creates the file in this format, whatever its name. Writing to a store in the other format is refused. */
+    public StoreOptions format(FileFormat format) {
+        return with(copy -> copy.adopt = adopt.withFormat(format.internal()));
     }
 
     /** Adopts a file in spite of its comments and trailing commas, which are dropped. The original is kept. */
@@ -104,7 +130,12 @@ public final class StoreOptions {
      * and each write takes that lock too, and is in the file before it returns.
      */
     public StoreOptions othersLock() {
-        return declaring(Sharing.OTHERS_LOCK);
+        return othersLock(true);
+    }
+
+    /** Makes the declaration of {@link #othersLock()}, or with false, withdraws it. */
+    public StoreOptions othersLock(boolean declared) {
+        return declaring(Sharing.OTHERS_LOCK, declared);
     }
 
     /**
@@ -112,12 +143,17 @@ public final class StoreOptions {
      * from the file as it was just before, so that none of it is held back as a possible stale copy.
      */
     public StoreOptions handEdits() {
-        return declaring(Sharing.HAND_EDITS);
+        return handEdits(true);
     }
 
-    private StoreOptions declaring(Sharing sharing) {
+    /** Makes the declaration of {@link #handEdits()}, or with false, withdraws it. */
+    public StoreOptions handEdits(boolean declared) {
+        return declaring(Sharing.HAND_EDITS, declared);
+    }
+
+    private StoreOptions declaring(Sharing sharing, boolean declared) {
         Map<Sharing, Boolean> more = new LinkedHashMap<>(declarations);
-        more.put(sharing, true);
+        more.put(sharing, declared);
         return with(copy -> copy.declarations = more);
     }
 
@@ -154,6 +190,19 @@ public final class StoreOptions {
         return with(copy -> copy.warnings = warnings);
     }
 
+    /** Sets who hears how far a long read of the log has got, from 0 to 1. It is called often, and on any thread. */
+    public StoreOptions onProgress(DoubleConsumer listener) {
+        return with(copy -> copy.progress = (done, total) -> listener.accept((double) Math.min(done, total) / Math.max(1, total)));
+    }
+
+    boolean creates() {
+        return creates;
+    }
+
+    Origin adopter() {
+        return creditsAdoption ? origin : Origin.here();
+    }
+
     StoreOptions disk(Disk disk) {
         return with(copy -> copy.disk = disk);
     }
@@ -164,7 +213,7 @@ public final class StoreOptions {
 
     Settings settings() {
         return new Settings(
-                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings, LogOptions.Progress.NONE),
+                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings, progress),
                 adopt,
                 origin,
                 publishes,
@@ -183,7 +232,7 @@ public final class StoreOptions {
     }
 
     <T> RecordCodec<T> codec(Codec<T> codec) {
-        return new CheckedCodec<>(codec);
+        return new CheckedCodec<>(codec::encode, codec::decode, "with the codec " + codec.getClass().getName());
     }
 
     /** Encodes a patch, which may be raw JSON or anything that Jackson maps. */
@@ -214,6 +263,9 @@ public final class StoreOptions {
         copy.declarations = declarations;
         copy.kafka = kafka;
         copy.localReads = localReads;
+        copy.creates = creates;
+        copy.creditsAdoption = creditsAdoption;
+        copy.progress = progress;
         copy.mapper = mapper;
         copy.disk = disk;
         copy.segmentBytes = segmentBytes;

@@ -1,6 +1,5 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.api.store.Follower;
 import dev.foldlog.internal.base.threads.Threads;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -11,10 +10,11 @@ public final class Subscription implements AutoCloseable {
     private final Thread thread;
     private volatile boolean closed;
 
-    Subscription(Follower follower, long lastSeq, Consumer<Change> listener, Consumer<String> warnings) {
+    Subscription(Follower follower, Consumer<Change> listener, Consumer<String> warnings) {
         thread = Threads.daemon("foldlog-follower", () -> {
             try (follower) {
-                follower.run(lastSeq, listener, () -> {}, () -> closed);
+                // A listener may leave this thread interrupted, which must not end the subscription in silence.
+                follower.run(Long.MAX_VALUE, listener, Thread::interrupted, () -> closed);
                 ended.complete(follower.seq());
             } catch (RuntimeException | Error e) {
                 warnings.accept("a subscription has stopped: " + e);

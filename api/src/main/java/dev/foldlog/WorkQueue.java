@@ -3,7 +3,6 @@ package dev.foldlog;
 import dev.foldlog.internal.writer.operation.Result;
 
 import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.api.store.Queues;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.writer.operation.Operation;
@@ -88,7 +87,8 @@ public final class WorkQueue<T> {
     }
 
     /**
-     * Leases up to {@code most} of the oldest ready items, waiting at most {@code wait} for there to be one. An item that
+     * Leases up to {@code most} of the oldest ready items, waiting at most {@code wait} for there to be one. An
+     * interrupt, or closing the store, ends the wait with no items. An item that
      * does not decode is parked as {@linkplain #dead dead}, with a warning.
      *
      * @throws dev.foldlog.error.InvalidInputException if 5 or more items are pending and none of them decodes, which

@@ -61,6 +61,10 @@ public final class WriteOptions {
                 forced || later.forced);
     }
 
+    boolean hasId() {
+        return id != null;
+    }
+
     boolean forced() {
         return forced;
     }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.api.store.Custody;
 import dev.foldlog.testing.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +56,7 @@ class CopiedAndReplacedTest {
             numbers.put("kept", 1);
             old.backup(directory.resolve("backup"));
             IntStream.range(0, 20).forEach(n -> numbers.increment("lost", "", 1));
-            Custody.restore(directory.resolve("backup"), file, Stores.QUIET.settings(), true);
+            Maintenance.restore(directory.resolve("backup"), file, Stores.QUIET, true);
 
             assertThatThrownBy(old::compact).hasMessageContaining("deleted or replaced");
             assertThatThrownBy(() -> numbers.put("late", 1)).hasMessageContaining("deleted or replaced");

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.ModelTest.Dice;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.api.store.Custody;
 import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -80,10 +79,10 @@ final class CustodySteps {
         if (store.backedUp != null) {
             store.real().close();
             store.now = store.now.plusMillis(1); // What is set aside is named by the time.
-            Custody.restore(
+            Maintenance.restore(
                     store.directory.resolve("backup"),
                     store.file,
-                    store.options().settings(),
+                    store.options(),
                     true);
             store.model = store.backedUp.copy();
             store.open(UnaryOperator.identity());

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.api.store.Custody;
 import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -216,7 +215,7 @@ class ErasureReachTest {
         try (Store store = open("{'a':1}")) {
             store.backup(directory.resolve("backup"));
         }
-        Path aside = Custody.restore(directory.resolve("backup"), file, MANUAL.settings(), true)
+        Path aside = Maintenance.restore(directory.resolve("backup"), file, MANUAL, true)
                 .orElseThrow();
         try (Store store = Store.open(file, MANUAL)) {
             assertThat(store.erase("", "a").notReached()).containsExactly(aside);

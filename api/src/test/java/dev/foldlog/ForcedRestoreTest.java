@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.foldlog.error.LockTimeoutException;
-import dev.foldlog.internal.api.store.Custody;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.compactor.audit.Restore;
 import dev.foldlog.internal.log.disk.Disk;
@@ -99,6 +98,6 @@ class ForcedRestoreTest {
     }
 
     private Path restore(StoreOptions options) {
-        return Custody.restore(backup, file, options.settings(), true).orElseThrow();
+        return Maintenance.restore(backup, file, options, true).orElseThrow();
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.foldlog.internal.log.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.projector.history.History;
-import dev.foldlog.internal.projector.history.Point;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -37,9 +36,7 @@ class MisdatedHistoryTest {
         return NOW.plus(Duration.ofDays(day));
     }
 
-    private static Point point(int day) {
-        return Point.parse(day(day).toString(), Clock.systemUTC(), ZoneOffset.UTC);
-    }
+    
 
     private long write(Instant time, String value) {
         try (Store store = Store.open(file(), Stores.QUIET.clock(Clock.fixed(time, ZoneOffset.UTC)))) {
@@ -84,9 +81,9 @@ class MisdatedHistoryTest {
                     .forEach((at, found) -> assertThat(history.seqAt(day(at).toEpochMilli()))
                             .as("day %d", at)
                             .isEqualTo(seqs.get(found)));
-            assertThat(history.lastSeqUpTo(point(-72))).isEqualTo(seqs.get(-75));
-            assertThat(history.firstSeqFrom(point(-85))).isEqualTo(seqs.get(-80));
-            assertThat(history.firstSeqFrom(point(-65))).isEqualTo(seqs.get(365));
+            assertThat(history.lastSeqUntil(day(-72))).isEqualTo(seqs.get(-75));
+            assertThat(history.firstSeqSince(day(-85))).isEqualTo(seqs.get(-80));
+            assertThat(history.firstSeqSince(day(-65))).isEqualTo(seqs.get(365));
             new Archives(log()).archiveAll(() -> 0);
             Stores.verify(file());
         }
@@ -121,9 +118,9 @@ class MisdatedHistoryTest {
     void aPruneByAgePassesAnOldWriteDatedAheadAndKeepsANewOneDatedBack() {
         Map<Integer, Long> seqs = writeOn(1, -90, 365, -80, -400, -5, -401, -4);
         History history = new History(log());
-        assertThat(history.firstSeqToKeep(point(-30))).isEqualTo(seqs.get(-400));
-        assertThat(history.firstSeqToKeep(point(-85))).isEqualTo(seqs.get(365));
-        assertThat(history.firstSeqToKeep(point(-95))).isEqualTo(1);
-        assertThat(history.firstSeqToKeep(point(0))).isEqualTo(seqs.get(-4) + 1);
+        assertThat(history.firstSeqToKeep(day(-30))).isEqualTo(seqs.get(-400));
+        assertThat(history.firstSeqToKeep(day(-85))).isEqualTo(seqs.get(365));
+        assertThat(history.firstSeqToKeep(day(-95))).isEqualTo(1);
+        assertThat(history.firstSeqToKeep(day(0))).isEqualTo(seqs.get(-4) + 1);
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.api.store.Custody;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
@@ -42,7 +41,7 @@ class MountedStoreTest {
 
         public static void main(String[] arguments) throws IOException {
             Path file = Path.of("mount/db.json");
-            Path aside = Custody.restore(Path.of("db.backup"), file, Stores.QUIET.settings(), true)
+            Path aside = Maintenance.restore(Path.of("db.backup"), file, Stores.QUIET, true)
                     .orElseThrow();
             assertThat(Stores.directory(aside.resolve("db.json")).guard())
                     .as("only a rename would bring it")

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonPatch;
 import dev.foldlog.internal.log.disk.Disk;
-import dev.foldlog.internal.projector.diff.Diff;
 import dev.foldlog.internal.projector.document.JsonRenderer;
 import dev.foldlog.testing.Poller;
 import dev.foldlog.testing.Programs;
@@ -149,12 +148,7 @@ class ReplayTest {
             for (long seq = 1; seq <= head; seq += 3) {
                 Json patch = Json.array(
                         store.diff(seq, head),
-                        step -> new Diff.Step(
-                                        step.path(),
-                                        "",
-                                        step.before().map(Json::literal).orElse(null),
-                                        step.after().map(Json::literal).orElse(null))
-                                .asPatch());
+                        step -> Json.literal(step.asPatchStep()));
                 assertThat(Stores.JACKSON.readTree(
                                 JsonPatch.apply(data(store, seq), patch).toBytes()))
                         .isEqualTo(Stores.JACKSON.readTree(data(store, head).toBytes()));

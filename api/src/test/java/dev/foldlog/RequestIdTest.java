@@ -1,17 +1,11 @@
 package dev.foldlog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.protocol.Conversation;
-import dev.foldlog.internal.api.protocol.Pipe;
-import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.projector.requests.RequestDays;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -94,35 +88,6 @@ class RequestIdTest {
         }
     }
 
-    @Test
-    void aRepeatIsKnownThroughAnotherInterfaceHoweverItsJsonIsSpelled() throws IOException {
-        try (Store store = Store.open(file(), Stores.QUIET)) {
-            long seq =
-                    store.collection("c", byte[].class).with(id("r")).put("k", Stores.json("{ 'a': 1.0, 'b': 'x' }"));
-            assertThat(ask(store, "{'op':'put','id':'r','collection':'/c','key':'k','value':{'b':'\\u0078','a':1}}"))
-                    .isEqualTo("{\"ok\":true,\"seq\":" + seq + "}\n");
-            assertThat(ask(store, "{'op':'put','id':'r','collection':'/c','key':'k','value':{'b':'x','a':'1'}}"))
-                    .contains("\"invalid\"", "different request");
-        }
-    }
-
-    @Test
-    void aRepeatWhoseReplyWasErasedWritesNothingAndSaysSo() throws IOException {
-        try (Store store = Store.open(file(), Stores.QUIET)) {
-            String enqueue = "{'op':'enqueue','id':'r','collection':'q','key':'secret','value':1}";
-            ask(store, enqueue);
-            store.collection("q", Integer.class).with(id("put")).put("secret", 2);
-            store.erase("q", "secret");
-            assertThat(Stores.tree(ask(store, enqueue)).get("message").asString())
-                    .contains("erased");
-            store.collection("q", Integer.class).with(id("put")).put("secret", 2);
-            assertThat(store.collection("q", Integer.class).size()).isZero();
-            assertThat(Stores.filesHolding(file(), "\"asked\""))
-                    .as("digests, which would confirm a guess")
-                    .isEmpty();
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(ints = {YEAR, 4 * 24, -4 * 24, -YEAR})
     void idsFromBeforeAndDuringAJumpOfTheClockHoldAfterIt(int jumpHours) {
@@ -174,12 +139,6 @@ class RequestIdTest {
             store.verify();
             return sum;
         }
-    }
-
-    private static String ask(Store store, String request) throws IOException {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        Pipe.serveAll(new Conversation(store.reader(), store.writer(), Pointer.ROOT), Stores.json(request), out);
-        return out.toString(UTF_8);
     }
 
     private static Object done(Runnable request) {

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.FoldlogException;
-import dev.foldlog.internal.api.store.Custody;
-import dev.foldlog.internal.api.store.Mending;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.projector.checkpoint.Checkpoints;
@@ -162,9 +160,9 @@ final class RescueSimulation {
 
     private void rescue(Case which, Disk disk) {
         if (which.isRestore()) {
-            Custody.restore(backup, file, options(disk).settings(), true);
+            Maintenance.restore(backup, file, options(disk), true);
         } else {
-            Mending.repair(file, options(disk).settings());
+            Maintenance.repair(file, options(disk));
         }
     }
 
@@ -186,7 +184,7 @@ final class RescueSimulation {
         if (!finished) {
             rescue(which, disk);
         }
-        assertThat(Mending.plan(file, options(disk).settings()))
+        assertThat(Maintenance.planRepair(file, options(disk)))
                 .as("what is left to repair")
                 .isEmpty();
         if (which == Case.DAMAGED_FRAME || which == Case.DAMAGED_FORMAT) {

@@ -1,4 +1,7 @@
 package dev.foldlog.cli;
+import com.tngtech.archunit.core.domain.properties.HasOwner;
+import com.tngtech.archunit.core.domain.JavaCall;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,6 +32,51 @@ class ArchitectureTest {
                 .forEach(use -> assertThat(rank(use.getTargetClass()))
                         .as(use.getDescription())
                         .isLessThanOrEqualTo(rank(user))));
+    }
+
+    @Test
+    void textFormatsKnowNothingOfStores() {
+        ArchRuleDefinition.noClasses().that().resideInAPackage("dev.foldlog.internal.format..")
+                .should().dependOnClassesThat().resideInAPackage("dev.foldlog.internal.log..").check(CLASSES);
+    }
+
+    @Test
+    void noPackagesLieInACircle() {
+        SlicesRuleDefinition.slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void eachInternalPackageShowsItsModule() {
+        CLASSES.stream().filter(type -> type.getPackageName().contains(".internal.")).forEach(type -> assertThat(type.getPackageName() + ".")
+                .startsWith("dev.foldlog.internal." + MODULES.get(rank(type)).replace("log-store", "log") + "."));
+    }
+
+    /** The few internal types that they share with the library handle text, threads and temporary files, and never a store. */
+    @Test
+    void theToolsAreClientsOfThePublicApi() {
+        assertThat(CLASSES.stream()
+                        .filter(user -> MODULES.get(rank(user)).equals("tools"))
+                        .flatMap(user -> user.getDirectDependenciesFromSelf().stream())
+                        .map(use -> use.getTargetClass().getBaseComponentType())
+                        .filter(type -> type.getPackageName().startsWith("dev.foldlog.internal."))
+                        .map(JavaClass::getSimpleName)
+                        .distinct())
+                .isSubsetOf("ByteSink", "ChronicleRuntime", "Disk", "Json", "JsonText", "JsonValidator", "Limits", "Pointer", "SourceText", "Threads");
+    }
+
+    @Test
+    void noNameStandsForTwoTypes() {
+        assertThat(CLASSES.stream()
+                        .filter(type -> !type.isAnonymousClass() && !type.getSimpleName().equals("package-info"))
+                        .map(JavaClass::getSimpleName))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void onlyThreadsStartsThreads() {
+        ArchRuleDefinition.noClasses().that().doNotHaveSimpleName("Threads")
+                .should().callConstructorWhere(JavaCall.Predicates.target(HasOwner.Predicates.With.owner(JavaClass.Predicates.equivalentTo(Thread.class))))
+                .check(CLASSES);
     }
 
     @Test

@@ -1,84 +1,82 @@
 package dev.foldlog.server;
 
+import java.util.ArrayList;
+import java.util.List;
+import dev.foldlog.Timeline;
+
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.log.LogCursor;
-import dev.foldlog.internal.log.frame.FrameBuilder;
-import dev.foldlog.internal.log.transaction.Tip;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/** When the log grew. It reads each frame once, and thins what it keeps so that its memory is bounded. */
+/** The page's chart of when the log grew. It reads each date once, and thins what it keeps so that its memory is bounded. */
 final class Activity {
     private static final int BUCKETS = 120;
     private static final int MOST_POINTS = 100_000;
 
-    private final StoreReader reader;
+    /** A date further ahead of this machine's clock than this is taken to be wrong. */
+    private static final long SKEW_MILLIS = 2000;
+
+    /** The chart, with its times in milliseconds since 1970, and the anchor of the head. */
+    record Chart(long start, long end, String anchor, List<Bucket> buckets) {}
+
+    /** One bar: when it starts, its last seq, and how many transactions it has. */
+    record Bucket(long time, long seq, long count) {}
+
+    private final Timeline timeline;
 
     /** The last seq at each time. Seqs rise with the times, whatever a wrong clock has put in the log. */
     private final NavigableMap<Long, Long> seqAt = new TreeMap<>();
 
-    private @Nullable LogCursor cursor;
-    private long cuts;
+    private long readSeq = -1;
+    private long rewrites;
     private long baseSeq;
     private long startMillis;
     private long endMillis;
-    private Tip tip = Tip.EMPTY;
-
-    Activity(StoreReader reader) {
-        this.reader = reader;
+    Activity(Timeline timeline) {
+        this.timeline = timeline;
     }
 
-    synchronized Json describe() {
+    synchronized Chart describe() {
         catchUp();
         long width = (endMillis - startMillis) / BUCKETS + 1;
-        Json buckets = Json.array();
+        List<Bucket> buckets = new ArrayList<>();
         long before = baseSeq;
         for (long time = startMillis; time < startMillis + BUCKETS * width; time += width) {
             Map.Entry<Long, Long> last = seqAt.lowerEntry(time + width);
             long seq = last == null ? before : last.getValue();
-            buckets.elements()
-                    .add(Json.object().with("time", time).with("seq", seq).with("count", seq - before));
+            buckets.add(new Bucket(time, seq, seq - before));
             before = seq;
         }
-        return Json.object()
-                .with("start", startMillis)
-                .with("end", endMillis)
-                .with("anchor", tip.anchor())
-                .with("buckets", buckets);
+        return new Chart(startMillis, endMillis, timeline.anchorAt(readSeq), buckets);
     }
 
     private void catchUp() {
-        long head = reader.head();
-        long nowMillis = reader.settings().log().clock().millis();
-        if (cursor == null || cuts != reader.log().cuts()) {
-            close();
-            cuts = reader.log().cuts();
-            baseSeq = reader.log().baseSeq();
-
+        long head = timeline.head();
+        long nowMillis = System.currentTimeMillis();
+        if (readSeq < timeline.prunedSeq() || rewrites != timeline.rewrites()) {
+            rewrites = timeline.rewrites();
+            baseSeq = timeline.prunedSeq();
+            readSeq = baseSeq;
             seqAt.clear();
-            cursor = reader.log().cursorAfter(baseSeq);
         }
-        while (cursor.seq() < head) {
-            tip = cursor.next().tip();
-            note(nowMillis);
+        timeline.visitDates(readSeq, head, (seq, date) -> {
+            note(seq, date.toEpochMilli(), nowMillis);
+            readSeq = seq;
             if (seqAt.size() > MOST_POINTS) {
                 long grain = 4 * (endMillis - startMillis) / MOST_POINTS + 1;
                 seqAt.keySet()
                         .removeIf(time ->
                                 time < endMillis && requireNonNull(seqAt.higherKey(time)) / grain == time / grain);
             }
-        }
+        });
     }
 
     /** Counts a misdated frame along with a neighbour, so that it neither stretches the chart nor flattens the rest. */
-    private void note(long nowMillis) {
-        long timeMillis = tip.timeMillis();
-        if (timeMillis > nowMillis + FrameBuilder.SKEW_MILLIS) {
+    private void note(long seq, long dateMillis, long nowMillis) {
+        long timeMillis = dateMillis;
+        if (timeMillis > nowMillis + SKEW_MILLIS) {
             timeMillis = seqAt.isEmpty() ? nowMillis : endMillis;
         } else if (!seqAt.isEmpty() && timeMillis < endMillis) {
             Long secondLast = seqAt.lowerKey(endMillis);
@@ -88,14 +86,10 @@ final class Activity {
                 timeMillis = endMillis;
             }
         }
-        seqAt.put(timeMillis, tip.seq());
+        seqAt.put(timeMillis, seq);
         startMillis = seqAt.firstKey();
         endMillis = timeMillis;
     }
 
-    synchronized void close() {
-        if (cursor != null) {
-            cursor.close();
-        }
-    }
+    
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.server;
 
+import dev.foldlog.Precondition;
+
 import dev.foldlog.error.InvalidInputException;
 import io.javalin.http.Context;
 import java.util.List;
@@ -15,6 +17,9 @@ record Conditions(@Nullable String match, @Nullable String noneMatch) {
 
     /** Tags are compared as text, so a version has one spelling. */
     private static final Pattern VERSION = Pattern.compile("[1-9]\\d{0,17}");
+
+    /** The version of a record that does not exist. */
+    private static final List<Long> MISSING = List.of(0L);
 
     static Conditions of(Context request) {
         return new Conditions(Headers.list(request, "If-Match"), Headers.list(request, "If-None-Match"));
@@ -34,37 +39,44 @@ record Conditions(@Nullable String match, @Nullable String noneMatch) {
         return match == null && noneMatch == null;
     }
 
-    /** Returns whether a write may go ahead. */
-    boolean hold(boolean exists, LongPredicate isAt) {
-        return matchHolds(exists, isAt) && noneMatchHolds(exists, isAt);
+    /** Returns what must hold for a write to go ahead. */
+    Precondition forWrite() {
+        return withNoneMatch(withMatch(Precondition.none()));
     }
 
     /** Answers a read of something that exists with 412 or 304 if the conditions say so, and returns whether it did. */
     boolean answerRead(Context request, LongPredicate isAt) {
-        if (!matchHolds(true, isAt)) {
+        if (!withMatch(Precondition.none()).holds(isAt)) {
             throw new Refusal(412, "conflict", "If-Match does not name the current ETag");
         }
-        boolean unchanged = !noneMatchHolds(true, isAt);
+        boolean unchanged = !withNoneMatch(Precondition.none()).holds(isAt);
         if (unchanged) {
             request.status(304);
         }
         return unchanged;
     }
 
-    private boolean matchHolds(boolean exists, LongPredicate isAt) {
-        return match == null || (exists && names(match, false, isAt));
+    private Precondition withMatch(Precondition others) {
+        if (match == null) {
+            return others;
+        }
+        return match.equals("*") ? others.versionNotIn(MISSING) : others.versionIn(versions(match, false));
     }
 
-    private boolean noneMatchHolds(boolean exists, LongPredicate isAt) {
-        return noneMatch == null || !exists || !names(noneMatch, true, isAt);
+    private Precondition withNoneMatch(Precondition others) {
+        if (noneMatch == null) {
+            return others;
+        }
+        return noneMatch.equals("*") ? others.versionIn(MISSING) : others.versionNotIn(versions(noneMatch, true));
     }
 
-    private static boolean names(String tags, boolean weakCounts, LongPredicate isAt) {
-        return tags.equals("*")
-                || members(tags).stream()
-                        .filter(member -> weakCounts || member.group(1) == null)
-                        .map(member -> member.group(2))
-                        .anyMatch(tag -> VERSION.matcher(tag).matches() && isAt.test(Long.parseLong(tag)));
+    private static List<Long> versions(String tags, boolean weakCounts) {
+        return members(tags).stream()
+                .filter(member -> weakCounts || member.group(1) == null)
+                .map(member -> member.group(2))
+                .filter(VERSION.asMatchPredicate())
+                .map(Long::valueOf)
+                .toList();
     }
 
     /** A malformed list has no members. */

@@ -1,15 +1,15 @@
 package dev.foldlog.server;
 
+import dev.foldlog.Store;
+import dev.foldlog.Timeline;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.Change;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.protocol.Descriptions;
-import dev.foldlog.internal.api.store.Follower;
-import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.protocol.Descriptions;
+import dev.foldlog.Follower;
 import dev.foldlog.internal.format.json.JsonText;
-import dev.foldlog.internal.log.LogCursor;
-import dev.foldlog.internal.log.Watch;
 import io.javalin.http.Context;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -30,16 +30,19 @@ final class EventRoutes {
 
     private static final Duration IDLE_TICK = Duration.ofSeconds(5);
 
-    private interface Source {
+    /** Writes a stream's next events, after waiting a moment for them. */
+    private interface Sender {
         void send(OutputStream out) throws IOException, InterruptedException;
     }
 
-    private final StoreReader reader;
+    private final Store store;
+    private final Timeline timeline;
     private final BooleanSupplier stopping;
     private final Semaphore streams = new Semaphore(MOST_STREAMS);
 
-    EventRoutes(StoreReader reader, BooleanSupplier stopping) {
-        this.reader = reader;
+    EventRoutes(Store store, BooleanSupplier stopping) {
+        this.store = store;
+        this.timeline = store.timeline();
         this.stopping = stopping;
     }
 
@@ -50,23 +53,20 @@ final class EventRoutes {
     void changes(Context request) throws InterruptedException {
         String lastId = Headers.single(request, "Last-Event-ID");
         String from = Query.of(request).text("from");
-        long firstSeq = lastId != null ? seq(lastId) + 1 : from != null ? Math.max(1, seq(from)) : reader.head() + 1;
-        if (firstSeq <= reader.log().baseSeq()) {
-            throw LogCursor.pruned(reader.directory(), reader.log().baseSeq());
-        }
+        long firstSeq = lastId != null ? seq(lastId) + 1 : from != null ? Math.max(1, seq(from)) : timeline.head() + 1;
+        timeline.requireKept(firstSeq);
         if (lastId != null && firstSeq > 1) {
             // An id from a longer history, as after a restore, would skip all changes up to it.
-            reader.existing(firstSeq - 1);
+            timeline.require(firstSeq - 1);
         }
-        try (Follower follower = new Follower(reader, Served.filterOf(request), firstSeq, null, null)) {
+        try (Follower follower = store.follow(Served.changesOf(request).from(firstSeq), null)) {
             // A client that has no id when it reconnects starts at the head of that moment, so it gets one at once.
             // A start in the future is no place to resume from, and the client's URL still names it.
-            stream(request, follower.seq() <= reader.head() ? place(follower.seq()) : "", out -> {
+            stream(request, follower.seq() <= timeline.head() ? place(follower.seq()) : "", out -> {
                 // Only a transaction's last change gets its id, so that resuming never skips the rest of one.
                 Deque<Change> held = new ArrayDeque<>();
                 long before = follower.seq();
-                follower.step(
-                        Long.MAX_VALUE,
+                follower.poll(
                         HEARTBEAT,
                         change -> {
                             send(out, held.poll(), change.seq());
@@ -90,16 +90,16 @@ final class EventRoutes {
 
     /** Tells the page to look again, at most once a second. */
     void ticks(Context request) throws InterruptedException {
-        long[] head = {reader.head()};
+        long[] head = {timeline.head()};
         stream(request, "", out -> {
-            head[0] = Watch.awaitBeyond(reader.log(), head[0], IDLE_TICK, stopping);
+            head[0] = timeline.awaitBeyond(head[0], IDLE_TICK, stopping);
             out.write(("data: " + head[0] + "\n\n").getBytes(UTF_8));
             out.flush();
-            Watch.awaitBeyond(reader.log(), Long.MAX_VALUE, Duration.ofSeconds(1), stopping);
+            timeline.awaitBeyond(Long.MAX_VALUE, Duration.ofSeconds(1), stopping);
         });
     }
 
-    private void stream(Context request, String opening, Source source) throws InterruptedException {
+    private void stream(Context request, String opening, Sender sender) throws InterruptedException {
         if (!streams.tryAcquire()) {
             throw new Refusal(503, "busy", "there are " + MOST_STREAMS + " event streams already");
         }
@@ -108,7 +108,7 @@ final class EventRoutes {
                     request.contentType("text/event-stream").res().getOutputStream(), 32 << 10);
             out.write(opening.getBytes(UTF_8));
             for (out.flush(); !stopping.getAsBoolean(); out.flush()) {
-                source.send(out);
+                sender.send(out);
             }
         } catch (IOException | UncheckedIOException expected) {
             // The client has gone, or has not read for the whole idle timeout.

@@ -1,168 +1,114 @@
 package dev.foldlog.server;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.foldlog.Change;
-import dev.foldlog.internal.api.store.ChangeFilter;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.format.style.Spelling;
-import dev.foldlog.internal.projector.diff.Diff;
-import dev.foldlog.internal.projector.document.Filter;
-import dev.foldlog.internal.projector.entry.Entry;
-import dev.foldlog.internal.projector.history.History;
-import dev.foldlog.internal.projector.order.Order;
-import dev.foldlog.internal.projector.state.View;
-import io.javalin.http.Context;
-import java.util.ArrayDeque;
+import dev.foldlog.Difference;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.Iterator;
+import dev.foldlog.Change;
+import dev.foldlog.Snapshot;
 import java.util.List;
-import java.util.Optional;
+import io.javalin.http.Context;
+import dev.foldlog.Timeline;
+import static java.util.Objects.requireNonNullElse;
 import org.jspecify.annotations.Nullable;
 
 /** What the history page shows. Every answer is bounded, however large the store. */
 final class PageRoutes {
     private static final int PAGE_SIZE = 50;
-    private static final int MOST_STEPS = 200;
+    private static final int MOST_COLLECTIONS = 1000;
+    private static final int MOST_DIFFERENCES = 200;
     private static final int LONGEST_TEXT = 400;
 
+    /** One page of a collection, at one point in the history. */
+    record RecordsPage(long seq, long time, List<String> collections, String collection, List<ShownRecord> items, boolean more) {}
+
+    record ShownRecord(String key, long version, String text) {}
+
+    record ShownChange(
+            long seq, long time, String actor, String note, String op, String collection, String key, List<ShownDifference> steps) {}
+
+    record ShownDifference(String place, @Nullable String before, @Nullable String after) {}
+
+    /** The first differences between two points, and the number of all of them. */
+    record DifferencesPage(long count, List<ShownDifference> steps) {}
+
     private final Served served;
-    private final StoreReader reader;
+    private final Timeline timeline;
 
     /** The past that was shown last, since turning its pages must not replay it again. */
-    private @Nullable View shown;
+    private @Nullable Snapshot shown;
 
-    private long shownCuts;
+    private long shownRewrites;
 
     PageRoutes(Served served) {
         this.served = served;
-        this.reader = served.reader();
+        this.timeline = served.store().timeline();
     }
 
-    Json state(Context request) {
-        View view = Query.of(request).text("at") == null ? reader.current() : past(served.seqOf(request, "at"));
-        List<String> collections = view.pointers().stream()
-                .filter(pointer -> !pointer.isEmpty() || !view.layout().isTdl())
-                .limit(1000)
-                .map(Pointer::collectionName)
-                .toList();
+    RecordsPage state(Context request) {
+        Query query = Query.of(request);
+        Snapshot snapshot = query.text("at") == null ? served.store().snapshot() : past(served.seqOf(request, "at"));
+        List<String> collections = snapshot.collectionNames().stream().limit(MOST_COLLECTIONS).toList();
         String asked = requireNonNullElse(
-                Query.of(request).text("collection"),
-                collections.stream().filter(name -> !name.isEmpty()).findFirst().orElse(""));
+                query.text("collection"), collections.stream().filter(name -> !name.isEmpty()).findFirst().orElse(""));
         String collection = collections.contains(asked) || collections.isEmpty() ? asked : collections.get(0);
-        String pointer = Pointer.ofCollection(collection).text();
-        Iterator<Entry> records = new Filter(
-                        requireNonNullElse(Query.of(request).text("prefix"), ""), List.of())
-                .apply(Order.records(view, pointer).iterator());
-        for (long skip = Query.of(request).count("offset"); skip > 0 && records.hasNext(); skip--) {
-            records.next();
-        }
-        Json items = Json.array();
-        while (records.hasNext() && items.elements().size() < PAGE_SIZE) {
-            Entry entry = records.next();
-            byte[] value = Spelling.compactOf(entry.value());
-            items.elements()
-                    .add(Json.object()
-                            .with("key", entry.key())
-                            .with("version", entry.version())
-                            .with("text", value == null ? "(a collection)" : shortened(Json.of(value))));
-        }
-        return Json.object()
-                .with("seq", view.seq())
-                .with("time", reader.history().timeOf(view.seq()))
-                .with("collections", Json.array(collections, Json::string))
-                .with("collection", collection)
-                .with("items", items)
-                .with("more", records.hasNext());
+        List<ShownRecord> records = snapshot.outline(collection, requireNonNullElse(query.text("prefix"), ""))
+                .skip(query.count("offset"))
+                .limit(PAGE_SIZE + 1)
+                .map(record -> new ShownRecord(
+                        record.key(), record.version(), record.value().map(PageRoutes::shortened).orElse("(a collection)")))
+                .toList();
+        return new RecordsPage(
+                snapshot.seq(),
+                timeline.dateOf(Math.min(snapshot.seq(), timeline.head())).toEpochMilli(),
+                collections,
+                collection,
+                records.stream().limit(PAGE_SIZE).toList(),
+                records.size() > PAGE_SIZE);
     }
 
-    /** Returns the newest changes first. For one record, each has the fields that it changed. */
-    Json changes(Context request) {
-        ChangeFilter filter = Served.filterOf(request);
-        List<Change> changes = newest(filter, served.seqOf(request, "to"), PAGE_SIZE + 1);
-        Json described = Json.array();
+    /** Returns the newest changes first. If they are those of one record, each has the fields that it changed. */
+    List<ShownChange> changes(Context request) {
+        List<Change> changes = timeline.newest(Served.changesOf(request).to(served.seqOf(request, "to")), PAGE_SIZE + 1);
+        boolean ofOneRecord = Query.of(request).text("key") != null;
+        List<ShownChange> page = new ArrayList<>();
         for (int i = 0; i < Math.min(PAGE_SIZE, changes.size()); i++) {
             Change change = changes.get(i);
-            Json steps = Json.array();
-            if (filter.key() != null) {
-                Diff.between(
-                        i + 1 < changes.size() ? value(changes.get(i + 1)) : null,
-                        value(change),
-                        step -> add(steps, step));
-            }
-            described
-                    .elements()
-                    .add(Json.object()
-                            .with("seq", change.seq())
-                            .with("time", change.time().toEpochMilli())
-                            .with("actor", change.actor())
-                            .with("note", change.note())
-                            .with("op", change.op())
-                            .with("collection", change.collection())
-                            .with("key", change.key())
-                            .with("steps", steps));
+            String before = i + 1 < changes.size() ? changes.get(i + 1).value().orElse(null) : null;
+            List<Difference> fields = ofOneRecord ? Difference.between(before, change.value().orElse(null)) : List.of();
+            page.add(new ShownChange(
+                    change.seq(), change.time().toEpochMilli(), change.actor(), change.note(), change.op(), change.collection(), change.key(),
+                    fields.stream().limit(MOST_DIFFERENCES).map(field -> shown(field.path(), field)).toList()));
         }
-        return described;
+        return page;
     }
 
-    Json diff(Context request) {
-        Json steps = Json.array();
+    DifferencesPage diff(Context request) {
+        List<ShownDifference> first = new ArrayList<>();
         long[] count = {0};
-        Diff.between(served.viewOf(request, "from"), served.viewOf(request, "to"), step -> {
-            count[0]++;
-            add(steps, step);
-        });
-        return Json.object().with("count", count[0]).with("steps", steps);
-    }
-
-    /** The log reads only forwards, so this goes back in windows that grow. */
-    private List<Change> newest(ChangeFilter filter, long lastSeq, int most) {
-        List<Change> found = new ArrayList<>();
-        long firstSeq = reader.history().firstSeq();
-        for (long end = lastSeq, width = 1024; end >= firstSeq && found.size() < most; end -= width, width *= 16) {
-            Deque<Change> window = new ArrayDeque<>();
-            try (History.Reader log =
-                    reader.history().after(Math.max(firstSeq - 1, end - width)).onlyFor(filter.key())) {
-                log.readTo(
-                        end,
-                        transaction -> filter.select(transaction, change -> {
-                            window.addFirst(change);
-                            if (window.size() > most) {
-                                window.removeLast();
-                            }
-                        }));
+        served.snapshotOf(request, "from").diffTo(served.snapshotOf(request, "to"), (place, difference) -> {
+            if (count[0]++ < MOST_DIFFERENCES) {
+                first.add(shown(place, difference));
             }
-            found.addAll(window);
-        }
-        return found;
+        });
+        return new DifferencesPage(count[0], first);
     }
 
-    private synchronized View past(long seq) {
-        if (shown == null || shown.seq() != seq || shownCuts != reader.log().cuts()) {
-            shownCuts = reader.log().cuts();
-            shown = reader.at(seq);
+    private synchronized Snapshot past(long seq) {
+        if (shown == null || shown.seq() != seq || shownRewrites != timeline.rewrites()) {
+            shownRewrites = timeline.rewrites();
+            shown = served.store().at(seq);
         }
         return shown;
     }
 
-    private static void add(Json steps, Diff.Step step) {
-        if (steps.elements().size() < MOST_STEPS) {
-            Json json = Json.object().with("place", step.place());
-            Optional.ofNullable(step.before()).ifPresent(value -> json.with("before", shortened(value)));
-            Optional.ofNullable(step.after()).ifPresent(value -> json.with("after", shortened(value)));
-            steps.elements().add(json);
-        }
+    private static ShownDifference shown(String place, Difference difference) {
+        return new ShownDifference(
+                place,
+                difference.before().map(PageRoutes::shortened).orElse(null),
+                difference.after().map(PageRoutes::shortened).orElse(null));
     }
 
-    private static @Nullable Json value(Change change) {
-        return change.value().map(Json::literal).orElse(null);
-    }
-
-    private static String shortened(Json value) {
-        String text = value.toString();
-        return text.length() > LONGEST_TEXT ? text.substring(0, LONGEST_TEXT) + "…" : text;
+    private static String shortened(String json) {
+        // The offset keeps the two halves of a surrogate pair together.
+        return json.length() > LONGEST_TEXT ? json.substring(0, json.offsetByCodePoints(LONGEST_TEXT + 1, -1)) + "…" : json;
     }
 }

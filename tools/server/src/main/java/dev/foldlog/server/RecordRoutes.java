@@ -1,33 +1,30 @@
 package dev.foldlog.server;
 
-import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.Versioned;
+import dev.foldlog.Answer;
+import dev.foldlog.Applied;
+import java.util.function.BiFunction;
+import dev.foldlog.Precondition;
+import dev.foldlog.Snapshot;
+import dev.foldlog.Step;
+import dev.foldlog.RecordQuery;
+import dev.foldlog.WriteOptions;
+import java.util.stream.Stream;
+import dev.foldlog.protocol.Conversation;
+import dev.foldlog.Steps;
+import dev.foldlog.RecordView;
+
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.internal.api.protocol.ReplyWriter;
-import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.protocol.ReplyWriter;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.JsonValidator;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.document.Filter;
-import dev.foldlog.internal.projector.entry.Entry;
-import dev.foldlog.internal.projector.state.View;
-import dev.foldlog.internal.writer.operation.Delete;
-import dev.foldlog.internal.writer.operation.Merge;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.operation.Patch;
-import dev.foldlog.internal.writer.operation.Put;
-import dev.foldlog.internal.writer.operation.Target;
-import dev.foldlog.internal.writer.request.Outcome;
-import dev.foldlog.internal.writer.request.Request;
 import io.javalin.http.Context;
 import java.io.IOException;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 
 /** Records as resources. A record's ETag is its version. */
 final class RecordRoutes {
@@ -45,27 +42,22 @@ final class RecordRoutes {
     }
 
     void list(Context request) throws IOException {
-        View view = served.viewOf(request, "at");
-        Filter filter = new Filter(
-                requireNonNullElse(Query.of(request).text("prefix"), ""),
-                Query.of(request).all("where").stream().map(Filter::condition).toList());
-        Iterator<Entry> records = filter.apply(new Document(view).list(served.collectionOf(request)));
+        Snapshot snapshot = served.snapshotOf(request, "at");
+        RecordQuery query = RecordQuery.all().keyPrefix(requireNonNullElse(Query.of(request).text("prefix"), "")).where(Query.of(request).all("where"));
+        Stream<Versioned<byte[]>> records = snapshot.collection(served.collectionOf(request), byte[].class).stream(query);
         ReplyWriter reply =
                 new ReplyWriter(request.contentType("application/json").res().getOutputStream());
-        reply.items(view.seq(), records);
+        reply.items(snapshot.seq(), records);
         reply.drain();
     }
 
     void get(Context request) {
-        Target target = new Target(served.collectionOf(request), key(request));
-        Document document = new Document(served.viewOf(request, "at"));
-        Entry entry = document.get(target.collection(), target.key());
-        if (entry == null) {
-            throw target.notFound();
-        }
+        String key = key(request);
+        RecordView<byte[]> records = served.snapshotOf(request, "at").collection(served.collectionOf(request), byte[].class);
+        Versioned<byte[]> entry = records.require(key);
         request.header("ETag", tag(entry.version())).contentType("application/json");
         if (!Conditions.of(request)
-                .answerRead(request, named -> document.isAt(target.collection(), target.key(), named))) {
+                .answerRead(request, named -> records.isAt(key, named))) {
             request.result(entry.value());
         }
     }
@@ -76,7 +68,7 @@ final class RecordRoutes {
             request.header("Accept", "application/json");
             throw new Refusal(415, "invalid", "PUT would replace the record with the patch itself; send it with PATCH");
         }
-        set(request, target -> new Put(target, JsonValidator.record("the body", body)));
+        set(request, (steps, key) -> steps.put(key, body));
     }
 
     void patch(Context request, byte[] body) throws IOException {
@@ -89,7 +81,7 @@ final class RecordRoutes {
         if (plain && patch[0] == '[') {
             throw unsupportedPatch(request, "an array could be either kind of patch");
         }
-        set(request, target -> type.equals(JSON_PATCH) ? new Patch(target, patch) : new Merge(target, patch));
+        set(request, (steps, key) -> type.equals(JSON_PATCH) ? steps.patch(key, patch) : steps.merge(key, patch));
     }
 
     private static Refusal unsupportedPatch(Context request, String reason) {
@@ -99,43 +91,37 @@ final class RecordRoutes {
 
     void delete(Context request) throws IOException {
         Conditions conditions = Conditions.ofWrite(request);
-        // Without conditions, a delete needs no state.
-        acknowledge(
-                request,
-                write(
-                        request,
-                        target -> conditions.isEmpty()
-                                ? new Delete(target, false)
-                                : new ResourceWrite(target, conditions, new Delete(target, false))));
+        // Without conditions, a delete is quicker, since the writer does not have to read the record.
+        acknowledge(request, write(request, (steps, key) -> (conditions.isEmpty() ? steps : steps.provided(conditions.forWrite())).delete(key)));
     }
 
-    private void set(Context request, Function<Target, Operation> change) throws IOException {
-        Conditions conditions = Conditions.ofWrite(request);
-        Outcome outcome = write(request, target -> new ResourceWrite(target, conditions, change.apply(target)));
-        // A reply that a store of format 1 remembers for a request id has no version.
-        long version = outcome.last().version() > 0 ? outcome.last().version() : outcome.seq();
-        boolean created = outcome.last() instanceof Result.Written written && !written.existed();
-        acknowledge(request.status(created ? 201 : 200).header("ETag", tag(version)), outcome);
+    private void set(Context request, BiFunction<Steps, String, Step> change) throws IOException {
+        Precondition precondition = Conditions.ofWrite(request).forWrite();
+        Applied applied = write(request, (steps, key) -> change.apply(steps.provided(precondition), key));
+        // The repeat of a request has no version if its reply was erased, or was remembered by a store of format 1.
+        Answer.Written written = applied.last(Answer.class) instanceof Answer.Written known ? known : new Answer.Written(true, 0);
+        long version = written.version() > 0 ? written.version() : applied.seq();
+        acknowledge(request.status(written.existed() ? 200 : 201).header("ETag", tag(version)), applied);
     }
 
-    private Outcome write(Context request, Function<Target, Operation> change) {
-        OpenStore store = served.store();
-        if (store == null) {
+    private Applied write(Context request, BiFunction<Steps, String, Step> change) {
+        if (served.readOnly()) {
             throw new Refusal(403, "invalid", "the store is served read-only");
         }
         Query query = Query.of(request);
-        Target target = new Target(served.collectionOf(request), key(request), Target.ANY, query.flag("force"));
-        Origin origin = served.reader().settings().origin().with(query.text("actor"), query.text("note"));
-        return store.write(
-                new Request(List.of(change.apply(target)), origin, Headers.text(request, "Idempotency-Key")));
+        Steps steps = Steps.on(served.collectionOf(request));
+        Step step = change.apply(query.flag("force") ? steps.force() : steps, key(request));
+        WriteOptions options = Conversation.options(query.text("actor"), query.text("note"));
+        String id = Headers.text(request, "Idempotency-Key");
+        return served.store().apply(id == null ? options : options.requestId(id), List.of(step));
     }
 
     /** Goes round Javalin, which would answer even a write with 304 if its new ETag is the one in If-None-Match. */
-    private static void acknowledge(Context request, Outcome outcome) throws IOException {
+    private static void acknowledge(Context request, Applied applied) throws IOException {
         request.contentType("application/json")
                 .res()
                 .getOutputStream()
-                .write(Json.object().with("ok", true).with("seq", outcome.seq()).toBytes());
+                .write(Json.object().with("ok", true).with("seq", applied.seq()).toBytes());
     }
 
     private static String tag(long version) {

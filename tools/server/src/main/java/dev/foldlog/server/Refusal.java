@@ -1,7 +1,8 @@
 package dev.foldlog.server;
 
+import dev.foldlog.error.ConflictException;
+
 import dev.foldlog.error.FoldlogException;
-import dev.foldlog.internal.format.json.Json;
 import io.javalin.http.HttpResponseException;
 
 /** An answer that is HTTP's own, rather than the store's. */
@@ -16,6 +17,10 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal of(FoldlogException problem) {
+        // Only If-Match and If-None-Match make a request depend on a record's version.
+        if (problem instanceof ConflictException conflict && conflict.actualVersion().isPresent()) {
+            return new Refusal(412, problem.code(), problem.getMessage());
+        }
         int status = switch (problem.code()) {
             case "invalid" -> 400;
             case "not_found" -> 404;
@@ -34,10 +39,7 @@ final class Refusal extends RuntimeException {
     }
 
     byte[] body() {
-        return Json.object()
-                .with("ok", false)
-                .with("error", code)
-                .with("message", String.valueOf(getMessage()))
-                .toBytes();
+        record Body(boolean ok, String error, String message) {}
+        return JsonBodies.of(new Body(false, code, String.valueOf(getMessage())));
     }
 }

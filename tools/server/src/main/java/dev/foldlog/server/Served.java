@@ -1,49 +1,37 @@
 package dev.foldlog.server;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.foldlog.internal.api.store.ChangeFilter;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.projector.history.Point;
-import dev.foldlog.internal.projector.state.View;
 import io.javalin.http.Context;
-import java.time.Clock;
-import java.time.ZoneId;
-import org.jspecify.annotations.Nullable;
+import dev.foldlog.Store;
+import java.util.function.Consumer;
+import dev.foldlog.protocol.Point;
+import static java.util.Objects.requireNonNullElse;
+import dev.foldlog.HistoryQuery;
+import dev.foldlog.protocol.Conversation;
+import dev.foldlog.Snapshot;
 
 /**
  * What a server serves.
  *
- * @param store null if it is read-only
  * @param collection the one that requests mean unless they name another
+ * @param warnings hears of each failure that is the server's own
  */
-public record Served(StoreReader reader, @Nullable OpenStore store, Pointer collection) {
-    Pointer collectionOf(Context request) {
-        String name = Query.of(request).text("collection");
-        return name == null ? collection : Pointer.ofCollection(name);
+public record Served(Store store, boolean readOnly, String collection, Consumer<String> warnings) {
+    String collectionOf(Context request) {
+        return requireNonNullElse(Query.of(request).text("collection"), collection);
     }
 
     /** Returns the seq at the point that a parameter gives, or the head. */
     long seqOf(Context request, String parameter) {
         String text = Query.of(request).text(parameter);
-        return text == null
-                ? reader.head()
-                : reader.seqAt(Point.parse(text, Clock.systemUTC(), ZoneId.systemDefault()));
+        return text == null ? store.timeline().head() : Point.parse(text).seqIn(store.timeline());
     }
 
-    View viewOf(Context request, String parameter) {
-        return Query.of(request).text(parameter) == null ? reader.current() : reader.past(seqOf(request, parameter));
+    Snapshot snapshotOf(Context request, String parameter) {
+        return Query.of(request).text(parameter) == null ? store.snapshot() : store.at(seqOf(request, parameter));
     }
 
-    static ChangeFilter filterOf(Context request) {
-        String collection = Query.of(request).text("collection");
-        return new ChangeFilter(
-                collection == null ? null : Pointer.ofCollection(collection).text(),
-                Query.of(request).text("key"),
-                requireNonNullElse(Query.of(request).text("prefix"), ""),
-                Query.of(request).text("actor"),
-                false);
+    static HistoryQuery changesOf(Context request) {
+        Query query = Query.of(request);
+        return Conversation.changes(query.text("collection"), query.text("key"), query.text("prefix"), query.text("actor"));
     }
 }

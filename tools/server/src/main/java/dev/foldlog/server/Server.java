@@ -1,17 +1,17 @@
 package dev.foldlog.server;
 
+import dev.foldlog.Store;
+import java.util.function.Function;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.api.protocol.Conversation;
-import dev.foldlog.internal.api.protocol.Descriptions;
-import dev.foldlog.internal.api.protocol.Pipe;
-import dev.foldlog.internal.api.store.Conflicts;
-import dev.foldlog.internal.api.store.Inspection;
-import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.protocol.Conversation;
+import dev.foldlog.protocol.Descriptions;
+import dev.foldlog.protocol.Pipe;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;
 import io.javalin.Javalin;
@@ -42,16 +42,15 @@ public final class Server implements AutoCloseable {
     private final Served served;
     private final Gate gate = new Gate();
     private final LongAdder requests = new LongAdder();
-    private final Activity activity;
+    
     private final Javalin javalin;
     private volatile boolean stopping;
 
     /** Starts serving. Port 0 is any that is free. */
     public Server(Served served, int port) {
         this.served = served;
-        this.activity = new Activity(served.reader());
-        served.reader().head();
-        Failures failures = new Failures(served.reader().settings().log().warnings());
+        served.store().timeline().head(); // A file that has no log is refused now, and not by every request.
+        Failures failures = new Failures(served.warnings());
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
@@ -93,15 +92,20 @@ public final class Server implements AutoCloseable {
         return "http://" + HOST + ":" + javalin.port() + "/?token=" + gate.token;
     }
 
-    static void reply(Context request, Json body) {
+    private static void reply(Context request, Json body) {
         request.contentType("application/json").result(body.toBytes());
     }
 
+    private static Handler replying(Function<Context, Object> body) {
+        return request -> request.contentType("application/json").result(JsonBodies.of(body.apply(request)));
+    }
+
     private void route(RoutesConfig routes) {
-        StoreReader reader = served.reader();
+        Store store = served.store();
+        Activity activity = new Activity(store.timeline());
         Bodies bodies = new Bodies();
         RecordRoutes records = new RecordRoutes(served);
-        EventRoutes events = new EventRoutes(reader, () -> stopping);
+        EventRoutes events = new EventRoutes(store, () -> stopping);
         PageRoutes page = new PageRoutes(served);
         routes.before(request -> {
             gate.check(request);
@@ -125,31 +129,31 @@ public final class Server implements AutoCloseable {
                 routes,
                 "/v1/status",
                 request -> reply(
-                        request, Descriptions.of(Inspection.status(reader)).with("backup", reader.isBackup())));
+                        request, Descriptions.of(store.status()).with("backup", store.isBackup())));
         read(
                 routes,
                 "/v1/verify",
                 request -> reply(
                         request,
                         Descriptions.of(
-                                Inspection.verify(reader, Query.of(request).all("anchor")))),
+                                store.verify(Query.of(request).all("anchor").toArray(String[]::new)))),
                 "anchor");
         read(
                 routes,
                 "/v1/conflicts",
-                request -> reply(request, Json.array(Conflicts.list(reader, open -> true, 200), Descriptions::of)));
+                request -> reply(request, Json.array(store.openConflicts(null).stream().limit(200).toList(), Descriptions::of)));
         read(
                 routes,
                 "/metrics",
                 request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
-                        .result(Metrics.of(Inspection.status(reader), requests.sum(), events.open())
+                        .result(Metrics.of(store.status(), requests.sum(), events.open())
                                 .getBytes(UTF_8)));
 
         routes.get("/v1/page/ticks", events::ticks);
-        routes.get("/v1/page/activity", request -> reply(request, activity.describe()));
-        routes.get("/v1/page/state", request -> reply(request, page.state(request)));
-        routes.get("/v1/page/changes", request -> reply(request, page.changes(request)));
-        routes.get("/v1/page/diff", request -> reply(request, page.diff(request)));
+        routes.get("/v1/page/activity", replying(request -> activity.describe()));
+        routes.get("/v1/page/state", replying(page::state));
+        routes.get("/v1/page/changes", replying(page::changes));
+        routes.get("/v1/page/diff", replying(page::diff));
         Map.of(
                         "index.html",
                         "text/html",
@@ -174,7 +178,7 @@ public final class Server implements AutoCloseable {
                     "If-Match and If-None-Match are for /v1/records; here, give a request \"ifVersion\" or \"ifAbsent\"");
         }
         Pipe.serveAll(
-                new Conversation(served.reader(), served.store(), served.collectionOf(request), () -> stopping),
+                new Conversation(served.store(), served.readOnly(), served.collectionOf(request), () -> stopping),
                 body,
                 request.contentType("application/x-ndjson").res().getOutputStream());
     }
@@ -223,6 +227,6 @@ public final class Server implements AutoCloseable {
         } catch (JavalinException expected) {
             // A client was still not reading, and has been cut off.
         }
-        activity.close();
+        
     }
 }

@@ -4,12 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
-import dev.foldlog.internal.api.settings.Settings;
-import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -32,11 +27,8 @@ class ActivityTest {
                 head = store.collection("", Integer.class).put("day", day);
             }
         }
-        Settings settings = new Settings(LogOptions.defaults(warning -> {}), AdoptOptions.DEFAULT, Origin.here(), true);
-        try (StoreReader reader = StoreReader.open(file, settings)) {
-            Activity activity = new Activity(reader);
-            Json chart = activity.describe();
-            activity.close();
+        try (Store store = Store.openReadOnly(file)) {
+            Json chart = Json.of(JsonBodies.of(new Activity(store.timeline()).describe()));
             assertThat(chart.require("start").longValue())
                     .isEqualTo(now.minus(Duration.ofDays(30)).toEpochMilli());
             assertThat(chart.require("end").longValue())

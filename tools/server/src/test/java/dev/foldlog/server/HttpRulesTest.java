@@ -1,15 +1,11 @@
 package dev.foldlog.server;
 
+import dev.foldlog.Store;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.api.settings.Settings;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
 import dev.foldlog.internal.projector.document.ContentVersion;
 import java.io.IOException;
 import java.net.Socket;
@@ -210,10 +206,8 @@ class HttpRulesTest {
     @Test
     void anUnexpectedFailureIsAnsweredAndWarnedOfWithoutTheToken() throws Exception {
         List<String> warnings = new CopyOnWriteArrayList<>();
-        StoreReader reader = StoreReader.open(
-                directory.resolve("db.json"),
-                new Settings(LogOptions.defaults(warnings::add), AdoptOptions.DEFAULT, Origin.here(), true));
-        try (Server server = new Server(new Served(reader, null, Pointer.ROOT), 0)) {
+        Store reader = Store.openReadOnly(directory.resolve("db.json"));
+        try (Server server = new Server(new Served(reader, true, "", warnings::add), 0)) {
             reader.close();
             warnings.clear();
             HttpResponse<String> failed = HttpClient.newHttpClient()

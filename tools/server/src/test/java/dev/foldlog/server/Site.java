@@ -4,12 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
-import dev.foldlog.internal.api.settings.Settings;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -27,14 +21,13 @@ final class Site implements AutoCloseable {
     final Store other;
     final URI url;
     final String token;
-    private final OpenStore store;
+    private final Store store;
     private final Server server;
 
     Site(Path file, boolean readOnly) {
         other = Store.open(file, StoreOptions.defaults().onWarning(warning -> {}));
-        store = OpenStore.open(
-                file, new Settings(LogOptions.defaults(warning -> {}), AdoptOptions.DEFAULT, Origin.here(), true));
-        server = new Server(new Served(store.reader(), readOnly ? null : store, Pointer.ROOT), 0);
+        store = Store.open(file, StoreOptions.defaults().onWarning(warning -> {}));
+        server = new Server(new Served(store, readOnly, "", warning -> {}), 0);
         url = URI.create(server.url());
         token = url.getQuery().substring("token=".length());
     }

@@ -33,8 +33,8 @@ public final class Cursors {
     private Cursors() {}
 
     /** Sets a cursor to a seq that the log has. */
-    record Move(String name, long seq) implements Operation {
-        Move {
+    public record Move(String name, long seq) implements Operation {
+        public Move {
             Limits.checkText("the cursor's name", name);
         }
 
@@ -56,7 +56,7 @@ public final class Cursors {
     }
 
     /** Refuses a seq past the head, since the cursor would skip every change up to it. */
-    static void requireWithin(String name, long seq, long head) {
+    public static void requireWithin(String name, long seq, long head) {
         if (seq > head) {
             throw new InvalidInputException("the cursor " + JsonText.quoted(name) + " cannot be at seq " + seq
                     + ", since the history ends at seq " + head);
@@ -64,7 +64,7 @@ public final class Cursors {
     }
 
     /** Returns the seq after which a cursor resumes, or null if it is new. */
-    static @Nullable Long resumeAfter(View view, String name) {
+    public static @Nullable Long resumeAfter(View view, String name) {
         Entry entry = view.get(Hidden.CURSORS.collection(), Limits.checkText("the cursor's name", name));
         if (entry == null) {
             return null;
@@ -80,7 +80,7 @@ public final class Cursors {
     }
 
     /** Returns the last seq that each cursor has dealt with. */
-    static Map<String, Long> reached(StoreReader reader, View view) {
+    public static Map<String, Long> reached(StoreReader reader, View view) {
         Map<String, Long> cursors = new LinkedHashMap<>();
         view.all(Hidden.CURSORS.collection())
                 .forEach(entry -> cursors.put(entry.key(), reached(reader, entry, view.seq())));
@@ -98,7 +98,7 @@ public final class Cursors {
      * Refuses to prune up to a seq that a cursor has not reached, unless forced. A cursor that lacks only saves is moved to
      * that seq, since nothing will show afterwards that they were only saves.
      */
-    static void clearWayTo(OpenStore store, long baseSeq, boolean force) {
+    public static void clearWayTo(OpenStore store, long baseSeq, boolean force) {
         StoreReader reader = store.reader();
         if (baseSeq <= reader.log().baseSeq()) {
             return;
@@ -128,7 +128,7 @@ public final class Cursors {
     }
 
     /** Returns the last seq, up to {@code lastSeq}, to which nothing but saves of cursors lead from {@code seq}. */
-    static long pastSaves(StoreReader reader, long seq, long lastSeq) {
+    public static long pastSaves(StoreReader reader, long seq, long lastSeq) {
         if (seq >= lastSeq || seq < reader.log().baseSeq()) {
             return seq;
         }

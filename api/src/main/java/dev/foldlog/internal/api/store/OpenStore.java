@@ -172,9 +172,8 @@ public final class OpenStore implements AutoCloseable {
     @Override
     public synchronized void close() {
         if (closed.compareAndSet(false, true)) {
-            try (reader;
-                    writer;
-                    compactor) {
+            reader.beginClosing();
+            try (reader; writer; compactor) {
                 writer.drain();
             }
         }

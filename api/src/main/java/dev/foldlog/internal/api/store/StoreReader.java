@@ -8,7 +8,6 @@ import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.compactor.adopt.Adoption;
 import dev.foldlog.internal.compactor.audit.Backup;
-import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.compactor.publish.Witnesses;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
@@ -18,7 +17,6 @@ import dev.foldlog.internal.log.Watch;
 import dev.foldlog.internal.log.disk.ScratchDirectory;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.projector.history.History;
-import dev.foldlog.internal.projector.history.Point;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.commit.Appender;
@@ -43,6 +41,7 @@ public final class StoreReader implements AutoCloseable {
     private final OwnWrites ownWrites = new OwnWrites();
     private volatile boolean hasLog;
     private volatile boolean closed;
+    private volatile boolean closing;
     private volatile boolean onCluster;
 
     /** The backup of which the directory is a private copy. */
@@ -121,11 +120,17 @@ public final class StoreReader implements AutoCloseable {
         return edits;
     }
 
+    /** Returns why the file cannot be taken in, if it holds a save that does not parse. */
+    public Optional<String> fileProblem() throws IOException {
+        return edits.problem();
+    }
+
     OwnWrites ownWrites() {
         return ownWrites;
     }
 
-    private void catchUp() {
+    /** Waits until the local log has this thread's writes, and on a cluster, every write that was acknowledged anywhere. */
+    public void catchUp() {
         ownWrites.await();
         Appender cluster = upstream;
         if (cluster != null) {
@@ -137,7 +142,7 @@ public final class StoreReader implements AutoCloseable {
     public long awaitBeyond(long seq, Duration limit, BooleanSupplier stopped) {
         Cluster.Host host = upstream;
         return Watch.awaitBeyond(log(), seq, limit, () -> {
-            if (stopped.getAsBoolean()) {
+            if (endsWaits() || stopped.getAsBoolean()) {
                 return true;
             }
             if (host != null) {
@@ -147,13 +152,23 @@ public final class StoreReader implements AutoCloseable {
         });
     }
 
+    /** Returns whether the caller must stop waiting, because its thread is interrupted or the store is being closed. */
+    public boolean endsWaits() {
+        return closing || Thread.currentThread().isInterrupted();
+    }
+
+    /** Ends every wait for new transactions. Closing starts with this, since it may take a while. */
+    void beginClosing() {
+        closing = true;
+    }
+
     /** Returns the state after this thread's writes, without waiting for a cluster. */
-    View localState() {
+    public View localState() {
         ownWrites.await();
         return projector.at(log().visibleSeq());
     }
 
-    Optional<Status.Topic> topic() {
+    public Optional<Status.Topic> topic() {
         Cluster.Host host = upstream;
         return host != null
                 ? Optional.of(host.status())
@@ -164,12 +179,8 @@ public final class StoreReader implements AutoCloseable {
         return directory;
     }
 
-    public boolean isBackup() {
-        return backup != null;
-    }
-
-    @Nullable
-    Path backup() {
+    /** Returns the backup that this reads, if it reads one. */
+    public @Nullable Path backup() {
         return backup;
     }
 
@@ -218,7 +229,7 @@ public final class StoreReader implements AutoCloseable {
     }
 
     /** Like {@link #current}, but looks at the file however recent the last look was. */
-    View currentAfterLook() {
+    public View currentAfterLook() {
         View edited = hasLog() ? edits.look() : null;
         return edited != null ? edited : current();
     }
@@ -263,27 +274,14 @@ public final class StoreReader implements AutoCloseable {
     /** Returns the seq that was the head at a time. */
     public long seqAt(Instant time) {
         catchUp();
-        long seq = history().seqAt(Point.millis(time));
+        long seq = history().seqAt(History.millis(time));
         if (seq == 0) {
             throw new NotFoundException("the history of " + directory.file() + " starts after " + time);
         }
         return seq;
     }
 
-    public long seqAt(Point point) {
-        return point.isSeq() ? existing(point.seq()) : seqAt(point.end());
-    }
-
-    /** Warns if the file holds an edit that the history does not have yet. */
-    public void warnOfPendingEdit() {
-        if (hasLog() && PublishNotes.fileIsEdited(directory)) {
-            settings.log()
-                    .warnings()
-                    .accept(directory.file()
-                            + " was edited by another program, which is not in the history yet; `foldlog compact "
-                            + directory.file() + "` takes the edit in");
-        }
-    }
+    
 
     public History history() {
         return new History(log());
@@ -291,6 +289,7 @@ public final class StoreReader implements AutoCloseable {
 
     @Override
     public void close() {
+        beginClosing();
         closed = true;
         try (ScratchDirectory scratch = unpacked) {
             if (own != null) {

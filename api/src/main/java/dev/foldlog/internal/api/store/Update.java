@@ -5,7 +5,6 @@ import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
@@ -175,7 +174,7 @@ public final class Update {
         return (document, nowMillis) -> {
             Entry entry = document.get(target.collection(), target.key());
             if (entry == null || !Arrays.equals(entry.value(), shown)) {
-                throw new ConflictException(Document.describe(target.collection(), target.key()) + " has changed");
+                throw new ConflictException(target.collection().describe(target.key()) + " has changed");
             }
             return Result.DONE;
         };

@@ -2,7 +2,6 @@ package dev.foldlog.internal.api.typed;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.Codec;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.JsonValidator;
@@ -12,16 +11,24 @@ import java.util.function.UnaryOperator;
 
 /** Wraps a mapper, the application's or Jackson: checks what it returns, and keeps the fields that it ignores. */
 public final class CheckedCodec<T> implements RecordCodec<T> {
-    private final Codec<T> mapper;
+    /** Turns a value into JSON. */
+    public interface Encoder<T> {
+        byte[] encode(T value) throws IOException;
+    }
+
+    /** Turns JSON into a value. */
+    public interface Decoder<T> {
+        T decode(byte[] json) throws IOException;
+    }
+
+    private final Encoder<T> encoder;
+    private final Decoder<T> decoder;
     /** Says in an error what was asked for, such as "as a Mail". */
     private final String wanted;
 
-    public CheckedCodec(Codec<T> mapper) {
-        this(mapper, "with the codec " + mapper.getClass().getName());
-    }
-
-    CheckedCodec(Codec<T> mapper, String wanted) {
-        this.mapper = mapper;
+    public CheckedCodec(Encoder<T> encoder, Decoder<T> decoder, String wanted) {
+        this.encoder = encoder;
+        this.decoder = decoder;
         this.wanted = wanted;
     }
 
@@ -30,7 +37,7 @@ public final class CheckedCodec<T> implements RecordCodec<T> {
         requireNonNull(value, "a record's value");
         byte[] json;
         try {
-            json = requireNonNull(mapper.encode(value), "the codec returned null");
+            json = requireNonNull(encoder.encode(value), "the codec returned null");
         } catch (IOException | RuntimeException e) {
             throw new InvalidInputException(
                     "cannot write a " + value.getClass().getSimpleName() + " as JSON: " + reason(e), e);
@@ -44,7 +51,7 @@ public final class CheckedCodec<T> implements RecordCodec<T> {
     public T decode(String key, byte[] json) {
         T value;
         try {
-            value = mapper.decode(json.clone()); // The array may be the store's own.
+            value = decoder.decode(json.clone()); // The array may be the store's own.
         } catch (IOException | RuntimeException e) {
             throw new InvalidInputException(
                     "cannot read the record " + JsonText.quoted(key) + " " + wanted + ": " + reason(e), e);

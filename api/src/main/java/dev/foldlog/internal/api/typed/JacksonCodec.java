@@ -1,6 +1,5 @@
 package dev.foldlog.internal.api.typed;
 
-import dev.foldlog.Codec;
 import dev.foldlog.internal.base.limits.Limits;
 import java.lang.reflect.Type;
 import java.util.Arrays;
@@ -23,7 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.util.RawValue;
 
 /** Maps a type through Jackson 3. Only a program that names a class or a {@code TypeReference} loads it. */
-public final class JacksonCodec<T> implements Codec<T> {
+public final class JacksonCodec<T> implements CheckedCodec.Encoder<T>, CheckedCodec.Decoder<T> {
     private final ObjectMapper mapper;
     private final JavaType type;
     private final ObjectReader reader;
@@ -42,7 +41,7 @@ public final class JacksonCodec<T> implements Codec<T> {
     /** Returns the codec of a type, by a mapper from {@link #adapt} or else by the default one. */
     public static <T> RecordCodec<T> of(Type type, @Nullable ObjectMapper mapper) {
         JacksonCodec<T> jackson = new JacksonCodec<>(mapper != null ? mapper : defaultMapper(), type);
-        return new CheckedCodec<>(jackson, "as a " + jackson.type.getRawClass().getSimpleName());
+        return new CheckedCodec<>(jackson, jackson, "as a " + jackson.type.getRawClass().getSimpleName());
     }
 
     /** Returns a copy of an application's mapper that also knows Jackson 2's nodes. */

@@ -89,7 +89,7 @@ public record OpenConflict(
     /** Returns the words for what was held back, such as {@code the deletion of "9" in "tasks"}. */
     public String describe() {
         List<String> fields = fields();
-        String record = Document.describe(collection, key);
+        String record = collection.describe(key);
         if (!fields.isEmpty()) {
             return "the change to "
                     + fields.stream().limit(3).map(JsonText::quoted).collect(Collectors.joining(", "))

@@ -154,8 +154,8 @@ public final class Erasure {
                 && present != null
                 && !name.is(collection, key)
                 && document.get(place, present) != null) {
-            throw new InvalidInputException(Document.describe(Pointer.stored(collection), key)
-                    + " is an old key of the record that is now " + Document.describe(place, present)
+            throw new InvalidInputException(Pointer.stored(collection).describe(key)
+                    + " is an old key of the record that is now " + place.describe(present)
                     + "; erase it by that key, which reaches its whole history");
         }
     }

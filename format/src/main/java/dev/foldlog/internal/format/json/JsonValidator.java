@@ -28,11 +28,16 @@ public final class JsonValidator {
 
     /** Checks a record's value against the grammar and the limits, and returns a copy without white space. */
     public static byte[] record(String source, byte[] text) {
-        int start = SourceText.afterByteOrderMark(text);
-        boolean spaced = check(source, text, start, text.length, Limits.NESTING);
-        byte[] compact = spaced || start > 0 ? JsonText.compact(text, start, text.length) : text.clone();
+        byte[] compact = compact(source, text, Limits.NESTING);
         Limits.checkRecord(compact.length);
-        return compact;
+        return compact == text ? text.clone() : compact;
+    }
+
+    /** Checks a text, and returns it without white space or a byte order mark. That is the same array if it has neither. */
+    public static byte[] compact(String source, byte[] text, int maxDepth) {
+        int start = SourceText.afterByteOrderMark(text);
+        boolean spaced = check(source, text, start, text.length, maxDepth);
+        return spaced || start > 0 ? JsonText.compact(text, start, text.length) : text;
     }
 
     /** Returns whether the text holds white space outside its strings. {@code source} names it in an error. */

@@ -83,6 +83,11 @@ public record Pointer(List<String> segments, String text, boolean byKeys) {
                 : null;
     }
 
+    /** Returns the words for one of this collection's records in a message. */
+    public String describe(String key) {
+        return JsonText.quoted(key) + (isRoot() ? "" : " in " + JsonText.quoted(collectionName(text)));
+    }
+
     public boolean isRoot() {
         return segments.isEmpty();
     }

@@ -29,14 +29,7 @@ public final class Diff {
             String path,
             String place,
             @Nullable Json before,
-            @Nullable Json after) {
-        public Json asPatch() {
-            Json step = Json.object()
-                    .with("op", before == null ? "add" : after == null ? "remove" : "replace")
-                    .with("path", path);
-            return after == null ? step : step.with("value", after);
-        }
-    }
+            @Nullable Json after) {}
 
     private final Consumer<Step> out;
 

@@ -44,10 +44,7 @@ public class Document {
         return pointer.isEmpty() ? "the top level" : JsonText.quoted(Pointer.collectionName(pointer));
     }
 
-    /** Returns the words for a record in a message. */
-    public static String describe(Pointer collection, String key) {
-        return JsonText.quoted(key) + (collection.isRoot() ? "" : " in " + describe(collection.text()));
-    }
+    
 
     public View view() {
         return draft != null ? draft : base;

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.projector.history;
 
+import java.time.Instant;
+
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
@@ -203,11 +205,8 @@ public final class History {
      * than a date before it, and one that is still to come. Such a transaction goes only along with a later one that is
      * old enough, and does not hold that one back.
      */
-    public long firstSeqToKeep(Point point) {
-        if (point.isSeq()) {
-            return firstSeqFrom(point);
-        }
-        long limitMillis = Point.millis(point.start());
+    public long firstSeqToKeep(Instant time) {
+        long limitMillis = millis(time);
         long horizonMillis = horizonMillis();
         long head = log.visibleSeq();
         long oldSeq = log.baseSeq();
@@ -260,20 +259,22 @@ public final class History {
     }
 
     /**
-     * Returns the first seq of a range that starts at a point. It may lie past the head. Between the ends of a range of
-     * times, a wrong clock may have put other dates, which {@link Point#startsBy} and {@link Point#lastsUntil} tell.
+     * Returns the first seq that is dated at or after a time. It may lie past the head. A wrong clock may have given some of the
+     * later transactions earlier dates, so the caller still has to check each one's.
      */
-    public long firstSeqFrom(Point point) {
-        return point.isSeq() ? Math.max(1, point.seq()) : firstSeqAfter(Point.millis(point.start()) - 1);
+    public long firstSeqSince(Instant time) {
+        return firstSeqAfter(millis(time) - 1);
     }
 
-    /** Returns the last seq of a range that ends at a point. It may be 0, or lie past the head. */
-    public long lastSeqUpTo(Point point) {
-        if (point.isSeq()) {
-            return point.seq();
-        }
-        // A range holds all that is dated in it, so no later date counts against an earlier one.
-        long endMillis = Point.millis(point.end());
-        return likeliestEnd(endMillis, endMillis);
+    /** Returns the last seq of a range that ends at a time. It may be 0. */
+    public long lastSeqUntil(Instant time) {
+        // A range must hold all that is dated in it, so here no later date counts against an earlier one.
+        return likeliestEnd(millis(time), millis(time));
+    }
+
+    /** Like {@link Instant#toEpochMilli}, but a time too far off for that is simply before or after all others. */
+    public static long millis(Instant time) {
+        long limit = Long.MAX_VALUE / 2000;
+        return Math.abs(time.getEpochSecond()) < limit ? time.toEpochMilli() : Long.signum(time.getEpochSecond()) * limit * 1000;
     }
 }

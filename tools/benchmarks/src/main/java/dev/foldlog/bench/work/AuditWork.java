@@ -6,7 +6,7 @@ import dev.foldlog.Store;
 import dev.foldlog.bench.engine.FoldlogEngine;
 import dev.foldlog.bench.engine.Mails;
 import dev.foldlog.bench.engine.SqliteEngine;
-import dev.foldlog.internal.api.protocol.Descriptions;
+import dev.foldlog.protocol.Descriptions;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.log.disk.Access;

@@ -1,9 +1,10 @@
 package dev.foldlog.cli.audit;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.StoreReader;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,7 +24,7 @@ public final class AnchorCommand extends ReadCommand {
     }
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) {
-        terminal.print(reader.history().tipAt(Points.seq(reader, at, terminal)).anchor());
+    protected void read(Store store, Terminal terminal) {
+        terminal.print(store.timeline().anchorAt(Points.seq(store, at, terminal)));
     }
 }

@@ -1,12 +1,9 @@
 package dev.foldlog.cli.audit;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.audit.Backup;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,13 +26,7 @@ public final class BackupCommand extends ReadCommand {
     }
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) throws IOException {
-        if (Files.exists(out)
-                && Files.exists(reader.directory().file())
-                && Files.isSameFile(out, reader.directory().file())) {
-            throw new InvalidInputException(out + " is the store's own file; name another");
-        }
-        reader.head();
-        terminal.print(Backup.write(reader.log(), out, force).anchor());
+    protected void read(Store store, Terminal terminal) {
+        terminal.print(store.backup(out, force));
     }
 }

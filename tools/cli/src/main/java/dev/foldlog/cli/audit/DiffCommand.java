@@ -1,12 +1,13 @@
 package dev.foldlog.cli.audit;
 
+import dev.foldlog.Store;
+
+import dev.foldlog.Snapshot;
+
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.projector.diff.Diff;
-import dev.foldlog.internal.projector.state.View;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,22 +32,18 @@ public final class DiffCommand extends ReadCommand {
     boolean json;
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) {
-        View before = Points.view(reader, from, terminal);
-        View after = Points.view(reader, to, terminal);
+    protected void read(Store store, Terminal terminal) {
+        Snapshot before = Points.snapshot(store, from, terminal);
+        Snapshot after = Points.snapshot(store, to, terminal);
         if (json) {
             Json patch = Json.array();
-            Diff.between(before, after, step -> patch.elements().add(step.asPatch()));
+            before.diffTo(after, (place, difference) -> patch.elements().add(Json.literal(difference.asPatchStep())));
             terminal.print(patch);
             return;
         }
-        Diff.between(before, after, step -> {
-            if (step.before() != null) {
-                terminal.print("- " + step.place() + ": " + step.before(), RED);
-            }
-            if (step.after() != null) {
-                terminal.print("+ " + step.place() + ": " + step.after(), GREEN);
-            }
+        before.diffTo(after, (place, difference) -> {
+            difference.before().ifPresent(value -> terminal.print("- " + place + ": " + value, RED));
+            difference.after().ifPresent(value -> terminal.print("+ " + place + ": " + value, GREEN));
         });
     }
 }

@@ -1,13 +1,12 @@
 package dev.foldlog.cli.audit;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.Erased;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.cli.terminal.Visible;
-import dev.foldlog.internal.api.store.Custody;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.projector.document.Document;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,13 +34,13 @@ public final class EraseCommand extends WriteCommand {
 
     @Override
     public int run(Terminal terminal) throws IOException {
-        terminal.requireYes(yes, "destroys " + Document.describe(collection.pointer(), key) + " with all its history");
-        try (OpenStore store = openExisting(terminal)) {
-            Erased erased = Custody.erase(store, collection.pointer(), key);
+        terminal.requireYes(yes, "destroys " + collection.describe(key) + " with all its history");
+        try (Store store = openExisting(terminal)) {
+            Erased erased = store.erase(collection.name(), key);
             terminal.say("erased the record from " + Visible.count(erased.seqs().size(), "transaction"));
             erased.rewrittenCopies().forEach(copy -> terminal.say("took it out of " + copy));
             erased.deletedCopies().forEach(copy -> terminal.say("deleted " + copy + ", which could not be parsed"));
-            erased.notReached().forEach(aside -> terminal.say(Custody.notReached(aside)));
+            erased.warnings().forEach(terminal::say);
             terminal.say(
                     "this does not reach backups, other copies, freed disk blocks, other records that mention it, or actors and notes");
         }

@@ -1,12 +1,13 @@
 package dev.foldlog.cli.audit;
 
+import dev.foldlog.Store;
+
+import dev.foldlog.Timeline;
+
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.Custody;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.projector.history.Point;
+import dev.foldlog.protocol.Point;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,14 +39,14 @@ public final class PruneCommand extends WriteCommand {
     public int run(Terminal terminal) throws IOException {
         Point point = Points.parse(before, terminal);
         terminal.requireYes(yes, "destroys the history of " + file + " before " + before);
-        try (OpenStore store = openExisting(terminal)) {
-            StoreReader reader = store.reader();
-            long prunedSeq = reader.log().baseSeq();
-
+        try (Store store = openExisting(terminal)) {
+            Timeline timeline = store.timeline();
+            long prunedSeq = timeline.prunedSeq();
             if (point.isSeq() && point.seq() > 1) {
-                reader.existing(point.seq() - 1);
+                timeline.require(point.seq() - 1);
             }
-            long now = Custody.prune(store, reader.history().firstSeqToKeep(point), force);
+            store.prune(point.isSeq() ? point.seq() : timeline.firstSeqToKeep(point.start()), force);
+            long now = timeline.prunedSeq();
             terminal.say(
                     now == prunedSeq
                             ? "there is no history before that to prune"

@@ -1,12 +1,10 @@
 package dev.foldlog.cli.audit;
 
+import dev.foldlog.Maintenance;
+import dev.foldlog.StoreOptions;
+
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.settings.Settings;
-import dev.foldlog.internal.api.store.Custody;
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
 import java.nio.file.Path;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -32,12 +30,8 @@ public final class RestoreCommand extends Subcommand {
 
     @Override
     public int run(Terminal terminal) {
-        Settings settings = new Settings(
-                LogOptions.defaults(terminal::warn).with(terminal.progress()),
-                AdoptOptions.DEFAULT,
-                Origin.here(),
-                true);
-        Optional<Path> aside = Custody.restore(source, file, settings, force);
+        StoreOptions options = StoreOptions.defaults().onWarning(terminal::warn).onProgress(terminal.progress());
+        Optional<Path> aside = Maintenance.restore(source, file, options, force);
         terminal.say("restored " + file
                 + aside.map(path -> "; what was there is now in " + path).orElse(""));
         return 0;

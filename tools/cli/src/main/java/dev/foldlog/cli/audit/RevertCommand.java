@@ -1,21 +1,18 @@
 package dev.foldlog.cli.audit;
 
-import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.Applied;
+
+import dev.foldlog.Store;
+import dev.foldlog.Answer;
+import dev.foldlog.Step;
+
 
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.writer.operation.Described;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.operation.Revert;
-import dev.foldlog.internal.writer.request.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,19 +34,15 @@ public final class RevertCommand extends RequestCommand {
     String to;
 
     @Override
-    protected Operation operation(Terminal terminal) {
-        try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
-            Pointer within = collection.given() == null ? null : collection.pointer();
-            // Known by the point as it was typed, since "1h" is another seq by the time of a retry.
-            return new Described(
-                    Arrays.asList(Cause.REVERT.word(), to, within, keys),
-                    new Revert(reader.at(Points.seq(reader, to, terminal)), within, keys));
+    protected Step step(Terminal terminal) {
+        try (Store store = openReadOnly(terminal)) {
+            return Step.revert(Points.snapshot(store, to, terminal), to, collection.given(), keys);
         }
     }
 
     @Override
-    protected int report(Outcome outcome, Terminal terminal) throws IOException {
-        terminal.say(!(outcome.last() instanceof Result.Absent) ? "reverted, as seq " + outcome.seq() : "nothing has changed since then");
-        return super.report(outcome, terminal);
+    protected int report(Applied applied, Terminal terminal) throws IOException {
+        terminal.say(applied.last(Answer.class) instanceof Answer.Missing ? "nothing has changed since then" : "reverted, as seq " + applied.seq());
+        return super.report(applied, terminal);
     }
 }

@@ -1,5 +1,8 @@
 package dev.foldlog.cli.command;
 
+import static java.util.Objects.requireNonNullElse;
+import dev.foldlog.Steps;
+
 import dev.foldlog.internal.format.json.Pointer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -14,12 +17,25 @@ public final class CollectionOption {
     @Nullable
     String name;
 
-    public Pointer pointer() {
-        return name == null ? Pointer.ROOT : Pointer.ofCollection(name);
+    /** Returns the collection, which is the top level unless the option was given. */
+    public String name() {
+        return requireNonNullElse(given(), "");
     }
 
-    /** Returns the pointer's text, or null if the option was not given. */
+    /** Returns null if the option was not given. A bad name is refused here, before a store is opened or created. */
     public @Nullable String given() {
-        return name == null ? null : pointer().text();
+        if (name != null) {
+            Pointer.ofCollection(name);
+        }
+        return name;
+    }
+
+    public Steps steps() {
+        return Steps.on(name());
+    }
+
+    /** Returns the words for one of the collection's records in a message. */
+    public String describe(String key) {
+        return Pointer.ofCollection(name()).describe(key);
     }
 }

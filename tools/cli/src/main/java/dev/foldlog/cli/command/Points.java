@@ -1,11 +1,10 @@
 package dev.foldlog.cli.command;
 
+import dev.foldlog.Store;
+import dev.foldlog.Snapshot;
+
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.projector.history.Point;
-import dev.foldlog.internal.projector.state.View;
-import java.time.Clock;
-import java.time.ZoneId;
+import dev.foldlog.protocol.Point;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the points in history that users give, and says which zone was assumed. */
@@ -15,7 +14,7 @@ public final class Points {
     private Points() {}
 
     public static Point parse(String text, Terminal terminal) {
-        Point point = Point.parse(text, Clock.systemUTC(), ZoneId.systemDefault());
+        Point point = Point.parse(text);
         if (point.assumedZone() != null) {
             terminal.say(text + " names no zone, so it is read in " + point.assumedZone());
         }
@@ -23,11 +22,11 @@ public final class Points {
     }
 
     /** Returns the seq at a point, or the head if none is given. */
-    public static long seq(StoreReader reader, @Nullable String text, Terminal terminal) {
-        return text == null ? reader.head() : reader.seqAt(parse(text, terminal));
+    public static long seq(Store store, @Nullable String text, Terminal terminal) {
+        return text == null ? store.timeline().head() : parse(text, terminal).seqIn(store.timeline());
     }
 
-    public static View view(StoreReader reader, @Nullable String text, Terminal terminal) {
-        return text == null ? reader.current() : reader.past(seq(reader, text, terminal));
+    public static Snapshot snapshot(Store store, @Nullable String text, Terminal terminal) {
+        return text == null ? store.snapshot() : store.at(seq(store, text, terminal));
     }
 }

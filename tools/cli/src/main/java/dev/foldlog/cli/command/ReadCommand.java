@@ -1,17 +1,14 @@
 package dev.foldlog.cli.command;
 
+import dev.foldlog.Store;
+import dev.foldlog.FileFormat;
+import dev.foldlog.StoreOptions;
+
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.settings.Settings;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.format.style.Format;
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
-import dev.foldlog.internal.projector.history.Point;
+import dev.foldlog.protocol.Point;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -26,7 +23,7 @@ public abstract class ReadCommand extends Subcommand {
             order = 70,
             paramLabel = "json|tdl",
             description = "The format of a file that has no log yet; for export, what to print.")
-    protected @Nullable Format format;
+    protected @Nullable FileFormat format;
 
     @Option(
             names = "--local",
@@ -47,7 +44,7 @@ public abstract class ReadCommand extends Subcommand {
         return true;
     }
 
-    protected @Nullable Format sourceFormat() {
+    protected @Nullable FileFormat sourceFormat() {
         return format;
     }
 
@@ -61,33 +58,30 @@ public abstract class ReadCommand extends Subcommand {
         return false;
     }
 
-    protected abstract void read(StoreReader reader, Terminal terminal) throws IOException, InterruptedException;
+    protected final StoreOptions options(Terminal terminal) {
+        StoreOptions options = StoreOptions.defaults().onWarning(terminal::warn).onProgress(terminal.progress()).noPublish();
+        FileFormat named = sourceFormat();
+        options = named == null ? options : options.format(named);
+        options = timeout == null ? options : options.timeout(Point.age(timeout));
+        return local || !catchesUp() ? options.localReads() : options;
+    }
+
+    protected abstract void read(Store store, Terminal terminal) throws IOException, InterruptedException;
 
     @Override
     public final int run(Terminal terminal) throws IOException, InterruptedException {
-        try (StoreReader reader = StoreReader.open(
-                source,
-                new Settings(
-                        LogOptions.defaults(terminal::warn)
-                                .with(terminal.progress())
-                                .waiting(timeout == null ? LogOptions.TIMEOUT : Point.age(timeout)),
-                        AdoptOptions.DEFAULT.withFormat(sourceFormat()),
-                        Origin.here(),
-                        false,
-                        Map.of(),
-                        null,
-                        local || !catchesUp()))) {
-            Format named = sourceFormat();
-            Format actual =
-                    named == null ? null : reader.current().layout().envelope().format();
+        try (Store store = Store.openReadOnly(source, options(terminal))) {
+            FileFormat named = sourceFormat();
+            FileFormat actual = named == null ? null : store.snapshot().format();
             if (named != actual && !convertsFormat()) {
                 throw new InvalidInputException(source + " is a store in " + actual + ", not " + named
                         + "; `foldlog export --format` converts it");
             }
-            if (showsHistory()) {
-                reader.warnOfPendingEdit();
+            if (showsHistory() && store.fileIsEdited()) {
+                terminal.warn(store.file() + " was edited by another program, which is not in the history yet; `foldlog compact "
+                        + store.file() + "` takes the edit in");
             }
-            read(reader, terminal);
+            read(store, terminal);
         }
         return 0;
     }

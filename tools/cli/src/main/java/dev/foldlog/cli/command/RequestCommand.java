@@ -1,11 +1,13 @@
 package dev.foldlog.cli.command;
 
+import dev.foldlog.Store;
+import dev.foldlog.WriteOptions;
+import dev.foldlog.Applied;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.Step;
+
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.protocol.ReplyWriter;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.request.Outcome;
-import dev.foldlog.internal.writer.request.Request;
+import dev.foldlog.protocol.ReplyWriter;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +31,10 @@ public abstract class RequestCommand extends WriteCommand {
     protected boolean json;
 
     /** Reads the arguments. This comes before the store is opened, so that bad input creates nothing. */
-    protected abstract Operation operation(Terminal terminal) throws IOException;
+    protected abstract Step step(Terminal terminal) throws IOException;
 
-    protected Outcome send(OpenStore store, Request request) {
-        return store.write(request);
+    protected Applied send(Store store, WriteOptions options, Step step) {
+        return store.apply(options, List.of(step));
     }
 
     protected boolean createsStore() {
@@ -40,10 +42,10 @@ public abstract class RequestCommand extends WriteCommand {
     }
 
     /** Says what there is to say of the outcome, and returns the exit code. */
-    protected int report(Outcome outcome, Terminal terminal) throws IOException {
+    protected int report(Applied applied, Terminal terminal) throws IOException {
         if (json) {
             ReplyWriter reply = new ReplyWriter(terminal.out());
-            reply.line(out -> out.written(outcome));
+            reply.line(out -> out.written(applied));
             reply.flush();
         }
         return 0;
@@ -51,10 +53,10 @@ public abstract class RequestCommand extends WriteCommand {
 
     @Override
     public final int run(Terminal terminal) throws IOException {
-        Request request =
-                new Request(List.of(operation(terminal)), settings(terminal).origin(), id);
-        try (OpenStore store = createsStore() ? open(terminal) : openExisting(terminal)) {
-            return report(send(store, request), terminal);
+        Step step = step(terminal);
+        WriteOptions options = id == null ? WriteOptions.none() : WriteOptions.none().requestId(Limits.checkText("the request id", id));
+        try (Store store = createsStore() ? open(terminal) : openExisting(terminal)) {
+            return report(send(store, options, step), terminal);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.command;
 
+import dev.foldlog.internal.base.threads.Threads;
+
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -17,16 +19,14 @@ public final class Shutdown implements AutoCloseable {
     }
 
     private Shutdown(Runnable action, Duration limit) {
-        hook = new Thread(
-                () -> {
+        hook = Threads.daemon("foldlog-shutdown", () -> {
                     windingUp = !limit.isZero();
                     requested.complete(true);
                     action.run();
                     new CompletableFuture<Boolean>()
                             .completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS)
                             .join();
-                },
-                "foldlog-shutdown");
+                });
         Runtime.getRuntime().addShutdownHook(hook);
     }
 

@@ -1,5 +1,8 @@
 package dev.foldlog.cli.command;
 
+import dev.foldlog.HeldLock;
+import org.jspecify.annotations.Nullable;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import java.io.IOException;
@@ -22,6 +25,11 @@ public final class UserCommand {
     }
 
     public static Process start(ProcessBuilder builder) {
+        return start(builder, null);
+    }
+
+    /** Starts the command as part of the job that holds {@code lock}, unless that is null. */
+    public static Process start(ProcessBuilder builder, @Nullable HeldLock lock) {
         for (String word : builder.command()) {
             Decoding.requireEncodable("the argument " + JsonText.quoted(word), word);
         }
@@ -32,7 +40,7 @@ public final class UserCommand {
             }
         });
         try {
-            return builder.start();
+            return lock == null ? builder.start() : lock.start(builder);
         } catch (IOException e) {
             throw new InvalidInputException(String.valueOf(e.getMessage()), e);
         }

@@ -1,20 +1,12 @@
 package dev.foldlog.cli.command;
 
+import dev.foldlog.Store;
+import dev.foldlog.FileFormat;
+import dev.foldlog.StoreOptions;
+
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.cluster.Cluster;
-import dev.foldlog.internal.api.settings.Settings;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.merge.Sharing;
-import dev.foldlog.internal.format.style.Format;
-import dev.foldlog.internal.log.disk.Disk;
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
-import dev.foldlog.internal.projector.history.Point;
+import dev.foldlog.protocol.Point;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -60,53 +52,35 @@ public abstract class WriteCommand extends Subcommand {
             order = 56,
             paramLabel = "json|tdl",
             description = "The format of a new store. The default goes by the file's name.")
-    @Nullable
-    Format format;
+    @Nullable FileFormat format;
 
     /** Returns whether a person waits for this command to work through the whole store. */
     protected boolean showsProgress() {
         return false;
     }
 
-    protected Map<Sharing, Boolean> declarations() {
-        return Map.of();
-    }
-
-    protected AdoptOptions adoptOptions() {
-        return AdoptOptions.DEFAULT;
-    }
-
-    protected final Settings settings(Terminal terminal) {
-        LogOptions log = new LogOptions(
-                !noSync,
-                timeout == null ? LogOptions.TIMEOUT : Point.age(timeout),
-                LogOptions.SEGMENT_BYTES,
-                new Disk(),
-                Clock.systemUTC(),
-                terminal::warn,
-                showsProgress() ? terminal.progress() : LogOptions.Progress.NONE);
-        return new Settings(
-                log,
-                adoptOptions().withFormat(format),
-                Origin.here().with(actor, note),
-                !noPublish,
-                declarations(),
-                kafka(),
-                false);
-    }
-
-    protected Cluster.@Nullable Address kafka() {
-        return null;
+    protected StoreOptions options(Terminal terminal) {
+        StoreOptions options = StoreOptions.defaults().onWarning(terminal::warn);
+        options = actor == null ? options : options.actor(actor);
+        options = note == null ? options : options.note(note);
+        options = timeout == null ? options : options.timeout(Point.age(timeout));
+        options = noSync ? options.noSync() : options;
+        options = noPublish ? options.noPublish() : options;
+        options = format == null ? options : options.format(format);
+        return showsProgress() ? options.onProgress(terminal.progress()) : options;
     }
 
     /** Opens the store, which is adopted or created if need be. */
-    protected final OpenStore open(Terminal terminal) {
-        return OpenStore.open(file, settings(terminal));
+    protected final Store open(Terminal terminal) {
+        return Store.open(file, options(terminal));
     }
 
     /** Opens the store, for a command that would have nothing to do in a new one. */
-    protected final OpenStore openExisting(Terminal terminal) {
-        StoreReader.open(file, settings(terminal).local()).close();
-        return open(terminal);
+    protected final Store openExisting(Terminal terminal) {
+        return Store.open(file, options(terminal).mustExist());
+    }
+
+    protected final Store openReadOnly(Terminal terminal) {
+        return Store.openReadOnly(file, options(terminal));
     }
 }

@@ -1,10 +1,11 @@
 package dev.foldlog.cli.operate;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.api.store.OpenStore;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,16 +32,16 @@ public final class CompactCommand extends WriteCommand {
     @Override
     public int run(Terminal terminal) {
         try (Shutdown signal = Shutdown.graceful(watch ? Duration.ofMinutes(1) : Duration.ZERO);
-                OpenStore store = openExisting(terminal)) {
+                Store store = openExisting(terminal)) {
             try {
-                terminal.say(file + " is current at seq " + store.compactor().compact(force));
+                terminal.say(file + " is current at seq " + store.compact(force));
             } catch (ConflictException unreadableSave) {
                 if (!watch) {
                     throw unreadableSave;
                 }
             }
             if (archive) {
-                store.compactor().archive();
+                store.archive();
             }
             if (watch) {
                 signal.await();

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.operate;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.Conflict;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.WriteCommand;
@@ -8,16 +10,11 @@ import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.cli.terminal.Visible;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.api.protocol.Descriptions;
-import dev.foldlog.internal.api.store.Conflicts;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.merge.OpenConflict;
+import dev.foldlog.protocol.Descriptions;
+import dev.foldlog.Conflicts;
 import dev.foldlog.internal.format.json.JsonText;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -52,16 +49,13 @@ public final class ConflictsCommand extends WriteCommand {
         if (accept && dismiss) {
             throw new InvalidInputException("give --accept or --dismiss, not both");
         }
-        String pointer = collection.given();
-        Set<String> named = Set.copyOf(keys);
-        Predicate<OpenConflict> filter = open -> (named.isEmpty() || named.contains(open.key()))
-                && (pointer == null || pointer.equals(open.collection().text()));
+        
         if (!accept && !dismiss) {
-            list(filter, terminal);
+            list(terminal);
             return 0;
         }
-        try (OpenStore store = openExisting(terminal)) {
-            long settled = Conflicts.settle(store, filter, accept);
+        try (Store store = openExisting(terminal)) {
+            long settled = accept ? selected(store).accept() : selected(store).dismiss();
             if (settled == 0 && !keys.isEmpty()) {
                 throw new NotFoundException("there is no open conflict about " + JsonText.quoted(keys.get(0)));
             }
@@ -70,10 +64,13 @@ public final class ConflictsCommand extends WriteCommand {
         return 0;
     }
 
-    private void list(Predicate<OpenConflict> filter, Terminal terminal) {
-        try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
+    private Conflicts selected(Store store) {
+        return store.openConflicts(collection.given(), keys.toArray(String[]::new));
+    }
 
-            List<Conflict> conflicts = Conflicts.list(reader, filter, Long.MAX_VALUE);
+    private void list(Terminal terminal) {
+        try (Store store = openReadOnly(terminal)) {
+            List<Conflict> conflicts = selected(store).stream().toList();
             if (json || !terminal.personReads() || conflicts.isEmpty()) {
                 conflicts.forEach(conflict -> terminal.print(Descriptions.of(conflict)));
                 return;

@@ -1,26 +1,20 @@
 package dev.foldlog.cli.operate;
 
+import dev.foldlog.Store;
+import dev.foldlog.Maintenance;
+import dev.foldlog.StoreOptions;
+
 import dev.foldlog.Status;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.read.StatusCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.cluster.Cluster;
-import dev.foldlog.internal.api.protocol.Descriptions;
-import dev.foldlog.internal.api.store.Hosting;
-import dev.foldlog.internal.api.store.Inspection;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.base.limits.Limits;
-import dev.foldlog.internal.compactor.merge.Sharing;
+import dev.foldlog.protocol.Descriptions;
 import dev.foldlog.internal.format.json.JsonText;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.projector.document.AdoptOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,6 +28,8 @@ import picocli.CommandLine.Option;
             "  foldlog init db.json --key users=email --key orders=number"
         })
 public final class InitCommand extends WriteCommand {
+    /** What becomes of two records with one key. */
+    enum Duplicates { REFUSE, FIRST, LAST }
     @Option(
             names = "--key",
             paramLabel = "COLLECTION=FIELD",
@@ -44,7 +40,7 @@ public final class InitCommand extends WriteCommand {
             names = "--duplicates",
             paramLabel = "first|last",
             description = "Which of two records with one key stays. The original is kept.")
-    AdoptOptions.Duplicates duplicates = AdoptOptions.Duplicates.REFUSE;
+    Duplicates duplicates = Duplicates.REFUSE;
 
     @Option(
             names = "--drop-comments",
@@ -96,35 +92,24 @@ public final class InitCommand extends WriteCommand {
     boolean json;
 
     @Override
-    protected AdoptOptions adoptOptions() {
-        Map<String, String> keyFields = new LinkedHashMap<>();
+    protected StoreOptions options(Terminal terminal) {
+        StoreOptions options = super.options(terminal).creditAdoption();
         for (String key : keys) {
             int equals = key.indexOf('=');
             if (equals < 0 || equals == key.length() - 1) {
                 throw new InvalidInputException(
                         "--key takes COLLECTION=FIELD, or =FIELD for a top-level array, not " + JsonText.quoted(key));
             }
-            keyFields.put(
-                    Pointer.ofCollection(key.substring(0, equals)).text(),
-                    Limits.checkText("the key field", key.substring(equals + 1)));
+            options = options.key(key.substring(0, equals), key.substring(equals + 1));
         }
-        return new AdoptOptions(keyFields, duplicates, null, dropComments);
-    }
-
-    @Override
-    protected Map<Sharing, Boolean> declarations() {
-        Map<Sharing, Boolean> declared = new LinkedHashMap<>();
-        declared.compute(Sharing.OTHERS_LOCK, (sharing, none) -> othersLock);
-        declared.compute(Sharing.HAND_EDITS, (sharing, none) -> handEdits);
-        return declared;
-    }
-
-    @Override
-    protected Cluster.@Nullable Address kafka() {
+        options = duplicates == Duplicates.REFUSE ? options : options.duplicates(duplicates == Duplicates.FIRST);
+        options = dropComments ? options.dropComments() : options;
+        options = othersLock == null ? options : options.othersLock(othersLock);
+        options = handEdits == null ? options : options.handEdits(handEdits);
         if ((bootstrap == null) != (topic == null) || (config != null && topic == null)) {
             throw new InvalidInputException("--kafka and --topic go together");
         }
-        return bootstrap == null || topic == null ? null : new Cluster.Address(bootstrap, topic, config);
+        return bootstrap == null || topic == null ? options : options.kafka(bootstrap, topic, config);
     }
 
     @Override
@@ -135,33 +120,34 @@ public final class InitCommand extends WriteCommand {
     @Override
     public int run(Terminal terminal) {
         boolean existed = Files.exists(file);
-        if (leaveKafka && kafka() != null) {
+        StoreOptions options = options(terminal);
+        if (leaveKafka && topic != null) {
             throw new InvalidInputException("--leave-kafka and --kafka exclude each other");
         }
-        if (force && !leaveKafka && kafka() == null) {
+        if (force && !leaveKafka && topic == null) {
             throw new InvalidInputException("--force goes with --kafka or --leave-kafka");
         }
-        boolean left = leaveKafka && Hosting.leave(file, settings(terminal), force);
+        boolean left = leaveKafka && Maintenance.leaveKafka(file, options, force);
         if (left) {
             terminal.say(file + " is a local store now; its writes no longer reach the other hosts");
         } else if (force && !leaveKafka) {
-            Hosting.move(file, settings(terminal));
+            Maintenance.moveToTopic(file, options);
         }
-        try (OpenStore store =
-                OpenStore.open(file, settings(terminal), settings(terminal).origin())) {
+        try (Store store =
+                Store.open(file, options)) {
             if (left) {
-                store.compactor().publish();
+                store.publish();
             } else {
                 terminal.say(
                         topic != null
                                 ? file + " is on the topic " + topic
                                         + "; its job lock and prunes are this host's own, erase is refused, and repair fetches it again"
-                                : !store.created()
+                                : !store.isNew()
                                         ? file + " already has its log"
                                         : (existed ? "adopted " : "created ") + file);
             }
             for (Status.CollectionInfo collection :
-                    Inspection.collections(store.reader().current())) {
+                    store.snapshot().collections()) {
                 if (json) {
                     terminal.print(Descriptions.of(collection));
                 } else {

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.operate;
 
+import dev.foldlog.Maintenance;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.cli.command.OwnJvm;
@@ -11,10 +13,8 @@ import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.JsonValidator;
 import dev.foldlog.internal.log.disk.Disk;
-import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,12 +52,9 @@ public final class ProbeCommand extends Subcommand {
         Path arena = Files.createTempDirectory(directory.toAbsolutePath(), "foldlog-probe-");
         try {
             Path file = arena.resolve("probe.json");
-            StoreDirectory.beside(file).requireUsablePlace();
+            Maintenance.checkPlace(file);
             race(file);
-            byte[] text = Files.readAllBytes(file);
-            JsonValidator.check(file.toString(), text, 0, text.length, Limits.NESTING);
-            long survived =
-                    Json.of(JsonText.compact(text, 0, text.length)).members().size();
+            long survived = Json.of(JsonValidator.compact(file.toString(), Files.readAllBytes(file), Limits.NESTING)).members().size();
             long made = (long) processes * writes;
             terminal.print(survived + " of " + made + " writes survived");
             if (survived != made) {

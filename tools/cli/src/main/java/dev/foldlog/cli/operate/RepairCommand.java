@@ -1,8 +1,9 @@
 package dev.foldlog.cli.operate;
 
+import dev.foldlog.Maintenance;
+
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.Mending;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -21,7 +22,7 @@ public final class RepairCommand extends WriteCommand {
 
     @Override
     public int run(Terminal terminal) throws IOException {
-        List<String> plan = Mending.plan(file, settings(terminal));
+        List<String> plan = Maintenance.planRepair(file, options(terminal));
         plan.forEach(terminal::print);
         terminal.flush();
         if (plan.isEmpty()) {
@@ -29,7 +30,7 @@ public final class RepairCommand extends WriteCommand {
         } else if (dryRun || (!yes && terminal.personTypes() && !terminal.agrees("Repair " + file + " so?"))) {
             terminal.say("nothing was changed");
         } else {
-            Mending.repair(file, settings(terminal)).stream()
+            Maintenance.repair(file, options(terminal)).stream()
                     .filter(step -> !plan.contains(step))
                     .forEach(terminal::print);
             terminal.say("repaired " + file);

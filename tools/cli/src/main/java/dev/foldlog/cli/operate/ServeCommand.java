@@ -1,14 +1,13 @@
 package dev.foldlog.cli.operate;
 
-import static java.util.Objects.requireNonNull;
+import dev.foldlog.Store;
+
 
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.server.Served;
 import dev.foldlog.server.Server;
 import java.time.Duration;
@@ -36,11 +35,8 @@ public final class ServeCommand extends WriteCommand {
             throw new InvalidInputException("a port is from 0 to 65535");
         }
         try (Shutdown signal = Shutdown.graceful(Duration.ofMinutes(1));
-                OpenStore store = readOnly ? null : open(terminal);
-                StoreReader own = readOnly ? StoreReader.open(file, settings(terminal)) : null;
-                Server server = new Server(
-                        new Served(store != null ? store.reader() : requireNonNull(own), store, collection.pointer()),
-                        port)) {
+                Store store = readOnly ? openReadOnly(terminal) : open(terminal);
+                Server server = new Server(new Served(store, readOnly, collection.name(), terminal::warn), port)) {
             terminal.print(server.url());
             terminal.flush();
             signal.await();

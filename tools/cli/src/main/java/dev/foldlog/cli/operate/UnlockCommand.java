@@ -1,9 +1,9 @@
 package dev.foldlog.cli.operate;
 
+import dev.foldlog.Maintenance;
+
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.StorePaths;
-import dev.foldlog.internal.log.lock.Unlock;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -25,7 +25,7 @@ public final class UnlockCommand extends Subcommand {
 
     @Override
     public int run(Terminal terminal) {
-        List<String> removed = Unlock.run(StorePaths.ofFile(file), force);
+        List<String> removed = Maintenance.unlock(file, force);
         (removed.isEmpty() ? List.of(file + " is not locked") : removed).forEach(terminal::say);
         return 0;
     }

@@ -1,10 +1,9 @@
 package dev.foldlog.cli.queue;
 
+import dev.foldlog.Step;
+
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.operation.Receipt;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,7 +22,7 @@ public final class AckCommand extends ReceiptCommand {
     String keep;
 
     @Override
-    protected Operation operation(Terminal terminal) throws IOException {
-        return Lease.ack(Receipt.parse(receipt), keep == null ? null : Values.read(keep, terminal));
+    protected Step step(Terminal terminal) throws IOException {
+        return Step.ack(receipt, keep == null ? null : Values.read(keep, terminal));
     }
 }

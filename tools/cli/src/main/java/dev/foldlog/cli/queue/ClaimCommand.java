@@ -1,20 +1,20 @@
 package dev.foldlog.cli.queue;
 
-import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.Store;
+import dev.foldlog.Claimed;
+import dev.foldlog.Answer;
+import dev.foldlog.WriteOptions;
+import java.util.List;
+import dev.foldlog.protocol.Descriptions;
+import dev.foldlog.Applied;
+import dev.foldlog.Step;
+
 
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.Queues;
-import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.projector.history.Point;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.queue.Claim;
-import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.request.Outcome;
-import dev.foldlog.internal.writer.request.Request;
+import dev.foldlog.protocol.Point;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,8 +43,8 @@ public final class ClaimCommand extends RequestCommand {
     int most = 1;
 
     @Override
-    protected Operation operation(Terminal terminal) {
-        return new Claim(collection.pointer(), Lease.millis(Point.age(lease)), most);
+    protected Step step(Terminal terminal) {
+        return collection.steps().claim(most, Point.age(lease));
     }
 
     /** A consumer that waits may start before any producer. */
@@ -54,17 +54,17 @@ public final class ClaimCommand extends RequestCommand {
     }
 
     @Override
-    protected Outcome send(OpenStore store, Request request) {
-        return Queues.claim(store, request, Point.age(wait), empty -> false);
+    protected Applied send(Store store, WriteOptions options, Step claim) {
+        return store.awaitClaim(options, claim, Point.age(wait), empty -> false);
     }
 
     @Override
-    protected int report(Outcome outcome, Terminal terminal) {
-        Result.Leased leased = outcome.last(Result.Leased.class);
-        if (leased.items().isEmpty()) {
+    protected int report(Applied applied, Terminal terminal) {
+        List<Claimed<byte[]>> items = applied.last(Answer.Claims.class).items();
+        if (items.isEmpty()) {
             throw new NotFoundException("there is nothing to claim");
         }
-        Json.of(leased.json()).elements().forEach(terminal::print);
+        items.forEach(item -> terminal.print(Descriptions.of(item)));
         return 0;
     }
 }

@@ -1,16 +1,17 @@
 package dev.foldlog.cli.queue;
 
-import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.Applied;
+import dev.foldlog.Step;
+
+import dev.foldlog.Answer;
+
 
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.protocol.ReplyWriter;
-import dev.foldlog.internal.projector.history.Point;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.queue.Enqueue;
-import dev.foldlog.internal.writer.request.Outcome;
+import dev.foldlog.protocol.ReplyWriter;
+import dev.foldlog.protocol.Point;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -40,21 +41,22 @@ public final class EnqueueCommand extends RequestCommand {
     String delay = "0";
 
     @Override
-    protected Operation operation(Terminal terminal) throws IOException {
-        return new Enqueue(collection.pointer(), key, Values.read(value, terminal), Point.age(delay));
+    protected Step step(Terminal terminal) throws IOException {
+        return collection.steps().enqueue(key, Values.read(value, terminal), Point.age(delay));
     }
 
     @Override
-    protected int report(Outcome outcome, Terminal terminal) throws IOException {
-        if (outcome.last() instanceof Result.Enqueued item && !item.added()) {
+    protected int report(Applied applied, Terminal terminal) throws IOException {
+        Answer.Queued item = applied.last(Answer.Queued.class);
+        if (!item.added()) {
             terminal.say("there is an item with this key already, so nothing was added");
         }
         if (json) {
             ReplyWriter reply = new ReplyWriter(terminal.out());
-            reply.line(out -> out.enqueued(outcome));
+            reply.line(out -> out.enqueued(applied));
             reply.flush();
         } else {
-            terminal.print(Enqueue.key(outcome.last()));
+            terminal.print(item.key());
         }
         return 0;
     }

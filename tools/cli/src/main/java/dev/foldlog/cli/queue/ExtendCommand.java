@@ -1,10 +1,9 @@
 package dev.foldlog.cli.queue;
 
+import dev.foldlog.Step;
+
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.projector.history.Point;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.operation.Receipt;
+import dev.foldlog.protocol.Point;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -17,7 +16,7 @@ public final class ExtendCommand extends ReceiptCommand {
     String lease = "30s";
 
     @Override
-    protected Operation operation(Terminal terminal) {
-        return Lease.extend(Receipt.parse(receipt), Point.age(lease));
+    protected Step step(Terminal terminal) {
+        return Step.extend(receipt, Point.age(lease));
     }
 }

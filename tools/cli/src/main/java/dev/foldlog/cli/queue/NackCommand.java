@@ -1,10 +1,9 @@
 package dev.foldlog.cli.queue;
 
+import dev.foldlog.Step;
+
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.projector.history.Point;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.operation.Receipt;
+import dev.foldlog.protocol.Point;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,7 +19,7 @@ public final class NackCommand extends ReceiptCommand {
     String reason = "";
 
     @Override
-    protected Operation operation(Terminal terminal) {
-        return Lease.nack(Receipt.parse(receipt), Point.age(delay), reason);
+    protected Step step(Terminal terminal) {
+        return Step.nack(receipt, Point.age(delay), reason);
     }
 }

@@ -1,6 +1,12 @@
 package dev.foldlog.cli.queue;
 
-import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.Store;
+import dev.foldlog.Answer;
+import dev.foldlog.Snapshot;
+import dev.foldlog.WriteOptions;
+import dev.foldlog.Applied;
+import dev.foldlog.Step;
+
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -13,15 +19,7 @@ import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.cli.terminal.Visible;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.protocol.Descriptions;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.Queues;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.api.typed.RecordCodec;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.queue.QueueAdmin;
-import dev.foldlog.internal.writer.request.Outcome;
-import dev.foldlog.internal.writer.request.Request;
+import dev.foldlog.protocol.Descriptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -50,8 +48,7 @@ public final class QueueCommand extends WriteCommand {
             names = {"--attempts", "--max-attempts"},
             paramLabel = "N",
             description = "How many an item gets. A new queue gives 5.")
-    @Nullable
-    Integer attempts;
+    @Nullable Long attempts;
 
     @Option(
             names = "--ready",
@@ -74,27 +71,23 @@ public final class QueueCommand extends WriteCommand {
         if (!redrive && !keys.isEmpty()) {
             throw new InvalidInputException("keys go with --redrive; name a collection with -c");
         }
-        List<Operation> changes = new ArrayList<>();
+        List<Step> changes = new ArrayList<>();
         if (attempts != null || ready != null) {
-            changes.add(QueueAdmin.configure(
-                    collection.pointer(), attempts == null ? 0 : QueueAdmin.attempts(attempts), ready));
+            changes.add(collection.steps().configureQueue(attempts, ready));
         }
         if (redrive) {
-            changes.add(QueueAdmin.redrive(collection.pointer(), Set.copyOf(keys)));
+            changes.add(collection.steps().redrive(Set.copyOf(keys)));
         }
         if (!changes.isEmpty()) {
-            try (OpenStore store = redrive ? openExisting(terminal) : open(terminal)) {
-                Outcome outcome =
-                        store.write(new Request(changes, settings(terminal).origin(), null));
+            try (Store store = redrive ? openExisting(terminal) : open(terminal)) {
+                Applied applied = store.apply(WriteOptions.none(), changes);
                 if (redrive) {
-                    terminal.say("redrove "
-                            + Visible.count(outcome.last(Result.Redriven.class).count(), "item"));
+                    terminal.say("redrove " + Visible.count(applied.last(Answer.Redrove.class).count(), "item"));
                 }
             }
         }
-        try (StoreReader reader = StoreReader.open(file, settings(terminal))) {
-
-            show(reader, terminal);
+        try (Store store = openReadOnly(terminal)) {
+            show(store.snapshot(), terminal);
         }
         return 0;
     }
@@ -109,10 +102,10 @@ public final class QueueCommand extends WriteCommand {
                 + queue.readyWhen().map(rule -> ", ready when " + rule).orElse("");
     }
 
-    private void show(StoreReader reader, Terminal terminal) {
+    private void show(Snapshot snapshot, Terminal terminal) {
         boolean forProgram = json || !terminal.personReads();
         if (!dead) {
-            QueueStatus status = Queues.status(reader, reader.current(), collection.pointer());
+            QueueStatus status = snapshot.queueStatus(collection.name());
             if (forProgram) {
                 terminal.print(Descriptions.of(status));
             } else {
@@ -120,7 +113,7 @@ public final class QueueCommand extends WriteCommand {
             }
             return;
         }
-        List<DeadItem<byte[]>> items = Queues.dead(reader, reader.current(), collection.pointer(), RecordCodec.RAW);
+        List<DeadItem<byte[]>> items = snapshot.deadItems(collection.name());
         if (forProgram) {
             items.forEach(item -> terminal.print(Descriptions.of(item)));
             return;

@@ -1,15 +1,15 @@
 package dev.foldlog.cli.queue;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.base.threads.Threads;
-import dev.foldlog.internal.projector.history.Point;
-import dev.foldlog.internal.writer.queue.Lease;
+import dev.foldlog.protocol.Point;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -78,11 +78,14 @@ public final class WorkCommand extends WriteCommand {
         if (workers < 1 || workers > 1000) {
             throw new InvalidInputException("give from 1 to 1000 workers");
         }
-        byte[] patch = keep == null ? null : Lease.checkKeep(Values.read(keep, terminal));
+        byte[] patch = keep == null ? null : Values.read(keep, terminal);
+        if (patch != null && patch[0] != '{') {
+            throw new InvalidInputException("--keep takes a merge patch, which is an object such as {\"status\":\"done\"}");
+        }
         Worker.Plan plan = new Worker.Plan(
-                collection.pointer(), command, Point.age(lease), Point.age(backoff), Point.age(grace), patch, drain);
+                collection.steps(), command, Point.age(lease), Point.age(backoff), Point.age(grace), patch, drain);
         try (Shutdown signal = Shutdown.graceful(Duration.ofDays(1));
-                OpenStore store = drain ? openExisting(terminal) : open(terminal)) {
+                Store store = drain ? openExisting(terminal) : open(terminal)) {
             AtomicBoolean failed = new AtomicBoolean();
             CompletableFuture<?>[] runs = Stream.generate(() -> CompletableFuture.runAsync(
                             () -> {

@@ -1,23 +1,20 @@
 package dev.foldlog.cli.queue;
 
-import dev.foldlog.internal.writer.operation.LeasedItem;
+import dev.foldlog.Store;
+
+import dev.foldlog.Claimed;
+import dev.foldlog.Answer;
+import dev.foldlog.Steps;
+import dev.foldlog.WriteOptions;
+import dev.foldlog.Step;
+
 
 import dev.foldlog.cli.command.UserCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.Queues;
-import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.format.json.JsonText;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.operation.Result;
-import dev.foldlog.internal.writer.queue.Claim;
-import dev.foldlog.internal.writer.queue.Lease;
-import dev.foldlog.internal.writer.operation.Receipt;
-import dev.foldlog.internal.writer.request.Request;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -36,7 +33,7 @@ final class Worker {
 
     /** What all workers of one {@code work} share. {@code grace} is how long a command may go on after a signal. */
     record Plan(
-            Pointer collection,
+            Steps queue,
             List<String> command,
             Duration lease,
             Duration backoff,
@@ -44,12 +41,12 @@ final class Worker {
             byte @Nullable [] keep,
             boolean drain) {}
 
-    private final OpenStore store;
+    private final Store store;
     private final Plan plan;
     private final Terminal terminal;
     private final BooleanSupplier stopping;
 
-    Worker(OpenStore store, Plan plan, Terminal terminal, BooleanSupplier stopping) {
+    Worker(Store store, Plan plan, Terminal terminal, BooleanSupplier stopping) {
         this.store = store;
         this.plan = plan;
         this.terminal = terminal;
@@ -57,15 +54,14 @@ final class Worker {
     }
 
     void run() throws InterruptedException {
-        Request claim = request(new Claim(plan.collection, Lease.millis(plan.lease), 1));
-        Predicate<Result.Leased> over = empty -> stopping.getAsBoolean() || (plan.drain && empty.nextWakeMillis() == 0);
+        Predicate<Answer.Claims> over = empty -> stopping.getAsBoolean() || (plan.drain && !empty.mayGetMore());
         while (!stopping.getAsBoolean()) {
-            Result.Leased leased =
-                    Queues.claim(store, claim, Duration.ofDays(1), over).last(Result.Leased.class);
-            if (leased.items().isEmpty() && over.test(leased)) {
+            Answer.Claims claims = store.awaitClaim(WriteOptions.none(), plan.queue.claim(1, plan.lease), Duration.ofDays(1), over)
+                    .last(Answer.Claims.class);
+            if (claims.items().isEmpty() && over.test(claims)) {
                 return;
             }
-            for (LeasedItem item : leased.items()) {
+            for (Claimed<byte[]> item : claims.items()) {
                 try {
                     work(item, item.receipt());
                 } catch (ConflictException lost) {
@@ -75,12 +71,12 @@ final class Worker {
         }
     }
 
-    private void work(LeasedItem item, Receipt receipt) throws InterruptedException {
+    private void work(Claimed<byte[]> item, String receipt) throws InterruptedException {
         Process process;
         try {
             process = start(item);
         } catch (InvalidInputException cannotRun) {
-            store.write(request(Lease.release(receipt)));
+            apply(Step.release(receipt));
             throw cannotRun;
         }
         try {
@@ -91,21 +87,21 @@ final class Worker {
             }
         }
         if (process.exitValue() == 0) {
-            store.write(request(Lease.ack(receipt, plan.keep)));
+            apply(Step.ack(receipt, plan.keep));
         } else if (stopping.getAsBoolean()) {
-            store.write(request(Lease.release(receipt)));
+            apply(Step.release(receipt));
         } else {
             String reason = "exit " + process.exitValue();
             terminal.warn("attempt " + item.attempt() + " at " + JsonText.quoted(item.key()) + " ended with " + reason);
             Duration delay = plan.backoff.multipliedBy(1L << Math.min(20, item.attempt() - 1));
-            store.write(request(Lease.nack(
+            apply(Step.nack(
                     receipt,
                     Collections.min(List.of(delay, Collections.max(List.of(LONGEST_BACKOFF, plan.backoff)))),
-                    reason)));
+                    reason));
         }
     }
 
-    private Process start(LeasedItem item) {
+    private Process start(Claimed<byte[]> item) {
         ProcessBuilder builder = UserCommand.builder(plan.command).redirectInput(ProcessBuilder.Redirect.PIPE);
         builder.environment().put("FOLDLOG_KEY", item.key().replace('\0', ' '));
         builder.environment().put("FOLDLOG_ATTEMPT", Long.toString(item.attempt()));
@@ -123,15 +119,19 @@ final class Worker {
         return process;
     }
 
-    private void keepAlive(Process process, Receipt receipt) throws InterruptedException {
+    private void keepAlive(Process process, String receipt) throws InterruptedException {
         long extendedNanos = System.nanoTime();
-        Patience grace = null;
-        while (!process.waitFor(TICK.toMillis(), TimeUnit.MILLISECONDS) && (grace == null || grace.pause())) {
+        long graceFromNanos = extendedNanos;
+        while (!process.waitFor(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!stopping.getAsBoolean()) {
+                graceFromNanos = System.nanoTime();
+            } else if (Duration.ofNanos(System.nanoTime() - graceFromNanos).compareTo(plan.grace) > 0) {
+                return;
+            }
             if (System.nanoTime() - extendedNanos > plan.lease.toNanos() / 3) {
                 extendedNanos = System.nanoTime();
-                store.write(request(Lease.extend(receipt, plan.lease)));
+                apply(Step.extend(receipt, plan.lease));
             }
-            grace = grace == null && stopping.getAsBoolean() ? new Patience(plan.grace) : grace;
         }
     }
 
@@ -144,7 +144,7 @@ final class Worker {
         process.waitFor();
     }
 
-    private Request request(Operation operation) {
-        return new Request(List.of(operation), store.reader().settings().origin(), null);
+    private void apply(Step step) {
+        store.apply(WriteOptions.none(), List.of(step));
     }
 }

@@ -1,14 +1,15 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.Store;
+
+import dev.foldlog.Snapshot;
+import dev.foldlog.FileFormat;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.format.style.Format;
-import dev.foldlog.internal.projector.document.FileText;
-import dev.foldlog.internal.projector.state.View;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -24,9 +25,9 @@ public final class ExportCommand extends ReadCommand {
     String at;
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) throws IOException {
-        View view = Points.view(reader, at, terminal);
-        FileText.write(view, requireNonNullElse(format, view.layout().envelope().format()), terminal.out());
+    protected void read(Store store, Terminal terminal) throws IOException {
+        Snapshot snapshot = Points.snapshot(store, at, terminal);
+        snapshot.export(terminal.out(), requireNonNullElse(format, snapshot.format()));
     }
 
     @Override
@@ -36,7 +37,7 @@ public final class ExportCommand extends ReadCommand {
 
     /** A name that says its format is believed, and then the option only says what to print. */
     @Override
-    protected @Nullable Format sourceFormat() {
-        return Format.ofName(source) == Format.TDL || source.toString().endsWith(".json") ? null : format;
+    protected @Nullable FileFormat sourceFormat() {
+        return FileFormat.ofName(source) == FileFormat.TDL || source.toString().endsWith(".json") ? null : format;
     }
 }

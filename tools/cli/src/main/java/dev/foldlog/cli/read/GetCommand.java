@@ -1,15 +1,14 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.Store;
+
+import dev.foldlog.Versioned;
+
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.protocol.ReplyWriter;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.base.bytes.ByteSink;
-import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.entry.Entry;
-import dev.foldlog.internal.writer.operation.Target;
+import dev.foldlog.protocol.ReplyWriter;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,13 +37,8 @@ public final class GetCommand extends ReadCommand {
     boolean json;
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) {
-        Target target = new Target(collection.pointer(), key);
-        Entry entry = new Document(Points.view(reader, at, terminal)).get(target.collection(), key);
-        if (entry == null) {
-            throw target.notFound();
-        }
-        terminal.printJson(
-                withVersion ? ReplyWriter.record(entry, new ByteSink(256)).finish() : entry.value());
+    protected void read(Store store, Terminal terminal) {
+        Versioned<byte[]> record = Points.snapshot(store, at, terminal).collection(collection.name(), byte[].class).require(key);
+        terminal.printJson(withVersion ? ReplyWriter.record(record) : record.value());
     }
 }

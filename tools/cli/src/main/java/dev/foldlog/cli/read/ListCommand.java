@@ -1,5 +1,10 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.Store;
+
+import dev.foldlog.RecordQuery;
+import dev.foldlog.RecordView;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.cli.command.CollectionOption;
@@ -7,16 +12,9 @@ import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.protocol.ReplyWriter;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.base.bytes.ByteSink;
+import dev.foldlog.protocol.ReplyWriter;
 import dev.foldlog.internal.format.json.JsonText;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.document.Filter;
-import dev.foldlog.internal.projector.entry.Entry;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,25 +49,19 @@ public final class ListCommand extends ReadCommand {
     boolean json;
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) {
-        Filter filter = new Filter(prefix, where.stream().map(Filter::condition).toList());
-        Document document = new Document(Points.view(reader, at, terminal));
-        if (document.find(collection.pointer()) == null) {
-            terminal.say("there is no collection "
-                    + JsonText.quoted(
-                            Pointer.collectionName(collection.pointer().text())) + " yet");
+    protected void read(Store store, Terminal terminal) {
+        RecordQuery query = RecordQuery.all().keyPrefix(prefix).where(where);
+        RecordView<byte[]> records = Points.snapshot(store, at, terminal).collection(collection.name(), byte[].class);
+        if (!records.exists()) {
+            terminal.say("there is no collection " + JsonText.quoted(collection.name()) + " yet");
             return;
         }
-        Iterator<Entry> records = filter.apply(document.list(collection.pointer()));
         if (json || !terminal.personReads()) {
-            records.forEachRemaining(entry ->
-                    terminal.printJson(ReplyWriter.record(entry, new ByteSink(entry.value().length + 96))
-                            .finish()));
+            records.stream(query).forEach(record -> terminal.printJson(ReplyWriter.record(record)));
             return;
         }
         try (Table table = new Table(terminal, "KEY", "VERSION", "VALUE")) {
-            records.forEachRemaining(
-                    entry -> table.row(entry.key(), entry.version(), new String(entry.value(), UTF_8)));
+            records.stream(query).forEach(record -> table.row(record.key(), record.version(), new String(record.value(), UTF_8)));
         }
     }
 }

@@ -1,5 +1,10 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.Store;
+import dev.foldlog.HistoryQuery;
+import dev.foldlog.protocol.Conversation;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.foldlog.Change;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
@@ -8,14 +13,10 @@ import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.protocol.Descriptions;
-import dev.foldlog.internal.api.store.ChangeFilter;
-import dev.foldlog.internal.api.store.Follower;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.projector.history.Point;
+import dev.foldlog.protocol.Descriptions;
+import dev.foldlog.Follower;
+import dev.foldlog.protocol.Point;
 import java.time.Duration;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -76,37 +77,23 @@ public final class LogCommand extends ReadCommand {
     }
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) {
-        ChangeFilter filter = new ChangeFilter(collection.given(), key, prefix, actor, all);
-        Point start = from == null ? null : Points.parse(from, terminal);
-        Point end = to == null ? null : Points.parse(to, terminal);
-        long firstSeq = start == null ? 0 : reader.history().firstSeqFrom(start);
-        long lastSeq = end == null ? Long.MAX_VALUE : reader.history().lastSeqUpTo(end);
-        // A wrong clock may have put other dates into the range. A cursor or a follower must miss nothing, though.
-        long siftedSeq = cursor == null ? reader.head() : 0;
-        Predicate<Change> inRange = change -> change.seq() > siftedSeq
-                || ((start == null || start.startsBy(change.time())) && (end == null || end.lastsUntil(change.time())));
-        if (cursor != null && reader.isBackup()) {
+    protected void read(Store store, Terminal terminal) {
+        HistoryQuery query = query(terminal);
+        if (cursor != null && store.isBackup()) {
             throw new InvalidInputException("a backup cannot keep a cursor; restore it first");
         }
-        if (from == null && cursor == null && reader.log().baseSeq() > 0) {
-            terminal.say("the history up to seq " + reader.log().baseSeq() + " was pruned");
+        if (from == null && cursor == null && store.timeline().prunedSeq() > 0) {
+            terminal.say("the history up to seq " + store.timeline().prunedSeq() + " was pruned");
         }
         try (Shutdown signal = Shutdown.graceful(follow ? Duration.ofSeconds(2) : Duration.ZERO);
-                OpenStore store = cursor == null
-                        ? null
-                        : OpenStore.open(reader.directory().file(), reader.settings());
-                Follower follower = new Follower(reader, filter, firstSeq, store, cursor);
+                Store writer = cursor == null ? null : Store.open(store.file(), options(terminal));
+                Follower follower = requireNonNullElse(writer, store).follow(query, cursor);
                 Table table = json || !terminal.personReads()
                         ? null
                         : new Table(terminal, "SEQ", "TIME", "ACTOR", "OP", "COLLECTION", "KEY", "VALUE")) {
             follower.run(
-                    follow ? lastSeq : Math.min(lastSeq, reader.head()),
-                    change -> {
-                        if (inRange.test(change)) {
-                            print(change, table, terminal);
-                        }
-                    },
+                    follow ? Long.MAX_VALUE : store.timeline().head(),
+                    change -> print(change, table, terminal),
                     () -> {
                         if (table != null) {
                             table.flush();
@@ -115,6 +102,19 @@ public final class LogCommand extends ReadCommand {
                     },
                     signal::requested);
         }
+    }
+
+    private HistoryQuery query(Terminal terminal) {
+        HistoryQuery query = Conversation.changes(collection.given(), key, prefix, actor);
+        if (from != null) {
+            Point start = Points.parse(from, terminal);
+            query = start.isSeq() ? query.from(start.seq()) : query.since(start.start());
+        }
+        if (to != null) {
+            Point end = Points.parse(to, terminal);
+            query = end.isSeq() ? query.to(end.seq()) : query.until(end.end());
+        }
+        return all ? query.withHidden() : query;
     }
 
     private static void print(Change change, @Nullable Table table, Terminal terminal) {

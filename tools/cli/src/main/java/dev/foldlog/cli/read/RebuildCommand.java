@@ -1,10 +1,10 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.audit.Rebuild;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,9 +31,9 @@ public final class RebuildCommand extends ReadCommand {
     }
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) {
-        long seq = Points.seq(reader, at, terminal);
-        Rebuild.write(reader.log(), seq, out, force);
+    protected void read(Store store, Terminal terminal) {
+        long seq = Points.seq(store, at, terminal);
+        store.rebuild(out, seq, force);
         terminal.say("wrote " + out + " as of seq " + seq);
     }
 }

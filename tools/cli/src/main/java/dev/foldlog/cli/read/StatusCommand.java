@@ -1,14 +1,14 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.Status;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.queue.QueueCommand;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.cli.terminal.Visible;
-import dev.foldlog.internal.api.protocol.Descriptions;
-import dev.foldlog.internal.api.store.Inspection;
-import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.protocol.Descriptions;
 import java.time.temporal.ChronoUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -27,8 +27,8 @@ public final class StatusCommand extends ReadCommand {
     }
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) {
-        Status status = Inspection.status(reader);
+    protected void read(Store store, Terminal terminal) {
+        Status status = store.status();
         if (json) {
             terminal.print(Descriptions.of(status));
             return;
@@ -39,7 +39,7 @@ public final class StatusCommand extends ReadCommand {
                     "seq " + status.head()
                             + (status.prunedSeq() > 0 ? ", pruned up to seq " + status.prunedSeq() : ""));
             table.row(
-                    "file", reader.isBackup() ? "none in a backup; `foldlog rebuild` writes it" : describeFile(status));
+                    "file", store.isBackup() ? "none in a backup; `foldlog rebuild` writes it" : describeFile(status));
             table.row(
                     "sizes",
                     "file " + Visible.bytes(status.fileBytes()) + ", log " + Visible.bytes(status.logBytes())

@@ -1,14 +1,13 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.Verification;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.cli.terminal.Visible;
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.api.protocol.Descriptions;
-import dev.foldlog.internal.api.store.Inspection;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.audit.Anchor;
+import dev.foldlog.protocol.Descriptions;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -32,8 +31,8 @@ public final class VerifyCommand extends ReadCommand {
     boolean json;
 
     @Override
-    protected void read(StoreReader reader, Terminal terminal) {
-        Verification result = Inspection.verify(reader, anchors);
+    protected void read(Store store, Terminal terminal) {
+        Verification result = store.verify(anchors.toArray(String[]::new));
         if (strict && (result.tornBytes() > 0 || !result.notices().isEmpty())) {
             throw new DamagedException("the chain holds, but --strict allows nothing to be missing: "
                     + (result.notices().isEmpty()
@@ -46,7 +45,7 @@ public final class VerifyCommand extends ReadCommand {
         }
         terminal.print("ok: " + Visible.count(result.head(), "transaction") + ", head " + result.anchor());
         anchors.forEach(anchor ->
-                terminal.print("the anchor at seq " + Anchor.parse(anchor).seq() + " holds"));
+                terminal.print("the anchor at seq " + anchor.substring(0, anchor.indexOf(':')).strip() + " holds"));
         result.notices().forEach(terminal::print);
         if (result.fileSeq().isEmpty()) {
             terminal.print("there is no file beside the log");

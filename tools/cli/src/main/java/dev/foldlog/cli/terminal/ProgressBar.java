@@ -1,10 +1,11 @@
 package dev.foldlog.cli.terminal;
 
-import dev.foldlog.internal.log.options.LogOptions;
+import java.util.function.DoubleConsumer;
+
 import java.io.PrintStream;
 
 /** One line on standard error that shows how far long work has got. It appears only after half a second. */
-final class ProgressBar implements LogOptions.Progress {
+final class ProgressBar implements DoubleConsumer {
     private static final int WIDTH = 30;
 
     private final PrintStream errors;
@@ -17,10 +18,10 @@ final class ProgressBar implements LogOptions.Progress {
     }
 
     @Override
-    public synchronized void reached(long done, long total) {
+    public synchronized void accept(double share) {
         if (!retired && System.nanoTime() - nextNanos >= 0) {
             nextNanos = System.nanoTime() + 100_000_000;
-            int percent = (int) (100.0 * Math.min(done, total) / Math.max(1, total));
+            int percent = (int) (100 * share);
             errors.print("\r[" + "#".repeat(percent * WIDTH / 100) + "-".repeat(WIDTH - percent * WIDTH / 100) + "] "
                     + percent + "%  ");
             errors.flush();

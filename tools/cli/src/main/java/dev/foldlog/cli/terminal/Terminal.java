@@ -1,11 +1,12 @@
 package dev.foldlog.cli.terminal;
 
+import java.util.function.DoubleConsumer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.log.options.LogOptions;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -48,8 +49,8 @@ public final class Terminal {
         return in;
     }
 
-    public LogOptions.Progress progress() {
-        return personReadsErrors() ? bar : LogOptions.Progress.NONE;
+    public DoubleConsumer progress() {
+        return personReadsErrors() ? bar : share -> {};
     }
 
     /** Prints a line in an ANSI colour, unless a program reads it or {@code NO_COLOR} is set. */

@@ -1,11 +1,12 @@
 package dev.foldlog.cli.write;
 
-import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.Applied;
+import dev.foldlog.Step;
+
+import dev.foldlog.Answer;
+
 
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.writer.operation.Delete;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.request.Outcome;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
@@ -15,8 +16,8 @@ import picocli.CommandLine.Command;
         footer = "  foldlog delete mail.json -c items m1")
 public final class DeleteCommand extends RecordCommand {
     @Override
-    protected Operation operation(Terminal terminal) {
-        return new Delete(target(), true);
+    protected Step step(Terminal terminal) {
+        return steps().deleteIfPresent(key);
     }
 
     @Override
@@ -25,10 +26,10 @@ public final class DeleteCommand extends RecordCommand {
     }
 
     @Override
-    protected int report(Outcome outcome, Terminal terminal) throws IOException {
-        if (outcome.last() instanceof Result.Absent) {
-            terminal.say(target().notFound().getMessage() + ", so nothing was deleted");
+    protected int report(Applied applied, Terminal terminal) throws IOException {
+        if (applied.last(Answer.class) instanceof Answer.Missing) {
+            terminal.say("there is no record " + collection.describe(key) + ", so nothing was deleted");
         }
-        return super.report(outcome, terminal);
+        return super.report(applied, terminal);
     }
 }

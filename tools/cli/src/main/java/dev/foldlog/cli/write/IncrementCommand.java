@@ -1,11 +1,12 @@
 package dev.foldlog.cli.write;
 
-import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.Applied;
+import dev.foldlog.Step;
+
+import dev.foldlog.Answer;
+
 
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.writer.operation.Increment;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.request.Outcome;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -25,15 +26,15 @@ public final class IncrementCommand extends RecordCommand {
     String amount = "1";
 
     @Override
-    protected Operation operation(Terminal terminal) {
-        return Increment.of(target(), pointer, amount);
+    protected Step step(Terminal terminal) {
+        return steps().increment(key, pointer, amount);
     }
 
     @Override
-    protected int report(Outcome outcome, Terminal terminal) throws IOException {
+    protected int report(Applied applied, Terminal terminal) throws IOException {
         if (!json) {
-            terminal.printJson(outcome.last(Result.Sum.class).json());
+            terminal.print(applied.last(Answer.Sum.class).number());
         }
-        return super.report(outcome, terminal);
+        return super.report(applied, terminal);
     }
 }

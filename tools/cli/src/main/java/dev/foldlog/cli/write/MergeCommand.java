@@ -1,9 +1,9 @@
 package dev.foldlog.cli.write;
 
+import dev.foldlog.Step;
+
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.writer.operation.Merge;
-import dev.foldlog.internal.writer.operation.Operation;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -17,7 +17,7 @@ public final class MergeCommand extends RecordCommand {
     String patch;
 
     @Override
-    protected Operation operation(Terminal terminal) throws IOException {
-        return new Merge(target(), Values.read(patch, terminal));
+    protected Step step(Terminal terminal) throws IOException {
+        return steps().merge(key, Values.read(patch, terminal));
     }
 }

@@ -1,9 +1,9 @@
 package dev.foldlog.cli.write;
 
+import dev.foldlog.Step;
+
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.operation.Patch;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -17,8 +17,8 @@ public final class PatchCommand extends RecordCommand {
     String patch;
 
     @Override
-    protected Operation operation(Terminal terminal) throws IOException {
-        return new Patch(target(), Values.read(patch, terminal));
+    protected Step step(Terminal terminal) throws IOException {
+        return steps().patch(key, Values.read(patch, terminal));
     }
 
     @Override

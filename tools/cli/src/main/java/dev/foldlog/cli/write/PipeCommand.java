@@ -1,14 +1,14 @@
 package dev.foldlog.cli.write;
 
+import dev.foldlog.Store;
+
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.FoldlogException;
-import dev.foldlog.internal.api.protocol.Conversation;
-import dev.foldlog.internal.api.protocol.Pipe;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.protocol.Conversation;
+import dev.foldlog.protocol.Pipe;
 import java.io.IOException;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -31,11 +31,11 @@ public final class PipeCommand extends WriteCommand {
 
     @Override
     public int run(Terminal terminal) throws IOException, InterruptedException {
-        Pointer pointer = collection.pointer();
-        try (OpenStore store = open(terminal);
+        String name = collection.name();
+        try (Store store = open(terminal);
                 Shutdown onSignal = new Shutdown(store::close)) {
             Optional<FoldlogException> failure =
-                    Pipe.serve(new Conversation(store.reader(), store, pointer), terminal.in(), terminal.out(), strict);
+                    Pipe.serve(new Conversation(store, false, name, () -> false), terminal.in(), terminal.out(), strict);
             failure.ifPresent(first -> terminal.say("a request failed: " + first.getMessage()));
             return failure.map(FoldlogException::exitCode).orElse(0);
         }

@@ -1,9 +1,9 @@
 package dev.foldlog.cli.write;
 
+import dev.foldlog.Step;
+
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.operation.Put;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -20,7 +20,7 @@ public final class PutCommand extends RecordCommand {
     String value;
 
     @Override
-    protected Operation operation(Terminal terminal) throws IOException {
-        return new Put(target(), Values.read(value, terminal));
+    protected Step step(Terminal terminal) throws IOException {
+        return steps().put(key, Values.read(value, terminal));
     }
 }

@@ -1,9 +1,10 @@
 package dev.foldlog.cli.write;
 
+import dev.foldlog.Steps;
+
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.writer.operation.Target;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -31,14 +32,12 @@ abstract class RecordCommand extends RequestCommand {
     @Option(names = "--force", order = 3, description = "Allow replacing or deleting a collection that holds records.")
     boolean force;
 
-    final Target target() {
+    /** Returns the collection's steps, under the conditions that were given. */
+    final Steps steps() {
         if (ifAbsent && ifVersion != null) {
             throw new InvalidInputException("--if-version and --if-absent cannot both hold; give one");
         }
-        return new Target(
-                collection.pointer(),
-                key,
-                ifAbsent ? 0 : ifVersion == null ? Target.ANY : Target.version(ifVersion),
-                force);
+        Steps steps = force ? collection.steps().force() : collection.steps();
+        return ifAbsent ? steps.ifVersion(0) : ifVersion == null ? steps : steps.ifVersion(ifVersion);
     }
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.operation;
 
+import java.util.OptionalLong;
+
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
@@ -8,7 +10,6 @@ import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonValidator;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.edit.UnknownRow;
@@ -56,7 +57,7 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
                     + (version == 0
                             ? " does not exist"
                             : ifVersion == 0 ? " already exists, at version " + version : " is at version " + version)
-                    + (ifVersion == 0 ? "" : ", but version " + ifVersion + " was expected"));
+                    + (ifVersion == 0 ? "" : ", but version " + ifVersion + " was expected"), OptionalLong.of(ifVersion), version);
         }
     }
 
@@ -87,6 +88,6 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
     }
 
     String describe() {
-        return Document.describe(collection, key);
+        return collection.describe(key);
     }
 }

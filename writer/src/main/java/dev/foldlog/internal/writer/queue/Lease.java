@@ -10,7 +10,6 @@ import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.MergePatch;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
@@ -180,7 +179,7 @@ public final class Lease {
         if (renamed != null) {
             return renamed;
         }
-        throw new ConflictException("the lease on " + Document.describe(receipt.collection(), receipt.key())
+        throw new ConflictException("the lease on " + receipt.collection().describe(receipt.key())
                 + " is lost: "
                 + (item == null
                         ? "the item is gone"

@@ -1,12 +1,14 @@
-package dev.foldlog.internal.api.protocol;
+package dev.foldlog.protocol;
+
+import dev.foldlog.Versioned;
+import dev.foldlog.Answer;
+import dev.foldlog.Applied;
+import java.util.stream.Stream;
 
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;
-import dev.foldlog.internal.projector.entry.Entry;
-import dev.foldlog.internal.writer.operation.Result;
-import dev.foldlog.internal.writer.request.Outcome;
 import java.io.Flushable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,7 +26,11 @@ public final class ReplyWriter implements Flushable {
     }
 
     /** Writes {@code {"key","value","version"}}, the form of a record in every listing. */
-    public static ByteSink record(Entry entry, ByteSink out) {
+    public static byte[] record(Versioned<byte[]> record) {
+        return record(record, new ByteSink(record.value().length + 96)).finish();
+    }
+
+    private static ByteSink record(Versioned<byte[]> entry, ByteSink out) {
         JsonText.quote(entry.key(), out.putAscii("{\"key\":"));
         return out.putAscii(",\"value\":")
                 .put(entry.value())
@@ -55,26 +61,20 @@ public final class ReplyWriter implements Flushable {
         ok(seq).put('}');
     }
 
-    public void written(Outcome outcome) {
-        byte[] value = outcome.last().json();
-        (value == null
-                        ? ok(outcome.seq())
-                        : ok(outcome.seq()).putAscii(",\"value\":").put(value))
-                .put('}');
+    public void written(Applied applied) {
+        Json value = valueOf(applied.last(Answer.class));
+        (value == null ? ok(applied.seq()) : ok(applied.seq()).putAscii(",\"value\":").put(value.toBytes())).put('}');
     }
 
-    public void enqueued(Outcome outcome) {
+    public void enqueued(Applied applied) {
         // This may throw, so it comes before any of the reply is written.
-        Result.Enqueued item = outcome.last(Result.Enqueued.class);
-        ok(outcome.seq())
-                .putAscii(",\"key\":")
-                .put(item.json())
-                .putAscii(item.added() ? "}" : ",\"duplicate\":true}");
+        Answer.Queued item = applied.last(Answer.Queued.class);
+        JsonText.quote(item.key(), ok(applied.seq()).putAscii(",\"key\":")).putAscii(item.added() ? "}" : ",\"duplicate\":true}");
     }
 
-    void claimed(Outcome outcome) {
-        byte[] items = outcome.last(Result.Leased.class).json();
-        ok(outcome.seq()).putAscii(",\"items\":").put(items).put('}');
+    void claimed(Applied applied) {
+        Json items = Json.array(applied.last(Answer.Claims.class).items(), Descriptions::of);
+        ok(applied.seq()).putAscii(",\"items\":").put(items.toBytes()).put('}');
     }
 
     /** Writes a reply with the members of an object. */
@@ -84,24 +84,37 @@ public final class ReplyWriter implements Flushable {
     }
 
     /** A {@code txn} gives the results of its steps if any of them has one. */
-    void transacted(Outcome outcome) {
-        ok(outcome.seq());
-        if (outcome.results().stream()
-                .anyMatch(result -> !(result instanceof Result.Done || result instanceof Result.Redacted))) {
-            Json results = Json.array();
-            for (Result result : outcome.results()) {
-                byte[] value = result.json();
-                Json json = value != null
-                        ? Json.object().with("value", Json.of(value))
-                        : result instanceof Result.Absent ? Json.object().with("found", false) : Json.object();
-                results.elements().add(result.version() > 0 ? json.with("version", result.version()) : json);
-            }
-            out.putAscii(",\"results\":").put(results.toBytes());
+    void transacted(Applied applied) {
+        ok(applied.seq());
+        if (!applied.answers().stream().allMatch(Answer.Done.class::isInstance)) {
+            out.putAscii(",\"results\":").put(Json.array(applied.answers(), ReplyWriter::resultOf).toBytes());
         }
         out.put('}');
     }
 
-    void found(Entry entry) {
+    private static Json resultOf(Answer answer) {
+        Json value = valueOf(answer);
+        if (value == null) {
+            return answer instanceof Answer.Missing ? Json.object().with("found", false) : Json.object();
+        }
+        Json result = Json.object().with("value", value);
+        return answer instanceof Answer.Found found && found.version() > 0 ? result.with("version", found.version()) : result;
+    }
+
+    private static @Nullable Json valueOf(Answer answer) {
+        if (answer instanceof Answer.Found found) {
+            return Json.of(found.value());
+        } else if (answer instanceof Answer.Sum sum) {
+            return Json.literal(sum.number());
+        } else if (answer instanceof Answer.Queued item) {
+            return Json.string(item.key());
+        } else if (answer instanceof Answer.Claims claims) {
+            return Json.array(claims.items(), Descriptions::of);
+        }
+        return answer instanceof Answer.Redrove redrove ? Json.number(redrove.count()) : null;
+    }
+
+    void found(Versioned<byte[]> entry) {
         out.putAscii("{\"ok\":true,\"value\":")
                 .put(entry.value())
                 .putAscii(",\"version\":")
@@ -109,7 +122,8 @@ public final class ReplyWriter implements Flushable {
                 .put('}');
     }
 
-    public void items(long seq, Iterator<Entry> entries) throws IOException {
+    public void items(long seq, Stream<Versioned<byte[]>> records) throws IOException {
+        Iterator<Versioned<byte[]>> entries = records.iterator();
         ok(seq).putAscii(",\"items\":[");
         try {
             while (entries.hasNext()) {

@@ -1,4 +1,6 @@
-package dev.foldlog.internal.projector.history;
+package dev.foldlog.protocol;
+
+import dev.foldlog.Timeline;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,6 +34,10 @@ public record Point(
     private static final Pattern AGE = Pattern.compile("(\\d{1,9}(?:\\.\\d{1,9})?)(ms|s|m|h|d|w)?");
     private static final Map<String, Long> UNIT_MILLIS =
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L, "w", 604_800_000L);
+
+    public static Point parse(String text) {
+        return parse(text, Clock.systemUTC(), ZoneId.systemDefault());
+    }
 
     public static Point parse(String text, Clock clock, ZoneId localZone) {
         if (text.matches("\\d{1,18}")) {
@@ -76,26 +82,13 @@ public record Point(
                 new BigDecimal(age.group(1)).multiply(BigDecimal.valueOf(unit)).longValue());
     }
 
-    /** Like {@link Instant#toEpochMilli}, but a time too far off for that is simply before or after all others. */
-    public static long millis(Instant time) {
-        long limit = Long.MAX_VALUE / 2000;
-        return Math.abs(time.getEpochSecond()) < limit
-                ? time.toEpochMilli()
-                : Long.signum(time.getEpochSecond()) * limit * 1000;
-    }
-
     public boolean isSeq() {
         return seq >= 0;
     }
 
-    /** Returns whether a range that starts here admits a date. A seq admits any. */
-    public boolean startsBy(Instant date) {
-        return isSeq() || millis(start) <= millis(date);
-    }
-
-    /** Returns whether a range that ends here admits a date. A seq admits any. */
-    public boolean lastsUntil(Instant date) {
-        return isSeq() || millis(date) <= millis(end);
+    /** Returns the seq that was the head at this point, or refuses a point that the history does not have. */
+    public long seqIn(Timeline timeline) {
+        return isSeq() ? timeline.require(seq) : timeline.seqAt(end);
     }
 
     private static Point at(Instant time, @Nullable ZoneId assumedZone) {

@@ -1,28 +1,39 @@
-package dev.foldlog.internal.api.store;
+package dev.foldlog;
 
+import java.util.stream.Stream;
+import java.util.Set;
+
+import dev.foldlog.internal.api.store.StoreReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.foldlog.Conflict;
 import dev.foldlog.internal.compactor.merge.OpenConflict;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
-import dev.foldlog.internal.writer.request.Request;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Lists and settles what outside edits did not get. */
+/** The open conflicts of some records, from {@link Store#openConflicts}. Each call looks at the store as it is then. */
 public final class Conflicts {
-    private Conflicts() {}
+    private final Store store;
+    private final Predicate<OpenConflict> filter;
 
-    public static List<Conflict> list(StoreReader reader, Predicate<OpenConflict> filter, long most) {
+    Conflicts(Store store, @Nullable String collection, Set<String> keys) {
+        String pointer = collection == null ? null : Pointer.ofCollection(collection).text();
+        this.store = store;
+        this.filter = open -> (keys.isEmpty() || keys.contains(open.key()))
+                && (pointer == null || pointer.equals(open.collection().text()));
+    }
+
+    /** Returns the conflicts. Each is described only when the stream comes to it. */
+    public Stream<Conflict> stream() {
+        StoreReader reader = store.reader();
         Document document = new Document(reader.current());
         return OpenConflict.all(document.view())
                 .filter(filter)
-                .limit(most)
                 .map(open -> new Conflict(
                         Pointer.collectionName(open.collection().text()),
                         open.key(),
@@ -33,17 +44,25 @@ public final class Conflicts {
                         open.kept().isEmpty()
                                 ? reader.directory().file()
                                 : reader.directory().kept().resolve(open.kept()),
-                        open.acceptCommand(reader.directory().file())))
-                .toList();
+                        open.acceptCommand(reader.directory().file())));
     }
 
-    /** Returns how many were still open. */
-    public static long settle(OpenStore store, Predicate<OpenConflict> filter, boolean accept) {
+    /** Gives the outside edits their way, in one transaction, and returns how many conflicts that settled. */
+    public long accept() {
+        return settle(true);
+    }
+
+    /** Leaves the records as they are, and returns how many conflicts that settled. */
+    public long dismiss() {
+        return settle(false);
+    }
+
+    private long settle(boolean accept) {
         List<Operation> steps = OpenConflict.all(store.reader().currentAfterLook())
                 .filter(filter)
                 .map(open -> open.settle(accept))
                 .toList();
-        return store.write(new Request(steps, store.reader().settings().origin(), null)).results().stream()
+        return store.writer().write(store.request(steps, WriteOptions.none())).results().stream()
                 .filter(Result.Done.class::isInstance)
                 .count();
     }

@@ -1,12 +1,11 @@
-package dev.foldlog.internal.api.store;
+package dev.foldlog;
 
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.writer.operation.LeasedItem;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.Claimed;
-import dev.foldlog.DeadItem;
-import dev.foldlog.QueueStatus;
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.typed.RecordCodec;
@@ -34,7 +33,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** What every interface does with a queue beyond making one request. */
-public final class Queues {
+final class Queues {
     /** Stored in place of the mapper's message, which quotes values and keys that an erasure would not find there. */
     private static final String UNDECODABLE = "a worker could not decode it";
 
@@ -54,7 +53,7 @@ public final class Queues {
      * Repeats a claim that found nothing until it finds something, the time is up, or {@code stopped} says so of the last
      * result. While it waits it takes no lock and writes nothing.
      */
-    public static Outcome claim(OpenStore store, Request claim, Duration wait, Predicate<Result.Leased> stopped) {
+    static Outcome claim(OpenStore store, Request claim, Duration wait, Predicate<Result.Leased> stopped) {
         if (wait.isZero()) {
             return store.write(claim);
         }
@@ -83,6 +82,9 @@ public final class Queues {
                     outcome.seq(),
                     Duration.ofNanos(left),
                     () -> stopped.test(result) || Claim.isWorthRepeating(result, decidedMillis, clock.millis()));
+            if (reader.endsWaits()) {
+                return outcome;
+            }
         }
     }
 
@@ -91,7 +93,7 @@ public final class Queues {
      *
      * @throws InvalidInputException if the codec seems to be the wrong one for the queue; the batch is then given back
      */
-    public static <T> List<Claimed<T>> claimDecoded(
+    static <T> List<Claimed<T>> claimDecoded(
             OpenStore store, Pointer collection, Request claim, Duration wait, RecordCodec<T> codec) {
         long startNanos = System.nanoTime();
         Outcome outcome = claim(store, claim, wait, empty -> false);
@@ -182,11 +184,11 @@ public final class Queues {
     }
 
     /** Reads the result of a claim. */
-    public static List<LeasedItem> items(Outcome outcome) {
+    static List<LeasedItem> items(Outcome outcome) {
         return outcome.last(Result.Leased.class).items();
     }
 
-    public static QueueStatus status(StoreReader reader, View view, Pointer collection) {
+    static QueueStatus status(StoreReader reader, View view, Pointer collection) {
         long nowMillis = reader.settings().log().clock().millis();
         DocumentEditor document = new DocumentEditor(view);
         QueueAdmin.Depth depth = QueueAdmin.depth(document, collection, nowMillis);
@@ -206,7 +208,7 @@ public final class Queues {
                         view.layout().readinessRule(requireNonNullElse(document.find(collection), collection.text()))));
     }
 
-    public static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, RecordCodec<T> codec) {
+    static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, RecordCodec<T> codec) {
         long nowMillis = reader.settings().log().clock().millis();
         return QueueAdmin.dead(new DocumentEditor(view), collection, nowMillis).stream()
                 .map(dead -> decoded(dead, codec))

@@ -1,4 +1,7 @@
-package dev.foldlog.internal.api.protocol;
+package dev.foldlog.protocol;
+
+
+import dev.foldlog.Claimed;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,7 +17,10 @@ import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The JSON forms of what the API describes, which the command line and the server share. */
+/**
+ * The JSON forms of what the API describes, which the command line and the server share. They are not made with Jackson,
+ * because loading it would take longer than all the rest of a command.
+ */
 public final class Descriptions {
     private Descriptions() {}
 
@@ -33,6 +39,8 @@ public final class Descriptions {
         }
         return json.with("user", change.user()).with("host", change.host()).with("pid", change.pid());
     }
+
+    
 
     public static Json of(Status status) {
         Json cursors = Json.object();
@@ -115,6 +123,10 @@ public final class Descriptions {
                                 .orElse("null")))
                 .with("attempts", queue.attempts())
                 .with("readyWhen", orNull(queue.readyWhen()));
+    }
+
+    public static Json of(Claimed<byte[]> item) {
+        return Json.object().with("key", item.key()).with("value", Json.of(item.value())).with("receipt", item.receipt()).with("attempt", item.attempt());
     }
 
     public static Json of(DeadItem<byte[]> dead) {

@@ -1,8 +1,7 @@
-package dev.foldlog.internal.api.store;
+package dev.foldlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.foldlog.Change;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.log.transaction.Cause;
@@ -20,15 +19,15 @@ import org.jspecify.annotations.Nullable;
  * @param pointer of one collection, or null for all
  * @param hidden whether layout and bookkeeping count
  */
-public record ChangeFilter(
+record ChangeFilter(
         @Nullable String pointer,
         @Nullable String key,
         String keyPrefix,
         @Nullable String actor,
         boolean hidden) {
-    public static final ChangeFilter ALL = new ChangeFilter(null, null, "", null, false);
+    
 
-    public void select(LoggedTransaction transaction, Consumer<Change> action) {
+    void select(LoggedTransaction transaction, Consumer<Change> action) {
         Origin origin = transaction.origin();
         if (actor != null && !actor.equals(origin.actor())) {
             return;

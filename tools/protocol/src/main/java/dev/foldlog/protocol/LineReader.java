@@ -1,4 +1,4 @@
-package dev.foldlog.internal.api.protocol;
+package dev.foldlog.protocol;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.bytes.ByteSink;

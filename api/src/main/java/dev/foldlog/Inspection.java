@@ -1,9 +1,11 @@
-package dev.foldlog.internal.api.store;
+package dev.foldlog;
 
+import java.util.stream.Stream;
+
+import dev.foldlog.internal.api.store.Cursors;
+import dev.foldlog.internal.api.store.StoreReader;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.Status;
-import dev.foldlog.Verification;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.compactor.audit.Anchor;
 import dev.foldlog.internal.compactor.audit.Verifier;
@@ -19,16 +21,15 @@ import dev.foldlog.internal.writer.queue.QueueAdmin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Looks a store over without changing it. */
-public final class Inspection {
+final class Inspection {
     private Inspection() {}
 
-    public static Status status(StoreReader reader) {
+    static Status status(StoreReader reader) {
         StoreDirectory directory = reader.directory();
         try {
             // The file is looked at first, so that a publish meanwhile cannot put it ahead of the head.
@@ -38,7 +39,7 @@ public final class Inspection {
             View view = reader.localState();
             long fileSeq = note != null ? note.seq() : notes.publishedSeq();
             boolean lags = fileSeq < view.publishedChange() || (note != null && !note.showsState());
-            Optional<String> problem = exists && note == null ? reader.edits().problem() : Optional.empty();
+            Optional<String> problem = exists && note == null ? reader.fileProblem() : Optional.empty();
             Status.FileState state = !exists
                     ? Status.FileState.MISSING
                     : note == null
@@ -72,8 +73,8 @@ public final class Inspection {
         }
     }
 
-    public static Verification verify(StoreReader reader, List<String> anchors) {
-        reader.head();
+    static Verification verify(StoreReader reader, List<String> anchors) {
+        reader.catchUp();
         Verifier.Report report = Verifier.verify(
                 reader.log(), anchors.stream().map(Anchor::parse).toList());
         return new Verification(
@@ -84,20 +85,17 @@ public final class Inspection {
                 List.copyOf(report.notices()));
     }
 
-    public static List<Status.CollectionInfo> collections(View view) {
-        List<Status.CollectionInfo> collections = new ArrayList<>();
-        for (String pointer : view.pointers()) {
-            if (pointer.isEmpty() && view.layout().isTdl()) {
-                continue;
-            }
+    /** In TDL each tag is a collection, and the top level is not. */
+    static Stream<String> pointers(View view) {
+        return view.pointers().stream().filter(pointer -> !pointer.isEmpty() || !view.layout().isTdl());
+    }
+
+    static List<Status.CollectionInfo> collections(View view) {
+        return pointers(view).map(pointer -> {
             Shape shape = view.layout().requireShape(pointer);
-            collections.add(new Status.CollectionInfo(
-                    Pointer.collectionName(pointer),
-                    shape.kind().label(),
-                    Optional.ofNullable(shape.keyField()),
-                    view.size(pointer)));
-        }
-        return collections;
+            return new Status.CollectionInfo(
+                    Pointer.collectionName(pointer), shape.kind().label(), Optional.ofNullable(shape.keyField()), view.size(pointer));
+        }).toList();
     }
 
     /** Files may vanish while they are counted. */

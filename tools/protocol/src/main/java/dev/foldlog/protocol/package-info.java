@@ -1,5 +1,5 @@
 /** One JSON object a line in, one reply a line out. */
 @NullMarked
-package dev.foldlog.internal.api.protocol;
+package dev.foldlog.protocol;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,6 @@
-package dev.foldlog.internal.api.protocol;
+package dev.foldlog.protocol;
+
+import dev.foldlog.internal.base.threads.Threads;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.FoldlogException;
@@ -43,8 +45,7 @@ public final class Pipe {
             throws IOException, InterruptedException {
         Pipe pipe = new Pipe(conversation, strict);
         // Reading gets the extra thread: it may block for ever, and must not keep a failed pipe from ending.
-        Thread reading = new Thread(() -> pipe.read(new LineReader(in)), "foldlog-requests");
-        reading.setDaemon(true);
+        Thread reading = Threads.daemon("foldlog-requests", () -> pipe.read(new LineReader(in)));
         reading.start();
         try {
             return pipe.reply(new ReplyWriter(out));

@@ -1,12 +1,15 @@
-package dev.foldlog.internal.api.store;
+package dev.foldlog;
 
+import java.util.function.Supplier;
+
+import dev.foldlog.internal.api.store.Cursors;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StoreReader;
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.Change;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.projector.history.History;
-import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.request.Request;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +17,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Passes on changes in order, from a seq or a named cursor. One thread uses it. */
+/**
+ * Reads the history's changes in order, on the caller's thread and at its pace. {@link Store#subscribe} is the same on a
+ * thread of its own. One thread uses a follower.
+ */
 public final class Follower implements AutoCloseable {
 
     /** How many transactions are read between two chances to flush, save and stop. */
@@ -23,8 +29,13 @@ public final class Follower implements AutoCloseable {
     private static final long SAVE_NANOS = 200_000_000;
 
     private final StoreReader reader;
+    private final HistoryQuery query;
     private final ChangeFilter filter;
-    private final @Nullable OpenStore store;
+    private final long endSeq;
+
+    /** Up to this seq, changes with a date outside the query are left out. A cursor or a live follower must miss none. */
+    private final long siftedSeq;
+    private final @Nullable Supplier<OpenStore> store;
     private final @Nullable String cursor;
     private History.Reader log;
     private long cuts;
@@ -33,15 +44,14 @@ public final class Follower implements AutoCloseable {
     private long savedNanos;
     private boolean owesSave;
 
-    /** Starts after the cursor if it exists, and otherwise at {@code firstSeq}, or with 0 where the log starts. Only a cursor needs the store. */
-    public Follower(
-            StoreReader reader,
-            ChangeFilter filter,
-            long firstSeq,
-            @Nullable OpenStore store,
-            @Nullable String cursor) {
+    /** Starts after the cursor if that exists, and otherwise where the query does. Only a cursor needs the store. */
+    Follower(StoreReader reader, HistoryQuery query, @Nullable Supplier<OpenStore> store, @Nullable String cursor) {
         this.reader = reader;
-        this.filter = filter;
+        this.query = query;
+        this.filter = query.filter();
+        long firstSeq = query.firstSeq(reader);
+        this.endSeq = query.lastSeq(reader);
+        this.siftedSeq = cursor == null && query.namesTimes() ? reader.head() : 0;
         this.store = store;
         this.cursor = cursor;
         Long stored = cursor == null ? null : Cursors.resumeAfter(reader.current(), cursor);
@@ -56,34 +66,32 @@ public final class Follower implements AutoCloseable {
                     + ", but the history up to seq " + reader.log().baseSeq()
                     + " was pruned; read the state afresh, and move the cursor there with the `cursor` request");
         }
+        
         this.owesSave = stored == null;
         this.savedNanos = System.nanoTime() - SAVE_NANOS;
         this.cuts = reader.log().cuts();
         this.log = reader.history().after(seq).onlyFor(filter.key());
     }
 
-    public static Operation moveCursor(String name, long seq) {
-        return new Cursors.Move(name, seq);
-    }
-
+    /** Returns the seq up to which the history has been read, whether or not the query selected its changes. */
     public long seq() {
         return seq;
     }
 
     /**
-     * Passes on changes up to {@code lastSeq}, waiting for them if need be. After each batch comes {@code flush}, and only
-     * then does the cursor move, so a crash repeats changes and skips none.
+     * Passes on the changes up to {@code lastSeq}, and waits for those that are still to come. After each batch it calls
+     * {@code flush}, and only then moves the cursor, so a crash repeats changes and skips none. It returns early once
+     * {@code stopped} says so, and rather than wait if the thread is interrupted or the store is closed.
      */
     public void run(long lastSeq, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
-        while (seq < lastSeq && !stopped.getAsBoolean()) {
+        while (seq < Math.min(lastSeq, endSeq) && !stopped.getAsBoolean()) {
             long before = seq;
-            step(
-                    lastSeq,
-                    owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1),
-                    action,
-                    stopped);
+            step(lastSeq, owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1), action, stopped);
             flush.run();
-            // What the filter left out has been dealt with too. Only a save must not call for the next save.
+            if (seq == before && reader.endsWaits()) {
+                break;
+            }
+            // Changes that the query left out move the cursor too. Saves of cursors do not, or each would cause another.
             owesSave = owesSave || (cursor != null && Cursors.pastSaves(reader, before, seq) < seq);
             if (System.nanoTime() - savedNanos >= SAVE_NANOS) {
                 save();
@@ -92,23 +100,31 @@ public final class Follower implements AutoCloseable {
         save();
     }
 
-    /** Passes on one batch, after waiting at most so long for it. The cursor stays. */
-    public void step(long lastSeq, Duration wait, Consumer<Change> action, BooleanSupplier stopped) {
-        long goal = Math.min(Math.min(lastSeq, seq + STRIDE), reader.awaitBeyond(seq, wait, stopped));
+    /** Passes on one batch of changes, after waiting at most so long for the history to grow. It moves no cursor. */
+    public void poll(Duration wait, Consumer<Change> action, BooleanSupplier stopped) {
+        step(endSeq, wait, action, stopped);
+    }
+
+    private void step(long lastSeq, Duration wait, Consumer<Change> action, BooleanSupplier stopped) {
+        long goal = Math.min(Math.min(Math.min(lastSeq, endSeq), seq + STRIDE), reader.awaitBeyond(seq, wait, stopped));
         if (cuts != reader.log().cuts()) {
             cuts = reader.log().cuts();
             log.close();
             log = reader.history().after(seq).onlyFor(filter.key());
         }
-        log.readTo(goal, transaction -> filter.select(transaction, action));
+        log.readTo(goal, transaction -> {
+            if (transaction.seq() > siftedSeq || query.admitsDate(transaction.timeMillis())) {
+                filter.select(transaction, action);
+            }
+        });
         seq = Math.max(seq, goal);
     }
 
     private void save() {
         if (owesSave && cursor != null) {
-            requireNonNull(store)
+            requireNonNull(store).get()
                     .write(new Request(
-                            List.of(moveCursor(cursor, seq)), reader.settings().origin(), null));
+                            List.of(new Cursors.Move(cursor, seq)), reader.settings().origin(), null));
         }
         savedNanos = owesSave ? System.nanoTime() : savedNanos;
 

@@ -1,11 +1,8 @@
-package dev.foldlog.internal.api.protocol;
+package dev.foldlog.protocol;
 
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;
-import dev.foldlog.internal.format.json.JsonValidator;
-import dev.foldlog.internal.projector.history.Point;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -83,13 +80,7 @@ final class Fields {
 
     /** Takes a record's value or a patch. */
     byte[] value(String name) {
-        byte[] value = required(name).toBytes();
-        Limits.checkRecord(value.length);
-        // The line was checked with room for the request around its values; only a long one can nest too deep.
-        if (value.length > 2 * Limits.NESTING) {
-            JsonValidator.check("\"" + name + "\"", value, 0, value.length, Limits.NESTING);
-        }
-        return value;
+        return required(name).toBytes();
     }
 
     void requireNoMore(String op) {

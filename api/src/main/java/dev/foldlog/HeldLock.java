@@ -1,0 +1,75 @@
+package dev.foldlog;
+
+import dev.foldlog.error.InvalidInputException;
+import java.util.List;
+import dev.foldlog.internal.compactor.share.Jobs;
+import org.jspecify.annotations.Nullable;
+import dev.foldlog.internal.compactor.share.JobPass;
+import java.nio.file.Path;
+import java.io.IOException;
+import java.io.File;
+import dev.foldlog.error.ConflictException;
+import java.util.ArrayList;
+import java.time.Duration;
+import dev.foldlog.internal.log.lock.JobLock;
+
+/**
+ * {@code FILE.lock} in hand, from {@link Store#lock}. The thread that took it closes it, which takes in what was done to the
+ * file meanwhile. {@link Store#withLock} is the short form.
+ */
+public final class HeldLock implements AutoCloseable {
+    /** The usual age at which a lock from another host may be broken. */
+    public static final Duration STALE_AFTER = JobLock.STALE_AFTER;
+
+    /**
+     * A shell script that holds a program back until the lock file names it. Otherwise, if this process were killed at the
+     * wrong moment, the lock would seem free while the program still runs.
+     */
+    private static final String WAIT_UNTIL_NAMED =
+            "until grep -qs \"^command=$$ \" \"$1\"; do kill -0 $PPID 2>/dev/null || exit 1; sleep 0.005; done; shift; exec \"$@\"";
+
+    private final Jobs.Held job;
+    private final Path lockFile;
+
+    HeldLock(Jobs.Held job, Path lockFile) {
+        this.job = job;
+        this.lockFile = lockFile;
+    }
+
+    /** Says who the history names for what is done to the file, and why. Null leaves the default. */
+    public void creditTo(@Nullable String actor, @Nullable String note) {
+        job.creditTo(actor, note);
+    }
+
+    /**
+     * Starts a program as part of this job. The lock stays taken while the program lives, even if this process dies, and the
+     * program's own foldlog commands do not wait for it. This changes the builder's command and environment.
+     */
+    public Process start(ProcessBuilder builder) throws IOException {
+        List<String> words = new ArrayList<>(
+                File.separatorChar == '/'
+                        ? List.of("/bin/sh", "-c", WAIT_UNTIL_NAMED, "foldlog", lockFile.toString())
+                        : List.of());
+        words.addAll(builder.command());
+        builder.environment().merge(JobPass.VARIABLE, job.pass().text(), (outer, own) -> outer + " " + own);
+        Process process = builder.command(words).start();
+        job.running(process.pid());
+        return process;
+    }
+
+    /** Vouches for all that was done to the file. Without this, its deletions are held back. */
+    public void succeeded() {
+        job.succeeded();
+    }
+
+    /**
+     * Takes in the file, publishes, and frees the lock. It throws only after {@link #succeeded}.
+     *
+     * @throws ConflictException if a part of what was done was held back; the rest has been applied
+     * @throws InvalidInputException if the file does not parse
+     */
+    @Override
+    public void close() {
+        job.close();
+    }
+}

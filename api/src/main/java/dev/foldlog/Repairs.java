@@ -1,0 +1,80 @@
+package dev.foldlog;
+
+import java.util.Optional;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.compactor.audit.Restore;
+import dev.foldlog.internal.api.store.StoreReader;
+
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StorePaths;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.compactor.repair.Repair;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Brings back a store that may not open: by repairing its log, or by restoring it from a backup. */
+final class Repairs {
+    private Repairs() {}
+
+    /** Returns what {@link #run} would do. */
+    static List<String> plan(Path file, Settings settings) {
+        List<String> steps = Repair.plan(directory(file), settings.log());
+        if (!directory(file).isOnCluster()) {
+            return steps;
+        }
+        String fetch = "set this host's copy aside, and fetch the store again from its topic";
+        return !steps.isEmpty()
+                ? List.of(fetch)
+                : Cluster.load()
+                        .lostTail(directory(file), settings)
+                        .map(what -> List.of(what + ": send that to the topic again", fetch))
+                        .orElse(List.of());
+    }
+
+    /** Repairs the log, publishes from it, and returns what was done. */
+    static List<String> run(Path file, Settings settings) {
+        StoreDirectory directory = directory(file);
+        List<String> steps = !directory.isOnCluster()
+                ? Repair.run(directory, settings.log(), settings.origin())
+                : plan(file, settings).isEmpty() ? List.of() : Cluster.load().rejoin(directory, settings);
+        if (!steps.isEmpty()) {
+            try (OpenStore store = OpenStore.open(file, settings)) {
+                store.compactor().compact(true);
+            }
+        }
+        return steps;
+    }
+
+    /** Returns where what was at the target has been moved to, if there was anything. */
+    static Optional<Path> restore(Path source, Path file, Settings settings, boolean force) {
+        StoreDirectory target = StorePaths.ofFile(file);
+        if (target.isOnCluster() && (force || !Files.exists(target.file()))) {
+            throw new InvalidInputException(file
+                    + " is a host of a Kafka topic, and a restore would cut it off from the others; `foldlog repair` "
+                    + "fetches it again, and after `foldlog init --leave-kafka` it can be restored as a local store");
+        }
+        Optional<Path> aside = Optional.empty();
+        try (StoreReader reader = StoreReader.open(source, settings.local())) {
+            // A bare directory that is already in its place lacks only its file.
+            if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) {
+                aside = Restore.rewind(reader.log(), target, force);
+            }
+        }
+        try (OpenStore store = OpenStore.open(file, settings)) {
+            store.compactor().compact(false);
+        }
+        return aside;
+    }
+
+    private static StoreDirectory directory(Path file) {
+        StoreDirectory directory = StorePaths.ofFile(file);
+        if (!Files.exists(directory.log()) && !Files.exists(directory.control())) {
+            throw new NotFoundException(file + " has no log to repair");
+        }
+        return directory;
+    }
+}

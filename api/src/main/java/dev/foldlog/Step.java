@@ -1,0 +1,65 @@
+package dev.foldlog;
+
+import java.util.List;
+import dev.foldlog.internal.writer.queue.Lease;
+import org.jspecify.annotations.Nullable;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.writer.operation.Operation;
+import java.util.Arrays;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.writer.operation.Revert;
+import dev.foldlog.internal.api.store.Cursors;
+import dev.foldlog.internal.writer.operation.Described;
+import java.time.Duration;
+import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.writer.operation.Receipt;
+
+/**
+ * One part of a request for {@link Store#apply}. {@link Steps} makes those that are about a collection, and this class the
+ * others. A step is used once.
+ */
+public final class Step {
+    final Operation operation;
+
+    Step(Operation operation) {
+        this.operation = operation;
+    }
+
+    /** See {@link WorkQueue#ack}, or with a merge patch as JSON, {@link WorkQueue#ackAndKeep}. */
+    public static Step ack(String receipt, byte @Nullable [] keep) {
+        return new Step(Lease.ack(Receipt.parse(receipt), keep == null ? null : RecordCodec.RAW.encode(keep)));
+    }
+
+    /** See {@link WorkQueue#nack}. */
+    public static Step nack(String receipt, Duration delay, String reason) {
+        return new Step(Lease.nack(Receipt.parse(receipt), delay, reason));
+    }
+
+    /** Gives a claimed item back untried, so that the attempt does not count. */
+    public static Step release(String receipt) {
+        return new Step(Lease.release(Receipt.parse(receipt)));
+    }
+
+    /** See {@link WorkQueue#extend}. */
+    public static Step extend(String receipt, Duration lease) {
+        return new Step(Lease.extend(Receipt.parse(receipt), lease));
+    }
+
+    /** Sets a named cursor, so that its next follower starts after this seq. */
+    public static Step moveCursor(String name, long seq) {
+        return new Step(new Cursors.Move(name, seq));
+    }
+
+    /**
+     * Makes the document, or a collection, or some of its records, what they were in a snapshot of the same store. The answer
+     * is {@link Answer.Missing} if nothing has changed since.
+     *
+     * @param label how the user named that point, such as {@code 1h}. A request id compares this rather than the seq, since
+     *     "an hour ago" is another seq by the time of a retry.
+     */
+    public static Step revert(Snapshot past, String label, @Nullable String collection, List<String> keys) {
+        Pointer within = collection == null ? null : Pointer.ofCollection(collection);
+        return new Step(new Described(
+                Arrays.asList(Cause.REVERT.word(), label, within, keys), new Revert(past.reader.at(past.seq()), within, keys)));
+    }
+}

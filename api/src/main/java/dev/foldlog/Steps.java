@@ -1,0 +1,136 @@
+package dev.foldlog;
+
+import dev.foldlog.internal.writer.operation.ConditionalWrite;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.writer.operation.Check;
+import dev.foldlog.internal.writer.queue.Enqueue;
+import dev.foldlog.internal.writer.operation.Patch;
+import dev.foldlog.internal.writer.operation.Merge;
+import java.time.Duration;
+import dev.foldlog.internal.writer.operation.Increment;
+import java.util.Set;
+import dev.foldlog.internal.writer.queue.QueueAdmin;
+import dev.foldlog.internal.writer.operation.Get;
+import dev.foldlog.internal.writer.operation.Put;
+import dev.foldlog.internal.writer.queue.Lease;
+import org.jspecify.annotations.Nullable;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.writer.queue.Claim;
+import dev.foldlog.internal.writer.operation.Delete;
+import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.writer.operation.Target;
+
+/**
+ * Makes the {@link Step}s of one collection. Values and patches are JSON in UTF-8. It is immutable: each method that adds a
+ * condition returns a changed copy, and the conditions hold for the steps that change one record.
+ *
+ * <pre>{@code
+ * Steps stock = Steps.on("stock");
+ * store.apply(WriteOptions.none(), List.of(stock.ifVersion(7).delete("bolts"), stock.increment("stats", "/gone", "1")));
+ * }</pre>
+ */
+public final class Steps {
+    private final Pointer collection;
+    private final long ifVersion;
+    private final boolean forced;
+    private final @Nullable Precondition precondition;
+
+    private Steps(Pointer collection, long ifVersion, boolean forced, @Nullable Precondition precondition) {
+        this.collection = collection;
+        this.ifVersion = ifVersion;
+        this.forced = forced;
+        this.precondition = precondition;
+    }
+
+    /** Starts with a collection, named as for {@link Store#collection(String, Class)}. */
+    public static Steps on(String collection) {
+        return new Steps(Pointer.ofCollection(collection), Target.ANY, false, null);
+    }
+
+    /** Requires the record to be at a version, or with 0, to be missing. */
+    public Steps ifVersion(long version) {
+        return new Steps(collection, Target.version(version), forced, precondition);
+    }
+
+    /** Requires a precondition. A put, merge, patch or delete is then answered with {@link Answer.Written}. */
+    public Steps provided(Precondition precondition) {
+        return new Steps(collection, ifVersion, forced, precondition);
+    }
+
+    /** Allows replacing or deleting a record that is itself a collection with records in it. */
+    public Steps force() {
+        return new Steps(collection, ifVersion, true, precondition);
+    }
+
+    /** See {@link Records#put}. */
+    public Step put(String key, byte[] value) {
+        return change(key, new Put(target(key), RecordCodec.RAW.encode(value)));
+    }
+
+    /** See {@link Records#merge}. */
+    public Step merge(String key, byte[] patch) {
+        return change(key, new Merge(target(key), RecordCodec.RAW.encode(patch)));
+    }
+
+    /** See {@link Records#patch}. */
+    public Step patch(String key, byte[] patch) {
+        return change(key, new Patch(target(key), RecordCodec.RAW.encode(patch)));
+    }
+
+    /** See {@link Records#increment}. The amount is a JSON number, and the answer is {@link Answer.Sum}. */
+    public Step increment(String key, String pointer, String amount) {
+        return change(key, Increment.of(target(key), pointer, amount));
+    }
+
+    /** See {@link Records#delete}. It does not look whether the record exists, which is quicker. */
+    public Step delete(String key) {
+        return change(key, new Delete(target(key), false));
+    }
+
+    /** Like {@link #delete}, but a missing record is answered with {@link Answer.Missing}, and nothing is logged for it. */
+    public Step deleteIfPresent(String key) {
+        return change(key, new Delete(target(key), true));
+    }
+
+    /** Only checks the conditions, so that the other steps depend on a record which they do not change. */
+    public Step check(String key) {
+        if (ifVersion == Target.ANY && precondition == null) {
+            throw new InvalidInputException("a check needs a version or a precondition");
+        }
+        return change(key, new Check(target(key)));
+    }
+
+    /** Reads a record as the steps before it left it. The answer is {@link Answer.Found} or {@link Answer.Missing}. */
+    public Step get(String key) {
+        return new Step(new Get(new Target(collection, key)));
+    }
+
+    /** See {@link WorkQueue#enqueue(String, Object, Duration)}. The answer is {@link Answer.Queued}. */
+    public Step enqueue(@Nullable String key, byte[] value, Duration delay) {
+        return new Step(new Enqueue(collection, key, RecordCodec.RAW.encode(value), delay));
+    }
+
+    /** Leases up to {@code most} of the oldest ready items. The answer is {@link Answer.Claims}. */
+    public Step claim(int most, Duration lease) {
+        return new Step(new Claim(collection, Lease.millis(lease), most));
+    }
+
+    /** See {@link WorkQueue#redrive}. The answer is {@link Answer.Redrove}. */
+    public Step redrive(Set<String> keys) {
+        return new Step(QueueAdmin.redrive(collection, Set.copyOf(keys)));
+    }
+
+    /** See {@link WorkQueue#setAttempts} and {@link WorkQueue#setReadyWhen}. Null leaves a setting as it is. */
+    public Step configureQueue(@Nullable Long attempts, @Nullable String readyWhen) {
+        return new Step(QueueAdmin.configure(collection, attempts == null ? 0 : QueueAdmin.attempts(attempts), readyWhen));
+    }
+
+    private Target target(String key) {
+        return new Target(collection, key, ifVersion, forced);
+    }
+
+    private Step change(String key, Operation operation) {
+        return new Step(precondition == null ? operation : new ConditionalWrite(target(key), precondition::holds, operation));
+    }
+}

@@ -1,0 +1,126 @@
+package dev.foldlog;
+
+import java.util.Deque;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.log.Watch;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import dev.foldlog.internal.log.transaction.Tip;
+import java.time.Instant;
+import java.util.function.BooleanSupplier;
+import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.log.LogCursor;
+
+/** A store's transactions by their seqs and dates. It is for tools that browse or follow the history. Thread-safe. */
+public final class Timeline {
+    private final StoreReader reader;
+
+    /** Hears the date of a transaction. */
+    public interface DateVisitor {
+        /** Says that the transactions since the last call, up to {@code lastSeq}, have this date. */
+        void visit(long lastSeq, Instant date);
+    }
+
+    Timeline(StoreReader reader) {
+        this.reader = reader;
+    }
+
+    /** Returns the seq of the last transaction that was acknowledged. */
+    public long head() {
+        return reader.head();
+    }
+
+    /** Returns the last seq that was pruned, or 0. */
+    public long prunedSeq() {
+        return reader.log().baseSeq();
+    }
+
+    /** Returns a number that changes whenever the past does, as by an erasure or a repair. A cache of the past ends then. */
+    public long rewrites() {
+        return reader.log().cuts();
+    }
+
+    /**
+     * Returns the seq if the store has got so far.
+     *
+     * @throws NotFoundException if it has not
+     */
+    public long require(long seq) {
+        return reader.existing(seq);
+    }
+
+    /**
+     * Checks that the changes from a seq on can still be read.
+     *
+     * @throws NotFoundException if that seq was pruned
+     */
+    public void requireKept(long seq) {
+        if (seq <= prunedSeq()) {
+            throw LogCursor.pruned(reader.directory(), prunedSeq());
+        }
+    }
+
+    /**
+     * Returns the seq that was the head at a time.
+     *
+     * @throws NotFoundException if the history starts later
+     */
+    public long seqAt(Instant time) {
+        return reader.seqAt(time);
+    }
+
+    /** Returns the seq to give to {@link Store#prune} so that it destroys only what is certainly older than a time. */
+    public long firstSeqToKeep(Instant time) {
+        return reader.history().firstSeqToKeep(time);
+    }
+
+    /** Returns a transaction's date. A pruned one has the date of the last that was pruned. */
+    public Instant dateOf(long seq) {
+        return Instant.ofEpochMilli(reader.history().timeOf(require(seq)));
+    }
+
+    /** Visits the dates of the transactions after one seq and up to another, without decoding their changes. */
+    public void visitDates(long afterSeq, long lastSeq, DateVisitor visitor) {
+        long endSeq = Math.min(lastSeq, head());
+        try (LogCursor cursor = reader.log().cursorAfter(afterSeq)) {
+            while (cursor.seq() < endSeq) {
+                Tip tip = cursor.next().tip();
+                visitor.visit(Math.min(tip.seq(), endSeq), Instant.ofEpochMilli(tip.timeMillis()));
+            }
+        }
+    }
+
+    /** Like {@link Store#anchor}, for the history up to a seq. */
+    public String anchorAt(long seq) {
+        return reader.history().tipAt(require(seq)).anchor();
+    }
+
+    /**
+     * Returns the head once it is past {@code seq}. It returns sooner if the time is up, {@code stopped} says so, the thread
+     * is interrupted or the store is closed.
+     */
+    public long awaitBeyond(long seq, Duration limit, BooleanSupplier stopped) {
+        return Watch.awaitBeyond(reader.log(), seq, limit, () -> reader.endsWaits() || stopped.getAsBoolean());
+    }
+
+    /** Returns the last changes that a query selects, newest first. */
+    public List<Change> newest(HistoryQuery query, int most) {
+        List<Change> found = new ArrayList<>();
+        long firstSeq = Math.max(prunedSeq() + 1, query.firstSeq(reader));
+        long end = Math.min(head(), query.lastSeq(reader));
+        // The log reads only forwards, so this goes back in windows that grow.
+        for (long width = 1024; end >= firstSeq && found.size() < most; end -= width, width *= 16) {
+            Deque<Change> window = new ArrayDeque<>();
+            query.from(Math.max(firstSeq, end - width + 1)).to(end).forEach(reader, change -> {
+                window.addFirst(change);
+                if (found.size() + window.size() > most) {
+                    window.removeLast();
+                }
+            });
+            found.addAll(window);
+        }
+        return found;
+    }
+}
