@@ -27,6 +27,9 @@
     <chronicle.flags>--add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED</chronicle.flags>
     <kafka.version>4.4.0</kafka.version>
     <foldlog.soak>false</foldlog.soak>
+    <!-- Quick tests end before the optimising compiler has paid for itself. The soaks use it, as users do. -->
+    <test.compiler>-XX:TieredStopAtLevel=1</test.compiler>
+    <test.parallel>true</test.parallel>
     <module.name>dev.foldlog.tools</module.name>
     <excludedGroups>fuzz</excludedGroups>
     <lint.strict>true</lint.strict>
@@ -119,10 +122,10 @@
           <version>3.6.1</version>
           <configuration>
             <!-- With its assertions on, Chronicle remembers every queue that was ever opened, and scans them all at each open. -->
-            <argLine>${chronicle.flags} -da:net.openhft... -XX:+UseSerialGC</argLine>
+            <argLine>${chronicle.flags} -da:net.openhft... -XX:+UseSerialGC ${test.compiler}</argLine>
             <systemPropertyVariables>
               <foldlog.checkout>${maven.multiModuleProjectDirectory}</foldlog.checkout>
-            <foldlog.soak>${foldlog.soak}</foldlog.soak>
+              <foldlog.soak>${foldlog.soak}</foldlog.soak>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>
@@ -216,6 +219,7 @@
       <properties>
         <groups>fuzz</groups>
         <excludedGroups>none</excludedGroups>
+        <test.compiler>-XX:+TieredCompilation</test.compiler>
       </properties>
       <build>
         <plugins>
@@ -238,6 +242,9 @@
       <properties>
         <groups>soak</groups>
         <foldlog.soak>true</foldlog.soak>
+        <!-- Some soaks print how long they took. -->
+        <test.parallel>false</test.parallel>
+        <test.compiler>-XX:+TieredCompilation</test.compiler>
       </properties>
     </profile>
     <profile>
