@@ -13,17 +13,13 @@ import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.document.AdoptOptions;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.document.IndexPath;
-import dev.foldlog.internal.projector.document.JsonRenderer;
 import dev.foldlog.internal.projector.document.KeyField;
-import dev.foldlog.internal.projector.document.Splitter;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.order.Place;
 import dev.foldlog.internal.projector.state.View;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  * log until the caller takes those {@link #events}. Not thread-safe.
  */
 public final class DocumentEditor extends Document {
-    /** How many ids must be strings of digits before an array counts on in that way. A text may be one by chance. */
-    private static final int SAMPLED_IDS = 16;
-
     private boolean written;
 
     /** What a write may do to the collections inside the record that it changes. */
@@ -81,7 +74,7 @@ public final class DocumentEditor extends Document {
         } else {
             complete = keyField == null
                     ? value
-                    : KeyField.agree(value, key, keyField, () -> hasNumericKeys(pointer, key, keyField));
+                    : KeyField.agree(value, key, keyField, () -> ArrayIds.areNumbers(this, pointer, key, keyField));
         }
         new RecordWriter(draft(), cause, reach).put(pointer, storedKey(pointer, key), complete);
         KeyField.noteKey(view().layout(), pointer, key);
@@ -112,7 +105,7 @@ public final class DocumentEditor extends Document {
             return null;
         }
         String keyField = shape.keyField();
-        Json like = keyField == null ? null : countedId(pointer, keyField);
+        Json like = keyField == null ? null : ArrayIds.countedId(this, pointer, keyField);
         if (keyField != null && like == null) {
             layout.textKeyed().add(pointer);
             return null;
@@ -175,20 +168,9 @@ public final class DocumentEditor extends Document {
             }
             return;
         }
-        Shape shape = view().layout().requireShape(pointer);
-        if (view().layout().isTdl() && !field.equals(shape.keyField())) {
-            TdlRules.rekey(draft(), pointer, field, duplicates);
+        if (!field.equals(view().layout().requireShape(pointer).keyField())) {
+            Rekeying.apply(draft(), pointer, field, duplicates);
             written = true;
-        } else if (!field.equals(shape.keyField())) {
-            byte[] text = JsonRenderer.spelledCollection(view(), pointer);
-            new RecordWriter(draft(), Cause.REKEY, Reach.FORCE).drop(pointer);
-            new Splitter(
-                            describe(pointer),
-                            text,
-                            new AdoptOptions(Map.of(pointer, field), duplicates),
-                            Cause.REKEY,
-                            this::add)
-                    .split(pointer, 0, text.length, shape.style(), null);
         }
     }
 
@@ -211,34 +193,5 @@ public final class DocumentEditor extends Document {
                         keyField,
                         null,
                         parent.style().nested(array))));
-    }
-
-    /** Looks at the record that is being replaced, or else at the first. */
-    private boolean hasNumericKeys(String pointer, String key, String keyField) {
-        Entry neighbour = view().get(pointer, key);
-        if (neighbour == null) {
-            Iterator<Entry> records = view().scan(pointer, 0);
-            neighbour = records.hasNext() ? records.next() : null;
-        }
-        Json id = neighbour == null ? KeyCounter.sample(view(), pointer) : id(pointer, neighbour, keyField);
-        return id != null && id.isNumber();
-    }
-
-    /** Returns an id of a keyed array if its ids are numbers, or strings of digits. */
-    private @Nullable Json countedId(String pointer, String keyField) {
-        Iterator<Entry> records = view().scan(pointer, 0);
-        if (!records.hasNext()) {
-            return KeyCounter.sample(view(), pointer);
-        }
-        Entry first = records.next();
-        Json id = id(pointer, first, keyField);
-        if (id != null && id.isNumber()) {
-            return id;
-        }
-        boolean digits = KeyCounter.isCount(first.key());
-        for (int seen = 1; digits && seen < SAMPLED_IDS && records.hasNext(); seen++) {
-            digits = KeyCounter.isCount(records.next().key());
-        }
-        return digits ? id : null;
     }
 }

@@ -41,7 +41,7 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
     }
 
     /** Refuses a put or a delete whose condition does not hold, or that takes a row's id for its key. */
-    void check(DocumentEditor document) {
+    void check(Document document) {
         UnknownRow unknown = UnknownRow.of(document, collection, key);
         // An erasure names a row that is gone by the key that it had.
         if (unknown != null && !(force && unknown.wasCounted())) {
@@ -50,7 +50,7 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
         checkVersion(document);
     }
 
-    void checkVersion(DocumentEditor document) {
+    void checkVersion(Document document) {
         if (ifVersion != ANY && !document.isAt(collection, key, ifVersion)) {
             long version = document.version(collection, key);
             throw new ConflictException(describe()
@@ -66,7 +66,7 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
     }
 
     @Nullable
-    Json read(DocumentEditor document) {
+    Json read(Document document) {
         checkVersion(document);
         Entry entry = document.get(collection, key);
         UnknownRow unknown = entry == null ? UnknownRow.of(document, collection, key) : null;

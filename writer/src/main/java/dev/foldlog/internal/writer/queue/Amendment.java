@@ -1,7 +1,8 @@
 package dev.foldlog.internal.writer.queue;
 
+import dev.foldlog.internal.projector.document.Document;
+
 import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
@@ -24,7 +25,7 @@ public record Amendment(List<Target> amended, List<Target> replaced) implements 
         Set<ItemName> items = itemsHolding(document, amended);
         items.removeAll(itemsHolding(document, replaced));
         for (ItemName name : items) {
-            Ledger ledger = new Ledger(document, name.pointer(), Cause.UPDATE);
+            LedgerEditor ledger = new LedgerEditor(document, name.pointer(), Cause.UPDATE);
             Ledger.Filed filed = ledger.find(name.key());
             if (filed != null && ledger.laneOf(filed) != null) {
                 ledger.file(name.key(), filed.place(), filed.ticket());
@@ -33,7 +34,7 @@ public record Amendment(List<Target> amended, List<Target> replaced) implements 
         return Result.DONE;
     }
 
-    private static Set<ItemName> itemsHolding(DocumentEditor document, List<Target> records) {
+    private static Set<ItemName> itemsHolding(Document document, List<Target> records) {
         Set<ItemName> items = new LinkedHashSet<>();
         for (Target record : records) {
             String pointer = document.find(record.collection());
@@ -41,7 +42,7 @@ public record Amendment(List<Target> amended, List<Target> replaced) implements 
                 items.addAll(ItemName.holding(
                         pointer,
                         document.storedKey(pointer, record.key()),
-                        each -> document.view().get(Hidden.QUEUES.collection(), each) != null));
+                        each -> Ledger.exists(document.view(), each)));
             }
         }
         return items;

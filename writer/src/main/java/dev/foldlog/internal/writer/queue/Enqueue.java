@@ -77,7 +77,7 @@ public final class Enqueue implements Operation {
         String chosen = document.storedKey(pointer, name);
         document.put(Cause.ENQUEUE, collection, name, value, DocumentEditor.Reach.NONE);
         if (delayMillis > 0) {
-            Ledger ledger = new Ledger(document, pointer, Cause.ENQUEUE);
+            LedgerEditor ledger = new LedgerEditor(document, pointer, Cause.ENQUEUE);
             ledger.remove(chosen, ledger.find(chosen));
             ledger.schedule(
                     chosen, Ticket.fresh(requireNonNull(document.view().get(pointer, chosen))), nowMillis, delayMillis);

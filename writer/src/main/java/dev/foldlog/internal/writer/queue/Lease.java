@@ -13,7 +13,7 @@ import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
-import dev.foldlog.internal.writer.operation.Described;
+import dev.foldlog.internal.writer.operation.LambdaOperation;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 import java.time.Duration;
@@ -34,42 +34,40 @@ import org.jspecify.annotations.Nullable;
 public final class Lease {
 
     private final DocumentEditor document;
-    private final Ledger ledger;
+    private final LedgerEditor ledger;
     private final Entry item;
     private final String key;
-    private final Ledger.Lane lane;
+    private final Lane lane;
     private final Ticket ticket;
-    private final boolean replaced;
 
     /** Takes the item's ticket out of its lane. */
-    private Lease(DocumentEditor document, Ledger ledger, Entry item, Ledger.Filed filed) {
+    private Lease(DocumentEditor document, LedgerEditor ledger, Entry item, Ledger.Filed filed) {
         this.document = document;
         this.ledger = ledger;
         this.item = item;
         this.key = item.key();
         this.lane = requireNonNull(ledger.laneOf(filed));
         this.ticket = filed.ticket();
-        this.replaced = ledger.isReplaced(item, ticket);
         ledger.remove(key, filed);
     }
 
     /** Removes the items. */
     public static Operation ackAll(List<Receipt> receipts) {
-        return new Described(List.of("ack", receipts.stream().map(Receipt::text).toList()), (document, nowMillis) -> {
-            Map<String, Ledger> ledgers = new HashMap<>();
+        return new LambdaOperation(List.of("ack", receipts), (document, nowMillis) -> {
+            Map<String, LedgerEditor> ledgers = new HashMap<>();
             for (Receipt receipt : receipts) {
                 Lease lease = take(
                         document,
                         receipt,
                         collection -> ledgers.computeIfAbsent(
-                                collection.text(), first -> Ledger.of(document, collection, Cause.ACK)));
-                if (lease.replaced) {
+                                collection.text(), first -> new LedgerEditor(document, Ledger.pointerOf(document, collection), Cause.ACK)));
+                if (lease.isReplaced()) {
                     lease.startOver(nowMillis, 0);
                 } else {
                     document.delete(Cause.ACK, lease.collection(), lease.key, DocumentEditor.Reach.FORCE);
                 }
             }
-            ledgers.values().forEach(Ledger::saveIfScheduled);
+            ledgers.values().forEach(LedgerEditor::saveIfScheduled);
             return Result.DONE;
         });
     }
@@ -80,13 +78,7 @@ public final class Lease {
             return ackAll(List.of(receipt));
         }
         checkKeep(keep);
-        return on(receipt, Cause.ACK, List.of(keep), (lease, nowMillis) -> {
-            if (lease.replaced) {
-                lease.startOver(nowMillis, 0);
-            } else {
-                lease.finish(keep);
-            }
-        });
+        return verdict(receipt, Cause.ACK, List.of(keep), 0, (lease, nowMillis) -> lease.finish(keep));
     }
 
     public static byte[] checkKeep(byte[] patch) {
@@ -101,25 +93,24 @@ public final class Lease {
     public static Operation nack(Receipt receipt, Duration delay, String reason) {
         Limits.checkText("the reason", reason);
         long delayMillis = millis(delay);
-        return on(receipt, Cause.NACK, List.of(delayMillis, reason), (lease, nowMillis) -> {
-            if (lease.replaced) {
-                lease.startOver(nowMillis, delayMillis);
-            } else {
-                lease.ledger.fail(lease.key, lease.ticket, reason, nowMillis, delayMillis);
-            }
-        });
+        return verdict(
+                receipt,
+                Cause.NACK,
+                List.of(delayMillis, reason),
+                delayMillis,
+                (lease, nowMillis) -> lease.ledger.fail(lease.key, lease.ticket, reason, nowMillis, delayMillis));
     }
 
     /** Parks an item at once, because more attempts at its value would fail in the same way. */
     public static Operation reject(Receipt receipt, String reason) {
         Limits.checkText("the reason", reason);
-        return on(receipt, Cause.NACK, List.of(reason), (lease, nowMillis) -> {
-            if (lease.replaced) {
-                lease.startOver(nowMillis, 0);
-            } else {
-                lease.ledger.bury(lease.key, lease.ticket.unclaimed(lease.ticket.attempts(), reason), nowMillis);
-            }
-        });
+        return verdict(
+                receipt,
+                Cause.NACK,
+                List.of(reason),
+                0,
+                (lease, nowMillis) ->
+                        lease.ledger.bury(lease.key, lease.ticket.unclaimed(lease.ticket.attempts(), reason), nowMillis));
     }
 
     /** Returns the item untried, so that the attempt does not count. */
@@ -146,7 +137,7 @@ public final class Lease {
                         lease.key,
                         lease.ticket,
                         nowMillis,
-                        Math.max(lengthMillis, Ledger.leftMillis(lease.lane, lease.ticket, nowMillis))));
+                        Math.max(lengthMillis, lease.lane.leftMillis(lease.ticket, nowMillis))));
     }
 
     /** Checks a length of time that a user gave. */
@@ -157,17 +148,29 @@ public final class Lease {
         return length.toMillis();
     }
 
+    /** Like {@link #on}, but an item whose value was replaced starts over after the delay, without the change. */
+    private static Operation verdict(
+            Receipt receipt, Cause cause, List<?> arguments, long delayMillis, ObjLongConsumer<Lease> change) {
+        return on(receipt, cause, arguments, (lease, nowMillis) -> {
+            if (lease.isReplaced()) {
+                lease.startOver(nowMillis, delayMillis);
+            } else {
+                change.accept(lease, nowMillis);
+            }
+        });
+    }
+
     private static Operation on(Receipt receipt, Cause cause, List<?> arguments, ObjLongConsumer<Lease> change) {
-        return new Described(List.of(cause.word(), receipt.text(), arguments), (document, nowMillis) -> {
-            Lease lease = take(document, receipt, collection -> Ledger.of(document, collection, cause));
+        return new LambdaOperation(List.of(cause.word(), receipt, arguments), (document, nowMillis) -> {
+            Lease lease = take(document, receipt, collection -> new LedgerEditor(document, Ledger.pointerOf(document, collection), cause));
             change.accept(lease, nowMillis);
             lease.ledger.saveIfScheduled();
             return Result.DONE;
         });
     }
 
-    private static Lease take(DocumentEditor document, Receipt receipt, Function<Pointer, Ledger> ledgers) {
-        Ledger ledger = ledgers.apply(receipt.collection());
+    private static Lease take(DocumentEditor document, Receipt receipt, Function<Pointer, LedgerEditor> ledgers) {
+        LedgerEditor ledger = ledgers.apply(receipt.collection());
         Entry item = document.view().get(ledger.pointer, receipt.key());
         Ledger.Filed filed = item == null ? null : ledger.find(item);
         if (item != null && filed != null && filed.ticket().isHeldBy(receipt, ledger.pointer, item.key())) {
@@ -188,14 +191,14 @@ public final class Lease {
                                 : "it has ended"));
     }
 
-    private static @Nullable Lease search(DocumentEditor document, Receipt receipt, Function<Pointer, Ledger> ledgers) {
+    private static @Nullable Lease search(DocumentEditor document, Receipt receipt, Function<Pointer, LedgerEditor> ledgers) {
         View view = document.view();
         for (String pointer : QueueAdmin.pointers(view)) {
             if (view.layout().shape(pointer) == null) {
                 continue;
             }
-            Ledger ledger = ledgers.apply(Pointer.stored(pointer));
-            for (Ledger.Lane lane : ledger.lanes) {
+            LedgerEditor ledger = ledgers.apply(Pointer.stored(pointer));
+            for (Lane lane : ledger.lanes) {
                 for (Iterator<Entry> tickets = view.scan(lane.collection, lane.start); tickets.hasNext(); ) {
                     Entry entry = tickets.next();
                     Ticket ticket = Ticket.decode(entry.value());
@@ -209,6 +212,10 @@ public final class Lease {
         return null;
     }
 
+    private boolean isReplaced() {
+        return ledger.items.isReplaced(item, ticket);
+    }
+
     private Pointer collection() {
         return Pointer.stored(ledger.pointer);
     }
@@ -219,7 +226,7 @@ public final class Lease {
 
     private void finish(byte[] keep) {
         byte[] kept =
-                MergePatch.apply(Json.of(ledger.value(item)), Json.of(keep)).toBytes();
+                MergePatch.apply(Json.of(ledger.items.value(item)), Json.of(keep)).toBytes();
         document.put(Cause.ACK, collection(), key, kept, DocumentEditor.Reach.EDIT);
         ledger.file(key, ledger.finished, ticket.unclaimed(ticket.attempts(), ""));
     }

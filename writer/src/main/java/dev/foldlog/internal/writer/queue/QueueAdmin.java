@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.queue;
 
+import dev.foldlog.internal.projector.document.Document;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
@@ -12,8 +14,7 @@ import dev.foldlog.internal.projector.entry.Lookahead;
 import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.state.View;
-import dev.foldlog.internal.writer.edit.DocumentEditor;
-import dev.foldlog.internal.writer.operation.Described;
+import dev.foldlog.internal.writer.operation.LambdaOperation;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 import java.util.ArrayList;
@@ -34,6 +35,15 @@ public final class QueueAdmin {
     /** An item that no claim gets until it is redriven. */
     public record Dead(Entry item, long attempts, String reason) {}
 
+    /** An item's state, as the next claim would find it. */
+    private enum ItemState {
+        READY,
+        LEASED,
+        DELAYED,
+        DEAD,
+        FINISHED
+    }
+
     private QueueAdmin() {}
 
     /** Returns the collections that have been used as queues. */
@@ -48,8 +58,8 @@ public final class QueueAdmin {
         if (rule != null && !rule.isEmpty()) {
             Filter.condition(Limits.checkText("the rule", rule));
         }
-        return new Described(Arrays.asList("queue", collection, attempts, rule), (document, nowMillis) -> {
-            Ledger ledger = new Ledger(document, document.create(collection), Cause.QUEUE);
+        return new LambdaOperation(Arrays.asList("queue", collection, attempts, rule), (document, nowMillis) -> {
+            LedgerEditor ledger = new LedgerEditor(document, document.create(collection), Cause.QUEUE);
             ledger.mostAttempts = attempts > 0 ? attempts : ledger.mostAttempts;
             if (rule != null
                     && !rule.equals(requireNonNullElse(document.view().layout().readinessRule(ledger.pointer), ""))) {
@@ -74,57 +84,72 @@ public final class QueueAdmin {
     }
 
     /** Returns the parked items, and then those whose last lease has run out, which the next claim parks. */
-    public static List<Dead> dead(DocumentEditor document, Pointer collection, long nowMillis) {
-        Ledger ledger = Ledger.of(document, collection, Cause.QUEUE);
+    public static List<Dead> dead(Document document, Pointer collection, long nowMillis) {
+        Ledger ledger = new Ledger(document, Ledger.pointerOf(document, collection));
         List<Dead> dead = new ArrayList<>();
         addDead(document, ledger, document.view().scan(ledger.dead, 0), nowMillis, dead);
-        for (Ledger.Lane lane : ledger.lanes) {
+        for (Lane lane : ledger.lanes) {
             addDead(document, ledger, document.view().scan(lane.collection, lane.start), nowMillis, dead);
         }
         return dead;
     }
 
     private static void addDead(
-            DocumentEditor document, Ledger ledger, Iterator<Entry> tickets, long nowMillis, List<Dead> dead) {
+            Document document, Ledger ledger, Iterator<Entry> tickets, long nowMillis, List<Dead> dead) {
         tickets.forEachRemaining(entry -> {
             Entry item = document.view().get(ledger.pointer, entry.key());
             Ticket ticket = Ticket.decode(entry.value());
             if (item != null
                     && item.position() == ticket.position()
-                    && ledger.standing(item, nowMillis) == Ledger.Standing.DEAD) {
+                    && stateOf(ledger, item, nowMillis) == ItemState.DEAD) {
                 dead.add(new Dead(document.readable(ledger.pointer, item), ticket.attempts(), ticket.failure()));
             }
         });
     }
 
     /** Returns the items that are neither dead nor finished. */
-    public static Iterator<Entry> pending(DocumentEditor document, Pointer collection, long nowMillis) {
-        Ledger ledger = Ledger.of(document, collection, Cause.QUEUE);
+    public static Iterator<Entry> pending(Document document, Pointer collection, long nowMillis) {
+        Ledger ledger = new Ledger(document, Ledger.pointerOf(document, collection));
         return Lookahead.map(
-                document.view().scan(ledger.pointer, 0), item -> switch (ledger.standing(item, nowMillis)) {
+                document.view().scan(ledger.pointer, 0), item -> switch (stateOf(ledger, item, nowMillis)) {
                     case READY, LEASED, DELAYED -> document.readable(ledger.pointer, item);
                     case DEAD, FINISHED -> null;
                 });
     }
 
     /** Reads the whole collection. */
-    public static Depth depth(DocumentEditor document, Pointer collection, long nowMillis) {
-        Ledger ledger = Ledger.of(document, collection, Cause.QUEUE);
-        Map<Ledger.Standing, Long> counts = new EnumMap<>(Ledger.Standing.class);
+    public static Depth depth(Document document, Pointer collection, long nowMillis) {
+        Ledger ledger = new Ledger(document, Ledger.pointerOf(document, collection));
+        Map<ItemState, Long> counts = new EnumMap<>(ItemState.class);
         long oldestSeq = 0;
         for (Entry item : document.view().all(ledger.pointer)) {
-            Ledger.Standing standing = ledger.standing(item, nowMillis);
-            if (counts.merge(standing, 1L, Long::sum) == 1 && standing == Ledger.Standing.READY) {
+            ItemState state = stateOf(ledger, item, nowMillis);
+            if (counts.merge(state, 1L, Long::sum) == 1 && state == ItemState.READY) {
                 oldestSeq = item.bornAt();
             }
         }
         return new Depth(
-                counts.getOrDefault(Ledger.Standing.READY, 0L),
-                counts.getOrDefault(Ledger.Standing.LEASED, 0L),
-                counts.getOrDefault(Ledger.Standing.DELAYED, 0L),
-                counts.getOrDefault(Ledger.Standing.DEAD, 0L),
-                counts.getOrDefault(Ledger.Standing.FINISHED, 0L),
+                counts.getOrDefault(ItemState.READY, 0L),
+                counts.getOrDefault(ItemState.LEASED, 0L),
+                counts.getOrDefault(ItemState.DELAYED, 0L),
+                counts.getOrDefault(ItemState.DEAD, 0L),
+                counts.getOrDefault(ItemState.FINISHED, 0L),
                 oldestSeq,
                 ledger.mostAttempts);
+    }
+
+    private static ItemState stateOf(Ledger ledger, Entry item, long nowMillis) {
+        Ledger.Filed filed = ledger.find(item);
+        if (filed == null) {
+            return ledger.items.isReady(item) ? ItemState.READY : ItemState.FINISHED;
+        }
+        Lane lane = ledger.laneOf(filed);
+        if (lane == null) {
+            return filed.place().equals(ledger.dead) ? ItemState.DEAD : ItemState.FINISHED;
+        }
+        if (lane.leftMillis(filed.ticket(), nowMillis) > 0) {
+            return filed.ticket().claimSeq() > 0 ? ItemState.LEASED : ItemState.DELAYED;
+        }
+        return !ledger.items.isReady(item) ? ItemState.FINISHED : ledger.isSpent(item, filed.ticket()) ? ItemState.DEAD : ItemState.READY;
     }
 }

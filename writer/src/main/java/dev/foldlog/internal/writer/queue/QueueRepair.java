@@ -22,7 +22,7 @@ public final class QueueRepair {
     public static List<Event> events(Cause cause, View repaired, View salvaged, LongPredicate isLost) {
         DocumentEditor document = new DocumentEditor(repaired);
         for (String pointer : QueueAdmin.pointers(repaired)) {
-            Ledger ledger = new Ledger(document, pointer, cause);
+            LedgerEditor ledger = new LedgerEditor(document, pointer, cause);
             List<String> places = ledger.places();
             for (String place : places) {
                 for (Entry entry : salvaged.all(place)) {

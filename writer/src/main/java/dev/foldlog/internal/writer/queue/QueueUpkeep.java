@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.queue;
 
+import dev.foldlog.internal.projector.document.Document;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.format.json.Json;
@@ -38,7 +40,7 @@ public final class QueueUpkeep {
 
     /** Adds what a transaction's events mean for queues. {@code before} is the state without them. */
     public static void after(DocumentEditor document, View before, long nowMillis) {
-        if (document.events().isEmpty()) {
+        if (isQueueWorkOnly(document.events(), before)) {
             return;
         }
         List<Event> events = List.copyOf(document.events());
@@ -46,7 +48,7 @@ public final class QueueUpkeep {
         Map<String, Boolean> queues = new HashMap<>();
         Predicate<String> isQueue = collection -> queues.computeIfAbsent(
                 collection,
-                pointer -> before.get(Hidden.QUEUES.collection(), pointer) != null && !relocated.contains(pointer));
+                pointer -> Ledger.exists(before, pointer) && !relocated.contains(pointer));
         Map<ItemName, List<Cause>> causes = new LinkedHashMap<>();
         List<Event> byReceipt = new ArrayList<>(0);
         for (Event event : events) {
@@ -59,7 +61,7 @@ public final class QueueUpkeep {
                 }
             }
         }
-        Map<String, Ledger> ledgers = new LinkedHashMap<>();
+        Map<String, LedgerEditor> ledgers = new LinkedHashMap<>();
         causes.forEach((name, itsCauses) -> {
             if (!byReceipt.isEmpty() && !itsCauses.stream().allMatch(Cause::needsReceipt)) {
                 keepNewWork(document, before, name, byReceipt);
@@ -67,13 +69,34 @@ public final class QueueUpkeep {
             Entry item = document.view().get(name.pointer(), name.key());
             Entry old = item == null ? null : before.get(name.pointer(), name.key());
             if (old != null && item != null) {
-                Ledger ledger = ledgers.computeIfAbsent(
-                        name.pointer(), pointer -> new Ledger(document, pointer, itsCauses.get(0)));
+                LedgerEditor ledger = ledgers.computeIfAbsent(
+                        name.pointer(), pointer -> new LedgerEditor(document, pointer, itsCauses.get(0)));
                 keepNote(document, ledger, itsCauses, old, item);
                 follow(ledger, itsCauses, old, item, nowMillis);
             }
         });
-        ledgers.values().forEach(Ledger::saveIfScheduled);
+        ledgers.values().forEach(LedgerEditor::saveIfScheduled);
+    }
+
+    /**
+     * Returns whether the events only file tickets and delete acknowledged items, as nearly every claim and ack does.
+     * Those need no upkeep, unless the queue lies inside an item of another queue, which the deletion then changes.
+     */
+    private static boolean isQueueWorkOnly(List<Event> events, View before) {
+        for (Event event : events) {
+            if (event.hidden() ? event.collection().equals(Event.LAYOUT) : !deletesOutermostItem(event, before)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean deletesOutermostItem(Event event, View before) {
+        String queue = event.collection();
+        return event.cause() == Cause.ACK
+                && event.kind() == Event.Kind.DELETE
+                && ItemName.holding(queue, event.key(), outer -> !outer.equals(queue) && Ledger.exists(before, outer))
+                        .isEmpty();
     }
 
     /**
@@ -85,10 +108,10 @@ public final class QueueUpkeep {
         if (old == null || document.view().layout().shape(name.pointer()) == null) {
             return;
         }
-        Ledger earlier = new Ledger(new DocumentEditor(before), name.pointer(), Cause.QUEUE);
+        Ledger earlier = new Ledger(new Document(before), name.pointer());
         Ledger.Filed filed = earlier.find(old);
         if (filed != null
-                && earlier.isReplaced(old, filed.ticket())
+                && earlier.items.isReplaced(old, filed.ticket())
                 && byReceipt.stream()
                         .anyMatch(event -> event.key().equals(name.key())
                                 && event.collection().equals(filed.place()))) {
@@ -96,31 +119,31 @@ public final class QueueUpkeep {
                     Cause.REVERT,
                     Pointer.stored(name.pointer()),
                     name.key(),
-                    earlier.value(old),
+                    earlier.items.value(old),
                     DocumentEditor.Reach.FORCE);
         }
     }
 
-    private static void keepNote(DocumentEditor document, Ledger ledger, List<Cause> causes, Entry old, Entry item) {
+    private static void keepNote(DocumentEditor document, LedgerEditor ledger, List<Cause> causes, Entry old, Entry item) {
         Ledger.Filed filed = ledger.find(old);
         if (filed == null || ledger.laneOf(filed) == null) {
             return;
         }
-        byte[] value = ledger.value(item);
+        byte[] value = ledger.items.value(item);
         // A note on a value that has replaced the claimed one leaves it new work.
-        if (!filed.ticket().isForOtherThan(value) || filed.ticket().isForOtherThan(ledger.oldValue(old))) {
+        if (!filed.ticket().isForOtherThan(value) || filed.ticket().isForOtherThan(ledger.items.oldValue(old))) {
             return;
         }
         boolean handlesTicket =
                 requireNonNull(document.view().get(filed.place(), item.key())).version() == document.nextSeq();
         if (handlesTicket
                 || causes.stream().allMatch(Cause::amendsValue)
-                || JsonEquality.same(Json.of(ledger.oldValue(old)), Json.of(value))) {
+                || JsonEquality.same(Json.of(ledger.items.oldValue(old)), Json.of(value))) {
             ledger.file(item.key(), filed.place(), filed.ticket().amended(value));
         }
     }
 
-    private static void follow(Ledger ledger, List<Cause> causes, Entry old, Entry item, long nowMillis) {
+    private static void follow(LedgerEditor ledger, List<Cause> causes, Entry old, Entry item, long nowMillis) {
         Ledger.Filed filed = ledger.find(old);
         // An item that only moved, as in a sorted array, is still the same item. One that was enqueued again is not.
         if (filed != null && old.position() != item.position() && !causes.contains(Cause.ENQUEUE)) {
@@ -129,8 +152,8 @@ public final class QueueUpkeep {
         filed = ledger.find(item);
         if ((filed == null || filed.place().equals(ledger.finished))
                 && !causes.stream().allMatch(Cause.ACK::equals)
-                && !ledger.wasReady(old)
-                && ledger.isReady(item)) {
+                && !ledger.items.wasReady(old)
+                && ledger.items.isReady(item)) {
             ledger.remove(item.key(), ledger.find(item.key()));
             ledger.schedule(item.key(), Ticket.fresh(item), nowMillis, 0);
         }

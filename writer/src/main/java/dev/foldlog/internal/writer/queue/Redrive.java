@@ -27,7 +27,7 @@ record Redrive(Pointer collection, Set<String> keys) implements Operation {
                 .filter(item -> keys.isEmpty() || keys.contains(item.key()))
                 .toList();
         if (!items.isEmpty()) {
-            Ledger ledger = new Ledger(document, document.create(collection), Cause.REDRIVE);
+            LedgerEditor ledger = new LedgerEditor(document, document.create(collection), Cause.REDRIVE);
             for (Entry item : items) {
                 ledger.remove(item.key(), ledger.find(item));
                 ledger.schedule(item.key(), Ticket.fresh(item), nowMillis, 0);

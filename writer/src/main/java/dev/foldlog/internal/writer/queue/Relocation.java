@@ -27,14 +27,14 @@ final class Relocation {
     private record Carried(int place, String key, Ticket ticket) {}
 
     private final DocumentEditor document;
-    private final Ledger source;
+    private final LedgerEditor source;
     private final String to;
     private final String rule;
     private final List<Carried> carried = new ArrayList<>();
 
     private Relocation(DocumentEditor document, String from, String to, Counterparts counterparts) {
         this.document = document;
-        this.source = new Ledger(document, from, Cause.REKEY);
+        this.source = new LedgerEditor(document, from, Cause.REKEY);
         this.to = to;
         this.rule = ruleOf(from);
         List<String> places = source.places();
@@ -103,7 +103,7 @@ final class Relocation {
     }
 
     private void arrive() {
-        Ledger target = new Ledger(document, to, Cause.REKEY);
+        LedgerEditor target = new LedgerEditor(document, to, Cause.REKEY);
         clear(target);
         target.imitate(source);
         List<String> places = target.places();
@@ -112,7 +112,7 @@ final class Relocation {
         setRule(to, rule);
     }
 
-    private void clear(Ledger ledger) {
+    private void clear(LedgerEditor ledger) {
         for (String place : ledger.places()) {
             document.view().all(place).forEach(entry -> document.add(Event.delete(Cause.REKEY, place, entry.key())));
         }

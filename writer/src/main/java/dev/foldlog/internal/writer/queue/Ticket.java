@@ -2,12 +2,10 @@ package dev.foldlog.internal.writer.queue;
 
 import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.base.bytes.ByteSink;
-import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.ContentVersion;
 import dev.foldlog.internal.projector.entry.Entry;
-import java.util.List;
 
 /**
  * What a queue knows of one item beyond its value.
@@ -21,7 +19,7 @@ import java.util.List;
  * @param valueDigest of the value that the attempts were made at, with the notes since; 0 if that is not known
  * @param receiptDigest of the claim's receipt, if the item has had another key since; otherwise 0
  */
-public record Ticket(
+record Ticket(
         long position,
         long attempts,
         long dueMillis,
@@ -36,16 +34,16 @@ public record Ticket(
 
     /** The digests come last, and are left out where they are 0. */
     static Ticket decode(byte[] value) {
-        List<Json> fields = Json.of(value).elements();
+        FlatArrayReader fields = new FlatArrayReader(value);
         return new Ticket(
-                fields.get(0).longValue(),
-                fields.get(1).longValue(),
-                fields.get(2).longValue(),
-                fields.get(3).longValue(),
-                fields.get(4).longValue(),
-                fields.get(5).text(),
-                fields.size() > 6 ? fields.get(6).longValue() : 0,
-                fields.size() > 7 ? fields.get(7).longValue() : 0);
+                fields.nextLong(),
+                fields.nextLong(),
+                fields.nextLong(),
+                fields.nextLong(),
+                fields.nextLong(),
+                fields.nextString(),
+                fields.hasNext() ? fields.nextLong() : 0,
+                fields.hasNext() ? fields.nextLong() : 0);
     }
 
     byte[] encode() {

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.request;
 
+import dev.foldlog.internal.writer.operation.Receipt;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.base.bytes.ByteSink;
@@ -46,6 +48,8 @@ final class RequestDigest {
             token('#', number.stripTrailingZeros().toString());
         } else if (part instanceof Pointer pointer) {
             token('/', pointer.text());
+        } else if (part instanceof Receipt receipt) {
+            token('"', receipt.text());
         } else if (part instanceof String || part instanceof Long || part instanceof Integer) {
             token('"', part.toString());
         } else if (part == null) {

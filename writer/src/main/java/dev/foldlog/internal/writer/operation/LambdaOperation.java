@@ -4,14 +4,9 @@ import dev.foldlog.internal.writer.edit.DocumentEditor;
 import java.util.List;
 
 /** Gives an operation that is a mere function its {@link Operation#asked}. */
-public record Described(List<?> asked, Operation operation) implements Operation {
+public record LambdaOperation(List<?> asked, Operation body) implements Operation {
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {
-        return operation.apply(document, nowMillis);
-    }
-
-    @Override
-    public Result recall(StoredResult stored) {
-        return operation.recall(stored);
+        return body.apply(document, nowMillis);
     }
 }

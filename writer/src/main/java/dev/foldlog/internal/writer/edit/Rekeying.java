@@ -1,0 +1,55 @@
+package dev.foldlog.internal.writer.edit;
+
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.document.JsonRenderer;
+import dev.foldlog.internal.projector.document.Splitter;
+import dev.foldlog.internal.projector.document.TdlAdoption;
+import dev.foldlog.internal.projector.document.TdlRenderer;
+import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.projector.state.Draft;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Gives an array another key field: renders it as text, deletes its records, and splits the text into records again. */
+final class Rekeying {
+    private Rekeying() {}
+
+    static void apply(Draft draft, String pointer, String field, AdoptOptions.Duplicates duplicates) {
+        if (draft.layout().isTdl()) {
+            applyToTdl(draft, pointer, field, duplicates);
+            return;
+        }
+        Shape shape = draft.layout().requireShape(pointer);
+        byte[] text = JsonRenderer.spelledCollection(draft, pointer);
+        new RecordWriter(draft, Cause.REKEY, DocumentEditor.Reach.FORCE).drop(pointer);
+        AdoptOptions options = new AdoptOptions(Map.of(pointer, field), duplicates);
+        new Splitter(Document.describe(pointer), text, options, Cause.REKEY, draft)
+                .split(pointer, 0, text.length, shape.style(), null);
+    }
+
+    /** Adopts the store's own text again under another key, since one tag's records cannot move without the others. */
+    private static void applyToTdl(Draft draft, String pointer, String attribute, AdoptOptions.Duplicates duplicates) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try {
+            TdlRenderer.file(draft, text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Map<String, String> keyFields = new HashMap<>(Map.of(pointer, attribute));
+        for (String other : draft.pointers()) {
+            String keyField = draft.layout().requireShape(other).keyField();
+            if (keyField != null) {
+                keyFields.putIfAbsent(other, keyField);
+            }
+        }
+        RecordWriter writer = new RecordWriter(draft, Cause.REKEY, DocumentEditor.Reach.FORCE);
+        draft.all("").forEach(tag -> writer.delete("", tag.key()));
+        new TdlAdoption("the document", text.toByteArray(), new AdoptOptions(keyFields, duplicates))
+                .adopt(Cause.REKEY, draft);
+    }
+}

@@ -1,0 +1,175 @@
+package dev.foldlog.internal.writer.queue;
+
+import dev.foldlog.internal.writer.operation.LeasedItem;
+
+import dev.foldlog.internal.writer.operation.Receipt;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Result;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The work of one {@link Claim}: gathers the ready items from the lanes and from past the cursor, and leases them. */
+final class ClaimPass {
+    /** How many more due tickets than are wanted are compared for age. */
+    private static final int LOOKAHEAD = 32;
+
+    /** Bounds the work of one claim under the lock. What is left wakes at once for the next. */
+    private static final int MOST_WOKEN = 20_000;
+
+    private static final int MOST_BYTES = 8 << 20;
+
+    /** A claim that finds nothing writes only to spare later ones this many seqs' worth of deleted records. */
+    private static final long WORTH_SAVING = Entry.position(1000, 0);
+
+    /** {@code filed} is the ticket under the item's key, which may be left from an earlier item with that key. */
+    private record ReadyItem(Entry item, Ledger.@Nullable Filed filed) {
+        @Nullable
+        Ticket ownTicket() {
+            return filed != null && filed.ticket().position() == item.position() ? filed.ticket() : null;
+        }
+    }
+
+    private final DocumentEditor document;
+    private final LedgerEditor ledger;
+    private final long nowMillis;
+    private final Claim claim;
+    private final long end;
+    private final Pointer place;
+    private final List<ReadyItem> candidates = new ArrayList<>();
+    private long nextWakeMillis = Long.MAX_VALUE;
+    private boolean worthSaving;
+
+    ClaimPass(DocumentEditor document, LedgerEditor ledger, long nowMillis, Claim claim) {
+        this.document = document;
+        this.ledger = ledger;
+        this.nowMillis = nowMillis;
+        this.claim = claim;
+        this.end = Entry.position(document.nextSeq(), 0);
+        this.place = Pointer.stored(ledger.pointer);
+    }
+
+    Result claim() {
+        if (Ledger.isAhead(ledger.latestMillis, nowMillis)) {
+            restartWaits();
+        }
+        for (int lane = 0; lane < ledger.lanes.size(); lane++) {
+            wake(ledger.lanes.get(lane));
+        }
+        long stop = readOn();
+        candidates.sort(Comparator.comparingLong(candidate -> candidate.item.position()));
+        List<LeasedItem> items = new ArrayList<>();
+        long bytes = 0;
+        for (ReadyItem candidate : candidates) {
+            if (items.size() < claim.most() && bytes < MOST_BYTES) {
+                LeasedItem item = lease(candidate);
+                items.add(item);
+                // A reply holds the key twice: once as it is, and once inside the receipt, with the collection.
+                bytes += item.value().length + 3L * item.key().length() + 2L * ledger.pointer.length() + 64;
+            } else if (candidate.ownTicket() == null) {
+                stop = Math.min(stop, candidate.item.position());
+            }
+        }
+        worthSaving |= stop - ledger.cursor > WORTH_SAVING
+                && document.view().changedAt(ledger.pointer) >= ledger.cursor / Entry.position(1, 0);
+        ledger.cursor = stop;
+        if (worthSaving || !document.events().isEmpty()) {
+            ledger.save();
+        }
+        return new Result.Leased(items, nextWakeMillis == Long.MAX_VALUE ? 0 : nextWakeMillis);
+    }
+
+    /**
+     * The clock has gone back. Each ticket that was filed in what is now the future starts its wait again, and so
+     * moves behind those that it would block. It cannot be due at once, since its worker may have only just begun.
+     */
+    private void restartWaits() {
+        worthSaving = true;
+        int restarted = 0;
+        for (Lane lane : List.copyOf(ledger.lanes)) {
+            for (Iterator<Entry> tickets = document.view().scan(lane.collection, lane.start); tickets.hasNext(); ) {
+                Entry entry = tickets.next();
+                Ticket ticket = Ticket.decode(entry.value());
+                if (!Ledger.isAhead(lane.filedAtMillis(ticket), nowMillis)) {
+                    continue;
+                }
+                if (restarted++ == MOST_WOKEN) {
+                    nextWakeMillis = nowMillis;
+                    return;
+                }
+                long leftMillis = lane.leftMillis(ticket, nowMillis);
+                ledger.remove(entry.key(), new Ledger.Filed(lane.collection, ticket));
+                ledger.schedule(entry.key(), ticket, nowMillis, leftMillis);
+            }
+        }
+        ledger.filedUpTo(nowMillis);
+    }
+
+    private void wake(Lane lane) {
+        Iterator<Entry> tickets = document.view().scan(lane.collection, lane.start);
+        long start = end;
+        for (int woken = 0, ready = 0; tickets.hasNext(); woken++) {
+            Entry entry = tickets.next();
+            Ticket ticket = Ticket.decode(entry.value());
+            start = Math.min(start, entry.position());
+            if (ticket.wakeMillis() > nowMillis || woken == MOST_WOKEN || ready == claim.most() + LOOKAHEAD) {
+                nextWakeMillis = Math.min(nextWakeMillis, ticket.wakeMillis());
+                break;
+            }
+            ready += consider(entry.key(), new Ledger.Filed(lane.collection, ticket)) ? 1 : 0;
+        }
+        worthSaving |= start - lane.start > WORTH_SAVING
+                && document.view().changedAt(lane.collection) >= lane.start / Entry.position(1, 0);
+        lane.start = start;
+    }
+
+    /** Returns whether the item of a ticket that has woken is ready. */
+    private boolean consider(String key, Ledger.Filed filed) {
+        Ticket ticket = filed.ticket();
+        Entry item = document.view().get(ledger.pointer, key);
+        boolean exists = item != null && item.position() == ticket.position();
+        if (exists && ticket.dueMillis() > nowMillis) {
+            ledger.remove(key, filed);
+            ledger.schedule(key, ticket, nowMillis, ticket.dueMillis() - nowMillis);
+            nextWakeMillis = Math.min(nextWakeMillis, ticket.dueMillis());
+        } else if (item == null || !exists || !ledger.items.isReady(item)) {
+            ledger.remove(key, filed); // If it is still an item, a change of it or of the rule brings it back.
+        } else if (ledger.isSpent(item, ticket)) {
+            ledger.remove(key, filed);
+            ledger.bury(key, ticket.unclaimed(ticket.attempts(), ticket.failure()), nowMillis);
+        } else {
+            return candidates.add(new ReadyItem(item, filed));
+        }
+        return false;
+    }
+
+    /** Adds the items past the cursor, and returns how far it has read. */
+    private long readOn() {
+        int found = 0;
+        int skipped = 0;
+        for (Iterator<Entry> items = document.view().scan(ledger.pointer, ledger.cursor); items.hasNext(); ) {
+            Entry item = items.next();
+            ReadyItem candidate = new ReadyItem(item, ledger.find(item.key()));
+            if (candidate.ownTicket() != null || !ledger.items.isReady(item)) {
+                worthSaving |= ++skipped > LOOKAHEAD;
+            } else if (candidates.add(candidate) && ++found == claim.most()) {
+                return item.position() + 1;
+            }
+        }
+        return end;
+    }
+
+    private LeasedItem lease(ReadyItem candidate) {
+        String key = candidate.item.key();
+        byte[] value = ledger.items.value(candidate.item);
+        Ticket own = candidate.ownTicket();
+        Ticket ticket = own == null || ledger.items.isReplaced(candidate.item, own) ? Ticket.fresh(candidate.item) : own;
+        ledger.remove(key, candidate.filed);
+        ledger.schedule(key, ticket.claimed(document.nextSeq(), value), nowMillis, claim.leaseMillis());
+        return new LeasedItem(key, value, new Receipt(document.nextSeq(), place, key), ticket.attempts() + 1);
+    }
+}

@@ -1,0 +1,26 @@
+package dev.foldlog.internal.writer.queue;
+
+
+
+/** {@code start} is a position before which the lane holds nothing. */
+final class Lane {
+    final String collection;
+    long waitMillis;
+    long start;
+
+    Lane(String collection, long waitMillis, long start) {
+        this.collection = collection;
+        this.waitMillis = waitMillis;
+        this.start = start;
+    }
+
+    long filedAtMillis(Ticket ticket) {
+        return ticket.wakeMillis() - waitMillis;
+    }
+
+    /** Returns how long a ticket has still to wait. If it seems to be filed in the future, its whole wait is left. */
+    long leftMillis(Ticket ticket, long nowMillis) {
+        long filedAtMillis = filedAtMillis(ticket);
+        return ticket.dueMillis() - (Ledger.isAhead(filedAtMillis, nowMillis) ? filedAtMillis : nowMillis);
+    }
+}

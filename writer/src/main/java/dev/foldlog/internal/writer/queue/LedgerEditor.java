@@ -1,0 +1,110 @@
+package dev.foldlog.internal.writer.queue;
+
+
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A ledger that can be changed. Tickets become events at once; the cursor, lanes and settings do at {@link #save}. */
+final class LedgerEditor extends Ledger {
+    /** Past this many lengths of wait, a ticket descends through lanes whose lengths are powers of two. */
+    private static final int EXACT_LANES = 16;
+
+    private final DocumentEditor document;
+    private final Cause cause;
+    private boolean scheduled;
+
+    LedgerEditor(DocumentEditor document, String pointer, Cause cause) {
+        super(document, pointer);
+        this.document = document;
+        this.cause = cause;
+    }
+
+    /** Makes the next claim read the collection and each lane from the start. */
+    void rewind() {
+        cursor = 0;
+        lanes.forEach(lane -> lane.start = 0);
+    }
+
+    /** Takes over another ledger's settings and lanes. This one must hold no tickets. */
+    void imitate(Ledger other) {
+        mostAttempts = other.mostAttempts;
+        latestMillis = other.latestMillis;
+        lanes.clear();
+        other.lanes.forEach(lane -> addLane(lane.waitMillis, 0));
+        rewind();
+    }
+
+    /** Notes that no ticket was filed later than this. */
+    void filedUpTo(long timeMillis) {
+        latestMillis = timeMillis - timeMillis % 1000;
+    }
+
+    void remove(String key, @Nullable Filed filed) {
+        if (filed != null) {
+            document.add(Event.delete(cause, filed.place(), key));
+        }
+    }
+
+    void file(String key, String place, Ticket ticket) {
+        document.add(Event.put(cause, place, key, ticket.encode()));
+    }
+
+    /** Files a ticket that is due after a wait. The key must have no other. */
+    void schedule(String key, Ticket ticket, long nowMillis, long waitMillis) {
+        scheduled = true;
+        Lane lane = laneFor(waitMillis);
+        filedUpTo(Math.max(latestMillis, nowMillis));
+        file(key, lane.collection, ticket.timed(nowMillis + waitMillis, nowMillis + lane.waitMillis));
+    }
+
+    /** Files the ticket of an attempt that failed: for another, or among the dead. */
+    void fail(String key, Ticket ticket, String reason, long nowMillis, long waitMillis) {
+        Ticket failed = ticket.unclaimed(ticket.attempts(), reason);
+        if (ticket.attempts() >= mostAttempts) {
+            bury(key, failed, nowMillis);
+        } else {
+            schedule(key, failed, nowMillis, waitMillis);
+        }
+    }
+
+    void bury(String key, Ticket failed, long nowMillis) {
+        file(key, dead, failed.timed(nowMillis, nowMillis));
+    }
+
+    /** Like {@link #save}, for callers that can change the ledger only by scheduling, which most often they do not. */
+    void saveIfScheduled() {
+        if (scheduled) {
+            save();
+        }
+    }
+
+    /** Writes the cursor, the lanes and the settings, if they have changed. */
+    void save() {
+        byte[] value = encode();
+        if (!Arrays.equals(value, stored)) {
+            document.add(Event.put(cause, Hidden.QUEUES.collection(), pointer, value));
+        }
+    }
+
+    private Lane laneFor(long waitMillis) {
+        for (Lane lane : lanes) {
+            if (lane.waitMillis == waitMillis) {
+                return lane;
+            }
+        }
+        if (lanes.size() < EXACT_LANES || Long.bitCount(waitMillis) <= 1) {
+            return addLane(waitMillis, 0);
+        }
+        for (Lane lane : lanes.subList(0, EXACT_LANES)) {
+            if (!document.view().scan(lane.collection, lane.start).hasNext()) {
+                lane.waitMillis = waitMillis;
+                return lane;
+            }
+        }
+        return laneFor(Long.highestOneBit(waitMillis));
+    }
+}
