@@ -9,12 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells from the ids of a keyed array how a new id should be spelled. */
 final class ArrayIds {
-    /** How many ids must be strings of digits before an array counts on in that way. A text may be one by chance. */
+    /**
+     * This many ids, or all if there are fewer, must be strings of digits before new ids are counted in that form. One
+     * is not enough, because an id that is text may consist of digits by chance.
+     */
     private static final int SAMPLED_IDS = 16;
 
     private ArrayIds() {}
 
-    /** Looks at the record that is being replaced, or else at the first. */
+    /**
+     * Returns whether the ids are JSON numbers. It judges by the record with this key, or else by the first record, or
+     * in an empty array by the counter.
+     */
     static boolean areNumbers(Document document, String pointer, String key, String keyField) {
         Entry neighbour = document.view().get(pointer, key);
         if (neighbour == null) {
@@ -25,7 +31,7 @@ final class ArrayIds {
         return id != null && id.isNumber();
     }
 
-    /** Returns an id of a keyed array if its ids are numbers, or strings of digits. */
+    /** Returns an id to spell new ones like, or null if the array's ids are neither numbers nor strings of digits. */
     static @Nullable Json countedId(Document document, String pointer, String keyField) {
         Iterator<Entry> records = document.view().scan(pointer, 0);
         if (!records.hasNext()) {

@@ -10,7 +10,7 @@ import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the event of a put or delete from the layout alone, where the records cannot matter. */
+/** Makes the event of a put or delete from the layout alone, in the cases where no stored record can affect it. */
 public final class BlindWrite {
     private BlindWrite() {}
 
@@ -22,11 +22,11 @@ public final class BlindWrite {
         }
         String keyField = shape.keyField();
         if (keyField == null) {
-            // In an array, only the rows can say whether the key is the id of one of them.
+            // In an array without a key field, the key may be a row's id by mistake, and only the rows can tell.
             return shape.isArray() ? null : Event.put(cause, collection.text(), key, value);
         }
         KeyField.noteKey(layout, collection.text(), key);
-        // Only the neighbours can say whether a filled-in 7 is a number or a string.
+        // The key has to be filled into the value, and only the other records show whether 7 is then 7 or "7".
         if (KeyField.couldBeNumber(key) && JsonItems.member(value, 0, keyField) == null) {
             return null;
         }
@@ -38,13 +38,16 @@ public final class BlindWrite {
     /** Returns null if the delete must be decided against state. */
     public static @Nullable Event delete(Cause cause, Layout layout, Pointer collection, String key) {
         Shape shape = plainPlace(layout, collection, key);
-        // In an array, a number may have to be retired, and a key may be a row's id.
+        // In an array, state is needed to retire a numeric key, and to check that a key is not a row's id.
         return shape == null || (shape.isArray() && (shape.keyField() == null || KeyCounter.isCount(key)))
                 ? null
                 : Event.delete(cause, collection.text(), key);
     }
 
-    /** Returns the collection's shape if its path holds no array index, and the record is no collection itself. */
+    /**
+     * Returns the collection's shape, or null if a write here needs state: in TDL, in a queue with a readiness rule,
+     * through an array index, to the member that is an item's key, or to a record that is itself a collection.
+     */
     private static @Nullable Shape plainPlace(Layout layout, Pointer collection, String key) {
         Shape shape = layout.shape(collection.text());
         if (shape == null

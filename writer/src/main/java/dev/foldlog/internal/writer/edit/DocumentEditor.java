@@ -23,18 +23,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A document that can be written to. Each write becomes events in a private draft, which later reads see. Nothing reaches the
- * log until the caller takes those {@link #events}. Not thread-safe.
+ * A document that can be written to. Each write becomes events in a private draft, which later reads see. Nothing
+ * reaches the log until the caller takes those {@link #events}. Not thread-safe.
  */
 public final class DocumentEditor extends Document {
     private boolean written;
 
     /** What a write may do to the collections inside the record that it changes. */
     public enum Reach {
-        /** Nothing: it replaces the record without having looked at it. */
+        /** The write replaces the record unseen, so it is refused if a collection inside holds records. */
         NONE,
-        /** Change their records, but not remove a collection that has some. */
+        /**
+         * The write may change the records of those collections, but may not remove a collection that holds records.
+         */
         EDIT,
+        /** The write may replace or remove them, whatever they hold. */
         FORCE
     }
 
@@ -42,18 +45,21 @@ public final class DocumentEditor extends Document {
         super(base);
     }
 
-    /** Returns the events to log: none if nothing was written, since a split alone changes nothing. */
+    /**
+     * Returns the events to log. There are none if nothing was written, even if a read split a value into a collection
+     * in the draft, because a split alone does not change the document.
+     */
     public List<Event> events() {
         return written ? draft().events() : List.of();
     }
 
-    /** Logs an event as it is. For hidden collections, which the document does not constrain. */
+    /** Adds an event without checking it against the layout. This is mainly for hidden collections. */
     public void add(Event event) {
         draft().add(event);
         written = true;
     }
 
-    /** Stores a record's value in another spelling, which leaves its version as it is. */
+    /** Stores a record's value with other white space or escapes. The record keeps its version. */
     public void respell(Cause cause, String pointer, String key, byte[] spelled) {
         long version = requireNonNull(view().get(pointer, key)).version();
         add(draft().keeping(Event.put(cause, pointer, key, spelled), version));
@@ -97,7 +103,10 @@ public final class DocumentEditor extends Document {
         return KeyCounter.take(draft(), cause, create(collection), null);
     }
 
-    /** Takes the next key of an array, spelled like its neighbours. Returns null where keys are text, and not counted. */
+    /**
+     * Takes the next key of an array from its counter, spelled like the ids that the array has. Returns null for an
+     * object, and for an array whose ids are text, since those have no counter.
+     */
     public @Nullable String nextCountedKey(Cause cause, String pointer) {
         Layout layout = view().layout();
         Shape shape = layout.requireShape(pointer);
@@ -113,12 +122,12 @@ public final class DocumentEditor extends Document {
         return KeyCounter.take(draft(), cause, pointer, like);
     }
 
-    /** Keeps the key of a record from being made again. For a caller that is about to {@link #add} its deletion. */
+    /** Keeps the counter from giving out a record's key again. Call this before you {@link #add} its deletion. */
     public void retireKey(Cause cause, String pointer, String key) {
         KeyCounter.retire(draft(), cause, pointer, key);
     }
 
-    /** Like {@link #find}, but makes a collection that is missing. */
+    /** Like {@link #find}, but creates the collection if it is missing. */
     public String create(Pointer collection) {
         return requireNonNull(resolve(collection, this::makeMissing));
     }
@@ -128,7 +137,7 @@ public final class DocumentEditor extends Document {
         return base().seq() + 1;
     }
 
-    /** Brings all the records of some collections into one order. */
+    /** Moves records so that all the records of these collections stand in the given order. */
     public void arrange(List<String> pointers, List<Placer.Name> order) {
         Placer.arrange(draft(), this::add, pointers, order);
     }
@@ -138,7 +147,7 @@ public final class DocumentEditor extends Document {
         Placer.move(draft(), this::add, pointer, key, place);
     }
 
-    /** Returns whether there was such a record. */
+    /** Deletes a record, and returns whether there was one. */
     public boolean delete(Cause cause, Pointer collection, String key, Reach reach) {
         String pointer = find(collection);
         if (pointer == null || stored(pointer, key) == null) {
@@ -149,7 +158,10 @@ public final class DocumentEditor extends Document {
         return true;
     }
 
-    /** Makes the whole document equal to a container of its own kind, and leaves alone each record that is the same. */
+    /**
+     * Makes the whole document equal to {@code container}, which must be an object or an array as the document is.
+     * Records that are already equal are not written.
+     */
     public void replaceAll(Cause cause, byte[] container) {
         if (view().layout().isTdl()) {
             Json.of(container).members().keySet().forEach(tag -> create(Pointer.parse(Pointer.child("", tag))));
@@ -159,7 +171,7 @@ public final class DocumentEditor extends Document {
         written = true;
     }
 
-    /** Keys an array by another field. If it is missing, it is keyed so once it is created. */
+    /** Keys an array by another field. If the array does not exist yet, the field applies once it is created. */
     public void rekey(Pointer collection, String field, AdoptOptions.Duplicates duplicates) {
         String pointer = find(collection);
         if (pointer == null) {

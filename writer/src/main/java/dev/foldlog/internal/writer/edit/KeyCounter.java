@@ -14,14 +14,16 @@ import dev.foldlog.internal.projector.state.View;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts out the keys of an array, and never gives one that an item has had. {@code $counters} holds each array's next
- * number. Keys are also chosen by users, so {@code $retired} holds the number after the highest such key that was deleted.
- * Both are spelled like the array's ids, as a number or a string, which is how an array that has run empty keeps its kind.
+ * Gives out the keys of an array as rising numbers, and never repeats a key that an item has had.
+ *
+ * <p>{@code $counters} holds each array's next number. Users can also choose numeric keys that the counter has not
+ * reached, so {@code $retired} holds the number after the highest such key that was deleted. Both are spelled like the
+ * array's ids, as a number or as a string, so that an array that has become empty still knows how to spell its next id.
  */
 public final class KeyCounter {
     private static final int MOST_DIGITS = 18;
 
-    /** A smaller id says nothing about its record. */
+    /** An id below this is too common to identify an erased record, so it need not be hidden. */
     private static final long SMALLEST_TELLING_ID = 1000;
 
     private KeyCounter() {}
@@ -36,7 +38,7 @@ public final class KeyCounter {
         return !key.isEmpty() && key.length() <= MOST_DIGITS;
     }
 
-    /** Takes the next key, spelled like an id of the array, or as a number if that is null. */
+    /** Takes the next key. It is spelled like the id {@code like}, or as a plain number if that is null. */
     static String take(Draft draft, Cause cause, String pointer, @Nullable Json like) {
         Json counter = read(draft, Hidden.COUNTERS.collection(), pointer);
         long next = Math.max(
@@ -61,7 +63,8 @@ public final class KeyCounter {
         }
         long next = Long.parseLong(key) + 1;
         Json counter = read(draft, Hidden.COUNTERS.collection(), pointer);
-        // A new counter starts above the highest key, so until there is one, a higher key stands in for this one.
+        // A counter that is made later starts above the highest key. So without a counter, nothing need be stored as
+        // long as the next higher key exists.
         boolean covered = counter == null ? draft.get(pointer, Long.toString(next)) != null : number(counter) >= next;
         if (!covered && number(read(draft, Hidden.RETIRED.collection(), pointer)) < next) {
             String keyField = shape.keyField();
@@ -77,8 +80,9 @@ public final class KeyCounter {
     }
 
     /**
-     * Returns what replaces a retired number that gives an erased key away, or null if it does not. It is rounded up to its
-     * first digit, and so still keeps that key and every lower one from being given again.
+     * A retired number is a deleted key plus one, and so can reveal a key that was erased. Returns a replacement that
+     * does not, or null if none is needed. The number is rounded up to its first digit, as 4712 to 5000, so the erased
+     * key and all lower ones are still never given again.
      */
     public static @Nullable Json hiding(String key, Json retired) {
         long next = number(retired);
@@ -92,7 +96,7 @@ public final class KeyCounter {
         return next % unit == 0 ? null : spelled((next / unit + 1) * unit, retired);
     }
 
-    /** Returns the number after the keys that have been counted out, or 0. */
+    /** Returns the counter's next number, or 0 if the array has no counter. */
     static long counted(View view, String pointer) {
         return number(read(view, Hidden.COUNTERS.collection(), pointer));
     }

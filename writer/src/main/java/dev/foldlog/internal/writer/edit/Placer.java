@@ -22,7 +22,10 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
-/** Finds free places among the records that stand in one order. Not thread-safe. */
+/**
+ * Moves records within the file. An instance finds unused {@link Place}s among collections that share one order. Not
+ * thread-safe.
+ */
 public final class Placer {
 
     /** A record by its collection and its stored key. */
@@ -36,7 +39,7 @@ public final class Placer {
         }
     }
 
-    /** Takes the place that comes directly after another. */
+    /** Returns an unused place directly after {@code predecessor}, and marks it as used. */
     public Place after(Place predecessor) {
         Place place = predecessor.followerBefore(taken.higher(predecessor));
         taken.add(place);
@@ -44,12 +47,15 @@ public final class Placer {
     }
 
     /** Returns the event that puts a record at a place. */
-    public static Event give(Cause cause, String pointer, String key, Place place) {
+    private static Event give(Cause cause, String pointer, String key, Place place) {
         return Event.put(cause, Order.placesOf(pointer), key, place.encode().toBytes());
     }
 
-    /** Moves a record. Unless this transaction has written it already, it is put again, so that followers hear of it. */
-    public static void move(Draft draft, Changes out, String pointer, String key, Place place) {
+    /**
+     * Moves a record. Followers do not see events about places, so the record is also put again with the same value,
+     * unless this transaction has already written it.
+     */
+    static void move(Draft draft, Changes out, String pointer, String key, Place place) {
         Entry record = requireNonNull(draft.get(pointer, key));
         if (record.version() != draft.seq() && !endsWithMove(draft.events(), pointer, key)) {
             out.add(draft.keeping(Event.put(Cause.MOVE, pointer, key, record.value()), record.version()));
@@ -57,7 +63,10 @@ public final class Placer {
         out.add(give(Cause.MOVE, pointer, key, place));
     }
 
-    /** A save that moves a record and respells it has just put it, which its version does not show. */
+    /**
+     * Returns whether the last event is a move's put of this record. An outside edit that both moves and respells a
+     * record makes such a put, and the record's version does not reveal that, because the put keeps the old version.
+     */
     private static boolean endsWithMove(List<Event> events, String pointer, String key) {
         Event last = events.isEmpty() ? null : events.get(events.size() - 1);
         return last != null
@@ -67,7 +76,7 @@ public final class Placer {
     }
 
     /** Brings all the records of {@code pointers} into the {@code wanted} order, and moves as few as that takes. */
-    public static void arrange(Draft draft, Changes out, List<String> pointers, List<Name> wanted) {
+    static void arrange(Draft draft, Changes out, List<String> pointers, List<Name> wanted) {
         Map<Name, Integer> wantedIndexes = new HashMap<>();
         wanted.forEach(name -> wantedIndexes.put(name, wantedIndexes.size()));
         int[] ranks = new int[wanted.size()];
@@ -82,8 +91,8 @@ public final class Placer {
             places[index] = record.place();
             isNew[index] = record.entry().bornAt() == draft.seq();
         }
-        // On a cluster, a new record's position is not known until it is logged, so no place may be based on it. New
-        // records therefore keep their own place only at the very end.
+        // On a cluster, a new record's position is not known until it is logged, so no other place may be derived from
+        // it. New records therefore stay where they are only if they are at the very end; the others are moved.
         int end = wanted.size();
         while (end > 0 && isNew[end - 1] && (end == wanted.size() || ranks[end - 1] < ranks[end])) {
             end--;

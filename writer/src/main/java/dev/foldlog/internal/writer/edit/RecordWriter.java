@@ -23,7 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Writes one record. If that record is a collection, the write becomes the events of that collection's records. */
+/** Writes one record. If the record is itself a collection, the write becomes puts and deletes of its records. */
 final class RecordWriter {
     private final Draft draft;
     private final Cause cause;
@@ -87,7 +87,7 @@ final class RecordWriter {
         draft.add(Layout.dropShape(cause, pointer));
     }
 
-    /** Makes a collection equal to a container, and leaves alone each record that is the same and in its place. */
+    /** Makes a collection equal to a JSON object or array. A record with the right value and place is not written. */
     void replaceRecords(String pointer, Shape shape, byte[] container) {
         Document document = new Document(draft);
 
@@ -102,7 +102,7 @@ final class RecordWriter {
                 put(pointer, key, value);
             }
         });
-        // TDL has one order across its tags, of which one tag's records say nothing.
+        // TDL has one order across all tags, and the records of one tag are not enough to decide it.
         if (!draft.layout().isTdl()) {
             Placer.arrange(
                     draft,

@@ -15,7 +15,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Gives an array another key field: renders it as text, deletes its records, and splits the text into records again. */
+/** Gives an array another key field: renders it as text, deletes its records, and splits the text again. */
 final class Rekeying {
     private Rekeying() {}
 
@@ -32,7 +32,10 @@ final class Rekeying {
                 .split(pointer, 0, text.length, shape.style(), null);
     }
 
-    /** Adopts the store's own text again under another key, since one tag's records cannot move without the others. */
+    /**
+     * Renders and splits the whole document, because TDL has one order across all tags, which re-adding the records of
+     * one tag alone would lose.
+     */
     private static void applyToTdl(Draft draft, String pointer, String attribute, AdoptOptions.Duplicates duplicates) {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {

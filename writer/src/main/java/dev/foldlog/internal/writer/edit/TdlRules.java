@@ -5,11 +5,14 @@ import dev.foldlog.internal.format.tdl.TdlRecord;
 import dev.foldlog.internal.projector.document.KeyField;
 import org.jspecify.annotations.Nullable;
 
-/** What a TDL store asks of reads and writes beyond what JSON does. */
+/** The rules that a record must meet in a TDL store, beyond those for JSON. */
 final class TdlRules {
     private TdlRules() {}
 
-    /** Returns the value to store. Of several spellings of one key, the first stays. */
+    /**
+     * Checks a record, fills in its key attribute, and returns the value to store. TDL takes several spellings for the
+     * same key, and a record that exists keeps the spelling that it has.
+     */
     static byte[] admit(String tag, @Nullable String attribute, String key, byte[] value, byte @Nullable [] old) {
         Json record = TdlRecord.admit(tag, Json.of(value));
         if (attribute == null) {

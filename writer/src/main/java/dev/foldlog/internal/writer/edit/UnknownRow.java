@@ -12,13 +12,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key that no row has, in an array that is not keyed by a field. Whoever gives one has mostly taken the rows' ids for
- * their keys, and a write would then append a row in place of changing one.
+ * A key that no row has, in an array without a key field. The rows of such an array get their keys from a counter. A
+ * user who gives an unknown key has usually mistaken a row's {@code id} field for its key, and a write would then
+ * append a new row instead of changing that one.
  */
 public final class UnknownRow {
     /**
-     * The search for an id reads the rows, so filling an array by put would take quadratic time. It ends after this many
-     * rows with keys that users chose, since those show that they do not go by the ids.
+     * The search for an id reads every row, so filling an array by puts would take quadratic time. The search therefore
+     * stops after this many rows whose keys a user chose: such a user is not confusing keys with ids.
      */
     private static final int MOST_CHOSEN_KEYS = 1000;
 
@@ -34,7 +35,7 @@ public final class UnknownRow {
         this.counted = KeyCounter.counted(document.view(), pointer);
     }
 
-    /** Returns null if there is such a record, or if the collection is of another kind. */
+    /** Returns null if the key exists, or if the collection is not an array without a key field. */
     public static @Nullable UnknownRow of(Document document, Pointer collection, String key) {
         String pointer = document.find(collection);
         if (pointer == null) {

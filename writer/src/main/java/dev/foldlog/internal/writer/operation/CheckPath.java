@@ -5,7 +5,10 @@ import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 
-/** Refuses the transaction if a path, by way of an array index, has come to lead to another collection. */
+/**
+ * Refuses the transaction unless a path with an array index still leads to the collection at {@code pointer}. An index
+ * comes to mean another item when an earlier item is inserted or removed.
+ */
 public record CheckPath(Pointer collection, String pointer) implements Operation {
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Removes a record, if there is one.
  *
- * @param reportMissing whether the result must say if there was none, which takes loading state
+ * @param reportMissing whether the result must be {@link Result.Absent} if there was no record. Finding that out means
+ *     loading state, which a plain delete otherwise avoids.
  */
 public record Delete(Target target, boolean reportMissing) implements Operation {
     @Override

@@ -4,7 +4,7 @@ import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import java.util.List;
 
-/** Reads a record in its turn among the writes. */
+/** Reads a record inside a transaction, and so sees the writes of the operations before it. */
 public record Get(Target target) implements Operation {
     @Override
     public List<?> asked() {

@@ -1,29 +1,60 @@
 package dev.foldlog.internal.writer.operation;
 
+import dev.foldlog.internal.log.transaction.Cause;
+
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One step of a transaction. Values are valid, compact JSON. */
+/**
+ * One step of a transaction, such as a put or a claim. The values that it holds are valid, compact JSON.
+ *
+ * <p>To add an operation:
+ * <ol>
+ * <li>Write a record that implements this interface, in this package or, for queues, in {@code writer.queue}.
+ *     {@link Merge} is a short example. Check its arguments when it is made, so that bad input never takes the lock.
+ * <li>Implement {@link #apply} and {@link #asked}. If it holds a value, implement {@link #weightBytes} too.
+ * <li>Choose the {@link Cause} that the history shows for its events, or add one, and check what the methods of
+ *     {@code Cause} say about it. The log stores only the resulting puts and deletes, so readers need no other change.
+ * <li>Return one of the records in {@link Result}. For any but {@code Done}, {@code Absent} and {@code Read}, implement
+ *     {@link #recall}. A new kind of result gives its stored form in {@link Result#json}.
+ * <li>Offer it to users: a method of the public API, such as one of {@code Records}, puts it into a {@code Request}.
+ *     The protocol and the command line each need their own entry for it.
+ * </ol>
+ *
+ * <p>{@link #blindEvent} and {@link #blindResult} only make an operation faster, and most operations leave them alone.
+ */
 public interface Operation {
-    /** Applies the step, or throws to refuse the whole transaction. */
+    /**
+     * Reads and changes the document, or throws to refuse the whole transaction.
+     *
+     * <p>This runs under the append lock, so it must be quick and must not call users' code. It may run more than once
+     * for one request, so it must change nothing but {@code document}, and must take the time from {@code nowMillis}.
+     */
     Result apply(DocumentEditor document, long nowMillis);
 
-    /** Returns the step's event if the layout alone decides it, or null. */
+    /**
+     * Returns the operation's only event if the layout is enough to know it, or else null. Such a <em>blind</em> write
+     * is encoded on the caller's thread, and is committed without {@link #apply} and without loading any records.
+     */
     default @Nullable Event blindEvent(Layout layout) {
         return null;
     }
 
+    /** Returns the result that goes with {@link #blindEvent}. */
     default Result blindResult() {
         return Result.DONE;
     }
 
     /**
-     * Returns what the caller asked for, by which a repeat under a request id is known: the kind of step, then its arguments
-     * as strings, numbers, pointers, JSON bytes, nulls or lists of these. Nothing that is generated or read from a clock
-     * belongs here. Nor do conditions, since a retry may have read a newer version; a step that only checks gives nothing.
+     * Returns what the caller asked for. Its digest tells a repeated request from a different one with the same id.
+     *
+     * <p>The list holds the name of the operation and then its arguments, as strings, numbers, pointers, receipts, JSON
+     * bytes, nulls or lists of these. Leave out what may differ in an honest retry: generated keys, readings of the
+     * clock, and conditions, since the retry may have read a newer version. An operation that only checks gives an
+     * empty list.
      */
     default List<?> asked() {
         return List.of();
@@ -38,7 +69,7 @@ public interface Operation {
         return stored.plain();
     }
 
-    /** Returns about how much memory the step holds. */
+    /** Returns about how many bytes of values the operation holds. This counts towards the limit on a transaction. */
     default int weightBytes() {
         return 0;
     }

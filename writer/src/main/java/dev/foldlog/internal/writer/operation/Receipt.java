@@ -10,7 +10,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.ContentVersion;
 import java.util.Base64;
 
-/** Names one claim of one item. It says where the item is, so that nothing else need be passed with it. */
+/** Names one claim of one item. It holds the item's collection and key, so an ack needs nothing but the receipt. */
 public record Receipt(long claimSeq, Pointer collection, String key) {
     public static Receipt parse(String text) {
         try {

@@ -4,7 +4,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.AdoptOptions;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 
-/** Says which field keys an array. */
+/** Makes {@code field} the field from which the items of an array get their keys. */
 public record Rekey(Pointer collection, String field, AdoptOptions.Duplicates duplicates) implements Operation {
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {

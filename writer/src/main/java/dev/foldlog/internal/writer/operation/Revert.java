@@ -21,9 +21,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes records what they were, in a new transaction.
+ * Gives records the values that they had in a past state. This is a new transaction, so the history stays.
  *
- * @param collection null for the whole document
+ * @param collection null for the whole document, or for the top level if there are keys
  * @param keys empty for the whole collection
  */
 public record Revert(View past, @Nullable Pointer collection, List<String> keys) implements Operation {
@@ -59,7 +59,10 @@ public record Revert(View past, @Nullable Pointer collection, List<String> keys)
         }
     }
 
-    /** Works on the stored records, so that order and spelling come back too. Counters and queues' rules stay. */
+    /**
+     * Reverts the whole document. It compares records as they are stored, so that their order and spelling come back
+     * too. Key counters and the readiness rules of queues are not reverted.
+     */
     private void all(DocumentEditor document) {
         View now = document.view();
         Set<String> pointers = new LinkedHashSet<>(past.pointers());

@@ -7,7 +7,7 @@ import dev.foldlog.internal.writer.edit.DocumentEditor;
 import java.util.Arrays;
 import java.util.List;
 
-/** Sets a record of foldlog's own bookkeeping, unless it has that value already. */
+/** Sets a record in a hidden collection. Nothing is written if the record already has that value. */
 public record SetHidden(Cause cause, String collection, String key, byte[] value) implements Operation {
 
     @Override

@@ -16,10 +16,10 @@ import dev.foldlog.internal.writer.edit.UnknownRow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The record that an operation is about, and what must hold of it.
+ * The record that an operation is about, and the condition that the record must meet.
  *
- * @param ifVersion the version that it must have: 0 for none at all, or {@link #ANY}
- * @param force whether collections inside it may be replaced or removed
+ * @param ifVersion the version that the record must have; 0 if it must not exist, or {@link #ANY} for no condition
+ * @param force whether collections inside the record may be replaced or removed
  */
 public record Target(Pointer collection, String key, long ifVersion, boolean force) {
     public static final long ANY = -1;
@@ -40,10 +40,11 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
         return version;
     }
 
-    /** Refuses a put or a delete whose condition does not hold, or that takes a row's id for its key. */
+    /** Refuses a put or a delete if its condition fails, or if its key is really a row's id: see {@link UnknownRow}. */
     void check(Document document) {
         UnknownRow unknown = UnknownRow.of(document, collection, key);
-        // An erasure names a row that is gone by the key that it had.
+        // An erasure, which is forced, may name a deleted row by its old key. That is no mistake, even if another row
+        // has the same text as its id.
         if (unknown != null && !(force && unknown.wasCounted())) {
             unknown.refuseIfId();
         }
@@ -76,7 +77,7 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
         return entry == null ? null : Json.of(entry.value());
     }
 
-    /** Stores an edited value, which an edit may have nested past the limit. */
+    /** Stores an edited value. The value is checked again, because the edit may have nested it too deeply. */
     void write(Cause cause, DocumentEditor document, Json edited, DocumentEditor.Reach unforced) {
         byte[] value = edited.toBytes();
         JsonValidator.check("the result", value, 0, value.length, Limits.NESTING);

@@ -12,14 +12,18 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Says that the transaction's puts of some records were computed from their values, as that of an {@code update} is. To an
- * item that is being worked on, such a put is a note, and not new work. It comes after the puts, which may make their
- * collections.
+ * Declares that this transaction computed its puts of some records from their old values, as {@code update} does. If
+ * such a record is a queue item that is being worked on, the put is then a note and not new work: see
+ * {@link QueueUpkeep}. This operation must come after the puts, because they may create the records' collections.
  *
- * @param replaced records that were written without regard to their values; an item that holds one is new work even so
+ * @param amended the records that were computed from their old values
+ * @param replaced the records that were overwritten outright. An item that is or holds one of these is new work, even
+ *     if it was also amended.
  */
 public record Amendment(List<Target> amended, List<Target> replaced) implements Operation {
-    /** Files each ticket again as it is, which {@link QueueUpkeep} takes for the mark of a worker. */
+    /**
+     * Writes each item's ticket again unchanged. {@link QueueUpkeep} takes any write along with the ticket as a note.
+     */
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {
         Set<ItemName> items = itemsHolding(document, amended);

@@ -24,7 +24,10 @@ public record Claim(Pointer collection, long leaseMillis, int most) implements O
         }
     }
 
-    /** Returns whether the clock alone can have changed an empty result: a ticket has woken, or the clock went back. */
+    /**
+     * Returns whether a claim that found nothing might succeed now, although nothing has been written since. That is so
+     * if a lease or a delay may have ended, or if the clock has gone back.
+     */
     public static boolean isWorthRepeating(Result.Leased empty, long decidedMillis, long nowMillis) {
         return empty.nextWakeMillis() > 0
                 && (nowMillis >= empty.nextWakeMillis() || Ledger.isAhead(decidedMillis, nowMillis));

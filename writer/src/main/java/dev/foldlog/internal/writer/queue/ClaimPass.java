@@ -15,15 +15,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The work of one {@link Claim}: gathers the ready items from the lanes and from past the cursor, and leases them. */
 final class ClaimPass {
-    /** How many more due tickets than are wanted are compared for age. */
+    /**
+     * The oldest items are leased first, but a lane is in the order of waking. So a claim reads this many more due
+     * tickets from each lane than it wants items, and picks the oldest among them.
+     */
     private static final int LOOKAHEAD = 32;
 
-    /** Bounds the work of one claim under the lock. What is left wakes at once for the next. */
+    /** The most tickets that one claim handles in a lane, to bound its time under the lock. The next claim goes on. */
     private static final int MOST_WOKEN = 20_000;
 
     private static final int MOST_BYTES = 8 << 20;
 
-    /** A claim that finds nothing writes only to spare later ones this many seqs' worth of deleted records. */
+    /**
+     * A claim that finds nothing normally writes nothing. It does save the ledger once a cursor or a lane's start has
+     * advanced by this much, 1000 seqs, so that later claims need not step over the same deleted records again.
+     */
     private static final long WORTH_SAVING = Entry.position(1000, 0);
 
     /** {@code filed} is the ticket under the item's key, which may be left from an earlier item with that key. */
@@ -84,8 +90,9 @@ final class ClaimPass {
     }
 
     /**
-     * The clock has gone back. Each ticket that was filed in what is now the future starts its wait again, and so
-     * moves behind those that it would block. It cannot be due at once, since its worker may have only just begun.
+     * Handles a clock that has gone back. Each ticket that seems to be filed in the future starts its wait again, at
+     * the end of a lane, where it no longer blocks tickets that wake sooner. It is not made due at once, because its
+     * worker may have only just begun.
      */
     private void restartWaits() {
         worthSaving = true;
@@ -127,7 +134,10 @@ final class ClaimPass {
         lane.start = start;
     }
 
-    /** Returns whether the item of a ticket that has woken is ready. */
+    /**
+     * Handles a ticket that has woken: files it again if it is not due yet, drops it if its item is gone or not ready,
+     * and moves it to the dead if no attempt is left. Otherwise the item becomes a candidate, and this returns true.
+     */
     private boolean consider(String key, Ledger.Filed filed) {
         Ticket ticket = filed.ticket();
         Entry item = document.view().get(ledger.pointer, key);
@@ -137,7 +147,7 @@ final class ClaimPass {
             ledger.schedule(key, ticket, nowMillis, ticket.dueMillis() - nowMillis);
             nextWakeMillis = Math.min(nextWakeMillis, ticket.dueMillis());
         } else if (item == null || !exists || !ledger.items.isReady(item)) {
-            ledger.remove(key, filed); // If it is still an item, a change of it or of the rule brings it back.
+            ledger.remove(key, filed); // A change to the item or to the rule can make it ready again.
         } else if (ledger.isSpent(item, ticket)) {
             ledger.remove(key, filed);
             ledger.bury(key, ticket.unclaimed(ticket.attempts(), ticket.failure()), nowMillis);
@@ -147,7 +157,7 @@ final class ClaimPass {
         return false;
     }
 
-    /** Adds the items past the cursor, and returns how far it has read. */
+    /** Adds the ready items past the cursor that have no ticket, and returns the position up to which it has read. */
     private long readOn() {
         int found = 0;
         int skipped = 0;

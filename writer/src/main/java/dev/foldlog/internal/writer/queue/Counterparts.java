@@ -19,13 +19,13 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what records and collections have become in a transaction that gave arrays other keys. */
+/** Matches records and collections from before a transaction with those after it, when it has rekeyed arrays. */
 final class Counterparts {
     private final Document before;
     private final Document after;
     private final Predicate<String> isReshaped;
 
-    /** By the old pointer, then the old key. */
+    /** The new records, by their collection's old pointer and then by their old key. */
     private final Map<String, Map<String, Entry>> paired = new HashMap<>();
 
     Counterparts(Document after, Predicate<String> isReshaped) {
@@ -34,7 +34,10 @@ final class Counterparts {
         this.isReshaped = isReshaped;
     }
 
-    /** Returns a collection's new pointer, or null if it is gone. One that has become a plain value is split again. */
+    /**
+     * Returns a collection's new pointer, or null if it is gone. If the transaction turned the collection back into a
+     * single value, that value is split into a collection again.
+     */
     @Nullable
     String collection(String oldPointer) {
         String from = "";
@@ -63,7 +66,10 @@ final class Counterparts {
                 : after.view().get(to, oldKey);
     }
 
-    /** Equal values come first, so that of two rows with one key, only the one that stayed has a counterpart. */
+    /**
+     * Pairs old records with new ones, first by equal values and then by the key field. If two rows had the same key
+     * and one was dropped, this order gives the counterpart to the row that was kept.
+     */
     private Map<String, Entry> pair(String from, String to) {
         Map<String, Entry> pairs = new HashMap<>();
         pairBy(from, to, value -> new String(value, ISO_8859_1), pairs);

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Adds an item. Its result is {@link Result.Enqueued}. */
 public final class Enqueue implements Operation {
 
-    /** Tells this process's keys from all others'. */
+    /** A random suffix, so that the keys generated here differ from those of other processes. */
     private static final String PROCESS =
             HexFormat.of().toHexDigits(new SecureRandom().nextLong()).substring(6);
 
@@ -116,7 +116,7 @@ public final class Enqueue implements Operation {
         return value.length;
     }
 
-    /** Keys rise with time, and none looks like a number. */
+    /** Returns this item's generated key. Such keys rise with time, and never look like a number. */
     private String generated() {
         if (generated == null) {
             long micros = LAST_MICROS.accumulateAndGet(

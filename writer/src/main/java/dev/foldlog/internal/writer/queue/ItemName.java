@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 
 /** An item, by the pointer of its queue and its stored key. */
 record ItemName(String pointer, String key) {
-    /** Returns the items that a write to a record changes: the record itself, and each that it lies inside. */
+    /** Returns the queue items that a write to a record changes: the record itself, and any item that contains it. */
     static List<ItemName> holding(String pointer, String key, Predicate<String> isQueue) {
         List<ItemName> items = new ArrayList<>(0);
         if (isQueue.test(pointer)) {

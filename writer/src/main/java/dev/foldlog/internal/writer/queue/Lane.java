@@ -2,7 +2,10 @@ package dev.foldlog.internal.writer.queue;
 
 
 
-/** {@code start} is a position before which the lane holds nothing. */
+/**
+ * A hidden collection of tickets that all wait equally long, and so wake in the order in which they were filed. The
+ * lane holds no ticket before the position {@code start}, so a scan can begin there.
+ */
 final class Lane {
     final String collection;
     long waitMillis;

@@ -26,10 +26,12 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operations that need a receipt. A lease that has run out still counts, until a claim passes the item on.
+ * The operations that need a receipt. A receipt still works after its lease has run out, until another claim takes or
+ * parks the item.
  *
- * <p>A worker's verdict is about the value that it was given. If that has been replaced since, the lease ends as usual,
- * but the item stays as it is, with all its attempts. {@link QueueUpkeep} says which writes replace a value.
+ * <p>An ack or a nack is about the value that the worker was given. If the item's value has been replaced since, the
+ * lease still ends, but the item stays in the queue as new work, with all its attempts. {@link QueueUpkeep} says which
+ * writes count as replacing a value.
  */
 public final class Lease {
 
@@ -40,7 +42,7 @@ public final class Lease {
     private final Lane lane;
     private final Ticket ticket;
 
-    /** Takes the item's ticket out of its lane. */
+    /** Removes the item's ticket from its lane. The operation then files a new ticket, or deletes the item. */
     private Lease(DocumentEditor document, LedgerEditor ledger, Entry item, Ledger.Filed filed) {
         this.document = document;
         this.ledger = ledger;
@@ -51,7 +53,7 @@ public final class Lease {
         ledger.remove(key, filed);
     }
 
-    /** Removes the items. */
+    /** Acknowledges items, which deletes them. */
     public static Operation ackAll(List<Receipt> receipts) {
         return new LambdaOperation(List.of("ack", receipts), (document, nowMillis) -> {
             Map<String, LedgerEditor> ledgers = new HashMap<>();
@@ -72,7 +74,7 @@ public final class Lease {
         });
     }
 
-    /** Removes the item, or with a merge patch, keeps it as finished. */
+    /** Acknowledges an item. It is deleted, unless {@code keep} is a merge patch: then it is patched and kept. */
     public static Operation ack(Receipt receipt, byte @Nullable [] keep) {
         if (keep == null) {
             return ackAll(List.of(receipt));
@@ -89,7 +91,7 @@ public final class Lease {
         return patch;
     }
 
-    /** Returns the item after a failed attempt, or parks it if that was its last. */
+    /** Gives the item back to the queue after a failed attempt, or parks it as dead if that was its last attempt. */
     public static Operation nack(Receipt receipt, Duration delay, String reason) {
         Limits.checkText("the reason", reason);
         long delayMillis = millis(delay);
@@ -113,7 +115,7 @@ public final class Lease {
                         lease.ledger.bury(lease.key, lease.ticket.unclaimed(lease.ticket.attempts(), reason), nowMillis));
     }
 
-    /** Returns the item untried, so that the attempt does not count. */
+    /** Gives the item back to the queue untried, so that the attempt does not count. */
     public static Operation release(Receipt receipt) {
         return on(
                 receipt,
@@ -176,7 +178,8 @@ public final class Lease {
         if (item != null && filed != null && filed.ticket().isHeldBy(receipt, ledger.pointer, item.key())) {
             return new Lease(document, ledger, item, filed);
         }
-        // Items get other keys only along with a change of the layout, which spares most lost leases the search.
+        // The item may have been rekeyed since the claim. Searching for it reads every queue, so that is done only if
+        // the layout has changed, as it does with every rekeying.
         Lease renamed =
                 document.view().layout().version() > receipt.claimSeq() ? search(document, receipt, ledgers) : null;
         if (renamed != null) {

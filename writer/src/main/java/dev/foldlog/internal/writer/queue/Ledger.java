@@ -15,17 +15,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One queue's bookkeeping, within one operation.
+ * One queue's bookkeeping, as read for one operation. {@link LedgerEditor} changes it.
  *
- * <p>A cursor marks how far claims have read the collection. An item behind it is seen again only through its {@link
- * Ticket}, which waits in a <em>lane</em>: a hidden collection whose tickets all wait equally long, so that the order of
- * insertion is the order of waking. A claim therefore looks at the head of each lane, and never at what waits behind it.
- * That order holds only while the clock goes forwards, so the ledger also knows the latest time at which it filed a ticket.
+ * <p>The <em>cursor</em> marks how far claims have read the collection. An item before the cursor is found again only
+ * through its {@link Ticket}. The ticket of a leased or delayed item waits in a {@link Lane}, and that of a dead or
+ * finished item is in a hidden collection of its own.
+ *
+ * <p>The tickets of a lane wake in order, so a claim reads each lane only up to the first ticket that still waits. That
+ * order holds only while the clock goes forwards. To notice when the clock has gone back, the ledger also holds the
+ * latest time at which a ticket was filed.
  */
 class Ledger {
     static final int DEFAULT_ATTEMPTS = 5;
 
-    /** Clocks that differ by no more than this agree. Small corrections are common, and delay a ticket only as much. */
+    /**
+     * A clock that goes back by no more than this is ignored. Small corrections are common, and delay a ticket only by
+     * that much.
+     */
     static final long CLOCK_SLACK_MILLIS = 1000;
 
     /** A ticket, and the hidden collection that holds it. */
@@ -38,7 +44,7 @@ class Ledger {
     long mostAttempts = DEFAULT_ATTEMPTS;
     long cursor;
 
-    /** No ticket was filed later than this second. It is rounded, so that a busy queue seldom has to write it. */
+    /** The last second in which a ticket was filed. It is rounded down, so that a busy queue seldom has to write it. */
     long latestMillis;
 
     final QueueItems items;
@@ -87,7 +93,7 @@ class Ledger {
         return out.put(']').copy();
     }
 
-    /** A collection that is missing has an empty ledger. */
+    /** Returns the pointer of a queue. A collection that is missing goes by its path, and has an empty ledger. */
     static String pointerOf(Document document, Pointer collection) {
         return requireNonNullElse(document.find(collection), collection.text());
     }
@@ -97,12 +103,12 @@ class Ledger {
         return view.get(Hidden.QUEUES.collection(), pointer) != null;
     }
 
-    /** Returns whether a time cannot have passed yet, so that one of the two clocks was wrong. */
+    /** Returns whether a time that should be past lies in the future, which means that the clock has gone back. */
     static boolean isAhead(long timeMillis, long nowMillis) {
         return timeMillis - nowMillis > CLOCK_SLACK_MILLIS;
     }
 
-    /** Returns whether the item of a ticket that is due has no attempt left. */
+    /** Returns whether an item has used up its attempts. A replaced value starts with all of them again. */
     boolean isSpent(Entry item, Ticket ticket) {
         return ticket.attempts() >= mostAttempts && !items.isReplaced(item, ticket);
     }
@@ -127,7 +133,7 @@ class Ledger {
         return places;
     }
 
-    /** Returns the ticket under a key, which may be that of an item since deleted. */
+    /** Returns the ticket under a key. It may belong to an earlier item with that key, which has been deleted. */
     @Nullable
     Filed find(String key) {
         for (int i = 0; i < lanes.size() + 2; i++) {
@@ -140,14 +146,14 @@ class Ledger {
         return null;
     }
 
-    /** Returns the ticket of this very item. */
+    /** Returns the item's own ticket, and ignores one that an earlier item with the same key left behind. */
     @Nullable
     Filed find(Entry item) {
         Filed filed = find(item.key());
         return filed != null && filed.ticket.position() == item.position() ? filed : null;
     }
 
-    /** Stands in for the time of the latest ticket in a ledger of format 1, which does not hold that. */
+    /** Estimates {@link #latestMillis} from the first ticket of each lane, since format 1 did not store it. */
     private long latestOfHeads() {
         long latest = 0;
         for (Lane lane : lanes) {

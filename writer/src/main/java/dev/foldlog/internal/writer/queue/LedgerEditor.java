@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A ledger that can be changed. Tickets become events at once; the cursor, lanes and settings do at {@link #save}. */
 final class LedgerEditor extends Ledger {
-    /** Past this many lengths of wait, a ticket descends through lanes whose lengths are powers of two. */
+    /**
+     * How many lanes may have a wait of any length. Beyond these, lanes have waits that are powers of two: a ticket
+     * goes into the longest one that fits, and is filed again for the rest of its wait when it wakes.
+     */
     private static final int EXACT_LANES = 16;
 
     private final DocumentEditor document;
@@ -29,7 +32,7 @@ final class LedgerEditor extends Ledger {
         lanes.forEach(lane -> lane.start = 0);
     }
 
-    /** Takes over another ledger's settings and lanes. This one must hold no tickets. */
+    /** Copies another ledger's settings and the waits of its lanes. This ledger must hold no tickets. */
     void imitate(Ledger other) {
         mostAttempts = other.mostAttempts;
         latestMillis = other.latestMillis;
@@ -53,7 +56,7 @@ final class LedgerEditor extends Ledger {
         document.add(Event.put(cause, place, key, ticket.encode()));
     }
 
-    /** Files a ticket that is due after a wait. The key must have no other. */
+    /** Files a ticket that is due after a wait. The caller must first remove any other ticket under that key. */
     void schedule(String key, Ticket ticket, long nowMillis, long waitMillis) {
         scheduled = true;
         Lane lane = laneFor(waitMillis);
@@ -61,7 +64,7 @@ final class LedgerEditor extends Ledger {
         file(key, lane.collection, ticket.timed(nowMillis + waitMillis, nowMillis + lane.waitMillis));
     }
 
-    /** Files the ticket of an attempt that failed: for another, or among the dead. */
+    /** Files a ticket after a failed attempt: in a lane if an attempt is left, and otherwise among the dead. */
     void fail(String key, Ticket ticket, String reason, long nowMillis, long waitMillis) {
         Ticket failed = ticket.unclaimed(ticket.attempts(), reason);
         if (ticket.attempts() >= mostAttempts) {
@@ -75,7 +78,7 @@ final class LedgerEditor extends Ledger {
         file(key, dead, failed.timed(nowMillis, nowMillis));
     }
 
-    /** Like {@link #save}, for callers that can change the ledger only by scheduling, which most often they do not. */
+    /** Saves only if {@link #schedule} was called, since that can add a lane. An ack usually has nothing to save. */
     void saveIfScheduled() {
         if (scheduled) {
             save();

@@ -26,9 +26,14 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What operators do to a queue. */
+/** What operators do with a queue: configure it, count and list its items, and redrive the dead ones. */
 public final class QueueAdmin {
-    /** How many items are in each state. {@code oldestSeq} added the oldest that is ready, and is 0 if none is. */
+    /**
+     * How many items are in each state.
+     *
+     * @param oldestSeq the seq that added the oldest ready item, or 0 if none is ready
+     * @param attempts how many attempts the queue gives an item
+     */
     public record Depth(
             long ready, long leased, long delayed, long dead, long finished, long oldestSeq, long attempts) {}
 
@@ -53,7 +58,12 @@ public final class QueueAdmin {
         return pointers;
     }
 
-    /** Sets the attempts, unless they are 0, and the rule, unless it is null. An empty rule makes every item ready. */
+    /**
+     * Sets how many attempts an item gets, and the rule that says which items are ready.
+     *
+     * @param attempts 0 to leave the number as it is
+     * @param rule null to leave the rule as it is; empty to make every item ready
+     */
     public static Operation configure(Pointer collection, long attempts, @Nullable String rule) {
         if (rule != null && !rule.isEmpty()) {
             Filter.condition(Limits.checkText("the rule", rule));
@@ -78,7 +88,7 @@ public final class QueueAdmin {
         return attempts;
     }
 
-    /** Gives dead items all their attempts again: those named, or with none named, all. Its result is their number. */
+    /** Gives dead items all their attempts again: those with these keys, or all of them if there are no keys. */
     public static Operation redrive(Pointer collection, Set<String> keys) {
         return new Redrive(collection, keys);
     }
@@ -117,7 +127,7 @@ public final class QueueAdmin {
                 });
     }
 
-    /** Reads the whole collection. */
+    /** Counts the items in each state, which reads the whole collection. */
     public static Depth depth(Document document, Pointer collection, long nowMillis) {
         Ledger ledger = new Ledger(document, Ledger.pointerOf(document, collection));
         Map<ItemState, Long> counts = new EnumMap<>(ItemState.class);

@@ -37,7 +37,10 @@ final class QueueItems {
         return new Document(document.base()).readable(pointer, old).value();
     }
 
-    /** Returns whether an earlier transaction gave the item a new value, which no attempt has been made at. */
+    /**
+     * Returns whether the item's value differs from the one that was last claimed. Writes of the current transaction do
+     * not count, because a worker may write to its item along with its ack.
+     */
     boolean isReplaced(Entry item, Ticket ticket) {
         Entry old =
                 ticket.claimSeq() == document.base().seq() + 1 ? null : document.base().get(pointer, item.key());

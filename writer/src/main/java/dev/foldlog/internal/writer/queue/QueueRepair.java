@@ -13,7 +13,7 @@ public final class QueueRepair {
     private QueueRepair() {}
 
     /**
-     * Returns the events that do so.
+     * Returns the events that correct the tickets and ledgers of every queue.
      *
      * @param repaired the state of the new log
      * @param salvaged the same records, with versions and positions in the order in which they were first written
@@ -28,7 +28,8 @@ public final class QueueRepair {
                 for (Entry entry : salvaged.all(place)) {
                     Ticket ticket = Ticket.decode(entry.value());
                     Entry item = salvaged.get(pointer, entry.key());
-                    // An item that is younger than the ticket is another one, unless it was restored from the file.
+                    // An item that was added after the ticket was written is a different item with the same key. The
+                    // exception is an item whose transaction was lost, and which the repair restored from the file.
                     boolean fits = item != null
                             && (item.bornAt() <= entry.version()
                                     || isLost.test(ticket.position() / Entry.position(1, 0)));
@@ -40,7 +41,7 @@ public final class QueueRepair {
                     }
                 }
             }
-            // An item whose ticket was lost would stay behind the cursor for ever.
+            // Claims must read the queue from the start, or they would never find an item whose ticket was lost.
             ledger.rewind();
             ledger.save();
         }

@@ -22,11 +22,14 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Keeps a queue true to writes that know nothing of it.
+ * Updates the tickets of queue items after ordinary writes, such as a put, which know nothing of queues.
  *
- * <p>A ticket holds a digest of the value that was claimed, and an item with any other value is new work. So a plain put
- * needs no state to be noticed. A <em>note</em> is a write that must not make the item run again, and here its ticket gets
- * the new digest. Notes are the writes that build on the value, and all writes of a transaction that handles the ticket.
+ * <p>A ticket holds a digest of the value that was claimed, and an item with any other value counts as new work. So a
+ * plain put makes an item run again without having to load or change its ticket.
+ *
+ * <p>A <em>note</em> is a write that must not make the item run again, so this class stores the new value's digest in
+ * the ticket. A write is a note if it builds on the old value, as a merge does, or if the same transaction also writes
+ * the item's ticket, as a worker's does when it extends its lease.
  */
 public final class QueueUpkeep {
 
@@ -38,7 +41,7 @@ public final class QueueUpkeep {
         return hidden != null && hidden.belongsToQueues();
     }
 
-    /** Adds what a transaction's events mean for queues. {@code before} is the state without them. */
+    /** Adds the changes to tickets that a transaction's events call for. {@code before} is the state without them. */
     public static void after(DocumentEditor document, View before, long nowMillis) {
         if (isQueueWorkOnly(document.events(), before)) {
             return;
@@ -100,8 +103,9 @@ public final class QueueUpkeep {
     }
 
     /**
-     * Takes back what a worker wrote to its item along with its receipt, if the item had been replaced. The write is about
-     * the value that was claimed, and would finish or overwrite one that nobody has worked on.
+     * Undoes what a worker wrote to its item in the same transaction as an ack, a nack or the like, if someone had
+     * replaced the item's value since the claim. The worker's write is about the old value, and would finish or
+     * overwrite a new one that nobody has worked on.
      */
     private static void keepNewWork(DocumentEditor document, View before, ItemName name, List<Event> byReceipt) {
         Entry old = before.get(name.pointer(), name.key());
@@ -124,13 +128,15 @@ public final class QueueUpkeep {
         }
     }
 
+    /** Stores the digest of the new value in the ticket, if the write is a note. */
     private static void keepNote(DocumentEditor document, LedgerEditor ledger, List<Cause> causes, Entry old, Entry item) {
         Ledger.Filed filed = ledger.find(old);
         if (filed == null || ledger.laneOf(filed) == null) {
             return;
         }
         byte[] value = ledger.items.value(item);
-        // A note on a value that has replaced the claimed one leaves it new work.
+        // There is nothing to do if the digest already fits. Nor is there if the value had been replaced before this
+        // write: the item is then new work, and a note does not change that.
         if (!filed.ticket().isForOtherThan(value) || filed.ticket().isForOtherThan(ledger.items.oldValue(old))) {
             return;
         }
@@ -143,6 +149,7 @@ public final class QueueUpkeep {
         }
     }
 
+    /** Updates the ticket of an item that has moved, and schedules an item that the write has made ready. */
     private static void follow(LedgerEditor ledger, List<Cause> causes, Entry old, Entry item, long nowMillis) {
         Ledger.Filed filed = ledger.find(old);
         // An item that only moved, as in a sorted array, is still the same item. One that was enqueued again is not.

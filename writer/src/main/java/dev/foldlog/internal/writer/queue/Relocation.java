@@ -18,8 +18,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Carries one queue's tickets over to the records that its items have become. A ticket names its item by key and position,
- * and both change when the queue or an array around it is keyed anew, or when a revert undoes that or a split.
+ * Moves one queue's tickets to the records that its items have become. A ticket names its item by key and position.
+ * Both change when the queue, or an array that contains it, is rekeyed, and when a revert undoes a rekeying or a split.
  */
 final class Relocation {
 
@@ -53,7 +53,9 @@ final class Relocation {
         }
     }
 
-    /** Moves each queue that a transaction's events have reshaped, and returns their old and new pointers. */
+    /**
+     * Moves the tickets of each queue that the events have reshaped, and returns those queues' old and new pointers.
+     */
     static Set<String> follow(DocumentEditor document, List<Event> events) {
         List<String> roots = new ArrayList<>(0);
         for (Event event : events) {
@@ -78,7 +80,7 @@ final class Relocation {
                 Collections.addAll(pointers, from, to);
             }
         }
-        // All leave before any arrives, since two queues may have swapped their pointers.
+        // All old tickets are removed before any new ones are filed, because two queues may have swapped pointers.
         moves.forEach(Relocation::leave);
         moves.forEach(Relocation::arrive);
         return pointers;

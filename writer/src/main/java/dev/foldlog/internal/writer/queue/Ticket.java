@@ -8,16 +8,18 @@ import dev.foldlog.internal.projector.document.ContentVersion;
 import dev.foldlog.internal.projector.entry.Entry;
 
 /**
- * What a queue knows of one item beyond its value.
+ * What a queue knows about one item, apart from its value.
  *
- * @param position of the item; a later record with the same key is another item
- * @param attempts how often it has been claimed
- * @param dueMillis when it is ready again
- * @param wakeMillis when its lane looks at it, which is no later
- * @param claimSeq of the claim that holds it, or 0
+ * @param position of the item, which tells it from a later item with the same key
+ * @param attempts how often the item has been claimed
+ * @param dueMillis when the item is ready again
+ * @param wakeMillis when a claim next looks at this ticket. That is before {@code dueMillis} if the ticket's lane has a
+ *     shorter wait than the ticket needs.
+ * @param claimSeq of the claim that holds the item, or 0
  * @param reason why the last attempt failed
- * @param valueDigest of the value that the attempts were made at, with the notes since; 0 if that is not known
- * @param receiptDigest of the claim's receipt, if the item has had another key since; otherwise 0
+ * @param valueDigest of the value that was claimed, updated by each note (see {@link QueueUpkeep}); 0 if not known
+ * @param receiptDigest of the claim's receipt if the item has been rekeyed since, so that the receipt still works;
+ *     otherwise 0
  */
 record Ticket(
         long position,
@@ -32,7 +34,7 @@ record Ticket(
         return new Ticket(item.position(), 0, 0, 0, 0, "", 0, 0);
     }
 
-    /** The digests come last, and are left out where they are 0. */
+    /** Reads the fields in their order. The two digests come last, and are left out from the end if they are 0. */
     static Ticket decode(byte[] value) {
         FlatArrayReader fields = new FlatArrayReader(value);
         return new Ticket(
@@ -61,7 +63,7 @@ record Ticket(
         return out.put(']').copy();
     }
 
-    /** Returns whether the attempts are known to have been made at another value than this. */
+    /** Returns whether the item is known to have had a different value when it was claimed. */
     boolean isForOtherThan(byte[] value) {
         return valueDigest != 0 && valueDigest != ContentVersion.of(value);
     }
@@ -103,7 +105,10 @@ record Ticket(
                 position, attempts, dueMillis, wakeMillis, claimSeq, reason, ContentVersion.of(value), receiptDigest);
     }
 
-    /** Remembers the name that the item has had until now, which is the one in its receipt. */
+    /**
+     * Returns the ticket for an item that is rekeyed. A receipt holds the old pointer and key, so the ticket keeps that
+     * receipt's digest to recognise it by.
+     */
     Ticket renamedFrom(String pointer, String key) {
         if (claimSeq == 0 || receiptDigest != 0) {
             return this;

@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * The reply to a request.
  *
- * @param seq of its transaction, or of the state that it saw if it wrote nothing
+ * @param seq of the request's transaction; if the request wrote nothing, of the state that it saw
  * @param results one for each operation
  */
 public record Outcome(long seq, List<Result> results) {

@@ -26,15 +26,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Operations that take effect together or not at all.
  *
- * @param id under which the reply is remembered, so that repeating the request writes nothing
- * @param digest of what was asked, if there is an id
+ * @param id if not null, the reply is remembered under this id, and a repeat of the request gets that reply and writes
+ *     nothing
+ * @param digest of what the operations ask for, to tell a repeat from another request with that id; null without an id
  */
 public record Request(
         List<Operation> operations,
         Origin origin,
         @Nullable String id,
         @Nullable String digest) {
-    /** A remembered reply is an array of results. Its last element, unless format 1 wrote it, has only this member. */
+    /**
+     * A remembered reply is an array of results, followed by an object that holds the request's digest under this name.
+     * That object is missing if format 1 wrote the reply, or if an erasure removed it.
+     */
     public static final String DIGEST = "asked";
 
     /** What a request would do. {@code events} is empty if it changes nothing. */
@@ -61,12 +65,15 @@ public record Request(
                                         .toList()));
     }
 
-    /** Returns this request as known by {@code asked}, for one whose operations users' code computes anew on each try. */
+    /**
+     * Returns this request with a digest of {@code asked} in place of that of its operations. An update or a
+     * transaction needs this, because the user's code may compute other operations on each try.
+     */
     public Request knownAs(List<?> asked) {
         return id == null ? this : new Request(operations, origin, id, RequestDigest.of(id, List.of(asked)));
     }
 
-    /** Returns what counts as the same request, with other operations. */
+    /** Returns a request with other operations, but with the same id and digest. */
     public Request with(List<Operation> computed) {
         return new Request(computed, origin, id, digest);
     }
@@ -79,7 +86,7 @@ public record Request(
         return weight;
     }
 
-    /** Returns the events if the layout alone decides them all, or null. */
+    /** Returns the events if every operation has a {@link Operation#blindEvent} and there is no id, or else null. */
     public @Nullable List<Event> blindEvents(Layout layout) {
         if (id != null || operations.isEmpty()) {
             return null;
@@ -103,9 +110,9 @@ public record Request(
     }
 
     /**
-     * Returns the reply that is remembered for the id, if there is one.
+     * Returns the reply that is remembered for the id, or null if there is none.
      *
-     * @throws InvalidInputException if that was the reply to another request
+     * @throws InvalidInputException if the id was used for a different request
      */
     public @Nullable Outcome firstReply(View view, long nowMillis) {
         if (id == null) {
@@ -152,7 +159,7 @@ public record Request(
             results.add(operation.apply(document, nowMillis));
         }
         QueueUpkeep.after(document, head, nowMillis);
-        // A claim that found nothing has nothing to repeat, and may be tried again under its id.
+        // A claim that found nothing is not remembered, so that it can be tried again under the same id.
         boolean emptyClaim = operations.size() == 1
                 && results.get(0) instanceof Result.Leased leased
                 && leased.items().isEmpty();

@@ -21,8 +21,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a repeated request from another that has the same id. JSON counts by its meaning, since interfaces differ in how
- * they spell strings and numbers, and a map's order can differ from one run of a program to the next.
+ * Tells a repeated request from a different one with the same id. JSON is digested by its meaning and not by its bytes,
+ * because clients spell strings and numbers differently, and a map's order can change between runs of a program.
  */
 final class RequestDigest {
     private static final int KEPT_BYTES = 12;
@@ -31,7 +31,7 @@ final class RequestDigest {
 
     private RequestDigest() {}
 
-    /** Digests {@link Operation#asked}. The id is the salt, so that equal requests do not show as equal. */
+    /** Digests {@link Operation#asked}. The id is the salt, so the log does not show that two requests were equal. */
     static String of(String id, List<?> asked) {
         RequestDigest digest = new RequestDigest();
         digest.add(List.of(id, asked));
