@@ -9,7 +9,7 @@ import java.util.Arrays;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.writer.operation.Revert;
 import dev.foldlog.internal.api.store.Cursors;
-import dev.foldlog.internal.writer.operation.Described;
+import dev.foldlog.internal.writer.operation.LambdaOperation;
 import java.time.Duration;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.writer.operation.Receipt;
@@ -59,7 +59,7 @@ public final class Step {
      */
     public static Step revert(Snapshot past, String label, @Nullable String collection, List<String> keys) {
         Pointer within = collection == null ? null : Pointer.ofCollection(collection);
-        return new Step(new Described(
+        return new Step(new LambdaOperation(
                 Arrays.asList(Cause.REVERT.word(), label, within, keys), new Revert(past.reader.at(past.seq()), within, keys)));
     }
 }
