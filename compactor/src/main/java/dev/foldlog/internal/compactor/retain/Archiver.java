@@ -13,11 +13,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Decides when sealed segments are archived. Waiting costs only space, so it lets a burst of writes go first. */
+/**
+ * Decides when sealed segments are archived. Putting that off costs only disk space, so it waits until a burst of
+ * writes is over.
+ */
 public final class Archiver {
     private static final long LOOK_NANOS = Duration.ofSeconds(5).toNanos();
 
-    /** Fewer transactions than this leave a core to spare. */
+    /** Below this many transactions a second, the writer leaves a core free for archiving. */
     private static final long QUIET_PER_SECOND = 50_000;
 
     private static final int MOST_WAITING = 16;
@@ -33,7 +36,7 @@ public final class Archiver {
         this.archives = new Archives(log);
     }
 
-    /** Archives a little if it is time to. */
+    /** Archives one segment if the store is quiet, and any that exceed the number that may wait. */
     public void tick() {
         if (System.nanoTime() - nextLookNanos >= 0) {
             double seconds = (System.nanoTime() - seenNanos) / 1e9;
@@ -41,7 +44,7 @@ public final class Archiver {
             seenNanos = System.nanoTime();
             seenSeq = log.acknowledgedSeq();
             nextLookNanos = System.nanoTime() + LOOK_NANOS;
-            // Under load, only what is over the bound is archived, but all of that.
+            // Under load, only the segments beyond MOST_WAITING are archived, but all of those are.
             int surplus = waiting().size() - MOST_WAITING;
             for (long left = quiet ? Math.max(1, surplus) : surplus;
                     left > 0 && archiveIf(waiting -> !waiting.isEmpty());
@@ -51,7 +54,9 @@ public final class Archiver {
         }
     }
 
-    /** Short-lived writers never see a tick, so each does a little once enough has piled up. */
+    /**
+     * Archives the oldest segment if enough is waiting. A short-lived writer closes before a tick archives anything.
+     */
     public void onClose() {
         archiveIf(waiting -> waiting.stream()
                         .mapToLong(piece -> piece.file().toFile().length())

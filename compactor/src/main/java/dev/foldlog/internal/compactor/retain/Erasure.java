@@ -1,5 +1,9 @@
 package dev.foldlog.internal.compactor.retain;
 
+import dev.foldlog.internal.compactor.redact.KeptCopies;
+import dev.foldlog.internal.compactor.redact.PastEvents;
+import dev.foldlog.internal.compactor.redact.RecordName;
+import dev.foldlog.internal.compactor.redact.Redaction;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.compactor.publish.Witnesses;
@@ -18,7 +22,6 @@ import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.log.transaction.TransactionEncoder;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.layout.Layout;
-import dev.foldlog.internal.projector.requests.RequestIds;
 import dev.foldlog.internal.writer.commit.Appender;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,18 +39,25 @@ import java.util.stream.Collectors;
  * Removes a record that has been deleted from all history. The caller holds the archive and checkpoint guards.
  *
  * <table>
- * <caption>The steps. After a crash at any, the store verifies, and erasing again does the rest.</caption>
+ * <caption>The steps. After a crash at any step the store still verifies, and erasing again finishes.</caption>
  * <tr><td>1. Archive the whole log, and find the events.</td></tr>
  * <tr><td>2. Scrub the copies in kept/, while the history can still tell what the record looked like.</td></tr>
  * <tr><td>3. Log which events they are, with the digest of whatever replaces each.</td></tr>
- * <tr><td>4. Write each archive again that holds one, under its own name, oldest first.</td></tr>
+ * <tr><td>4. Rewrite each archive that holds such an event, under its own name, oldest first.</td></tr>
  * </table>
  */
 public final class Erasure {
     private static final int MARKS_PER_ENTRY = 50_000;
 
-    /** What an erasure did. */
-    public record Report(SortedSet<Long> seqs, long events, List<Path> rewritten, List<Path> deleted) {}
+    /**
+     * What an erasure did.
+     *
+     * @param seqs the transactions that it changed
+     * @param events how many events it blanked or replaced
+     * @param rewritten the copies in {@code kept/} from which it removed the record
+     * @param deleted the copies that it deleted, because they could not be parsed
+     */
+    public record Removed(SortedSet<Long> seqs, long events, List<Path> rewritten, List<Path> deleted) {}
 
     private final LogReader log;
     private final StoreDirectory directory;
@@ -55,15 +65,15 @@ public final class Erasure {
     private final String collection;
     private final String key;
 
-    /** By seq and then index, what replaces each event: in the log, and in the base. */
+    /** What replaces each event of the log, by seq and then by index. No bytes means that the event is blanked. */
     private final NavigableMap<Long, Map<Integer, byte[]>> inLog = new TreeMap<>();
 
+    /** The same for the events of the base, which replaces pruned history. */
     private final NavigableMap<Long, Map<Integer, byte[]>> inBase = new TreeMap<>();
 
-    /** Whether an earlier event of the transaction that is being read holds the record. */
-    private boolean related;
-
-    /** {@code collection} and {@code key} are as the log spells them, and {@code document} is the state before. */
+    /**
+     * {@code collection} and {@code key} are as the log stores them. {@code document} is the state before the delete.
+     */
     Erasure(LogReader log, Document document, String collection, String key) {
         this.log = log;
         this.directory = log.directory();
@@ -80,12 +90,13 @@ public final class Erasure {
                         : ":" + HexFormat.of().formatHex(Digests.sha256().digest(replacement)));
     }
 
+    /** Returns the prefix of the marks of events in the base, whose transactions have a numbering of their own. */
     public static String baseMark(long baseSeq) {
         return baseSeq + "/";
     }
 
-    /** Erases up to {@code lastSeq}. What is written under the key after that is new data. */
-    Report run(Appender writer, long lastSeq, Origin origin) throws IOException {
+    /** Erases up to {@code lastSeq}. Whatever is written under the key after that is new data, and stays. */
+    Removed run(Appender writer, long lastSeq, Origin origin) throws IOException {
         Archives archives = new Archives(log);
         archives.archiveAll(() -> Witnesses.highestSeq(directory));
         long baseSeq = log.baseSeq();
@@ -124,8 +135,8 @@ public final class Erasure {
             archives.rewriteBase(baseSeq, frame -> blank(frame, inBase));
         }
         for (Pieces.Piece piece : Pieces.list(directory).live()) {
-            // What a repair or a prune has cut off an archive is still in its file, so those at a cut are written
-            // anyway.
+            // An archive's file may still hold transactions that a repair or a prune has cut off, and the record may be
+            // in those. So an archive that spans a cut is always written again.
             if (piece.archived()
                     && (piece.id().firstSeq() <= baseSeq
                             || holdsMore(piece)
@@ -139,14 +150,17 @@ public final class Erasure {
         for (Path changed : List.of(directory.path(), directory.log(), directory.archive())) {
             log.options().disk().syncDirectory(changed);
         }
-        return new Report(
+        return new Removed(
                 marks.stream().map(Map.Entry::getKey).collect(Collectors.toCollection(TreeSet::new)),
                 marks.size(),
                 List.copyOf(copies.rewritten),
                 List.copyOf(copies.deleted));
     }
 
-    /** An old key is easily given by mistake, and the row that it once meant is not destroyed on such a guess. */
+    /**
+     * Refuses to erase a live record that the given key meant in the past. Such a key is easily given by mistake, and
+     * an erasure cannot be undone.
+     */
     private void refuseIfAlive(RecordName name) {
         Pointer place = Pointer.stored(name.collection());
         String present = name.key();
@@ -167,14 +181,11 @@ public final class Erasure {
     }
 
     private void find(Redaction redaction, PastEvents.Logged logged) {
-        related &= logged.index() > 0;
-        boolean covered = redaction.covers(logged);
-        Event rest = covered ? null : redaction.without(logged, related);
-        if (covered || rest != null) {
-            related |= !RequestIds.holdsReplies(logged.event().collection());
+        byte[] replacement = redaction.replacementFor(logged);
+        if (replacement != null) {
             (logged.inBase() ? inBase : inLog)
                     .computeIfAbsent(logged.seq(), seq -> new TreeMap<>())
-                    .put(logged.index(), rest == null ? new byte[0] : TransactionEncoder.sealed(rest));
+                    .put(logged.index(), replacement);
         }
     }
 

@@ -28,9 +28,12 @@ import java.util.function.UnaryOperator;
  * <table>
  * <caption>The steps, and what follows a crash after each</caption>
  * <tr><td>1. Archive the whole log.</td><td>Nothing is pruned.</td></tr>
- * <tr><td>2. Write the base under a temporary name, and log the event that vouches for it.</td><td>The event vouches for nothing.</td></tr>
- * <tr><td>3. Rename the base into place, durably.</td><td>History is pruned, and its files wait for the next sweep.</td></tr>
- * <tr><td>4. Cut the archive that spans the seq, and delete those before it.</td><td>Pruning again does it.</td></tr>
+ * <tr><td>2. Write the base, which is the state at that seq, under a temporary name. Log the event that vouches for it.
+ *     </td><td>Nothing is pruned, and the event has no effect.</td></tr>
+ * <tr><td>3. Rename the base into place, durably.</td>
+ *     <td>History is pruned, and the next sweep deletes its files.</td></tr>
+ * <tr><td>4. Cut the archive that spans the seq, and delete those before it.</td>
+ *     <td>Pruning again finishes this.</td></tr>
  * </table>
  */
 final class Pruner {

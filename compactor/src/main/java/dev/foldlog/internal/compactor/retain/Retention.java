@@ -1,5 +1,7 @@
 package dev.foldlog.internal.compactor.retain;
 
+import java.util.function.LongSupplier;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -27,23 +29,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What pruning and erasing share: the locks, a file that is current first, and no checkpoint of the old history after. */
+/**
+ * Runs a prune or an erasure. Both make the file current first, hold the archive and checkpoint guards, and delete
+ * every checkpoint, since those hold the old history. Afterwards every handle folds the log again.
+ */
 public final class Retention {
-    /** Makes the file current, and returns the seq that it shows. */
-    public interface Publishing {
-        long now();
-    }
-
-    private interface Work<T> {
+    private interface HistoryRewrite<T> {
         T run() throws IOException;
     }
 
     private final LogReader log;
     private final Projector projector;
     private final Appender writer;
-    private final Publishing publish;
+    private final LongSupplier publish;
 
-    public Retention(LogReader log, Projector projector, Appender writer, Publishing publish) {
+    /** {@code publish} makes the file current, and returns the seq that it shows. */
+    public Retention(LogReader log, Projector projector, Appender writer, LongSupplier publish) {
         this.log = log;
         this.projector = projector;
         this.writer = writer;
@@ -52,7 +53,7 @@ public final class Retention {
 
     /** Drops the transactions up to {@code baseSeq}, and keeps the state that they led to. */
     public void prune(long baseSeq, Origin origin) {
-        publish.now();
+        publish.getAsLong();
         rewrite("prune", () -> {
             Pruner.run(log, writer, baseSeq, origin);
             return true;
@@ -60,23 +61,27 @@ public final class Retention {
     }
 
     /** Deletes a record, and removes it from all history. */
-    public Erasure.Report erase(Pointer collection, String key, Origin origin) {
-        publish.now();
+    public Erasure.Removed erase(Pointer collection, String key, Origin origin) {
+        publish.getAsLong();
         Document document = new Document(projector.current());
         String pointer = requireNonNullElse(document.find(collection), collection.text());
         String storedKey = document.view().layout().shape(pointer) == null ? key : document.storedKey(pointer, key);
         writer.write(new Request(
                 List.of(new Delete(new Target(collection, key, Target.ANY, true), true)), origin, null));
-        // From here on the file shows a seq whose replay the erasure does not change.
-        long lastSeq = publish.now();
+        // The file now shows a seq after the delete. The erasure does not change the state at such a seq, so the file
+        // still verifies if a crash interrupts the erasure.
+        long lastSeq = publish.getAsLong();
 
-        Erasure.Report report = rewrite(
+        Erasure.Removed report = rewrite(
                 "erase from", () -> new Erasure(log, document, pointer, storedKey).run(writer, lastSeq, origin));
-        publish.now();
+        publish.getAsLong();
         return report;
     }
 
-    /** Logs events about history, durably. The layout is set again with them, since its last change may be erased. */
+    /**
+     * Logs events about the history, durably. The file's envelope is logged again with them, because the last change of
+     * the layout may be among the events that are erased.
+     */
     static void log(Appender writer, Origin origin, List<Event> events) {
         writer.write(new Request(
                 List.of((document, nowMillis) -> {
@@ -90,7 +95,7 @@ public final class Retention {
         writer.sync();
     }
 
-    private <T> T rewrite(String verb, Work<T> work) {
+    private <T> T rewrite(String verb, HistoryRewrite<T> work) {
         StoreDirectory directory = log.directory();
         try (Holds holds = Holds.await(directory, log.options().timeout(), Guard.Part.ARCHIVE, Guard.Part.CHECKPOINT)) {
             if (Files.exists(directory.checkpoints())) {

@@ -1,4 +1,6 @@
-package dev.foldlog.internal.compactor.retain;
+package dev.foldlog.internal.compactor.redact;
+
+import dev.foldlog.internal.format.json.Pointer;
 
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.style.Spelling;
@@ -14,17 +16,25 @@ import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads every event up to a seq, first the base's and then the log's, as often as an erasure needs. */
-final class PastEvents {
-
+/**
+ * Reads every event up to a seq, first those of the base that replaces pruned history and then those of the log.
+ * Nothing is cached: each {@link #forEach} reads them again.
+ */
+public final class PastEvents {
     private static final long INDEX_BITS = 0xffffffffL;
 
     /**
-     * One event.
+     * One event, and where it is.
      *
-     * @param at its moment: the number of transactions before it in the upper half, and an index in the lower
+     * @param index its place in its transaction
+     * @param at its moment, which orders all events. The upper 32 bits count the transactions before it, and the lower
+     *     32 are its index, except for bookkeeping that a rekeying deletes.
      */
-    record Logged(boolean inBase, long seq, int index, long at, Event event) {
+    public record Logged(boolean inBase, long seq, int index, long at, Event event) {
+        /** Returns the pointer of the event's record. */
+        String pointer() {
+            return Pointer.child(event.collection(), event.key());
+        }
         /** Returns the last moment of the event's transaction. */
         long transactionEnd() {
             return at | INDEX_BITS;
@@ -42,13 +52,13 @@ final class PastEvents {
     private final long baseSeq;
     private final long lastSeq;
 
-    PastEvents(LogReader log, long baseSeq, long lastSeq) {
+    public PastEvents(LogReader log, long baseSeq, long lastSeq) {
         this.log = log;
         this.baseSeq = baseSeq;
         this.lastSeq = lastSeq;
     }
 
-    void forEach(Consumer<Logged> action) throws IOException {
+    public void forEach(Consumer<Logged> action) throws IOException {
         long[] count = {0};
         if (baseSeq > 0) {
             TransactionDecoder decoder = new TransactionDecoder();
@@ -71,7 +81,8 @@ final class PastEvents {
             if (deletes && !event.hidden() && event.cause() == Cause.REKEY) {
                 oldKeysEnd = index;
             }
-            // Bookkeeping that a rekeying clears away is under the old keys, so it is dated with their deletion.
+            // A rekeying deletes the bookkeeping of the old keys after it has started the new era. Those deletions get
+            // the moment at which the last old key was deleted, so that their keys are read in the old era.
             int moment = deletes && event.hidden() && oldKeysEnd >= 0 ? oldKeysEnd : index;
             action.accept(new Logged(inBase, transaction.seq(), index, number << Integer.SIZE | moment, event));
         }

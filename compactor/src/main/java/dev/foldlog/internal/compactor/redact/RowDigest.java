@@ -1,4 +1,8 @@
-package dev.foldlog.internal.compactor.retain;
+package dev.foldlog.internal.compactor.redact;
+
+import java.util.List;
+import java.util.Collection;
+import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,15 +26,15 @@ final class RowDigest {
     }
 
     /**
-     * Returns the digest of what a record holds beside its key. That is null unless it includes a text, because
-     * unrelated records often have the same numbers and flags.
+     * Returns the digest of a record without its key field. Returns null if what is left has no string with text in it,
+     * because unrelated records often have the same numbers and flags.
      */
     static @Nullable String ofContent(Json value, @Nullable String keyField) {
         Json content = Json.of(value.toBytes());
         if (keyField != null && content.isObject()) {
             content.members().remove(keyField);
         }
-        return hasText(content) ? of(content) : null;
+        return scalars(content).anyMatch(scalar -> scalar.isString() && !scalar.text().isEmpty()) ? of(content) : null;
     }
 
     /** Returns the key that a row has in a field, or null if it has none. */
@@ -39,12 +43,13 @@ final class RowDigest {
         return id == null ? null : TdlRecord.key(field, id);
     }
 
-    private static boolean hasText(Json value) {
-        if (value.isContainer()) {
-            return (value.isObject() ? value.members().values() : value.elements())
-                    .stream().anyMatch(RowDigest::hasText);
-        }
-        return value.isString() && !value.text().isEmpty();
+    /** Returns the strings, numbers, booleans and nulls in a value, at any depth. */
+    static Stream<Json> scalars(Json value) {
+        return value.isContainer() ? children(value).stream().flatMap(RowDigest::scalars) : Stream.of(value);
+    }
+
+    static Collection<Json> children(Json value) {
+        return value.isObject() ? value.members().values() : value.isArray() ? value.elements() : List.of();
     }
 
     private static void spell(Json value, StringBuilder out) {

@@ -1,4 +1,4 @@
-package dev.foldlog.internal.compactor.retain;
+package dev.foldlog.internal.compactor.redact;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,7 +17,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** How each array has been keyed over time. Every rekeying starts an era, in which the same key may mean another row. */
+/** How each array was keyed over time. Every rekeying starts an era, in which the same key may mean another row. */
 final class KeyEras {
     /** The moments from one rekeying to the next, both included. {@code keyField} is null for generated keys. */
     record Era(long from, long to, @Nullable String keyField) {
@@ -28,7 +28,7 @@ final class KeyEras {
 
     private final Layout layout;
 
-    /** By an array's pointer: the shape that it ended each era with, under the era's first moment. */
+    /** For each array's pointer: the last shape that the array had in each era, under the first moment of that era. */
     private final Map<String, NavigableMap<Long, Shape>> shapes = new HashMap<>();
 
     KeyEras(Layout layout) {
@@ -66,7 +66,10 @@ final class KeyEras {
         return era.keyField() == null && shapes.containsKey(pointer);
     }
 
-    /** Returns the key field that an array has, or else had last, or else would get. */
+    /**
+     * Returns an array's key field. If the array is gone, this is the one that it had last. If it never existed, this
+     * is the one that it would get.
+     */
     @Nullable
     String keyField(String pointer) {
         NavigableMap<Long, Shape> known = shapes.get(pointer);

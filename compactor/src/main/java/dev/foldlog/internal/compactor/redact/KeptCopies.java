@@ -1,4 +1,4 @@
-package dev.foldlog.internal.compactor.retain;
+package dev.foldlog.internal.compactor.redact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -27,21 +27,24 @@ import java.util.Scanner;
 import org.jspecify.annotations.Nullable;
 
 /** Takes an erased record out of the files in {@code kept/}. */
-final class KeptCopies {
-    final List<Path> rewritten = new ArrayList<>();
-    final List<Path> deleted = new ArrayList<>();
+public final class KeptCopies {
+    public final List<Path> rewritten = new ArrayList<>();
+    public final List<Path> deleted = new ArrayList<>();
 
     private final StoreDirectory directory;
     private final Disk disk;
     private final Format format;
-    private final Redaction redaction;
+    private final KnownRecord record;
+    private final List<RecordName> names;
     private final List<Path> unparsable = new ArrayList<>();
 
-    KeptCopies(StoreDirectory directory, Disk disk, Format format, Redaction redaction) {
+    public KeptCopies(StoreDirectory directory, Disk disk, Format format, Redaction redaction) {
         this.directory = directory;
         this.disk = disk;
         this.format = format;
-        this.redaction = redaction;
+        this.record = redaction.record;
+        this.names = new ArrayList<>(record.names);
+        names.addAll(redaction.conflicts.heldBack.values());
     }
 
     /**
@@ -50,8 +53,8 @@ final class KeptCopies {
      *
      * @throws InvalidInputException if a copy is too large for the heap; it is left as it is
      */
-    void scrub(boolean historyHasRecord) throws IOException {
-        // Rewriting a copy would pass for a late save.
+    public void scrub(boolean historyHasRecord) throws IOException {
+        // Stop watching the replaced files first. Otherwise rewriting one would be taken for a late save.
         ReplacedFiles replaced = new ReplacedFiles(directory);
         for (ReplacedFiles.Watched watched : replaced.list()) {
             replaced.forget(watched);
@@ -60,7 +63,8 @@ final class KeptCopies {
             try {
                 scrub(copy);
             } catch (NoSuchFileException expected) {
-                // A publisher's link comes and goes, and rewriting one copy sweeps away the drafts of dead processes.
+                // The file has gone since the listing. It was a publisher's temporary link, or a dead process's draft
+                // that the rewriting of another copy has swept away.
             } catch (OutOfMemoryError e) {
                 throw unfinished(copy + " is too large for this JVM's heap; allow it more with -Xmx", e);
             } catch (InvalidInputException e) {
@@ -84,7 +88,7 @@ final class KeptCopies {
 
     private boolean namesKey(Path copy) throws IOException {
         try (Scanner lines = new Scanner(new InputStreamReader(Files.newInputStream(copy), UTF_8))) {
-            return lines.useDelimiter("[\n\0]+").tokens().anyMatch(redaction::isNamedIn);
+            return lines.useDelimiter("[\n\0]+").tokens().anyMatch(record.keyAsWord.asPredicate());
         } catch (NoSuchFileException gone) {
             return false;
         }
@@ -95,14 +99,23 @@ final class KeptCopies {
         Json document = parse(copy);
         if (document == null) {
             unparsable.add(copy);
-        } else if (redaction.removeFromCopy(document)) {
+        } else if (removeRecord(document)) {
             Replacement.write(disk, copy, directory, true, out -> write(copy, document.toBytes(), out));
             rewritten.add(copy);
         }
     }
 
+    private boolean removeRecord(Json document) {
+        boolean changed = false;
+        for (RecordName name : names) {
+            changed |= !name.underOldParent() && record.removeBelow(name, "", document);
+        }
+        return changed;
+    }
+
     private @Nullable Json parse(Path copy) throws IOException {
-        // Outside the try, because a file that is too large to read may be perfectly good.
+        // This read is outside the try. A file that is too large to read may be valid, and must not be deleted as
+        // unparsable.
         byte[] text = FileStamp.read(copy);
         try {
             return Json.of(FileText.data(copy.toString(), text, format));
