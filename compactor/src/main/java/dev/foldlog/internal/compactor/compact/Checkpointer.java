@@ -20,23 +20,43 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Writes the store's checkpoints. One process does so at a time, and the others move onto what it wrote. */
+/**
+ * Writes the store's checkpoints. Only one process does so at a time, and the others switch to the files that it wrote.
+ */
 final class Checkpointer {
+    /** The most log that a closing writer leaves for the next process to replay. */
+    private static final long SHORT_TAIL_BYTES = 256 << 10;
     private final StoreDirectory directory;
     private final LogReader log;
-    private final Disk disk;
     private final Projector projector;
     private final Appender writer;
+    private long checkpointedAtBytes;
 
     Checkpointer(LogReader log, Projector projector, Appender writer) {
         this.directory = log.directory();
         this.log = log;
-        this.disk = log.options().disk();
         this.projector = projector;
         this.writer = writer;
     }
 
-    /** Checkpoints until less than {@code tailBytes} of the log is left over, unless another process is at it. */
+    /** Checkpoints if this handle has appended enough since the last time. */
+    void tick() {
+        long dueBytes = Projector.checkpointBytes() / 2;
+        if (writer.writtenBytes() - checkpointedAtBytes > dueBytes) {
+            checkpointedAtBytes = writer.writtenBytes();
+            checkpoint(dueBytes);
+        }
+    }
+
+    /** Checkpoints so that the next process to open the store has little to replay. */
+    void leaveShortTail() {
+        checkpoint(SHORT_TAIL_BYTES);
+    }
+
+    /**
+     * Checkpoints until less than {@code tailBytes} of the log is left over. Does nothing if another process is
+     * checkpointing.
+     */
     void checkpoint(long tailBytes) {
         try (Guard guard = Guard.open(directory);
                 Guard.Hold hold = guard.tryLock(Guard.Part.CHECKPOINT)) {
@@ -62,7 +82,7 @@ final class Checkpointer {
                 } catch (DamagedCheckpointException e) {
                     projector.discard(e);
                 } catch (NoSuchFileException e) {
-                    // Another process merged it.
+                    // Another process has merged it into a newer checkpoint since the listing.
                 }
             }
         } catch (IOException e) {
@@ -70,7 +90,10 @@ final class Checkpointer {
         }
     }
 
-    /** Returns the seq up to which nothing is left to do. */
+    /**
+     * Writes one checkpoint, and returns its last seq. Returns {@code Long.MAX_VALUE} if none is needed, and 0 if the
+     * log was cut or an older checkpoint proved damaged, so that the caller tries again.
+     */
     private long writeOne(long tailBytes) throws IOException {
         projector.rebase();
         Projector.Material material = projector.material();
@@ -91,6 +114,7 @@ final class Checkpointer {
         directory.access().createDirectory(directory.checkpoints());
         Files.deleteIfExists(temporary());
         Path target = Checkpoints.path(directory, firstSeq, lastSeq);
+        Disk disk = log.options().disk();
         try (NewFile out = new NewFile(disk, temporary(), directory.access())) {
             CheckpointWriter.write(
                     out, material.runs().subList(from, material.runs().size()), firstSeq, material.last());
@@ -104,13 +128,13 @@ final class Checkpointer {
         return lastSeq;
     }
 
-    /** Deletes what is merged, damaged or half written, and moves onto the rest. */
+    /** Deletes the checkpoints that are merged, damaged or half written, and switches the projector to the rest. */
     private void sweep() throws IOException {
         Set<Path> unusable = new HashSet<>(Checkpoints.files(directory));
         unusable.removeIf(file -> !projector.isUnusable(file));
         List<Path> chain = Checkpoints.chain(directory, Long.MAX_VALUE, unusable);
         for (Path file : Checkpoints.files(directory)) {
-            // Windows refuses while another process has it mapped; the next sweep tries again.
+            // Windows refuses to delete a file that another process has mapped. The next sweep tries again.
             if (!chain.contains(file)) {
                 file.toFile().delete();
             }

@@ -1,4 +1,4 @@
-/** The background work of a writer: checkpoints, and when to publish. */
+/** The upkeep that every writer does: when it checkpoints, archives and publishes. */
 @NullMarked
 package dev.foldlog.internal.compactor.compact;
 
