@@ -4,7 +4,10 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import java.util.Locale;
 
-/** {@code SEQ:HASH}, which vouches for all history up to that seq if it was kept where no writer can reach it. */
+/**
+ * A point of the hash chain, written {@code SEQ:HASH}. If it is kept where no writer can reach it, it later proves that
+ * the history up to that seq is unchanged.
+ */
 public record Anchor(long seq, String text) {
     public static Anchor parse(String given) {
         String text = given.strip().toLowerCase(Locale.ROOT);

@@ -29,18 +29,25 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Recomputes every checksum and the whole hash chain, and checks that the chain accounts for all that is missing. */
-final class ChainCheck implements Chain.Listener {
+/**
+ * Recomputes every checksum and the whole hash chain, and compares the chain with the given anchors. It also checks
+ * that a logged prune or erasure accounts for all history that is missing.
+ */
+public final class ChainCheck implements Chain.Listener {
     private final LogReader log;
     private final Chain chain = new Chain(this);
     private final TransactionDecoder decoder = new TransactionDecoder();
     private final NavigableMap<Long, Set<String>> anchors = new TreeMap<>();
 
-    /** The marks of the erased events that were found, and of those that erasures list. */
+    /** The erased events that were found, each named by its {@link Erasure#mark}. */
     private final Set<String> erased = new LinkedHashSet<>();
 
+    /** The marks that the logged erasures list. Each erased event must be among them. */
     private final Set<String> listed = new HashSet<>();
+
+    /** The bases that logged prunes vouch for. The base in use must be among them. */
     private final List<String> vouchers = new ArrayList<>();
+
     final List<String> gaps = new ArrayList<>();
     final List<String> notices = new ArrayList<>();
     private String markPrefix = "";
@@ -49,14 +56,14 @@ final class ChainCheck implements Chain.Listener {
     private boolean aboutHistory;
     private Tip tip = Tip.EMPTY;
 
-    ChainCheck(LogReader log, List<Anchor> given) {
+    public ChainCheck(LogReader log, List<Anchor> given) {
         this.log = log;
         given.forEach(anchor ->
                 anchors.computeIfAbsent(anchor.seq(), at -> new HashSet<>()).add(anchor.text()));
     }
 
     /** Checks from the base up to {@code headSeq}, which is the end of a frame, and returns the tip there. */
-    Tip run(long baseSeq, long headSeq) throws IOException {
+    public Tip run(long baseSeq, long headSeq) throws IOException {
         String voucher = baseSeq == 0 ? null : checkBase(baseSeq);
         markPrefix = "";
         tip = Base.tip(log.directory(), baseSeq);

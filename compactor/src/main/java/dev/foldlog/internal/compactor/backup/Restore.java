@@ -1,5 +1,7 @@
-package dev.foldlog.internal.compactor.audit;
+package dev.foldlog.internal.compactor.backup;
 
+import dev.foldlog.internal.compactor.audit.Anchor;
+import dev.foldlog.internal.compactor.audit.ChainCheck;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.compactor.intake.Forgotten;
@@ -22,20 +24,23 @@ import java.util.function.Consumer;
 public final class Restore {
     private Restore() {}
 
-    /** Adds to a restored directory before it takes its place. */
+    /** Adds files to a restored directory before it is moved into place. */
     private interface Finish {
         void apply(StoreDirectory draft, Tip tip) throws IOException;
     }
 
     /**
-     * Restores a log that will catch up with all that followed it, as a host of a cluster does. Returns where what was at the target
-     * has been moved to, if there was anything.
+     * Restores a log that will afterwards catch up with everything that followed it, as a host of a cluster does. If
+     * anything was at the target, returns the directory to which it was moved.
      */
     public static Optional<Path> replace(LogReader source, StoreDirectory target, Consumer<StoreDirectory> finish) {
         return restore(source, target, true, (draft, tip) -> finish.accept(draft));
     }
 
-    /** Like {@link #replace}, for a log whose sequel is given up. The store comes with its {@link Forgotten} note. */
+    /**
+     * Like {@link #replace}, but whatever was written after the end of this log is given up for good. The store gets a
+     * {@link Forgotten} note that says where its history ended.
+     */
     public static Optional<Path> rewind(LogReader source, StoreDirectory target, boolean force) {
         return restore(
                 source,

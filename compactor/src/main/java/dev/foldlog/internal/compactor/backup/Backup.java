@@ -1,4 +1,4 @@
-package dev.foldlog.internal.compactor.audit;
+package dev.foldlog.internal.compactor.backup;
 
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +36,10 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 
-/** A whole store in one zip file, which holds its {@code .foldlog} directory less all that can be made again. */
+/**
+ * A whole store in one zip file. That holds the {@code .foldlog} directory's format file, archives and log, from which
+ * the state and the canonical file can be made again.
+ */
 public final class Backup {
     private static final String ROOT = "backup" + StoreDirectory.SUFFIX + "/";
     private static final Pattern ENTRY =
@@ -44,7 +47,7 @@ public final class Backup {
 
     private Backup() {}
 
-    /** Returns the tip that the backup ends with. */
+    /** Writes a backup, and returns the tip of the log in it. */
     public static Tip write(LogReader log, Path out, boolean overwrite) {
         Tip[] tip = new Tip[1];
         Replacement.write(log.options().disk(), out, log.directory(), overwrite, file -> {
@@ -61,7 +64,10 @@ public final class Backup {
         return tip[0];
     }
 
-    /** Neither JSON nor TDL can start as a zip file does, since its first entry's header holds NULs. */
+    /**
+     * Returns whether a path is a backup rather than a store's file. Its first four bytes tell, since they hold control
+     * characters that cannot start JSON or TDL.
+     */
     public static boolean isOne(Path source) {
         if (!Files.isRegularFile(source)
                 || Files.exists(StoreDirectory.beside(source).path())) {
@@ -74,7 +80,7 @@ public final class Backup {
         }
     }
 
-    /** Unpacks into a directory that the caller closes, and returns the store there. */
+    /** Unpacks a backup into {@code scratch}, and returns the store there. The caller closes {@code scratch}. */
     public static StoreDirectory unpack(Path backup, ScratchDirectory scratch) {
         try (ZipFile zip = new ZipFile(backup.toFile())) {
             if (zip.getEntry(ROOT + "format") == null) {
@@ -96,7 +102,6 @@ public final class Backup {
             }
             return directory;
         } catch (IOException e) {
-
             throw e instanceof ZipException || e instanceof EOFException
                     ? new DamagedException("the backup " + backup + " is damaged or cut short: " + e.getMessage())
                     : new StoreIoException("unpack " + backup, e);

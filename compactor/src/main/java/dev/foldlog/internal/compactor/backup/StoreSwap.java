@@ -1,4 +1,4 @@
-package dev.foldlog.internal.compactor.audit;
+package dev.foldlog.internal.compactor.backup;
 
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.LogWriter;
@@ -19,12 +19,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a restored directory in a store's place. What is there need not be healthy. With its guards held, so that no
- * write or publish of the old store is under way, the steps are:
+ * Puts a restored directory in a store's place. The old store may be damaged. Its guards are held throughout, so that
+ * no write or publish of it is under way. The steps are:
  *
  * <ol>
  *   <li>Leave the restore mark. Without it, a writer who found the place empty would start a new store.
- *   <li>Move the file aside. It goes first, since beside the restored log it would pass for an edit.
+ *   <li>Move the file aside. It goes first, since beside the restored log it would be taken for an edit.
  *   <li>Move the directory aside.
  *   <li>Rename the draft into its place, and remove the mark.
  * </ol>
@@ -43,7 +43,9 @@ final class StoreSwap {
         this.disk = options.disk();
     }
 
-    /** Returns where what was in the place has gone, if it was {@code occupied}. */
+    /**
+     * Installs the draft. If the place was {@code occupied}, returns the directory to which the old store was moved.
+     */
     Optional<Path> install(StoreDirectory draft, boolean occupied) throws IOException {
         Optional<Path> aside;
         try (Holds holds = occupied ? holdWritersOff() : null) {
@@ -55,7 +57,7 @@ final class StoreSwap {
         return aside;
     }
 
-    /** Returns null if what is in the place is too broken for anyone to hold its guards. */
+    /** Takes all guards of the old store. Returns null if that is so broken that no one can hold them. */
     private @Nullable Holds holdWritersOff() throws IOException {
         if (!Files.isDirectory(target.path())
                 || (Files.exists(target.guard(), LinkOption.NOFOLLOW_LINKS) && !Files.isRegularFile(target.guard()))) {
@@ -69,7 +71,8 @@ final class StoreSwap {
                 Guard.Part.FILE,
                 Guard.Part.APPEND,
                 Guard.Part.SYNC);
-        // After this long, each writer's next turn starts with a look at whether its store is still in place.
+        // Wait until every writer is due to check that its store is still in place. Each then does so at the start of
+        // its next turn, before it can write into the old store.
         Patience wait = new Patience(Duration.ofNanos(LogWriter.LOOK_NANOS));
         while (wait.pause()) {
             // Unlike a sleep, this is not cut short by an interrupt.
@@ -112,7 +115,7 @@ final class StoreSwap {
             if (!path.equals(target.path())) {
                 throw e;
             }
-            // An overlay cannot rename a directory that one of its lower layers has.
+            // An overlay filesystem cannot rename a directory that exists in one of its lower layers.
             copyWholeOrNot(aside.resolve(path.getFileName()));
             copied = true;
         }
@@ -131,7 +134,7 @@ final class StoreSwap {
         }
     }
 
-    /** The locks are left out: a copy of one that is held would seem held for good. */
+    /** Copies a tree durably. The locks are left out, because the copy of a held lock would never be released. */
     private void copy(Path from, Path to) throws IOException {
         if (from.equals(target.guard()) || from.equals(target.appendLock())) {
             return;
@@ -147,7 +150,10 @@ final class StoreSwap {
         }
     }
 
-    /** The format file goes first, so that what a crash leaves of the rest never opens as a shorter history. */
+    /**
+     * Deletes the old directory. The format file goes first, so that whatever a crash leaves of the rest cannot be
+     * opened as a store with a shorter history.
+     */
     private void deleteDirectory() throws IOException {
         Disk.deleteTree(target.format());
         disk.syncDirectory(target.path());
