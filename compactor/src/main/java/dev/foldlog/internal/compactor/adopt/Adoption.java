@@ -31,9 +31,12 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a file its log. The file itself is not touched, and a copy of it is kept. */
+/**
+ * Starts a store from an existing file, by logging its content as the first transactions. The file itself is not
+ * touched, and a copy of it is kept.
+ */
 public final class Adoption {
-    /** What the copy in {@code kept/} is called for. */
+    /** The reason in the name of the adopted file's copy in {@code kept/}. */
     public static final String ORIGINAL = "original";
 
     private final Path file;
@@ -41,7 +44,10 @@ public final class Adoption {
     private final @Nullable FileStamp stamp;
     private final byte @Nullable [] text;
 
-    /** The events of the trial run, unless they took too much of the heap. */
+    /**
+     * The events of the trial run, kept so that the file is parsed once. Null if there was no trial, or they took too
+     * much heap.
+     */
     private @Nullable List<Event> tried;
 
     private long triedWeight;
@@ -53,7 +59,7 @@ public final class Adoption {
         this.text = stamp == null ? null : FileStamp.read(file);
     }
 
-    /** Creates the log unless another process does, and returns whether this one did. */
+    /** Creates the log, unless another process does so first. Returns whether this call created it. */
     public static boolean adopt(StoreDirectory directory, LogOptions logOptions, AdoptOptions options, Origin origin) {
         try {
             Adoption early = new Adoption(directory.file(), options);
@@ -68,7 +74,7 @@ public final class Adoption {
         }
     }
 
-    /** Returns what a file would be adopted as, and writes nothing. */
+    /** Returns the state that adopting a file would give, and writes nothing. */
     public static View preview(Path file, AdoptOptions options) {
         if (!Files.exists(file)) {
             throw new NotFoundException("there is no store or file at " + file);
@@ -89,7 +95,7 @@ public final class Adoption {
         return events;
     }
 
-    /** A trial run, so that a file which is refused leaves nothing behind. */
+    /** Parses the file before anything is created on disk, so that a file which is refused leaves nothing behind. */
     private void tryOut() {
         long mostWeight = Runtime.getRuntime().maxMemory() / 8;
         tried = new ArrayList<>();
@@ -134,7 +140,8 @@ public final class Adoption {
                     ORIGINAL,
                     logOptions.clock().instant(),
                     new ByteArrayInputStream(text));
-            // If records were dropped on the way, the file does not show any seq, and is published at once.
+            // If adoption may have dropped records, the file equals no state of the log. Seq 0 has it published at
+            // once.
             long seq = options.drops() ? 0 : batches.count();
             PublishNotes notes = PublishNotes.read(directory);
             long now = logOptions.clock().millis();

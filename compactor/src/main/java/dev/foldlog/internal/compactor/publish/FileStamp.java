@@ -20,12 +20,18 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** What changes when someone writes or replaces a file. It is a cheap first look; only a digest is proof. */
+/**
+ * A file's identity, size and time, which change when someone writes or replaces it. Comparing stamps is a cheap first
+ * look. Only a digest proves that the content is the same.
+ */
 public record FileStamp(@Nullable Object key, long size, FileTime modified, Rights rights) {
-    /** Gives all that a stamp holds in one stat, and the owner and group as numbers, whose names would cost a lookup. */
+    /**
+     * The attributes that give a whole stamp in one stat. Owner and group are read as numbers, since names cost a
+     * lookup.
+     */
     private static final String UNIX = "unix:isRegularFile,isDirectory,fileKey,size,lastModifiedTime,mode,uid,gid";
 
-    /** A file's mode, owner and group. They are no part of its version: a chmod is not a save. */
+    /** A file's mode, owner and group. {@link #sameVersion} ignores them, because a chmod is not a save. */
     public record Rights(int mode, int uid, int gid) {
         static final Rights UNKNOWN = new Rights(0, 0, 0);
 
@@ -81,7 +87,7 @@ public record FileStamp(@Nullable Object key, long size, FileTime modified, Righ
         return size >= 1 << 20;
     }
 
-    /** Returns how long the file has been still. A time in the future counts as far off as it is. */
+    /** Returns how long ago the file was modified. If its time is in the future, returns how far ahead that is. */
     public Duration age(long nowMillis) {
         return Duration.ofMillis(Math.abs(nowMillis - modified.toMillis()));
     }
@@ -101,7 +107,7 @@ public record FileStamp(@Nullable Object key, long size, FileTime modified, Righ
         return sha256.digest();
     }
 
-    /** Reads a whole file, unless it is past the limit. */
+    /** Reads a whole file, and refuses one that is larger than the limit or too large for the heap. */
     public static byte[] read(Path file) throws IOException {
         long size = Files.size(file);
         if (size > Limits.FILE_BYTES) {
@@ -122,12 +128,12 @@ public record FileStamp(@Nullable Object key, long size, FileTime modified, Righ
         }
     }
 
-    /** Returns whether {@code file} is the very one that was stamped, unchanged. */
+    /** Returns whether {@code file} is still the file that was stamped, with the same size and time. */
     public static boolean unchanged(@Nullable FileStamp stamp, Path file) throws IOException {
         return sameVersion(stamp, of(file));
     }
 
-    /** Returns whether two stamps are of the very same file, unchanged. Null stands for a missing one. */
+    /** Returns whether two stamps have the same identity, size and time. Null stands for a missing file. */
     public static boolean sameVersion(@Nullable FileStamp stamp, @Nullable FileStamp now) {
         if (stamp == null || now == null) {
             return stamp == null && now == null;

@@ -20,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Renames a finished file over the canonical one, unless someone has changed that since it was looked at. */
+/** Renames a finished file over the canonical file, unless another program has changed that since the publish began. */
 final class FileSwap {
     /** Windows refuses a rename while another program has the target open. */
     private static final Duration RENAME_PATIENCE = Duration.ofSeconds(3);
@@ -32,7 +32,10 @@ final class FileSwap {
     private final Disk disk;
     private final Path file;
 
-    /** A second name of the replaced file, which catches a program that is still writing into it. */
+    /**
+     * A hard link to the file that is being replaced. If a program is still writing into that file, its save ends up
+     * here instead of being lost.
+     */
     private final Path link;
 
     FileSwap(StoreDirectory directory, LogOptions options) {
@@ -43,7 +46,11 @@ final class FileSwap {
         this.link = directory.kept().resolve("replaced");
     }
 
-    /** Starts checking the file's content again. A large one is read while its successor is written, and then its stamp must do. */
+    /**
+     * Returns a supplier of the file's digest, for the last check before the rename. A small file is read when the
+     * supplier is called. A large one is read now, in parallel with the writing of its successor, and after that only
+     * its stamp can show a change.
+     */
     Supplier<byte @Nullable []> check(@Nullable FileVersion seen) {
         Supplier<byte @Nullable []> digest = () -> {
             try {
@@ -76,7 +83,10 @@ final class FileSwap {
         return renamed;
     }
 
-    /** Like {@link #replace}, for a file that the log does not account for. Returns where that is kept, or null. */
+    /**
+     * Like {@link #replace}, for a file whose content the log does not hold, and which is therefore moved to
+     * {@code kept/}. Returns its path there, or null if nothing was replaced.
+     */
     @Nullable
     Path replaceKeeping(Path temporary, FileVersion seen, Supplier<byte @Nullable []> check, long shownSeq)
             throws IOException {
@@ -99,7 +109,10 @@ final class FileSwap {
         return copy != null ? copy : keepLink(CORRUPT, shownSeq, seen.stamp().fingerprint());
     }
 
-    /** A link that outlived its publish holds a known version, or else something that must not be lost. */
+    /**
+     * Clears away the link that an interrupted publish has left. If it holds content that is neither the current file
+     * nor a noted version, that is somebody's save, and it is kept.
+     */
     void settleLink(PublishNotes notes) throws IOException {
         FileVersion linked = FileVersion.of(link);
         if (linked != null
@@ -124,7 +137,8 @@ final class FileSwap {
             Files.createLink(link, file);
             return true;
         } catch (FileSystemException | UnsupportedOperationException e) {
-            // Not every filesystem has hard links, and not every user may make one. The last check remains.
+            // Not every filesystem has hard links, and not every user may make one. Then only the check just before the
+            // rename protects a save.
             return false;
         }
     }
@@ -139,7 +153,8 @@ final class FileSwap {
                 }
                 continue;
             }
-            // Read before the slow sync, so that a change of access meanwhile does not pass for our own.
+            // The new file's access is read before the slow sync. Otherwise a chmod during the sync would be noted as
+            // what foldlog itself had set.
             AccessTemplate template = new AccessTemplate(directory);
             String status;
             try {

@@ -5,7 +5,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** The canonical file as it was at one look. */
+/** The stamp and the SHA-256 digest that a file had when it was read. */
 public record FileVersion(FileStamp stamp, byte[] digest) {
     /** Returns null if there is no file. */
     public static @Nullable FileVersion of(Path file) throws IOException {

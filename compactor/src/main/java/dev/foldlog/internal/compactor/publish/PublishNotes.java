@@ -2,35 +2,28 @@ package dev.foldlog.internal.compactor.publish;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.base.bytes.ByteSink;
-import dev.foldlog.internal.base.bytes.ByteSource;
-import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.log.disk.Access;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.HardLinks;
 import dev.foldlog.internal.log.disk.NewFile;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file {@code published}: which versions of the canonical file the log accounts for, because it published them or took
- * them in. It is a ring of 72-byte notes, each with its own CRC, written in place under the file's guard. A lost note only
- * makes a known version look like an edit.
+ * The versions of the canonical file that the log accounts for, because foldlog published them or took them in as
+ * edits. A version without a note is an edit. So a lost note only makes a known version look like an edit.
+ *
+ * <p>An instance is a snapshot of the file {@code published}, whose bytes {@link NoteRing} describes. Whoever adds a
+ * note holds the canonical file's guard.
  */
 public final class PublishNotes {
-    private static final int SLOTS = 1024;
-    private static final int NOTE_BYTES = 72;
+    // The values of Note.pauseMillis that mark the other kinds of note.
     private static final int UNDER_WAY = -1;
     private static final int WHOLE_EDIT = -2;
     private static final int PARTIAL_EDIT = -3;
@@ -38,9 +31,12 @@ public final class PublishNotes {
     /**
      * One version of the file.
      *
-     * @param seq the state that it shows; for an edit that differs from every state, the last that the file showed before it
-     * @param fingerprint of its size, time and inode, which spares readers a digest
-     * @param pauseMillis how long compactors rest after a publish; or, below zero, which other kind of note this is
+     * @param number counts the notes, from 0
+     * @param seq the state that the version shows. For an edit that equals no state, it is the seq that the file showed
+     *     before the edit.
+     * @param fingerprint a hash of the file's size, time and inode, by which readers know the version without a digest
+     * @param pauseMillis how long to wait after this publish before the next in the background. A negative value marks
+     *     a publish that is under way, or an edit.
      */
     public record Note(long number, long seq, long timeMillis, byte[] digest, long fingerprint, int pauseMillis) {
         /** Returns whether the version is known to have reached the canonical path. */
@@ -53,17 +49,21 @@ public final class PublishNotes {
             return pauseMillis < UNDER_WAY;
         }
 
-        /** Returns whether the version holds just the data of its seq. */
+        /**
+         * Returns whether the version holds exactly the data of its seq. A save that was merged or partly held back
+         * does not.
+         */
         public boolean showsState() {
             return pauseMillis != PARTIAL_EDIT;
         }
     }
 
     private final Path file;
-    private final List<Note> newestFirst = new ArrayList<>();
+    private final List<Note> newestFirst;
 
     private PublishNotes(Path file) {
         this.file = file;
+        this.newestFirst = NoteRing.read(file);
     }
 
     /** Returns whether another program has changed the file since it was published. A missing file is no edit. */
@@ -77,7 +77,7 @@ public final class PublishNotes {
 
     /** Returns the note of the version at the canonical path, or null if that is missing or edited. */
     public static @Nullable Note shownByFile(StoreDirectory directory) throws IOException {
-        // A publish meanwhile must not pass for an edit.
+        // A publish between the reads would look like an edit, so a file that changes meanwhile is looked at again.
         for (int look = 0; look < 3; look++) {
             FileStamp stamp = FileStamp.of(directory.file());
             Note last = read(directory).lastDone();
@@ -94,28 +94,7 @@ public final class PublishNotes {
     }
 
     public static PublishNotes read(StoreDirectory directory) {
-        PublishNotes notes = new PublishNotes(directory.published());
-        try (InputStream in = Files.newInputStream(notes.file)) {
-            byte[] bytes = in.readNBytes(SLOTS * NOTE_BYTES);
-            for (int at = 0; at + NOTE_BYTES <= bytes.length; at += NOTE_BYTES) {
-                ByteSource slot = new ByteSource(bytes, at, at + NOTE_BYTES);
-                if (slot.readInt() == Digests.crc(bytes, at + Integer.BYTES, at + NOTE_BYTES)) {
-                    notes.newestFirst.add(new Note(
-                            slot.readLong(),
-                            slot.readLong(),
-                            slot.readLong(),
-                            slot.readBytes(Digests.SHA256_BYTES),
-                            slot.readLong(),
-                            slot.readInt()));
-                }
-            }
-        } catch (NoSuchFileException e) {
-            return notes;
-        } catch (IOException e) {
-            throw new StoreIoException("read " + notes.file, e);
-        }
-        notes.newestFirst.sort((a, b) -> Long.compare(b.number, a.number));
-        return notes;
+        return new PublishNotes(directory.published());
     }
 
     public List<Note> newestFirst() {
@@ -132,7 +111,7 @@ public final class PublishNotes {
         return null;
     }
 
-    /** Returns the last version that foldlog itself put there. */
+    /** Returns the last version that foldlog itself wrote, as opposed to an edit that it took in. */
     public @Nullable Note lastPublished() {
         return newestFirst.stream()
                 .filter(note -> note.done() && !note.isEdit())
@@ -151,7 +130,7 @@ public final class PublishNotes {
         return note == null ? 0 : note.seq;
     }
 
-    /** Returns the highest seq that was on disk when a note was made. */
+    /** Returns the highest seq in any note. The log was on disk up to there when that note was made. */
     public long highestSeq() {
         long highest = 0;
         for (Note note : newestFirst) {
@@ -160,7 +139,10 @@ public final class PublishNotes {
         return highest;
     }
 
-    /** Returns the note of a file that nobody has edited: the last one done, or one since whose outcome is unknown. */
+    /**
+     * Returns the note that has this digest, or null if the file is an edit. Only the last finished note and unfinished
+     * later ones count, because going back to an older version is an edit too.
+     */
     public @Nullable Note explain(byte[] digest) {
         return explain(digest, 0);
     }
@@ -190,14 +172,19 @@ public final class PublishNotes {
         return note;
     }
 
-    /** Notes an edit that the log has taken in, durably. This is not synced: taking it in again changes nothing. */
+    /**
+     * Notes an edit that is durably in the log. The note itself is not synced: if it is lost, the edit is taken in
+     * again, which changes nothing.
+     *
+     * @param whole whether the saved file holds exactly the data of {@code seq}
+     */
     public Note tookIn(
             Disk disk, Access access, long seq, boolean whole, byte[] digest, long fingerprint, long nowMillis)
             throws IOException {
         return add(disk, access, seq, nowMillis, digest, fingerprint, whole ? WHOLE_EDIT : PARTIAL_EDIT);
     }
 
-    /** Notes that the file has the bytes of a known version, under this stamp. */
+    /** Notes that the file has the bytes of a known version under a new stamp, as it does after a touch or a copy. */
     public Note renew(Disk disk, Access access, Note known, long fingerprint) throws IOException {
         return add(
                 disk,
@@ -227,7 +214,10 @@ public final class PublishNotes {
         return note;
     }
 
-    /** Notes that the version is in place. This is not synced: without it, the one before merely counts as ours too. */
+    /**
+     * Notes that the version is in place. This is not synced. If it is lost, the only effect is that the version before
+     * is not seen as an edit either.
+     */
     public void finish(Disk disk, Note note, long nowMillis, Duration pause) throws IOException {
         Note done = new Note(note.number, note.seq, nowMillis, note.digest, note.fingerprint, (int)
                 Math.min(Integer.MAX_VALUE, pause.toMillis()));
@@ -235,7 +225,10 @@ public final class PublishNotes {
         newestFirst.replaceAll(other -> other.number == note.number ? done : other);
     }
 
-    /** A copy of the store that was made with hard links keeps the notes that are true of it. */
+    /**
+     * Replaces the file of notes by a private copy. If the store was copied with hard links, writing in place would
+     * also change the notes of that other store.
+     */
     private void takeOwnCopy(Disk disk) throws IOException {
         Path copy = file.resolveSibling(file.getFileName() + ".new");
         Files.deleteIfExists(copy);
@@ -245,24 +238,9 @@ public final class PublishNotes {
     }
 
     private void write(Disk disk, Note note) throws IOException {
-        byte[] fields = new ByteSink(NOTE_BYTES)
-                .putLong(note.number)
-                .putLong(note.seq)
-                .putLong(note.timeMillis)
-                .put(note.digest)
-                .putLong(note.fingerprint)
-                .putInt(note.pauseMillis)
-                .copy();
-        byte[] slot = new ByteSink(NOTE_BYTES)
-                .putInt(Digests.crc(fields, 0, fields.length))
-                .put(fields)
-                .finish();
         if (HardLinks.isShared(file)) {
             takeOwnCopy(disk);
         }
-        try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
-            out.seek(note.number % SLOTS * NOTE_BYTES);
-            disk.write(file, out, slot, 0, slot.length);
-        }
+        NoteRing.write(disk, file, note);
     }
 }

@@ -34,10 +34,11 @@ import org.jspecify.annotations.Nullable;
  * <table>
  *   <caption>The steps, and what follows a crash after each</caption>
  *   <tr><td>1. Write and sync a temporary file.</td><td>The next publisher deletes it.</td></tr>
- *   <tr><td>2. Note its seq and digest.</td><td>Both the old file and the new count as ours.</td></tr>
+ *   <tr><td>2. Note its seq and digest.</td><td>Neither the old file nor the new is taken for an edit.</td></tr>
  *   <tr><td>3. Link the target into kept/, and check it again.</td><td>The next publisher checks the link.</td></tr>
  *   <tr><td>4. Rename, and sync the directory.</td><td>As after 2 and 3.</td></tr>
- *   <tr><td>5. Drop the link, or keep it if the log lacks it; finish the note.</td><td>Nothing is left to do.</td></tr>
+ *   <tr><td>5. Drop the link, or keep it if the log lacks its content. Finish the note.</td>
+ *       <td>Nothing is left to do.</td></tr>
  * </table>
  */
 public final class Publisher {
@@ -66,7 +67,7 @@ public final class Publisher {
         this.swap = new FileSwap(directory, options);
     }
 
-    /** Deals with what a publisher that died has left. */
+    /** Clears away the temporary files and the link that a crashed publisher has left. */
     public void tidy(PublishNotes notes) throws IOException {
         Files.deleteIfExists(staging);
         Files.deleteIfExists(temporary);
@@ -74,11 +75,12 @@ public final class Publisher {
     }
 
     /**
-     * Makes the file show a state that is on disk. Returns false, with nothing replaced, if the file changed meanwhile.
+     * Makes the file show {@code view}, whose log must be on disk. Returns false, with nothing replaced, if the file
+     * changed meanwhile.
      *
-     * @param seen what is at the path, if anything
-     * @param note that accounts for it; without one, it is kept
-     * @param onKept is told where
+     * @param seen the file that is to be replaced, or null if there is none
+     * @param note the note of that version. If there is none, the old file is moved to {@code kept/}.
+     * @param onKept is given the old file's path in {@code kept/}
      */
     public boolean publish(
             View view,
@@ -111,7 +113,8 @@ public final class Publisher {
                     published,
                     options.clock().millis());
             boolean hasOtherLinks = !changesNoByte && FileStamp.links(file) > 1;
-            // The draft has the access that the file had at the start, and would undo a chmod or setfacl since.
+            // The draft has the access that the file had at the start. If a chmod or setfacl has changed that since,
+            // the rename would undo the change, so this attempt is given up.
             if (changesNoByte
                     ? !Arrays.equals(check.get(), digest)
                     : !status.equals(template.status()) || !replace(seen, note == null, check, shownSeq, onKept)) {
@@ -126,7 +129,7 @@ public final class Publisher {
         return true;
     }
 
-    /** Warns once in the life of the store, since a backup that links the file every night would otherwise repeat it. */
+    /** Warns only once in the life of the store. A nightly backup by hard links would otherwise repeat the warning. */
     private void warnOfPartedLinks() throws IOException {
         Path warned = directory.path().resolve("links-parted");
         if (!Files.exists(warned)) {
@@ -139,8 +142,9 @@ public final class Publisher {
     }
 
     /**
-     * A file's time moves in ticks of some milliseconds, so a save in place just after the rename could leave the stamp as
-     * it is. Set back by a microsecond, the time is one that no later write gives.
+     * Gives the draft its time and access, syncs it, and returns its stamp. File times move in ticks of some
+     * milliseconds, so a save in place just after the rename could leave the stamp unchanged. The time is therefore set
+     * back by a microsecond, to a value that no later write can give.
      */
     private FileStamp finish(NewFile draft, Access access) throws IOException {
         Instant written = Files.getLastModifiedTime(temporary).toInstant();

@@ -14,15 +14,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The files that a publish has replaced while a program may still be writing into them. The very inode goes to
- * {@code kept/}, so that a slow save ends up there, and a note in {@code watched/} says to look at it again.
+ * The files that a publish has replaced while a program may still be writing into them. Such a file is renamed into
+ * {@code kept/}, not copied, so the rest of a slow save still reaches it. A note in {@code watched/} says that it must
+ * be looked at again.
  */
 public final class ReplacedFiles {
     /**
      * One file in {@code kept/}.
      *
-     * @param publishedSeq what the canonical file showed before this was written
-     * @param fingerprint of the file when it was last read
+     * @param publishedSeq the seq that the canonical file showed before this save was written into it
+     * @param fingerprint the file's {@link FileStamp#fingerprint} when it was last read, or 0 if it has not been read
      */
     public record Watched(Path file, long publishedSeq, long fingerprint) {}
 
@@ -48,13 +49,13 @@ public final class ReplacedFiles {
                             Long.parseLong(fields.group(2))));
                 }
             } catch (NoSuchFileException expected) {
-                // A writer has just dealt with it.
+                // A writer has stopped watching that file since the listing.
             }
         }
         return watched;
     }
 
-    /** Starts or goes on watching a file. The caller holds the file's guard, here and in {@link #forget}. */
+    /** Starts watching a file, or updates its note. The caller of this or {@link #forget} holds the file's guard. */
     public void watch(Watched watched) throws IOException {
         Path note = notes.resolve(watched.file.getFileName());
         directory.access().createDirectory(notes);

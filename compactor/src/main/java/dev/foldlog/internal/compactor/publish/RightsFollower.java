@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the log no more open than the file between publishes, after a chmod or chown. Thread-safe. */
+/**
+ * Passes a chmod or chown of the file on to the store's directory, without waiting for a publish. Otherwise the log
+ * could stay readable to someone who may no longer read the file. Thread-safe.
+ */
 public final class RightsFollower {
     private final StoreDirectory directory;
     private volatile FileStamp.@Nullable Rights followed;
@@ -16,7 +19,7 @@ public final class RightsFollower {
         this.directory = directory;
     }
 
-    /** Returns whether this has given the log the rights in a stamp of the canonical file. It makes no system call. */
+    /** Returns whether the log already has the rights in this stamp of the canonical file. It makes no system call. */
     public boolean hasFollowed(FileStamp stamp) {
         FileStamp.Rights last = followed;
         return last != null && last.sameAs(stamp.rights());
@@ -31,7 +34,7 @@ public final class RightsFollower {
                 followed = stamp.rights();
             }
         } catch (NoSuchFileException expected) {
-            // The store was deleted, which the writer finds and says in better words.
+            // The store was deleted. The writer will notice that too, and has a clearer message for it.
         } catch (IOException e) {
             throw new StoreIoException("give " + directory.path() + " the access of its file", e);
         }

@@ -37,8 +37,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The best state that the remains of a store give: its checkpoints, then the intact transactions, with the published
- * file standing in for those that were lost before it.
+ * Works out the best state that the remains of a damaged store give. It starts from the checkpoints and replays the
+ * intact transactions. If transactions were lost before the seq that the published file shows, the file's content
+ * stands in for them.
  */
 final class Reconstruction implements Salvage.Visitor {
     private final StoreDirectory directory;
@@ -65,7 +66,7 @@ final class Reconstruction implements Salvage.Visitor {
         return state.view();
     }
 
-    /** Returns what stood in for lost transactions. */
+    /** Describes each source that stood in for lost transactions, for the repair's report. */
     List<String> sources() {
         return sources;
     }
@@ -95,7 +96,10 @@ final class Reconstruction implements Salvage.Visitor {
         }
     }
 
-    /** Adoption gives the same keys each time, so the transactions that followed it fit again. */
+    /**
+     * Replaces a lost start of the log by adopting the kept original, or else the file. Adoption gives the same keys
+     * each time, so the transactions that followed it still apply.
+     */
     private void adoptAgain() throws IOException {
         Path source = Disk.list(directory.kept()).stream()
                 .filter(kept -> kept.getFileName().toString().contains("." + Adoption.ORIGINAL + "."))
@@ -135,7 +139,10 @@ final class Reconstruction implements Salvage.Visitor {
         }
     }
 
-    /** The transaction that made a collection may be among the lost, and then it is made again by the way of users. */
+    /**
+     * Applies an intact transaction. It may write to a collection whose creation was lost. Then its events are redone
+     * as a user's puts and deletes would be, which creates the collection again.
+     */
     private void replay(List<Event> events) {
         Set<String> made = events.stream()
                 .filter(event -> event.collection().equals(Event.LAYOUT))
@@ -170,7 +177,7 @@ final class Reconstruction implements Salvage.Visitor {
                 }
                 state.add(document.events());
             } catch (InvalidInputException | NotFoundException expected) {
-                // Its place is gone for good. The history still shows it.
+                // The record's collection cannot be made again, so the event is left out. The history still shows it.
             }
         }
     }

@@ -11,44 +11,32 @@ import dev.foldlog.internal.log.TailReplacement;
 import dev.foldlog.internal.log.Upgrade;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.disk.StoreDirectory;
-import dev.foldlog.internal.log.frame.Frame;
 import dev.foldlog.internal.log.frame.FrameFiller;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.segment.NewSegment;
-import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.log.transaction.Chain;
-import dev.foldlog.internal.log.transaction.EncodedTransaction;
-import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.log.transaction.Tip;
-import dev.foldlog.internal.log.transaction.TransactionDecoder;
-import dev.foldlog.internal.log.transaction.TransactionEncoder;
 import dev.foldlog.internal.projector.checkpoint.Checkpoint;
 import dev.foldlog.internal.projector.checkpoint.Checkpoints;
 import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.projector.state.BaseLayer;
-import dev.foldlog.internal.projector.state.Batches;
 import dev.foldlog.internal.projector.state.Sandbox;
-import dev.foldlog.internal.projector.state.StateDifference;
-import dev.foldlog.internal.writer.queue.QueueRepair;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces the log from its first damage on. Intact transactions keep their seqs, an empty one stands for each that was
- * lost, and last comes what the checkpoints and the file know beyond them. One rename commits all of it; until then
- * nothing has changed but that copies are in {@code kept/}.
+ * Replaces the log from its first damage on. {@link Reconstruction} works out the best state that is left, and
+ * {@link LogRewrite} writes a log that leads to it. Intact transactions keep their seqs. One rename commits the new
+ * log, and before that the old log is untouched: the damaged files are only copied to {@code kept/}.
  */
 public final class Repair {
-
     private final StoreDirectory directory;
     private final LogOptions options;
     private final List<Checkpoint> checkpoints = new ArrayList<>();
@@ -88,7 +76,10 @@ public final class Repair {
         this.salvage = Salvage.walk(directory, options.disk(), start, witnessedSeq, best);
     }
 
-    /** Returns what {@link #run} would do, a line a step, and nothing for a sound store. It writes nothing. */
+    /**
+     * Returns what {@link #run} would do, one line for each step. The list is empty for a sound store. This writes
+     * nothing.
+     */
     public static List<String> plan(StoreDirectory directory, LogOptions options) {
         try {
             return new Repair(directory, options).steps();
@@ -101,10 +92,10 @@ public final class Repair {
     public static List<String> run(StoreDirectory directory, LogOptions options, Origin origin) {
         directory.requireUsablePlace();
         Upgrade.run(directory, options);
-        try (TailReplacement surgery = new TailReplacement(directory, options)) {
+        try (TailReplacement tail = new TailReplacement(directory, options)) {
             Repair repair = new Repair(directory, options);
             List<String> steps = repair.steps();
-            repair.mend(surgery, origin);
+            repair.carryOut(tail, origin);
             return steps;
         } catch (IOException e) {
             throw new StoreIoException("repair " + directory.path(), e);
@@ -113,6 +104,7 @@ public final class Repair {
         }
     }
 
+    /** Returns the latest stored state that is not after {@code seq}: sound checkpoints, or else the base. */
     private List<Checkpoint> stateUpTo(long seq) {
         List<Checkpoint> chain = checkpoints.stream()
                 .filter(checkpoint -> checkpoint.last().seq() <= seq)
@@ -146,7 +138,7 @@ public final class Repair {
         return steps;
     }
 
-    private void mend(TailReplacement surgery, Origin origin) throws IOException {
+    private void carryOut(TailReplacement tail, Origin origin) throws IOException {
         if (formatDamaged) {
             keep(directory.format(), "format");
             directory.writeFormat(options.disk());
@@ -157,9 +149,15 @@ public final class Repair {
             }
             keep(directory.file(), directory.file().getFileName().toString());
             Forgotten.note(directory, options.disk(), salvage.lastSeq());
-            try (NewSegment segment = surgery.replaceAfter(salvage.sound())) {
-                rewrite(new FrameFiller(segment::append, salvage.sound()), origin);
-                surgery.install(segment);
+            try (NewSegment segment = tail.replaceAfter(salvage.sound())) {
+                LogRewrite rewrite = new LogRewrite(
+                        new FrameFiller(segment::append, salvage.sound()),
+                        origin,
+                        salvage,
+                        new Sandbox(stateUpTo(salvage.sound().seq())));
+                Salvage.walk(directory, options.disk(), start, witnessedSeq, rewrite);
+                rewrite.finish(best.view(), options.clock());
+                tail.install(segment);
             }
             if (damagedBase != null) {
                 keep(damagedBase, damagedBase.getFileName().toString());
@@ -170,72 +168,18 @@ public final class Repair {
             options.disk().syncDirectory(directory.path());
         }
         for (Path file : Checkpoints.files(directory)) {
-            // They hold states that the new log does not pass through.
+            // After a rewrite every checkpoint goes, since it may hold a state that the new log never passes through.
             if (salvage.damaged() || damagedCheckpoints.contains(file)) {
                 Files.delete(file);
             }
         }
-        // Otherwise a power loss could bring the damage back, and stop writes again after the repair was reported.
+        // Without these syncs a power loss could bring back a damaged checkpoint or the damage mark, and so stop writes
+        // again after the repair had been reported.
         if (Files.exists(directory.checkpoints())) {
             options.disk().syncDirectory(directory.checkpoints());
         }
         Files.deleteIfExists(directory.damageMark());
         options.disk().syncDirectory(directory.path());
-    }
-
-    private void rewrite(FrameFiller log, Origin origin) throws IOException {
-        long soundSeq = salvage.sound().seq();
-        Sandbox replayed = new Sandbox(stateUpTo(soundSeq));
-        TransactionDecoder decoder = new TransactionDecoder();
-        Chain chain = new Chain();
-        Salvage.walk(directory, options.disk(), start, witnessedSeq, new Salvage.Visitor() {
-            @Override
-            public void intact(Frame frame) {
-                frame.forEachBody((seq, timeMillis, from, to) -> {
-                    if (seq > replayed.view().seq()) {
-                        List<Event> events = decoder.decode(seq, timeMillis, frame.array(), from, to)
-                                .events();
-                        replayed.add(events);
-                        if (seq > soundSeq) {
-                            log.add(
-                                    new EncodedTransaction(
-                                            Arrays.copyOfRange(frame.array(), from, to),
-                                            chain.summarize(frame.array(), from, to),
-                                            events.stream()
-                                                    .anyMatch(event ->
-                                                            event.collection().equals(Event.LAYOUT))),
-                                    timeMillis);
-                        }
-                    }
-                });
-            }
-
-            @Override
-            public void lost(Salvage.Gap gap) {
-                for (long seq = gap.firstSeq(); seq <= gap.lastSeq(); seq++) {
-                    log.add(
-                            TransactionEncoder.encode(origin, seq == gap.firstSeq() ? List.of(gap.event()) : List.of()),
-                            0);
-                    replayed.add(List.of());
-                }
-            }
-        });
-        Batches restored = new Batches(events -> {
-            log.add(TransactionEncoder.encode(origin, events), options.clock().millis());
-            replayed.add(events);
-        });
-        Set<String> collections = replayed.view().collections();
-        collections.addAll(best.view().collections());
-        StateDifference.between(replayed.view(), best.view(), collections, Cause.REPAIR, restored);
-        restored.flush();
-        QueueRepair.events(Cause.REPAIR, replayed.view(), best.view(), this::isLost)
-                .forEach(restored::add);
-        restored.flush();
-        log.flush();
-    }
-
-    private boolean isLost(long seq) {
-        return salvage.gaps().stream().anyMatch(gap -> gap.firstSeq() <= seq && seq <= gap.lastSeq());
     }
 
     private void keep(Path file, String name) throws IOException {
