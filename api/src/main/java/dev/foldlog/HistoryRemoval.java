@@ -37,7 +37,7 @@ final class HistoryRemoval {
             throw new InvalidInputException(
                     "a store on Kafka cannot erase, since the topic and other hosts keep the record; stop the other hosts, run `foldlog init --leave-kafka`, erase, move onto a new topic, and delete the old topic and the other copies");
         }
-        Erasure.Report report = store.compactor()
+        Erasure.Removed report = store.compactor()
                 .retain(retention -> retention.erase(
                         collection, key, store.reader().settings().origin()));
         List<Path> setAside = setAside(store.reader().directory());

@@ -75,7 +75,7 @@ final class Inspection {
 
     static Verification verify(StoreReader reader, List<String> anchors) {
         reader.catchUp();
-        Verifier.Report report = Verifier.verify(
+        Verifier.Passed report = Verifier.verify(
                 reader.log(), anchors.stream().map(Anchor::parse).toList());
         return new Verification(
                 report.head().seq(),

@@ -2,7 +2,7 @@ package dev.foldlog;
 
 import java.util.Optional;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.compactor.audit.Restore;
+import dev.foldlog.internal.compactor.backup.Restore;
 import dev.foldlog.internal.api.store.StoreReader;
 
 import dev.foldlog.internal.api.store.OpenStore;

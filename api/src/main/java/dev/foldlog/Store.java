@@ -20,7 +20,7 @@ import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.Attempts;
 import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.audit.Backup;
+import dev.foldlog.internal.compactor.backup.Backup;
 import dev.foldlog.internal.compactor.audit.Rebuild;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.state.View;

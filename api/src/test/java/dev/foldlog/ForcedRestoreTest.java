@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.audit.Restore;
+import dev.foldlog.internal.compactor.backup.Restore;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Guard;

@@ -9,7 +9,7 @@ import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.compactor.adopt.Adoption;
 import dev.foldlog.internal.compactor.audit.Anchor;
-import dev.foldlog.internal.compactor.audit.Backup;
+import dev.foldlog.internal.compactor.backup.Backup;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.disk.Disk;

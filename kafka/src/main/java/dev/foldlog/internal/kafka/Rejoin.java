@@ -5,7 +5,7 @@ import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StorePaths;
 import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.audit.Restore;
+import dev.foldlog.internal.compactor.backup.Restore;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;

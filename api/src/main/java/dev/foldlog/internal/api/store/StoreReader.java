@@ -7,7 +7,7 @@ import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.compactor.adopt.Adoption;
-import dev.foldlog.internal.compactor.audit.Backup;
+import dev.foldlog.internal.compactor.backup.Backup;
 import dev.foldlog.internal.compactor.publish.Witnesses;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;

@@ -140,8 +140,7 @@ public final class Adoption {
                     ORIGINAL,
                     logOptions.clock().instant(),
                     new ByteArrayInputStream(text));
-            // If adoption may have dropped records, the file equals no state of the log. Seq 0 has it published at
-            // once.
+            // If adoption may drop comments or duplicates, the file is noted at seq 0, so it is published at once.
             long seq = options.drops() ? 0 : batches.count();
             PublishNotes notes = PublishNotes.read(directory);
             long now = logOptions.clock().millis();

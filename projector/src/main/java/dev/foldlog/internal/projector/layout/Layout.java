@@ -187,6 +187,13 @@ public final class Layout {
         return layoutKey.isEmpty() || layoutKey.startsWith("/");
     }
 
+    /** Returns a key of the layout without the prefix, if any, that stands before its pointer. */
+    public static String pointerIn(String layoutKey) {
+        return layoutKey.startsWith(KEY_FIELD) || layoutKey.startsWith(READY)
+                ? layoutKey.substring(layoutKey.indexOf(':') + 1)
+                : layoutKey;
+    }
+
     public static Event setShape(Cause cause, String pointer, Shape shape) {
         return Event.put(cause, Event.LAYOUT, pointer, shape.encode().toBytes());
     }
