@@ -148,7 +148,7 @@ public final class Json {
         return isObject() ? members().get(name) : null;
     }
 
-    /** Returns a member that foldlog itself wrote, and so must be there. */
+    /** Returns a member that must be there, because this program wrote the JSON itself. */
     public Json require(String name) {
         return requireNonNull(get(name), name);
     }

@@ -6,7 +6,10 @@ import dev.foldlog.internal.base.bytes.ByteSink;
 public final class JsonComments {
     private JsonComments() {}
 
-    /** A line that held only a comment goes with it. Whatever else is wrong stays, for the validator to name. */
+    /**
+     * Removes comments and trailing commas. A line that held only a comment is removed whole. Any other fault is left
+     * in the text, so that the validator can report it.
+     */
     public static byte[] drop(byte[] text) {
         return without(text, false);
     }

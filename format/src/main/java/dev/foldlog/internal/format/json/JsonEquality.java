@@ -38,7 +38,7 @@ public final class JsonEquality {
         return a != null && b != null && a.compareTo(b) == 0;
     }
 
-    /** Returns the exact value of a number, or null if it is none or too large to compute with. */
+    /** Returns the exact value of a number, or null if the value is no number or is too large to compute with. */
     public static @Nullable BigDecimal decimal(Json value) {
         if (!value.isNumber() || value.text().length() > LONGEST_NUMBER) {
             return null;

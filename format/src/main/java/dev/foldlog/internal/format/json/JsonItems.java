@@ -5,7 +5,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Steps through the members of an object or the elements of an array, and says where each part of one lies.
+ * Steps through the members of an object or the elements of an array, and gives the offsets of each item's parts.
  *
  * <pre>
  *  ,   "name" : value   ,
@@ -33,7 +33,10 @@ public final class JsonItems {
         this.delimiter = opening;
     }
 
-    /** Returns the item that follows the bracket or comma at {@code delimiter}. Its index is 0 if it is the first, else 1. */
+    /**
+     * Returns the item that follows the bracket or comma at {@code delimiter}. The items before it are not counted, so
+     * its {@link #index} is 0 if it is the first item, and otherwise 1.
+     */
     public static JsonItems after(byte[] text, int opening, int delimiter) {
         JsonItems items = new JsonItems(text, opening);
         items.delimiter = delimiter;

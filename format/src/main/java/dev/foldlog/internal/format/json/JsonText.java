@@ -6,7 +6,7 @@ import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.base.bytes.LittleEndian;
 import java.util.HexFormat;
 
-/** Walks and spells valid JSON without building a tree. */
+/** Finds the ends of tokens in valid JSON, and quotes and unquotes strings, without building a tree. */
 public final class JsonText {
     private static final long ONES = 0x0101010101010101L;
 
@@ -41,12 +41,13 @@ public final class JsonText {
         return at + 1;
     }
 
-    /** Returns the first quote, backslash, control or non-ASCII byte, looking at eight bytes a step. */
+    /** Returns the offset of the first quote, backslash, control or non-ASCII byte. It reads eight bytes at a time. */
     static int skipPlain(byte[] text, int from, int to) {
         int at = from;
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
             long word = LittleEndian.longAt(text, at);
-            // A subtraction sets the high bit of each byte that was smaller. Only the lowest such byte is sure.
+            // Each subtraction sets the high bit of the bytes that are smaller than what is subtracted. A borrow can
+            // also mark the bytes above such a byte, so only the lowest mark is used.
             long marks = (word | (word - ' ' * ONES) | ((word ^ '"' * ONES) - ONES) | ((word ^ '\\' * ONES) - ONES))
                     & (ONES << 7);
             if (marks != 0) {
@@ -59,7 +60,7 @@ public final class JsonText {
         return at;
     }
 
-    /** Returns the first line feed, or {@code to}, looking at eight bytes a step. */
+    /** Returns the offset of the first line feed, or {@code to} if there is none. It reads eight bytes at a time. */
     public static int endOfLine(byte[] text, int from, int to) {
         int at = from;
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
@@ -74,7 +75,7 @@ public final class JsonText {
         return at;
     }
 
-    public static int endOfValue(byte[] text, int from) {
+    static int endOfValue(byte[] text, int from) {
         if (text[from] == '"') {
             return endOfString(text, from);
         }

@@ -195,7 +195,7 @@ public final class JsonValidator {
                 endsHere() ? new SourceText.EndsEarly() : null);
     }
 
-    /** Returns whether nothing follows but white space, or the start of a word. */
+    /** Returns whether the text was cut short here: only white space follows, or part of true, false or null. */
     private boolean endsHere() {
         return JsonText.skipSpace(text, at) >= end
                 || Arrays.stream(WORDS)

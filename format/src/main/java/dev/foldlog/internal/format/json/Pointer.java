@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A JSON Pointer, by RFC 6901.
  *
- * @param byKeys whether digits within an array are an item's key, as in the log, rather than its index
+ * @param byKeys whether a segment of digits within an array is an item's key, rather than its index
  */
 public record Pointer(List<String> segments, String text, boolean byKeys) {
     public static final Pointer ROOT = new Pointer(List.of(), "", false);
@@ -33,12 +33,15 @@ public record Pointer(List<String> segments, String text, boolean byKeys) {
         return new Pointer(List.copyOf(segments), text, false);
     }
 
-    /** Reads the name under which the log knows a collection. */
+    /** Parses a pointer whose segments are all keys, even where they are digits within an array. */
     public static Pointer stored(String text) {
         return new Pointer(parse(text).segments, text, true);
     }
 
-    /** Reads what users may write for a collection: a top-level name, or a pointer. */
+    /**
+     * Parses what users may write to name a collection, which is an object or an array of records: either the name of a
+     * top-level member, or a pointer.
+     */
     public static Pointer ofCollection(String nameOrPointer) {
         Limits.checkText("the collection's name", nameOrPointer);
         Pointer pointer = parse(
@@ -61,15 +64,27 @@ public record Pointer(List<String> segments, String text, boolean byKeys) {
         return parse(pointer).last();
     }
 
+    /** Returns the words for a collection in a message. */
+    public static String describe(String pointer) {
+        return pointer.isEmpty() ? "the top level" : JsonText.quoted(collectionName(pointer));
+    }
+
     public static String child(String pointer, String segment) {
         return pointer + "/" + segment.replace("~", "~0").replace("/", "~1");
     }
 
     /** Returns the array index that a segment spells, or -1. */
     public static int index(String segment) {
-        boolean digits =
-                !segment.isEmpty() && segment.length() <= 9 && segment.chars().allMatch(c -> c >= '0' && c <= '9');
-        return digits && (segment.length() == 1 || segment.charAt(0) != '0') ? Integer.parseInt(segment) : -1;
+        int length = segment.length();
+        if (length == 0 || length > 9 || (length > 1 && segment.charAt(0) == '0')) {
+            return -1;
+        }
+        for (int i = 0; i < length; i++) {
+            if (segment.charAt(i) < '0' || segment.charAt(i) > '9') {
+                return -1;
+            }
+        }
+        return Integer.parseInt(segment);
     }
 
     /** Returns the member or element that one segment names, or null. */
@@ -85,6 +100,16 @@ public record Pointer(List<String> segments, String text, boolean byKeys) {
 
     public boolean isRoot() {
         return segments.isEmpty();
+    }
+
+    /** Returns whether any segment could be an array index. Whether it is one depends on the document. */
+    public boolean mayHoldIndex() {
+        for (int i = 0; i < segments.size(); i++) {
+            if (index(segments.get(i)) >= 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public String last() {

@@ -11,15 +11,15 @@ import java.util.Locale;
 public final class SourceText {
     private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
-    /** Marks an error that {@code init --drop-comments} would avoid, so that adoption can say so. */
+    /** The cause of an error that dropping comments and trailing commas would avoid. Callers can suggest that. */
     public static final class Droppable extends Exception {}
 
-    /** Marks an error that more text could have mended, as when a save was cut short. */
+    /** The cause of an error that more text could have mended, as when a file was only partly written. */
     public static final class EndsEarly extends Exception {}
 
     private SourceText() {}
 
-    /** Refuses a key that is past the limit, and says where it stands. */
+    /** Returns a key, or refuses one that breaks the limits on keys, naming its line and column. */
     public static String checkKey(String source, String key, byte[] text, int offset) {
         try {
             return Limits.checkText("a key", key);
@@ -93,7 +93,7 @@ public final class SourceText {
         return length;
     }
 
-    /** Names the cause for a file that Windows tools saved as "Unicode". */
+    /** Refuses a text in UTF-16 or UTF-32 with a message that says so. Windows tools save those as "Unicode". */
     public static void refuseUtf16(String source, byte[] text) {
         if (isUtf16(text)) {
             throw new InvalidInputException(source + " is in UTF-16 or UTF-32; save it as UTF-8");

@@ -6,9 +6,13 @@ import java.util.BitSet;
 public final class RisingRun {
     private RisingRun() {}
 
-    /** Returns the indexes of a longest run of rising values, in O(n log n). Negative values are left out. */
+    /**
+     * Returns the indexes of a longest strictly rising subsequence, in O(n log n). Its values need not be adjacent.
+     * Negative values are never part of it.
+     */
     public static BitSet longest(int[] values) {
-        // For each length, the index at which the run of that length with the lowest last value ends.
+        // ends[n] is the index of the last value of the best run of n + 1 values so far. The best run is the one whose
+        // last value is lowest, because that is the easiest to extend.
         int[] ends = new int[values.length];
         int[] previous = new int[values.length];
         int longest = 0;

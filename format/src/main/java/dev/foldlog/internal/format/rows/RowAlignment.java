@@ -8,19 +8,21 @@ import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 
 /**
- * Says which rows of an array without keys are which, in O(n log n) however much has changed. Equal rows are paired in
- * order; the longest run of pairs that agrees on order anchors the rest; and between two anchors, what is left on both
- * sides is paired as edits, each with the row that it is most like.
+ * Matches the rows of two versions of an array that has no keys, in O(n log n) however much has changed.
+ *
+ * <p>First, equal rows are paired, in order. The longest sequence of pairs that is in the same order in both versions
+ * gives the anchors. Then the rows that are still unpaired between two anchors are taken for edits, and each is paired
+ * with the row on the other side that it is most like.
  */
 public final class RowAlignment {
-    /** How far ahead an edited row is looked for. */
+    /** How many rows may be skipped in the search for the other version of an edited row. */
     private static final int REACH = 32;
 
     private RowAlignment() {}
 
     /**
-     * Returns, for each new row, the index of the old row that it is, or -1. No row is held on to, so the lists may read
-     * them on demand.
+     * Returns, for each new row, the index of the old row that it matches, or -1 if it was inserted. No row is kept in
+     * memory, so the lists may read their rows on demand.
      */
     public static int[] align(List<byte[]> oldRows, List<byte[]> newRows) {
         int[] matches = new int[newRows.size()];
@@ -62,7 +64,7 @@ public final class RowAlignment {
         return matches;
     }
 
-    /** Returns each row's checksum above its index, sorted.  */
+    /** Returns a sorted array with one number for each row: its checksum in the high half, its index in the low. */
     private static long[] hashed(List<byte[]> rows, int from, int to) {
         long[] hashes = new long[to - from];
         Arrays.setAll(hashes, i -> {
@@ -73,7 +75,10 @@ public final class RowAlignment {
         return hashes;
     }
 
-    /** Returns the old rows that were paired. Among many rows some share a checksum by chance, so each pair is checked. */
+    /**
+     * Pairs equal rows in {@code matches}, and returns the old rows that were paired. Rows with equal checksums are
+     * also compared, because among many rows some share a checksum by chance.
+     */
     private static BitSet pairEqual(
             long[] oldRows, long[] newRows, BiPredicate<Integer, Integer> equal, int[] matches) {
         BitSet taken = new BitSet();
@@ -89,7 +94,10 @@ public final class RowAlignment {
         return taken;
     }
 
-    /** Pairs, in order, each row of the shorter side with the most similar that leaves enough for the others. */
+    /**
+     * Pairs the unpaired rows between two anchors, keeping their order. Each row of the side with fewer rows gets the
+     * most similar row of the other side, among those that leave enough rows for the rest.
+     */
     private static void pairEdits(
             List<byte[]> oldRows, int[] oldGap, List<byte[]> newRows, int[] newGap, int[] matches) {
         boolean fewerOld = oldGap.length < newGap.length;

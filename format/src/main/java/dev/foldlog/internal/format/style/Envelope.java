@@ -4,11 +4,12 @@ import dev.foldlog.internal.format.json.Json;
 import java.util.Locale;
 
 /**
- * What holds for the file as a whole.
+ * The properties of a file as a whole: its format, and the text around its data.
  *
  * @param prefix what comes before the data: a byte order mark, white space
  * @param suffix what comes after it, such as the final newline
- * @param blank whether the file was adopted with nothing but its prefix, and so stays until the first write
+ * @param blank whether the file held nothing but its prefix when it was first read. It is then written that way until
+ *     it gets some data.
  */
 public record Envelope(Format format, String prefix, String suffix, boolean blank) {
     public Json encode() {

@@ -3,7 +3,7 @@ package dev.foldlog.internal.format.style;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/** The syntax of the canonical file. */
+/** The syntax of a file. */
 public enum Format {
     JSON,
     TDL;

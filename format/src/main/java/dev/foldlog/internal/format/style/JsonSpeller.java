@@ -9,7 +9,10 @@ import dev.foldlog.internal.format.json.SourceText;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Notes each part of an item that its container's style would spell differently. Not thread-safe. */
+/**
+ * Finds an item's {@link Spelling}: the parts of its text that differ from what its container's {@link Style} would
+ * produce. Not thread-safe.
+ */
 public final class JsonSpeller {
     private final String source;
     private final byte[] text;
@@ -20,7 +23,13 @@ public final class JsonSpeller {
         this.text = text;
     }
 
-    /** {@code name} is null in an array. Of an item that is a collection itself, only the surroundings are noted. */
+    /**
+     * Returns the spelling of the current item.
+     *
+     * @param name the member's name, or null in an array
+     * @param isCollection whether the caller spells the items of this value one by one. If so, only the text around the
+     *     value is noted.
+     */
     public Spelling of(JsonItems item, @Nullable String name, Style style, boolean isCollection) {
         expected.putAscii(item.index() == 0 ? style.open() : style.separator());
         byte[] gap = unlessExpected(item.gapStart(), item.start());

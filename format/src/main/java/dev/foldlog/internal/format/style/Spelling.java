@@ -5,8 +5,11 @@ import dev.foldlog.internal.base.bytes.ByteSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record's value as the log stores it. Mostly that is just its compact JSON. A record that is itself a collection, or
- * that was adopted in a spelling which its container's style would not give back, is stored as
+ * One item of a container: its value, and whatever else is needed to write its text back byte for byte.
+ *
+ * <p>Most items are written just as their container's {@link Style} says, and are encoded as their compact JSON alone.
+ * Two kinds need more: an item that is written in another way, and a collection, which is a container whose own items
+ * are kept one by one. They are encoded as
  *
  * <pre>
  * 0x01 present:u8 [sized(compact)] [sized(gap)] [sized(head)] [sized(text)] [sized(tail)]
@@ -14,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * where bits 0 to 4 of {@code present} say which parts follow. A part that is absent takes the container's style.
  *
- * @param compact null if the record is a collection, whose records hold the value
+ * @param compact the value without white space; null for a collection, whose own items hold the value
  * @param gap the white space before the item
  * @param head the member's name and colon
- * @param text the value
+ * @param text the value as it was written
  * @param tail the white space before the next comma
  */
 public record Spelling(
@@ -30,12 +33,12 @@ public record Spelling(
 
     private static final int MARKER = 1;
 
-    public static Spelling decode(byte[] stored) {
-        if (isPlain(stored)) {
-            return new Spelling(stored, null, null, null, null);
+    public static Spelling decode(byte[] encoded) {
+        if (isPlain(encoded)) {
+            return new Spelling(encoded, null, null, null, null);
         }
-        ByteSource in = new ByteSource(stored, 2, stored.length);
-        int present = stored[1];
+        ByteSource in = new ByteSource(encoded, 2, encoded.length);
+        int present = encoded[1];
         return new Spelling(
                 part(in, present, 0),
                 part(in, present, 1),
@@ -44,16 +47,22 @@ public record Spelling(
                 part(in, present, 4));
     }
 
-    /** Returns the compact JSON of a stored value, or null if it stands for a collection. */
-    public static byte @Nullable [] compactOf(byte[] stored) {
-        return isPlain(stored) ? stored : part(new ByteSource(stored, 2, stored.length), stored[1], 0);
+    /** Returns the compact JSON of an encoded item, or null if it stands for a collection. */
+    public static byte @Nullable [] compactOf(byte[] encoded) {
+        return isPlain(encoded) ? encoded : part(new ByteSource(encoded, 2, encoded.length), encoded[1], 0);
     }
 
-    public static boolean isPlain(byte[] stored) {
-        return stored[0] != MARKER;
+    /** Returns whether an encoded item stands for a collection, and so holds no value. It copies nothing. */
+    public static boolean isCollection(byte[] encoded) {
+        return !isPlain(encoded) && (encoded[1] & 1) == 0;
     }
 
-    /** Returns this item with its value handed over to a collection. */
+    /** Returns whether an encoded item is nothing but compact JSON. */
+    public static boolean isPlain(byte[] encoded) {
+        return encoded[0] != MARKER;
+    }
+
+    /** Returns this item as a collection: the text around the value is kept, and the value is left out. */
     public Spelling asCollection() {
         return new Spelling(null, gap, head, null, tail);
     }

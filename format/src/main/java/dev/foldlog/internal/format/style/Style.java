@@ -9,7 +9,7 @@ import dev.foldlog.internal.format.json.Json;
  * { open "a" colon VALUE , separator "b" colon VALUE close }      or      { empty }
  * </pre>
  *
- * @param colon with the white space around it
+ * @param colon the colon after a member's name, with the white space around it
  * @param values how each value is laid out inside
  */
 public record Style(String open, String separator, String close, String empty, String colon, ValueStyle values) {
@@ -20,7 +20,7 @@ public record Style(String open, String separator, String close, String empty, S
 
     /** Returns the style of a new container among this one's values. */
     public Style nested(boolean array) {
-        // Even where values are kept on one line each, a collection gets a line for each of its records.
+        // Even where each value is kept on one line, a new container gets a line for each of its items.
         boolean lines = ValueStyle.breaksLine(separator) && !values.isExpanded();
         return inside(
                 lines ? ValueStyle.expanded(ValueStyle.lastLine(separator), values.unit(), values.colon()) : values,

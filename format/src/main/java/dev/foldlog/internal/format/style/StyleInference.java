@@ -18,7 +18,10 @@ public final class StyleInference {
         this.text = text;
     }
 
-    /** Returns the style of the container from {@code opening} to {@code end}. What it does not show is {@code assumed}. */
+    /**
+     * Returns the style of the container from {@code opening} to {@code end}. Whatever its text gives no example of is
+     * taken from {@code assumed}.
+     */
     public static Style of(byte[] text, int opening, int end, Style assumed) {
         return new StyleInference(text).container(opening, end, assumed);
     }
@@ -54,7 +57,8 @@ public final class StyleInference {
                                         separator.isEmpty() && text[opening] == '[' ? ":" : colon,
                                         separator,
                                         text[opening] == '{' && !ValueStyle.breaksLine(open) ? open : ""));
-        // With one item on one line, only what is inside that item shows whether a space follows a comma.
+        // A container with a single item on one line has no comma of its own, so the commas inside that item decide
+        // whether a space follows a comma.
         boolean single = items.index() == 0 && !ValueStyle.breaksLine(open) && !values.isExpanded();
         return new Style(
                 open,
@@ -65,7 +69,10 @@ public final class StyleInference {
                 values);
     }
 
-    /** Only objects are sampled: formatters put short arrays on one line in any style. */
+    /**
+     * Returns the style that one object shows, if it shows one. Arrays are not sampled, because formatters put short
+     * arrays on one line whatever their style is.
+     */
     private Optional<ValueStyle> sample(int opening, int end, String outerUnit) {
         JsonItems members = new JsonItems(text, opening);
         if (!members.next()) {

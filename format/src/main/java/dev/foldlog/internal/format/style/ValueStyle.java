@@ -17,17 +17,17 @@ public record ValueStyle(String lineStart, String unit, String colon, String com
         return new ValueStyle(lineStart, unit, colon, "", "");
     }
 
-    public static boolean breaksLine(String space) {
+    static boolean breaksLine(String space) {
         return space.indexOf('\n') >= 0 || space.indexOf('\r') >= 0;
     }
 
     /** Returns the last line end of some white space, with the indent after it. */
-    public static String lastLine(String space) {
+    static String lastLine(String space) {
         int lineEnd = Math.max(space.lastIndexOf('\n'), space.lastIndexOf('\r'));
         return space.substring(Math.max(0, space.startsWith("\r\n", lineEnd - 1) ? lineEnd - 1 : lineEnd));
     }
 
-    public boolean isExpanded() {
+    boolean isExpanded() {
         return !lineStart.isEmpty();
     }
 

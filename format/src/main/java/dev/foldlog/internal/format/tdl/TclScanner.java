@@ -9,14 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits text into Tcl's words, and evaluates nothing. CR and CRLF count as LF, as they do when Tcl reads a file. */
 final class TclScanner {
-    /** A word's text lies from {@code start} to {@code end}, with its braces or quotes. */
+    /**
+     * A word, whose text lies from {@code start} to {@code end}, including its braces or quotes.
+     *
+     * @param unescaped its value, or null for a word in braces, whose value is only made when asked for
+     */
     record Word(int start, int end, @Nullable String unescaped) {}
 
     final String source;
     final byte[] text;
     private final int end;
 
-    /** In a list, nothing ends a command and nothing is substituted. */
+    /** Whether the text is a Tcl list rather than a script. In a list, nothing ends a command or is substituted. */
     private final boolean list;
 
     int at;

@@ -7,12 +7,12 @@ import java.util.HexFormat;
 import java.util.StringJoiner;
 
 /** Spells words and lists so that Tcl reads them back unchanged, at any depth. */
-public final class TclWords {
+final class TclWords {
     private static final String SPECIAL = " \\{}[]$\";#";
 
     private TclWords() {}
 
-    public static String spell(String value) {
+    static String spell(String value) {
         boolean bare = !value.isEmpty();
         boolean braces = true;
         int depth = 0;
@@ -38,7 +38,7 @@ public final class TclWords {
     }
 
     /** Returns one spelling for all lists with the same elements. Text that is no list stays as it is. */
-    public static String canonicalList(String list) {
+    static String canonicalList(String list) {
         byte[] text = list.getBytes(UTF_8);
         TclScanner scanner = new TclScanner("the list", text, 0, text.length, true);
         StringJoiner elements = new StringJoiner(" ");
@@ -52,7 +52,10 @@ public final class TclWords {
         }
     }
 
-    /** Half of a surrogate pair counts too, since UTF-8 cannot carry it. */
+    /**
+     * Returns whether a character must be written as an escape: a control character, a byte order mark, or half of a
+     * surrogate pair, which UTF-8 cannot carry.
+     */
     private static boolean isHidden(String value, int index) {
         char character = value.charAt(index);
         if (Character.isSurrogate(character)) {

@@ -11,14 +11,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Steps through the top-level commands of a TDL text. Comments before the first and after the last can stay where they
- * are whatever is written; any other would be lost with its record, and so is refused unless it may be dropped.
+ * Steps through the top-level commands of a TDL text.
+ *
+ * <p>Comments before the first command and after the last are allowed, because they can stay in place however the
+ * commands change. Any other comment would be lost when the command beside it is rewritten, so it is refused unless the
+ * caller allows dropping it.
  */
 public final class TdlReader {
-    /** A body takes two levels of JSON. */
+    /** Each level of bodies takes two levels of JSON, an array and an object, so only half as many fit. */
     private static final int DEEPEST_BODY = Limits.NESTING / 2 - 2;
 
-    /** A command, with where its text lies. */
+    /** A command as JSON, with the offsets of its text. {@code hadComments} says that comments were dropped from it. */
     public record Command(String tag, Json record, int start, int end, boolean hadComments) {}
 
     private final TclScanner scanner;

@@ -15,10 +15,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A command as JSON. Attributes are members, and these stand for the rest:
+ * Converts between a TDL command and a JSON object. Each attribute is a member, and four reserved members hold the
+ * rest:
  *
  * <pre>
- * $tag   the tag, inside a body; at the top level the collection says it
+ * $tag   the tag, inside a body; left out for a top-level command
  * $more  [name, value] pairs, from the first name that repeats or is one of these four
  * $body  the commands of the body
  * $args  the words of a tag that is no XML name
@@ -39,12 +40,15 @@ public final class TdlRecord {
         return XML_NAME.matcher(tag).matches();
     }
 
-    /** Returns the attribute that keys a tag unless users say otherwise. */
+    /** Returns the attribute that identifies a command of this tag unless users name another, or null if none does. */
     public static @Nullable String defaultKey(String tag) {
         return tag.equals("INSTALLER") ? "-name" : tag.equals("FILEINFO") ? "-targets" : null;
     }
 
-    /** Returns the key under which an attribute's value is stored. */
+    /**
+     * Returns the key that an attribute's value stands for. The value of {@code -targets} is a Tcl list, so all
+     * spellings of one list give the same key.
+     */
     public static String key(@Nullable String attribute, String value) {
         return "-targets".equals(attribute) ? TclWords.canonicalList(value) : value;
     }
