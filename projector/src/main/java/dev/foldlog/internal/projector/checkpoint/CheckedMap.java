@@ -19,9 +19,9 @@ final class CheckedMap {
     private final Path file;
     private final long size;
     private final MappedByteBuffer[] regions;
-    /** The CRCs follow the bytes that they cover. */
+    /** How many bytes the CRCs cover. The CRCs are stored right after those bytes, so this is also their offset. */
     private long checkedBytes;
-    /** A race only checks a block twice. */
+    /** Which blocks have passed their check. It needs no lock, because a race only checks a block twice. */
     private boolean[] verified = {};
 
     CheckedMap(Path file) throws IOException {
@@ -29,7 +29,7 @@ final class CheckedMap {
         this.size = Files.size(file);
         this.regions = new MappedByteBuffer[(int) (size >>> REGION_BITS) + 1];
         for (int i = 0; i < regions.length; i++) {
-            // Regions overlap, so that no number straddles two.
+            // Each region overlaps the next by eight bytes, so that a long can always be read from a single region.
             long start = i * REGION_BYTES;
             regions[i] = Mappings.map(file, false, start, Math.min(size - start, REGION_BYTES + Long.BYTES));
         }

@@ -6,6 +6,7 @@ import dev.foldlog.internal.base.bytes.ByteSource;
 import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.log.segment.Bookmark;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.entry.Layer;
 import dev.foldlog.internal.projector.entry.Lookahead;
 import java.io.IOException;
@@ -79,7 +80,7 @@ public final class Checkpoint implements Layer {
             long offset = KeyTable.offset(slot);
             if (KeyTable.mayMatch(slot, hash) && offset >= section.start() && offset < section.end()) {
                 Entry entry = entryAt(offset, map.readLong(offset + 16));
-                // A key that was deleted and inserted again has two entries.
+                // A key that was deleted and inserted again has two entries, so the search goes on past a deleted one.
                 if (entry.key().equals(key)) {
                     if (!entry.deleted()) {
                         return entry;
@@ -93,7 +94,7 @@ public final class Checkpoint implements Layer {
     @Override
     public Iterator<Entry> scan(String collection, long fromPosition) {
         Contents.Section section = contents.sections().get(collection);
-        if (section == null || fromPosition >= Entry.position(last().seq() + 1, 0)) {
+        if (section == null || fromPosition >= Position.startOf(last().seq() + 1)) {
             return Collections.emptyIterator();
         }
         return new Lookahead<>() {
@@ -141,7 +142,10 @@ public final class Checkpoint implements Layer {
         return map.size();
     }
 
-    /** Returns the offset of the last signpost at or before the position. */
+    /**
+     * Returns where to start scanning for a position: the offset of the entry that the last signpost at or before that
+     * position points to.
+     */
     private long seek(Contents.Section section, long position) {
         long offset = section.start();
         for (long low = 0, high = section.signposts() - 1; low <= high && position > 0; ) {

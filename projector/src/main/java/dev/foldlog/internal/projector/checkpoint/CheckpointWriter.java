@@ -21,7 +21,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
-/** Merges runs into one {@link Checkpoint}, in one streaming pass. Only the hash table is held in memory. */
+/** Merges layers into one {@link Checkpoint}, in one streaming pass. Only the hash table is held in memory. */
 public final class CheckpointWriter {
     private static final int BLOCK_BYTES = 1 << CheckedMap.BLOCK_BITS;
     private static final int ENTRIES_PER_SIGNPOST = 64;
@@ -31,7 +31,10 @@ public final class CheckpointWriter {
     private final long[] table;
     private final ByteSink pending = new ByteSink(8 * BLOCK_BYTES);
     private final ByteSink blockCrcs = new ByteSink(64);
-    /** Hashes and offsets on their way to the table. Entered together, their cache misses overlap. */
+    /**
+     * Pairs of hash and offset that wait to be entered in the table. They are entered in batches, so that the processor
+     * can wait for many cache misses at once.
+     */
     private final long[] unindexed = new long[1024];
 
     private int unindexedCount;
@@ -44,14 +47,17 @@ public final class CheckpointWriter {
         this.table = new long[Math.toIntExact(KeyTable.slotsFor(mostEntries))];
     }
 
-    /** Writes the runs that cover the transactions from {@code firstSeq} to {@code last}, less what has expired. */
+    /**
+     * Writes one checkpoint from the layers that cover the transactions from {@code firstSeq} to {@code last}. The
+     * replies of days that are no longer kept are left out.
+     */
     public static void write(OutputStream out, List<? extends Layer> oldestFirst, long firstSeq, Bookmark last)
             throws IOException {
         SortedSet<String> collections = new TreeSet<>();
         long mostEntries = 0;
-        for (Layer run : oldestFirst) {
-            collections.addAll(run.collections());
-            mostEntries += run.entryCount();
+        for (Layer layer : oldestFirst) {
+            collections.addAll(layer.collections());
+            mostEntries += layer.entryCount();
         }
 
         CheckpointWriter writer = new CheckpointWriter(out, firstSeq, mostEntries);
@@ -62,7 +68,9 @@ public final class CheckpointWriter {
                 continue;
             }
             Iterator<Entry> entries = MergedEntries.of(oldestFirst, collection, 0);
-            // A run may allow only one scan of each collection, in order. The list of days sorts before the days.
+            // A layer may allow only one scan of each collection, in the order of their names. So the list of kept days
+            // is buffered, to be both read and written. Its name sorts before those of the days, so it is known in time
+            // to drop them.
             if (collection.equals(Hidden.REPLY_DAYS.collection())) {
                 List<Entry> list = new ArrayList<>();
                 entries.forEachRemaining(list::add);
@@ -74,7 +82,7 @@ public final class CheckpointWriter {
         writer.finish(last, sections);
     }
 
-    private Contents.Section writeSection(String collection, Iterator<Entry> entries, List<? extends Layer> runs)
+    private Contents.Section writeSection(String collection, Iterator<Entry> entries, List<? extends Layer> layers)
             throws IOException {
         long start = offset();
         long written = 0;
@@ -85,7 +93,8 @@ public final class CheckpointWriter {
         while (entries.hasNext()) {
             Entry entry = entries.next();
             boolean bornHere = entry.bornAt() >= firstSeq;
-            // A record that came and went within the range hides nothing in an older checkpoint.
+            // A record that was inserted and deleted within this range is in no older checkpoint, so its deletion need
+            // not be kept.
             if (entry.deleted() && bornHere) {
                 continue;
             }
@@ -108,7 +117,7 @@ public final class CheckpointWriter {
         pending.put(signposts.array(), 0, signposts.size());
         entryCount += written;
         long changedAt =
-                runs.stream().mapToLong(run -> run.changedAt(collection)).max().orElse(0);
+                layers.stream().mapToLong(layer -> layer.changedAt(collection)).max().orElse(0);
         return new Contents.Section(
                 start, end, signposts.size() / Checkpoint.SIGNPOST_BYTES, changedAt, growth, lowestKey, highestKey);
     }
@@ -123,7 +132,8 @@ public final class CheckpointWriter {
 
     private void fillTable() {
         int left = 0;
-        // Those whose first slot is free go in without a branch that would wait for memory.
+        // The first loop enters the entries whose first slot is free, and collects the rest for the second. It has no
+        // branch on the slot's content, because such a branch would wait for each cache miss.
         for (int i = 0; i < unindexedCount; i += 2) {
             long hash = unindexed[i];
             long offset = unindexed[i + 1];

@@ -34,7 +34,10 @@ public final class Checkpoints {
         return list(directory).stream().map(Range::file).toList();
     }
 
-    /** Returns the chain that reaches furthest without passing {@code ceilingSeq}, leaving out the {@code unusable}. */
+    /**
+     * Returns a chain of checkpoints from seq 1, taking the longest one at each step. It leaves out those that pass
+     * {@code ceilingSeq} or are {@code unusable}.
+     */
     public static List<Path> chain(StoreDirectory directory, long ceilingSeq, Set<Path> unusable) throws IOException {
         Map<Long, Range> longestFrom = new HashMap<>();
         for (Range range : list(directory)) {
@@ -59,8 +62,9 @@ public final class Checkpoints {
     }
 
     /**
-     * Returns from which index on the runs should be merged into one. A run is rewritten once seven times its size has
-     * piled up on it, so each record is rewritten a logarithmic number of times, and few runs are ever stacked.
+     * Returns the index of the oldest layer that should be merged with all newer ones. A layer is rewritten once the
+     * newer layers together are seven times its size. So each record is rewritten only a logarithmic number of times,
+     * and the stack stays low.
      */
     public static int mergeFrom(List<? extends Layer> oldestFirst) {
         int from = oldestFirst.size() - 1;

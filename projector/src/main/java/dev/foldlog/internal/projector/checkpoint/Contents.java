@@ -10,7 +10,7 @@ import java.util.Map;
  * The table of contents at the end of a checkpoint.
  *
  * @param firstSeq the first transaction that the checkpoint covers
- * @param last the last one, and where the log goes on after it
+ * @param last the last transaction that it covers, and where the log goes on after that
  * @param checkedBytes how much of the file the block CRCs cover, which is also where they start
  */
 record Contents(
@@ -27,7 +27,10 @@ record Contents(
      */
     record Section(
             long start, long end, long signposts, long changedAt, long growth, String lowestKey, String highestKey) {
-        /** Keys that rise, as most producers' do, are found missing without a look at the table. */
+        /**
+         * Returns false for a key outside this section's range of keys. Most producers make rising keys, so a new key
+         * is found to be missing without reading the hash table.
+         */
         boolean mayHold(String key) {
             return key.compareTo(highestKey) <= 0 && key.compareTo(lowestKey) >= 0;
         }

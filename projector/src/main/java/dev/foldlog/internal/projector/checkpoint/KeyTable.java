@@ -1,6 +1,9 @@
 package dev.foldlog.internal.projector.checkpoint;
 
-/** The arithmetic of a checkpoint's hash table: linear probing, with slots of 24 tag bits over 40 bits of offset + 1. */
+/**
+ * The arithmetic of a checkpoint's hash table, which uses linear probing. The high 24 bits of a slot are bits of the
+ * key's hash, and the low 40 are the entry's offset plus one. An empty slot is zero.
+ */
 final class KeyTable {
     private static final int OFFSET_BITS = 40;
 

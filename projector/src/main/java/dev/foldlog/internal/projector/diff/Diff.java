@@ -17,15 +17,18 @@ import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What changed between two states, field by field. In their order, the steps are an RFC 6902 patch of the whole document. */
+/**
+ * Finds what changed between two states, field by field. Taken in order, the steps are an RFC 6902 patch of the whole
+ * document.
+ */
 public final class Diff {
     /**
-     * One step.
+     * One change. {@code before} is null for a value that was added, and {@code after} for one that was removed.
      *
-     * @param path as a patch needs it, with indexes in arrays
-     * @param place the same with records' keys, as people know them
+     * @param path the pointer to the value as a patch needs it, with indexes in arrays
+     * @param place the same pointer for people to read, with the keys of records in place of their indexes
      */
-    public record Step(
+    public record PatchStep(
             String path,
             String place,
             @Nullable Json before,
@@ -38,22 +41,25 @@ public final class Diff {
         }
     }
 
-    private final Consumer<Step> out;
+    private final Consumer<PatchStep> out;
 
-    private Diff(Consumer<Step> out) {
+    private Diff(Consumer<PatchStep> out) {
         this.out = out;
     }
 
-    public static void between(View from, View to, Consumer<Step> out) {
+    public static void between(View from, View to, Consumer<PatchStep> out) {
         new Diff(out).collection(new Document(from), new Document(to), "", "");
     }
 
     /** Compares two values of one record. Null stands for none. */
-    public static void between(@Nullable Json before, @Nullable Json after, Consumer<Step> out) {
+    public static void between(@Nullable Json before, @Nullable Json after, Consumer<PatchStep> out) {
         new Diff(out).values("", "", before, after);
     }
 
-    /** Streams both sides. A record whose place differs has moved. */
+    /**
+     * Compares one collection without holding either side in memory. An item of an array whose place differs has moved,
+     * and is reported as removed and then added.
+     */
     private void collection(Document from, Document to, String pointer, String path) {
         boolean array = to.view().layout().requireShape(pointer).isArray();
         int index = 0;
@@ -66,7 +72,7 @@ public final class Diff {
         for (Entry old : Order.records(from.view(), pointer)) {
             Entry now = to.view().get(pointer, old.key());
             if (now == null || moved.test(old, now)) {
-                out.accept(new Step(
+                out.accept(new PatchStep(
                         Pointer.child(path, array ? Integer.toString(index) : old.key()),
                         Pointer.child(pointer, old.key()),
                         value(from, pointer, old),
@@ -79,16 +85,16 @@ public final class Diff {
         for (Entry now : Order.records(to.view(), pointer)) {
             Entry old = from.view().get(pointer, now.key());
             int at = index++;
-            boolean plain = Spelling.compactOf(now.value()) != null;
+            boolean plain = !Spelling.isCollection(now.value());
             if (old != null && plain && !moved.test(old, now) && Arrays.equals(old.value(), now.value())) {
                 continue;
             }
             String step = Pointer.child(path, array ? Integer.toString(at) : now.key());
             String place = Pointer.child(pointer, now.key());
             if (old == null || moved.test(old, now)) {
-                out.accept(new Step(step, place, null, value(to, pointer, now)));
+                out.accept(new PatchStep(step, place, null, value(to, pointer, now)));
             } else if (!plain
-                    && Spelling.compactOf(old.value()) == null
+                    && Spelling.isCollection(old.value())
                     && from.view().layout().requireShape(place).kind()
                             == to.view().layout().requireShape(place).kind()) {
                 collection(from, to, place, step);
@@ -107,7 +113,7 @@ public final class Diff {
         } else if (before != null && after != null && before.isArray() && after.isArray()) {
             rows(path, place, before.elements(), after.elements());
         } else if (!JsonEquality.same(before, after)) {
-            out.accept(new Step(path, place, before, after));
+            out.accept(new PatchStep(path, place, before, after));
         }
     }
 

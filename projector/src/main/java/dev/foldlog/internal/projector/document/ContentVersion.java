@@ -4,11 +4,14 @@ import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.base.bytes.LittleEndian;
 
 /**
- * The version that a reader gives a value which an outside edit has set, and the log has not. The next seq would not do: a
- * second edit could take it, and a conditional write would then overwrite a value that its author never saw.
+ * The version of a value that an outside edit has put in the file, but that is not in the log yet. It is a digest of
+ * the value.
+ *
+ * <p>The next seq would not do as that version. A second edit could end up with the same seq, and a conditional write
+ * would then overwrite a value that its author never saw.
  */
 public final class ContentVersion {
-    /** Above every seq, and below the largest integer that JavaScript holds exactly. */
+    /** This bit puts a content version above every seq, and still below the largest exact integer of JavaScript. */
     private static final long MARK = 1L << 52;
 
     private ContentVersion() {}
@@ -17,7 +20,7 @@ public final class ContentVersion {
         return MARK | (LittleEndian.longAt(Digests.sha256().digest(compact), 0) & (MARK - 1));
     }
 
-    static boolean isOne(long version) {
+    static boolean isContentVersion(long version) {
         return version >= MARK;
     }
 }

@@ -1,5 +1,8 @@
 package dev.foldlog.internal.projector.document;
 
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
+import dev.foldlog.internal.projector.render.JsonRenderer;
+import dev.foldlog.internal.projector.adopt.Splitter;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -26,22 +29,31 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view as users see it: collections by their place in the document, and values as compact JSON. Not thread-safe.
+ * Reads a {@link View} as users see it: collections by their path in the document, and values as compact JSON. Not
+ * thread-safe.
  *
- * <p>A path may lead into a value that the log still holds as one record. That value is then split into a collection, in a
- * private draft, so that reading it changes nothing in the store.
+ * <p>A path may lead into a value that the log still holds as one record. That value is then split into a collection,
+ * in a private draft, so that reading it changes nothing in the store.
  */
 public class Document {
 
     private final View base;
     private @Nullable Draft draft;
 
+    /**
+     * A record that was found.
+     *
+     * @param pointer the name under which the log knows the record's collection
+     * @param path null unless the reader's path to that collection goes through an array by index
+     */
+    private record Located(String pointer, Entry stored, @Nullable IndexPath path) {}
+
     public Document(View base) {
         this.base = base;
     }
 
     public static String describe(String pointer) {
-        return pointer.isEmpty() ? "the top level" : JsonText.quoted(Pointer.collectionName(pointer));
+        return Pointer.describe(pointer);
     }
 
     /** Returns the words for a record in a message. */
@@ -49,56 +61,68 @@ public class Document {
         return JsonText.quoted(key) + (collection.isRoot() ? "" : " in " + describe(collection.text()));
     }
 
+    /** Returns the state, with the splits and writes that this document has made. */
     public View view() {
         return draft != null ? draft : base;
     }
 
-    /** Returns the state without this document's own writes. */
+    /** Returns the view that this document was made from, without the splits and writes in its draft. */
     public View base() {
         return base;
     }
 
+    /** Returns a record with its value as compact JSON, or null if there is none. */
     public @Nullable Entry get(Pointer collection, String key) {
-        String pointer = find(collection);
-        Entry entry = pointer == null ? null : stored(pointer, key);
-        return pointer == null || entry == null
-                ? null
-                : through(IndexPath.of(view(), collection, pointer), readable(pointer, entry));
+        Located found = locate(collection, key);
+        return found == null ? null : through(found.path, readable(found.pointer, found.stored));
     }
 
     /** Returns a record's version, or 0 if there is none. */
     public long version(Pointer collection, String key) {
-        String pointer = find(collection);
-        Entry entry = pointer == null ? null : stored(pointer, key);
-        if (pointer == null || entry == null) {
+        Located found = locate(collection, key);
+        if (found == null) {
             return 0;
         }
-        IndexPath path = IndexPath.of(view(), collection, pointer);
-        return path == null ? version(pointer, entry) : path.shown(version(pointer, entry));
+        long own = version(found.pointer, found.stored);
+        return found.path == null ? own : found.path.shown(own);
     }
 
     /**
-     * Returns whether a record is at a version that a reader was given. That may be a {@link ContentVersion}, if the reader
-     * saw an outside edit before the log did.
+     * Returns whether a record is at a version that a reader was given. That may be a {@link ContentVersion}, if the
+     * reader saw an outside edit before the log did.
      */
     public boolean isAt(Pointer collection, String key, long version) {
-        String pointer = find(collection);
-        Entry entry = pointer == null ? null : stored(pointer, key);
-        if (pointer == null || entry == null) {
+        Located found = locate(collection, key);
+        if (found == null) {
             return version == 0;
         }
-        IndexPath path = IndexPath.of(view(), collection, pointer);
-        if (path != null) {
-            return path.means(version, version(pointer, entry)) || path.means(version, contentVersion(pointer, entry));
+        long own = version(found.pointer, found.stored);
+        if (found.path != null) {
+            return found.path.means(version, own) || found.path.means(version, contentVersion(found));
         }
-        return version(pointer, entry) == version
-                || (ContentVersion.isOne(version) && contentVersion(pointer, entry) == version);
+        return own == version || (ContentVersion.isContentVersion(version) && contentVersion(found) == version);
     }
 
-    private long contentVersion(String pointer, Entry stored) {
-        return ContentVersion.of(readable(pointer, stored).value());
+    private @Nullable Located locate(Pointer collection, String key) {
+        // Most reads are of a JSON collection that the log knows by the very path asked for. There the key needs no
+        // translation and the path holds no index, so one look at the layout is enough.
+        Layout layout = view().layout();
+        boolean direct = !layout.isTdl() && layout.isPlainCollection(collection);
+        String pointer = direct ? collection.text() : find(collection);
+        if (pointer == null) {
+            return null;
+        }
+        Entry entry = direct ? view().get(pointer, key) : stored(pointer, key);
+        return entry == null
+                ? null
+                : new Located(pointer, entry, direct ? null : IndexPath.of(view(), collection, pointer));
     }
 
+    private long contentVersion(Located found) {
+        return ContentVersion.of(readable(found.pointer, found.stored).value());
+    }
+
+    /** Returns a record with the version that a reader of an index path is given, or unchanged without a path. */
     private static Entry through(@Nullable IndexPath path, Entry entry) {
         return path == null
                 ? entry
@@ -127,12 +151,12 @@ public class Document {
         if (pointer == null) {
             return 0;
         }
-        // Through an array the same path can come to mean another record, and so another collection.
-        boolean byIndex = collection.segments().stream().anyMatch(segment -> Pointer.index(segment) >= 0);
-        return lastChange(byIndex ? "" : pointer);
+        // When an array's items move, an index leads to another item, and so to another collection. For a path that may
+        // hold an index, any change in the whole document therefore counts.
+        return lastChange(collection.mayHoldIndex() ? "" : pointer);
     }
 
-    /** Returns the key that the log knows a record by. In TDL, several spellings can mean one. */
+    /** Returns the key under which the log knows a record. In TDL, several spellings of a list are the same key. */
     public String storedKey(String pointer, String key) {
         Layout layout = view().layout();
         return layout.isTdl() ? TdlRecord.key(layout.requireShape(pointer).keyField(), key) : key;
@@ -147,7 +171,7 @@ public class Document {
         return resolve(collection, null);
     }
 
-    /** Like {@link #find}, but null as well if the path holds no array index. */
+    /** Like {@link #find}, but also returns null if the path goes through no array by index. */
     public @Nullable String findByIndex(Pointer collection) {
         String pointer = find(collection);
         return pointer == null || IndexPath.of(view(), collection, pointer) == null ? null : pointer;
@@ -164,7 +188,7 @@ public class Document {
     }
 
     private long version(String pointer, Entry stored) {
-        return Spelling.compactOf(stored.value()) != null
+        return !Spelling.isCollection(stored.value())
                 ? stored.version()
                 : Math.max(stored.version(), lastChange(Pointer.child(pointer, stored.key())));
     }
@@ -183,7 +207,14 @@ public class Document {
         return last;
     }
 
-    /** Walks to a collection, splitting each container on the way. In an array, digits are an index and all else a key. */
+    /**
+     * Returns the name under which the log knows a collection. A container on the way that is still held as one record
+     * is split into a collection. Within an array, a segment of digits is an index, unless the pointer is
+     * {@link Pointer#byKeys}, and any other segment is a key.
+     *
+     * @param makeMissing creates a missing collection, given its parent's pointer and its key. If this is null, a
+     *     missing collection makes the result null.
+     */
     protected final @Nullable String resolve(Pointer collection, @Nullable BiConsumer<String, String> makeMissing) {
         Layout layout = view().layout();
         if (layout.isTdl() && collection.segments().size() != 1) {
@@ -223,9 +254,7 @@ public class Document {
                     describe(child) + " is " + Json.of(text).kind() + ", so it cannot be a collection");
         }
         String keyField = text[0] == '[' ? view().layout().plannedKeyField(child) : null;
-        AdoptOptions options = keyField == null
-                ? AdoptOptions.DEFAULT
-                : new AdoptOptions(Map.of(child, keyField), AdoptOptions.Duplicates.REFUSE);
+        AdoptOptions options = AdoptOptions.DEFAULT.withKeyFields(keyField == null ? Map.of() : Map.of(child, keyField));
         Changes moves = event -> draft().add(draft().keeping(event, versionOfPart(event, entry.version())));
         moves.add(Event.put(
                 Cause.SPLIT,
@@ -236,9 +265,12 @@ public class Document {
                 .split(child, 0, text.length, shape.style().nested(text[0] == '['), shape.keyField());
     }
 
-    /** The parts of a value have its version. A digest would not fit them, so there each has its own. */
+    /**
+     * Returns the version of a record that a split makes, which is normally the version of the whole value. But a
+     * {@link ContentVersion} is a digest of the whole and would not match a part, so then each part gets its own.
+     */
     private static long versionOfPart(Event part, long version) {
-        byte[] value = ContentVersion.isOne(version) && !part.hidden() ? Spelling.compactOf(part.value()) : null;
+        byte[] value = ContentVersion.isContentVersion(version) && !part.hidden() ? Spelling.compactOf(part.value()) : null;
         return value == null ? version : ContentVersion.of(value);
     }
 
@@ -252,6 +284,7 @@ public class Document {
         return null;
     }
 
+    /** Returns the member of a record that holds its key, as it is spelled there, or null if there is none. */
     public @Nullable Json id(String pointer, Entry stored, String keyField) {
         return JsonItems.member(readable(pointer, stored).value(), 0, keyField);
     }

@@ -13,7 +13,8 @@ import java.util.Map;
 /**
  * Which records a listing keeps.
  *
- * @param where the text that a scalar must have, whatever its type, by a member's name or a JSON Pointer
+ * @param where the conditions that a record must all meet. Each is a pointer into the record and the text of the scalar
+ *     there. The type does not count, so {@code 1} matches both the number and the string.
  */
 public record Filter(String prefix, List<Map.Entry<Pointer, String>> where) {
     public static Map.Entry<Pointer, String> condition(String field, String text) {

@@ -16,21 +16,29 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A path to a collection that goes through an array by index, such as {@code /users/0}, and the item that it leads to now.
- * Another item may move there whose records have the same versions, so a version must name the item too.
+ * A path to a collection that goes through an array by index, such as {@code /users/0}, together with the item that it
+ * leads to now.
  *
- * <p>A read therefore gives a digest of the item's place in the log and the record's version. But a write returns its seq as
- * the new version. So {@code $indexed} notes which item was last written through each path, and what changed in that item
- * since the note goes by its plain version. An item that is noted later cannot have a version that old and plain.
+ * <p>Another item may move to that index, and its records may have the same versions as those of the first item. A
+ * conditional write through the path would then change the wrong item. So a reader of such a path is given a digest of
+ * the record's version and of its collection's name in the log, which identifies the item.
+ *
+ * <p>A write, however, returns its seq as the new version, and that must work as a condition too. So {@code $indexed}
+ * holds a note of which item was last written through each path. A record of that item which has changed since the note
+ * was made goes by its plain version. This is safe because the note for any later item is newer, so that item's plain
+ * versions are all higher.
  */
 public final class IndexPath {
 
-    /** Above every seq, and below every {@link ContentVersion}. */
+    /** This bit puts a digest above every seq, and below every {@link ContentVersion}. */
     private static final long MARK = 1L << 51;
 
     private final View view;
 
-    /** Ends at the last index, since what follows is the same item, and may hold keys. */
+    /**
+     * The path up to its last index, which is the key of the note. The rest is left out, because it stays within the
+     * same item and may hold the keys of records.
+     */
     private final String path;
 
     private final String pointer;
@@ -71,17 +79,20 @@ public final class IndexPath {
         return arrays.isEmpty() ? null : new IndexPath(view, toItem, pointer, arrays, item);
     }
 
-    /** Returns the pointer of the array that a note's item is in. It has every key that the note's path has. */
+    /**
+     * Returns the pointer of the array that holds a note's item. Every record key that is in the note's path is in this
+     * pointer too, so an erasure need only look here.
+     */
     public static String arrayIn(Json note) {
         return note.require("array").text();
     }
 
-    /** Returns the version that a reader of this path is given for a record's own. */
+    /** Returns the version to give a reader of this path, for a record whose own version is {@code version}. */
     long shown(long version) {
         return isPlain(version) ? version : digest(version);
     }
 
-    /** Returns whether a version that a condition names stands for a record's own. */
+    /** Returns whether {@code named}, the version in a condition, stands for the record's own {@code version}. */
     boolean means(long named, long version) {
         return named == digest(version) || (named == version && (isPlain(version) || nothingMovedSince(version)));
     }
@@ -96,7 +107,7 @@ public final class IndexPath {
 
     private boolean isPlain(long version) {
         Entry note = note();
-        return note != null && note.version() <= version && !ContentVersion.isOne(version);
+        return note != null && note.version() <= version && !ContentVersion.isContentVersion(version);
     }
 
     private @Nullable Entry note() {

@@ -1,4 +1,4 @@
-/** Collections as views of one document: reading, writing, splitting and rendering it. */
+/** The store as one document: its records by path, and its whole text. */
 @NullMarked
 package dev.foldlog.internal.projector.document;
 

@@ -5,7 +5,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Merges ordered entries by position. Where several sources have one, the last source's counts. */
+/** Merges entries in the order of their positions. If several sources have the same position, the last source wins. */
 public final class MergedEntries extends Lookahead<Entry> {
     private final List<Iterator<Entry>> sources;
     private final List<Entry> heads = new ArrayList<>();
@@ -23,7 +23,7 @@ public final class MergedEntries extends Lookahead<Entry> {
 
     public static Iterator<Entry> of(List<? extends Layer> oldestFirst, String collection, long fromPosition) {
         List<Iterator<Entry>> sources = new ArrayList<>();
-        oldestFirst.forEach(run -> sources.add(run.scan(collection, fromPosition)));
+        oldestFirst.forEach(layer -> sources.add(layer.scan(collection, fromPosition)));
         return of(sources);
     }
 

@@ -1,4 +1,4 @@
-/** Records as state holds them, and the ordered runs that they are kept in. */
+/** Records as state holds them, their positions, and the ordered layers that they are kept in. */
 @NullMarked
 package dev.foldlog.internal.projector.entry;
 

@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every hidden collection: foldlog's own bookkeeping, which is in the log like any record but is never published. The name of
- * each starts with {@code $}, which no JSON Pointer does. docs/format.md says what their values hold.
+ * Every hidden collection: foldlog's own bookkeeping, which is in the log like any record but is never published. The
+ * name of each starts with {@code $}, which no JSON Pointer does. docs/format.md says what their values hold.
  *
  * <p>To add one, list it here with the way in which it can mention a record, so that erasing that record reaches it.
  */
@@ -15,9 +15,9 @@ public enum Hidden {
     LAYOUT(Event.LAYOUT, Mention.POINTER_IN_KEY),
     /** Events about the log itself: gaps, prunes and erasures. */
     HISTORY(Event.HISTORY, Mention.NONE),
-    /** The places of the records that were moved or inserted. There is one for each collection. */
+    /** The places of the records that were moved, or inserted before others. Each collection has its own. */
     ORDER("$order", Mention.KEY_OF_RECORD),
-    /** The next key that each array counts out. */
+    /** The next key that each array will generate. */
     COUNTERS("$counters", Mention.POINTER_IN_KEY),
     /** The number after each array's highest deleted key. */
     RETIRED("$retired", Mention.NUMBER_AFTER_KEY),
@@ -25,11 +25,14 @@ public enum Hidden {
     INDEXED("$indexed", Mention.POINTER_IN_VALUE),
     /** The replies to requests with an id. There is one for each day. */
     REPLIES("$requests/", Mention.INSIDE_REPLY),
-    /** Which days' replies are kept. */
+    /** The list of the days whose replies are kept. */
     REPLY_DAYS("$requests", Mention.POINTER_IN_KEY),
     /** Each queue's settings, and how far its claims have read. */
     QUEUES("$queues", Mention.POINTER_IN_KEY),
-    /** The tickets of leased and delayed items. Each queue has a numbered one for each length of wait. */
+    /**
+     * The tickets of leased and delayed items. A ticket is a queue's state for one item. A queue has one numbered lane
+     * for each length of wait.
+     */
     LANE("$lane", Mention.KEY_OF_RECORD),
     /** The tickets of the items that have no attempt left. There is one for each queue. */
     DEAD("$dead", Mention.KEY_OF_RECORD),
@@ -44,21 +47,26 @@ public enum Hidden {
     /** The transactions that a Kafka topic had lost, and that were made again. */
     REDONE("$redone", Mention.POINTER_IN_KEY);
 
-    /** How a hidden collection can give a record away, which decides how it is erased. */
+    /** How a hidden collection can reveal a record's key or value, which decides what an erasure does to it. */
     public enum Mention {
         /** It holds only seqs and digests, and is never erased. */
         NONE,
-        /** Its name ends in a collection's pointer, and its keys are that collection's. The record's events are erased. */
+        /**
+         * Its name ends in a collection's pointer, and its keys are that collection's. The record's events are erased.
+         */
         KEY_OF_RECORD,
         /** A key may be the pointer of a collection inside the record. Such events are erased. */
         POINTER_IN_KEY,
         /** A value may hold the pointer of a collection inside the record. Such events are erased. */
         POINTER_IN_VALUE,
-        /** Like {@link #POINTER_IN_KEY}, and a value may be the record's key plus one. That is rounded up. */
+        /** Like {@link #POINTER_IN_KEY}. Also, a value may be the record's key plus one, and is then rounded up. */
         NUMBER_AFTER_KEY,
         /** A request id may hold the key, and a reply the value. The id becomes a digest, and the reply is emptied. */
         INSIDE_REPLY,
-        /** A conflict over the record is erased, and one over a value around it loses the record. */
+        /**
+         * A conflict about the record is erased. A conflict about a value that contains the record has the record taken
+         * out of it.
+         */
         INSIDE_CONFLICT
     }
 
@@ -72,7 +80,7 @@ public enum Hidden {
         this.mention = mention;
     }
 
-    /** Returns what a hidden collection is, or null for a collection of the document. */
+    /** Returns the kind of hidden collection that has this name, or null for a collection of the document. */
     public static @Nullable Hidden of(String collection) {
         if (collection.startsWith("$")) {
             for (Hidden hidden : ALL) {
@@ -84,12 +92,12 @@ public enum Hidden {
         return null;
     }
 
-    /** Returns its name in the log, or the start of their names if there are several. */
+    /** Returns the name in the log. For a kind that has several collections, it is the prefix of their names. */
     public String collection() {
         return collection;
     }
 
-    /** Returns the name of the one that belongs to the collection at {@code pointer}. */
+    /** Returns the name of this kind's hidden collection for the collection at {@code pointer}. */
     public String forCollection(String pointer) {
         return collection + pointer;
     }

@@ -30,30 +30,33 @@ public final class History {
         return log.baseSeq() + 1;
     }
 
-    public Reader after(long seq) {
-        return new Reader(log.cursorAfter(seq), seq);
+    public TransactionReader after(long seq) {
+        return new TransactionReader(log.cursorAfter(seq), seq);
     }
 
-    /** Reads on from where it stopped. Not thread-safe. */
-    public static final class Reader implements AutoCloseable {
+    /** Reads transactions in order. Each call goes on where the last one stopped. Not thread-safe. */
+    public static final class TransactionReader implements AutoCloseable {
         private final TransactionDecoder decoder = new TransactionDecoder();
         private final LogCursor cursor;
         private @Nullable Frame frame;
         private long seq;
         private long @Nullable [] keyHashes;
 
-        private Reader(LogCursor cursor, long seq) {
+        private TransactionReader(LogCursor cursor, long seq) {
             this.cursor = cursor;
             this.seq = seq;
         }
 
-        /** Allows leaving out transactions that have no event with this key, unless it is null. */
-        public Reader onlyFor(@Nullable String key) {
+        /**
+         * Lets the reader skip transactions that have no event with this key. It may still deliver some of them. With a
+         * null key it skips none.
+         */
+        public TransactionReader onlyFor(@Nullable String key) {
             return onlyForAny(key == null ? List.of() : List.of(key));
         }
 
-        /** Allows leaving out transactions that have no event with one of these keys, unless there are none. */
-        public Reader onlyForAny(Collection<String> keys) {
+        /** Like {@link #onlyFor}, for any of several keys. With no keys the reader skips nothing. */
+        public TransactionReader onlyForAny(Collection<String> keys) {
             keyHashes = keys.isEmpty()
                     ? null
                     : keys.stream().mapToLong(KeyFilter::hash).toArray();
@@ -88,9 +91,12 @@ public final class History {
     }
 
     /**
-     * Returns the seq that was the head at a time, or 0 if there was none. A wrong clock may have dated any transaction.
-     * So this first finds where most dates agree that the time had come, and takes the latest date up to there, which
-     * passes over those from a clock that was behind. A date that is still to come speaks against no other.
+     * Returns the seq that was the head at a time, or 0 if there was none.
+     *
+     * <p>Any transaction may have been dated by a wrong clock, so the dates need not rise. This first finds the seq
+     * that best divides the dates up to that time from the later ones. Up to that seq, it then takes the transaction
+     * with the latest date that is not after the time, which passes over those from a clock that was behind. A date
+     * that is still in the future is not held against any other transaction.
      */
     public long seqAt(long timeMillis) {
         long horizonMillis = horizonMillis();
@@ -99,7 +105,8 @@ public final class History {
         if (endSeq == baseSeq) {
             return baseSeq;
         }
-        // Starting from the date at the end lets the search skip nearly all, unless that date is the wrong one.
+        // The search looks for dates no earlier than the one at endSeq. That lets it skip nearly all of the log, unless
+        // that date is itself wrong.
         long latestMillis = timeOf(endSeq);
         long baseMillis = timeOf(baseSeq);
         if (baseMillis <= Math.min(timeMillis, horizonMillis)) {
@@ -123,8 +130,9 @@ public final class History {
     }
 
     /**
-     * Returns the first seq up to which the transactions dated by a time most outnumber those dated after it. Dates past
-     * the horizon do not count as after it.
+     * Returns the seq that best divides the log at a time. Each transaction dated at or before the time counts for one,
+     * each dated after it counts against, and the result is the first seq at which the sum is highest. Dates after
+     * {@code horizonMillis} do not count against.
      */
     private long likeliestEnd(long timeMillis, long horizonMillis) {
         long head = log.visibleSeq();
@@ -149,8 +157,8 @@ public final class History {
     }
 
     /**
-     * Passes some transactions on one side of a time. Returns their number, negated if they are dated after it, or 0 if
-     * they are past the horizon as well.
+     * Moves the cursor past some transactions that are all dated on the same side of a time. Returns their number if
+     * they are dated at or before it, minus their number if after it, and 0 if also after the horizon.
      */
     private static long step(LogCursor cursor, long timeMillis, long horizonMillis) {
         long from = cursor.seq();
@@ -169,7 +177,7 @@ public final class History {
         return dateMillis <= timeMillis ? cursor.seq() - from : dateMillis <= horizonMillis ? from - cursor.seq() : 0;
     }
 
-    /** Returns the latest date that a right clock can have given by now. */
+    /** Returns the horizon, which is the latest date that a correct clock can have given by now. */
     private long horizonMillis() {
         return log.options().clock().millis() + FrameBuilder.SKEW_MILLIS;
     }
@@ -199,9 +207,11 @@ public final class History {
     }
 
     /**
-     * Returns the first seq that a prune before a point must keep. Two kinds of date prove no age: one that is earlier
-     * than a date before it, and one that is still to come. Such a transaction goes only along with a later one that is
-     * old enough, and does not hold that one back.
+     * Returns the first seq that a prune before a point must keep.
+     *
+     * <p>Two kinds of date do not show how old a transaction is: a date earlier than that of a transaction before it,
+     * and a date in the future. A transaction with such a date is pruned only if a later transaction is old enough to
+     * be pruned, and it does not keep that later one from being pruned.
      */
     public long firstSeqToKeep(Point point) {
         if (point.isSeq()) {
@@ -225,12 +235,12 @@ public final class History {
         return oldSeq + 1;
     }
 
-    /** Returns a transaction's date. For one that is pruned, that is the date of the last one that was. */
+    /** Returns a transaction's date. For a pruned transaction, it returns the date of the last one that was pruned. */
     public long timeOf(long seq) {
         return tipAt(Math.max(seq, log.baseSeq())).timeMillis();
     }
 
-    /** Returns the chain's value after a visible seq. */
+    /** Returns the tip of the log, with the hash chain's value, as it was after a visible seq. */
     public Tip tipAt(long seq) {
         long baseSeq = log.baseSeq();
         Tip[] tip = new Tip[1];
@@ -260,8 +270,10 @@ public final class History {
     }
 
     /**
-     * Returns the first seq of a range that starts at a point. It may lie past the head. Between the ends of a range of
-     * times, a wrong clock may have put other dates, which {@link Point#startsBy} and {@link Point#lastsUntil} tell.
+     * Returns the first seq of a range that starts at a point. It may lie past the head.
+     *
+     * <p>If a clock was wrong, a range of times can hold transactions that are dated outside it. Callers filter those
+     * out with {@link Point#startsBy} and {@link Point#lastsUntil}.
      */
     public long firstSeqFrom(Point point) {
         return point.isSeq() ? Math.max(1, point.seq()) : firstSeqAfter(Point.millis(point.start()) - 1);
@@ -272,7 +284,8 @@ public final class History {
         if (point.isSeq()) {
             return point.seq();
         }
-        // A range holds all that is dated in it, so no later date counts against an earlier one.
+        // A range must include every transaction that is dated within it. With its end as the horizon, later dates do
+        // not count against earlier ones, so the result is the last transaction that is dated by then.
         long endMillis = Point.millis(point.end());
         return likeliestEnd(endMillis, endMillis);
     }

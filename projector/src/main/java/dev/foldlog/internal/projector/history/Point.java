@@ -22,9 +22,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A point in history as users write it: a seq, an ISO date or time, or an age such as {@code 2h}. A date is a whole day.
+ * A point in history as users write it: a seq, an ISO date or time, or an age such as {@code 2h}. A date is a whole
+ * day.
  *
- * @param seq -1 for a time
+ * @param seq the seq, or -1 if the point is a time
  * @param assumedZone the zone that was used because the text named none
  */
 public record Point(
@@ -76,7 +77,7 @@ public record Point(
                 new BigDecimal(age.group(1)).multiply(BigDecimal.valueOf(unit)).longValue());
     }
 
-    /** Like {@link Instant#toEpochMilli}, but a time too far off for that is simply before or after all others. */
+    /** Like {@link Instant#toEpochMilli}, but a time that would overflow is clamped to the far past or future. */
     public static long millis(Instant time) {
         long limit = Long.MAX_VALUE / 2000;
         return Math.abs(time.getEpochSecond()) < limit
@@ -88,12 +89,12 @@ public record Point(
         return seq >= 0;
     }
 
-    /** Returns whether a range that starts here admits a date. A seq admits any. */
+    /** Returns whether a date is within a range that starts at this point. For a seq that is always so. */
     public boolean startsBy(Instant date) {
         return isSeq() || millis(start) <= millis(date);
     }
 
-    /** Returns whether a range that ends here admits a date. A seq admits any. */
+    /** Returns whether a date is within a range that ends at this point. For a seq that is always so. */
     public boolean lastsUntil(Instant date) {
         return isSeq() || millis(date) <= millis(end);
     }

@@ -1,4 +1,4 @@
-/** The log as a story: who changed what, and when. */
+/** Reads the log's transactions, and finds the seq for a point in time. */
 @NullMarked
 package dev.foldlog.internal.projector.history;
 

@@ -32,22 +32,25 @@ public final class Layout {
     private static final String KEY_FIELD = "key:";
     private static final String READY = "ready:";
 
-    /** After this many questions about single records, reading the whole layout once is the cheaper way. */
+    /** After this many calls of {@link #isCollection}, it is cheaper to read the whole layout once. */
     private static final int QUESTIONS_BEFORE_READING_ALL = 500;
 
     private final long version;
-    private final Source records;
+    private final RecordSource records;
     private final Parsed parsed;
 
     /** Where a layout finds its records. */
-    public interface Source {
+    public interface RecordSource {
         @Nullable
         Entry get(String collection, String key);
 
         Iterable<Entry> all(String collection);
     }
 
-    /** What is known of one version, whatever it is read from. A race only repeats work. */
+    /**
+     * What has been parsed of one version of the layout. It is shared by every {@code Layout} of that version, and
+     * threads that race to fill it only repeat the work.
+     */
     private static final class Parsed {
         final Map<String, Shape> shapes = new ConcurrentHashMap<>();
         final Map<String, Optional<String>> rules = new ConcurrentHashMap<>();
@@ -60,18 +63,18 @@ public final class Layout {
         volatile @Nullable Map<String, Set<String>> keysOfCollections;
     }
 
-    public Layout(long version, Source records) {
+    public Layout(long version, RecordSource records) {
         this(version, records, new Parsed());
     }
 
-    private Layout(long version, Source records, Parsed parsed) {
+    private Layout(long version, RecordSource records, Parsed parsed) {
         this.version = version;
         this.records = records;
         this.parsed = parsed;
     }
 
-    /** Returns the same layout, with another way to reach its records. */
-    public Layout readingFrom(Source otherRecords) {
+    /** Returns a layout that shares what this one has parsed, but reads the rest from {@code otherRecords}. */
+    public Layout readingFrom(RecordSource otherRecords) {
         return new Layout(version, otherRecords, parsed);
     }
 
@@ -96,12 +99,15 @@ public final class Layout {
         return keys != null && keys.contains(key);
     }
 
-    /** Returns whether there is a collection at a path that holds no array index, and so goes by that very path. */
+    /**
+     * Returns whether a collection exists at a path, and the path goes through no array by index. The log then knows
+     * the collection by that very path.
+     */
     public boolean isPlainCollection(Pointer collection) {
         if (shape(collection.text()) == null) {
             return false;
         }
-        if (collection.segments().size() > 1 || requireShape("").isArray()) {
+        if (collection.mayHoldIndex()) {
             for (Pointer step = collection; !step.isRoot(); step = step.parent()) {
                 if (Pointer.index(step.last()) >= 0
                         && requireShape(step.parent().text()).isArray()) {
@@ -117,7 +123,7 @@ public final class Layout {
         return version;
     }
 
-    /** Returns null if no collection has been made of what is at the pointer. */
+    /** Returns the shape of a collection, or null if the value there is missing or has not been split into one. */
     public @Nullable Shape shape(String pointer) {
         Shape shape = parsed.shapes.get(pointer);
         if (shape == null) {
@@ -155,23 +161,33 @@ public final class Layout {
         return envelope().format() == Format.TDL;
     }
 
+    /** Returns the key field that a collection is to get when it is created, or null if none was named. */
     public @Nullable String plannedKeyField(String pointer) {
-        Entry entry = records.get(Event.LAYOUT, KEY_FIELD + pointer);
+        return text(KEY_FIELD + pointer);
+    }
+
+    private @Nullable String text(String key) {
+        Entry entry = records.get(Event.LAYOUT, key);
         return entry == null ? null : Json.of(entry.value()).text();
     }
 
-    /** Returns a queue's rule, {@code FIELD=VALUE}. It is part of the layout because it makes a put depend on state. */
+    /**
+     * Returns the rule that says when an item of a queue is ready, {@code FIELD=VALUE}, or null. It is kept in the
+     * layout because a put must know of it: with a rule, the put can no longer be made without reading state.
+     */
     public @Nullable String readinessRule(String pointer) {
         Optional<String> rule = parsed.rules.get(pointer);
         if (rule == null) {
-            rule = Optional.ofNullable(records.get(Event.LAYOUT, READY + pointer))
-                    .map(entry -> Json.of(entry.value()).text());
+            rule = Optional.ofNullable(text(READY + pointer));
             parsed.rules.put(pointer, rule);
         }
         return rule.orElse(null);
     }
 
-    /** Returns the arrays whose keys were lately seen not to be numbers, to which whoever sees another adds it. */
+    /**
+     * Returns the pointers of the arrays whose keys were last seen to be text rather than numbers. This is a cache that
+     * writers add to and remove from, so that they need not examine an array for each generated key.
+     */
     public Set<String> textKeyed() {
         return parsed.textKeyed;
     }

@@ -9,12 +9,13 @@ import org.jspecify.annotations.Nullable;
  * What kind of container a collection is.
  *
  * @param keyField the field of each item that holds its key; null in an object, and in an array with generated keys
- * @param idMember the member of this object that holds its own key in the array around it, and so must not change
+ * @param idMember if this object is an item of a keyed array, the member that holds its key there. That member must not
+ *     change.
  */
 public record Shape(
-        Kind kind, @Nullable String keyField, @Nullable String idMember, Style style) {
+        Container kind, @Nullable String keyField, @Nullable String idMember, Style style) {
     /** The container's syntax. */
-    public enum Kind {
+    public enum Container {
         OBJECT,
         ARRAY;
 
@@ -28,7 +29,7 @@ public record Shape(
     }
 
     public boolean isArray() {
-        return kind == Kind.ARRAY;
+        return kind == Container.ARRAY;
     }
 
     Json encode() {
@@ -43,12 +44,14 @@ public record Shape(
     }
 
     public static Shape decode(Json json) {
-        Json keyField = json.get("keyField");
-        Json idMember = json.get("idMember");
         return new Shape(
-                Kind.valueOf(json.require("kind").text().toUpperCase(Locale.ROOT)),
-                keyField == null ? null : keyField.text(),
-                idMember == null ? null : idMember.text(),
+                Container.valueOf(json.require("kind").text().toUpperCase(Locale.ROOT)),
+                textOrNull(json.get("keyField")),
+                textOrNull(json.get("idMember")),
                 Style.decode(json.require("style")));
+    }
+
+    private static @Nullable String textOrNull(@Nullable Json member) {
+        return member == null ? null : member.text();
     }
 }

@@ -18,20 +18,22 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads records in the file's order. That is the order of insertion, except for those that were given a {@link Place} in
- * the hidden collection {@code $orderPOINTER}. Positions stay as they are, because checkpoints and queues rest on them.
+ * Reads records in the file's order. That is the order of insertion, except for records that were given a {@link Place}
+ * in the hidden collection {@code $orderPOINTER}. Moving a record does not change its position, because checkpoints and
+ * queues depend on positions.
  */
 public final class Order {
 
-    private record Head(Placed first, Iterator<Placed> rest) {}
+    /** The next record of one of the sources that are being merged, and the rest of that source. */
+    private record Front(Placed first, Iterator<Placed> rest) {}
 
-    private record Given(String key, Place place, long position) {}
+    private record GivenPlace(String key, Place place, long position) {}
 
     private Order() {}
 
     /** Returns the name of the hidden collection that holds a collection's places. */
     public static String placesOf(String pointer) {
-        return Hidden.ORDER.collection() + pointer;
+        return Hidden.ORDER.forCollection(pointer);
     }
 
     /** Returns the records of one collection. */
@@ -50,7 +52,10 @@ public final class Order {
         return sources.size() == 1 ? sources.get(0) : merged(sources);
     }
 
-    /** Returns the collections whose records stand in one order with those at {@code pointer}: in TDL, every tag. */
+    /**
+     * Returns the collections whose records share one order with those at {@code pointer}. In JSON that is only the
+     * collection itself. In TDL it is every tag, because commands of different tags are interleaved.
+     */
     public static List<String> orderedWith(View view, String pointer) {
         if (!view.layout().isTdl()) {
             return List.of(pointer);
@@ -67,17 +72,20 @@ public final class Order {
                 : Place.of(record.position());
     }
 
-    /** A plain delete reads nothing, and so leaves the place behind. A later record of that key must not inherit it. */
-    static boolean belongsTo(Entry given, @Nullable Entry record) {
-        return record != null && given.version() >= record.bornAt();
+    /**
+     * Returns whether a place was given to this record, and not to an earlier one with the same key. A plain delete
+     * reads no state, so it leaves the deleted record's place behind.
+     */
+    private static boolean belongsTo(Entry given, Entry record) {
+        return given.version() >= record.bornAt();
     }
 
     private static void addSources(View view, String pointer, List<Iterator<Placed>> sources) {
-        List<Given> places = new ArrayList<>();
+        List<GivenPlace> places = new ArrayList<>();
         for (Entry given : view.all(placesOf(pointer))) {
             Entry record = view.get(pointer, given.key());
             if (record != null && belongsTo(given, record)) {
-                places.add(new Given(given.key(), Place.decode(Json.of(given.value())), record.position()));
+                places.add(new GivenPlace(given.key(), Place.decode(Json.of(given.value())), record.position()));
             }
         }
         long[] displaced = new long[places.size()];
@@ -89,7 +97,7 @@ public final class Order {
                         ? null
                         : new Placed(pointer, entry, null)));
         if (!places.isEmpty()) {
-            places.sort(Comparator.comparing(Given::place).thenComparingLong(Given::position));
+            places.sort(Comparator.comparing(GivenPlace::place).thenComparingLong(GivenPlace::position));
             sources.add(Lookahead.map(
                     places.iterator(),
                     given -> new Placed(pointer, requireNonNull(view.get(pointer, given.key)), given.place)));
@@ -97,24 +105,24 @@ public final class Order {
     }
 
     private static Iterator<Placed> merged(List<Iterator<Placed>> sources) {
-        Queue<Head> heads = new PriorityQueue<>((left, right) -> Placed.compare(left.first, right.first));
-        sources.forEach(source -> offer(heads, source));
+        Queue<Front> fronts = new PriorityQueue<>((left, right) -> Placed.compare(left.first, right.first));
+        sources.forEach(source -> offer(fronts, source));
         return new Lookahead<>() {
             @Override
             protected @Nullable Placed advance() {
-                Head head = heads.poll();
-                if (head == null) {
+                Front front = fronts.poll();
+                if (front == null) {
                     return null;
                 }
-                offer(heads, head.rest);
-                return head.first;
+                offer(fronts, front.rest);
+                return front.first;
             }
         };
     }
 
-    private static void offer(Queue<Head> heads, Iterator<Placed> source) {
+    private static void offer(Queue<Front> fronts, Iterator<Placed> source) {
         if (source.hasNext()) {
-            heads.add(new Head(source.next(), source));
+            fronts.add(new Front(source.next(), source));
         }
     }
 }

@@ -5,9 +5,12 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a record stands in the file. Places compare number by number, and a place comes before its extensions. A record's
- * own place is its position alone, so {@code [7, 0]} lies just after the record at position 7, whether or not that is
- * still there. There is always room between two places, so placing one record never moves another.
+ * Where a record stands in the file, as a list of numbers. Places compare number by number, and a place comes before
+ * any longer one that starts with it.
+ *
+ * <p>A record that was never moved has its position as its only number. So {@code [7, 0]} lies just after the record at
+ * position 7, even if that record has been deleted. There is always room between two places, so placing one record
+ * never moves another.
  */
 public final class Place implements Comparable<Place> {
     /** Before every record. */

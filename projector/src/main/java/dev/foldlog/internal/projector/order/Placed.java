@@ -4,16 +4,19 @@ import dev.foldlog.internal.projector.entry.Entry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored record of the collection at {@code pointer}, with where it stands.
+ * A stored record of the collection at {@code pointer}, with its place in the file.
  *
- * @param given null if it stands where it was inserted
+ * @param given the place that it was given, or null if it stands where it was inserted
  */
 public record Placed(String pointer, Entry entry, @Nullable Place given) {
     public Place place() {
         return given != null ? given : Place.of(entry.position());
     }
 
-    /** Two writers that did not see each other may give one place twice, and then the older record comes first. */
+    /**
+     * Compares by place, and then by position. Two writers that did not see each other's work may give two records the
+     * same place, and then the older record comes first.
+     */
     public static int compare(Placed left, Placed right) {
         int byPlace =
                 left.given == null && right.given == null ? 0 : left.place().compareTo(right.place());

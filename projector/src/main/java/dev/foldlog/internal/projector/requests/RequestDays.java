@@ -17,32 +17,41 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the replies to requests with an id are remembered: in one hidden collection for each day that had any. A
- * record lists the days that are kept, as {@code [number, day, disputed, number, ...]}, and a day's collection is named by its
- * number. Checkpoints drop the days that the list has let go, and never ask a clock.
+ * Keeps the replies to requests with an id, in one hidden collection for each day that had any.
  *
- * <p>A clock can be wrong, so its word alone destroys nothing: see {@link #isOutlived}. An id is ignored from the second
- * day after its own, unless the clock has gone back or has leapt further than {@link #BELIEVABLE_DAYS}.
+ * <p>One record lists the days that are kept, as {@code [number, day, disputed, number, ...]}. The number counts the
+ * listed days and names a day's collection, and the day is counted from 1970. A checkpoint drops the collections that
+ * are no longer listed, and so needs no clock.
+ *
+ * <p>A clock can be wrong, so replies are never dropped on the clock's word alone: see {@link #isOutlived}. The clock
+ * does decide when an id stops counting as a repeat. That is from the second day after its own, unless the clock has
+ * gone back or has jumped further than {@link #BELIEVABLE_DAYS}.
  */
 public final class RequestDays {
 
     private static final String KEY = "days";
     private static final String PREFIX = Hidden.REPLIES.collection() + "n";
 
-    /** Two days whose numbers differ by this much have at least 24 hours between them. */
+    /** Two days that differ by this much have at least 24 hours between them. */
     private static final long APART = 2;
 
-    /** A longer step is taken for a wrong clock rather than for an idle store, since a wrong guess doubles a write. */
+    /**
+     * If the clock moves on by more days than this, it is taken to be wrong, although the store may just have been
+     * idle. That is the safer guess, because forgetting an id too early lets a write be made twice.
+     */
     private static final long BELIEVABLE_DAYS = 180;
 
-    /** A day is disputed once a clock has shown a much earlier one. Either may be wrong, so it proves nothing. */
+    /**
+     * One listed day. It becomes disputed when a later request's clock shows a day at least {@link #APART} earlier.
+     * Either clock may have been wrong, so a disputed day is no evidence that another day is over.
+     */
     private record Day(long number, long day, boolean disputed) {
         String collection() {
             return PREFIX + number;
         }
     }
 
-    private final Layout.Source source;
+    private final Layout.RecordSource source;
     private final ToLongFunction<String> changedAt;
     private final long nowMillis;
     private final long today;
@@ -51,7 +60,7 @@ public final class RequestDays {
     private final List<Day> days;
 
     /** Reads the list in a state, whose collections last changed at the seqs that {@code changedAt} gives. */
-    public RequestDays(Layout.Source source, ToLongFunction<String> changedAt, long nowMillis) {
+    public RequestDays(Layout.RecordSource source, ToLongFunction<String> changedAt, long nowMillis) {
         this.source = source;
         this.changedAt = changedAt;
         this.nowMillis = nowMillis;
@@ -59,7 +68,9 @@ public final class RequestDays {
         this.days = decode(source.get(Hidden.REPLY_DAYS.collection(), KEY));
     }
 
-    /** Returns a test for the collections that will never be read again, given the records of {@link Hidden#REPLY_DAYS}. */
+    /**
+     * Returns a test for the collections that will never be read again, given the records of {@link Hidden#REPLY_DAYS}.
+     */
     public static Predicate<String> dropped(Iterator<Entry> records) {
         List<Day> days = decode(records.hasNext() ? records.next() : null);
         return collection -> {
@@ -96,9 +107,13 @@ public final class RequestDays {
         return null;
     }
 
-    /** Returns the events that remember a reply. The first of a day, or the first to dispute one, renews the list. */
+    /**
+     * Returns the events that remember a reply. They also rewrite the list of days, if this reply starts a new day or
+     * disputes a listed one.
+     */
     public List<Event> remember(String id, byte[] reply) {
-        // A clock that is behind files under the latest day, so that the id still counts once the clock is put right.
+        // If the clock is behind a listed day, the reply is filed under the latest such day. The id then still counts
+        // as a repeat once the clock is put right.
         Day latest = null;
         for (Day day : days) {
             if (day.day >= (latest == null ? today : latest.day + 1) && day.day - today <= BELIEVABLE_DAYS) {
@@ -124,14 +139,15 @@ public final class RequestDays {
                 : List.of(remembered);
     }
 
-    /** Returns whether the clock says, believably, that a day ended over 24 hours ago. */
+    /** Returns whether, by the clock, a day ended over 24 hours ago, but not so long ago that the clock is doubted. */
     private boolean isPast(Day day) {
         return today - day.day >= APART && today - day.day <= BELIEVABLE_DAYS;
     }
 
     /**
-     * Returns whether the log agrees with the clock that a day is over: after its last reply, another was remembered on
-     * quite another day, and that day is past too. One jump of the clock, ahead or back, cannot bring about both.
+     * Returns whether a day's replies may be dropped, because the log confirms that the day is over. That takes two
+     * things: after the day's last reply, another reply was filed under a day at least {@link #APART} away, and that
+     * other day is now past too. A single jump of the clock, ahead or back, cannot cause both.
      */
     private boolean isOutlived(Day day) {
         if (Math.abs(today - day.day) >= APART) {
@@ -147,7 +163,10 @@ public final class RequestDays {
         return false;
     }
 
-    /** What format 1 remembered is older than the first listed day, and goes with it. */
+    /**
+     * Returns whether the replies that format 1 stored still count. They are older than the first day that was ever
+     * listed, so they are kept for as long as that day is.
+     */
     private static boolean keepsFormat1(List<Day> days) {
         return days.isEmpty() || days.get(days.size() - 1).number == 1;
     }

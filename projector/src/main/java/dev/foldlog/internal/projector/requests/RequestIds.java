@@ -8,7 +8,10 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Names the hidden collections that hold the replies to requests with an id. Format 1 named each by its day. */
+/**
+ * The names of request ids and of the hidden collections that hold their replies. Format 1, the first version of the
+ * format on disk, named each such collection by its day.
+ */
 public final class RequestIds {
 
     private static final String ERASED = "$erased:";
@@ -16,7 +19,10 @@ public final class RequestIds {
 
     private RequestIds() {}
 
-    /** Returns the name that an erasure gives to an id which holds the erased key, so that it still stops a repeat. */
+    /**
+     * Returns the digest that replaces an id when the id contains an erased key. A repeat of the request is still
+     * recognised by that digest.
+     */
     public static String erased(String id) {
         return ERASED + HexFormat.of().formatHex(Digests.sha256().digest(id.getBytes(UTF_8)));
     }
@@ -29,7 +35,10 @@ public final class RequestIds {
         return collection.startsWith(Hidden.REPLIES.collection());
     }
 
-    /** Returns whether this is a day of format 1 that its checkpoints may have dropped by then. */
+    /**
+     * Returns whether a collection holds format 1's replies of a day other than the day of {@code timeMillis} and the
+     * day before. The checkpoints of format 1 may have dropped such a collection.
+     */
     public static boolean expired(String collection, long timeMillis) {
         return holdsReplies(collection)
                 && Character.isDigit(

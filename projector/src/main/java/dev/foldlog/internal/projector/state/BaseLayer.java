@@ -23,8 +23,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of a {@link Base}. Each collection is an event that holds when it last changed, and then a put for each
- * record, whose label holds its position and version.
+ * Reads and writes the records of a {@link Base}, which is the state that replaces pruned history. Each collection is
+ * stored as one event that says when it last changed, and then a put for each record, which also carries the record's
+ * position and version.
  */
 public final class BaseLayer implements Layer {
     private final Base.Reader reader;
@@ -56,7 +57,7 @@ public final class BaseLayer implements Layer {
         }
     }
 
-    /** Returns the base as a private checkpoint. */
+    /** Returns the base as a checkpoint that only this process uses. */
     public static Checkpoint load(StoreDirectory directory, long baseSeq) throws IOException {
         try (Base.Reader survey = new Base.Reader(directory, baseSeq);
                 Base.Reader reader = new Base.Reader(directory, baseSeq)) {

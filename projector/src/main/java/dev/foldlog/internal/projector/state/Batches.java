@@ -21,7 +21,8 @@ public final class Batches implements Changes {
 
     @Override
     public void add(Event event) {
-        // A collection's shape follows its record in the parent, and no seq may show the one without the other.
+        // A transaction is never ended just before a layout event. A collection's shape comes right after its record in
+        // the parent, and no seq may show that record without the shape.
         if (weight > TRANSACTION_BYTES && !event.collection().equals(Event.LAYOUT)) {
             flush();
         }

@@ -3,6 +3,7 @@ package dev.foldlog.internal.projector.state;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.entry.Lookahead;
 import dev.foldlog.internal.projector.entry.MergedEntries;
 import dev.foldlog.internal.projector.layout.Layout;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A view with one more transaction on top, which is still being decided. Not thread-safe. */
 public final class Draft implements View, Changes {
     private final View base;
+    private final long seq;
     private final List<Event> events = new ArrayList<>(1);
     /** By collection, then key. */
     private final Map<String, Map<String, Entry>> changed = new HashMap<>();
@@ -28,7 +30,12 @@ public final class Draft implements View, Changes {
     private long weight;
 
     public Draft(View base) {
+        this(base, base.seq() + 1);
+    }
+
+    private Draft(View base, long seq) {
         this.base = base;
+        this.seq = seq;
     }
 
     public List<Event> events() {
@@ -40,15 +47,16 @@ public final class Draft implements View, Changes {
         add(event, seq());
     }
 
-    /** Returns a put that leaves a record's value as it is, so that the record keeps the version that readers know. */
+    /** Marks a put that does not change a record's value, so that the record keeps the version that readers know. */
     public Event keeping(Event event, long version) {
-        // What this transaction wrote gets its seq, which on a cluster is not known yet.
+        // A record that this very transaction wrote must get the transaction's seq. On a cluster that seq is not known
+        // yet, so it cannot be written into the event.
         return version == seq() ? event : event.keeping(version);
     }
 
-    /** Adds an event as if it were logged at another seq. */
+    /** Adds an event that gives its record {@code version}, rather than the draft's seq. */
     public void add(Event event, long version) {
-        add(event, version, Entry.position(seq(), events.size()));
+        add(event, version, Position.of(seq(), events.size()));
     }
 
     /** Like {@link #add(Event, long)}, with the position that the record gets if it is new. */
@@ -67,45 +75,15 @@ public final class Draft implements View, Changes {
         }
     }
 
-    /** Returns the draft's records as the state at some other seq. */
+    /** Returns a view of the draft's records that reports another seq as its own. */
     public View asOf(long seq) {
-        return new View() {
-            @Override
-            public long seq() {
-                return seq;
-            }
-
-            @Override
-            public @Nullable Entry get(String collection, String key) {
-                return Draft.this.get(collection, key);
-            }
-
-            @Override
-            public Iterator<Entry> scan(String collection, long fromPosition) {
-                return Draft.this.scan(collection, fromPosition);
-            }
-
-            @Override
-            public long changedAt(String collection) {
-                return Draft.this.changedAt(collection);
-            }
-
-            @Override
-            public long size(String collection) {
-                return Draft.this.size(collection);
-            }
-
-            @Override
-            public Layout layout() {
-                return Draft.this.layout();
-            }
-        };
+        return new Draft(this, seq);
     }
 
     /** Returns the seq that the transaction would get. */
     @Override
     public long seq() {
-        return base.seq() + 1;
+        return seq;
     }
 
     @Override

@@ -25,10 +25,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the log from the best checkpoints, in bounded memory: a large overlay is traded for newer checkpoints if there
- * are any, and otherwise spilled to a private temporary file. Not thread-safe.
+ * Folds the log into state, starting from the checkpoints that reach furthest. Memory is bounded: when the overlay
+ * grows large, the fold moves onto newer checkpoints if there are any, and otherwise writes the overlay to a
+ * {@link Spill}. Not thread-safe.
  */
-final class Fold implements AutoCloseable {
+final class Fold implements Projector.Head, AutoCloseable {
     /** The overlay's size at which a checkpoint is due. */
     static final long CHECKPOINT_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
 
@@ -38,7 +39,10 @@ final class Fold implements AutoCloseable {
     private final long checkpointCeiling;
     private final Set<Path> unusable;
     private final TransactionDecoder decoder = new TransactionDecoder();
-    /** Whether it stops at exactly the seq asked for and keeps no earlier values, which a replay has no use for. */
+    /**
+     * Whether this fold serves a {@link Replay}. It then stops at exactly the seq asked for, even within a frame, and
+     * keeps no earlier values of records.
+     */
     private final boolean exact;
 
     private final long checkpointBytes;
@@ -48,11 +52,17 @@ final class Fold implements AutoCloseable {
     private @Nullable Bookmark base;
     /** How many of the state's checkpoints are the store's; the rest are spills. */
     private int sharedCount;
-    /** Ahead of the cursor after transactions that this process decided. */
+    /**
+     * The last seq in the state. It is ahead of the cursor when this process has decided transactions, because those
+     * are folded without being read back from the log.
+     */
     private long foldedSeq;
 
     private long lookForCheckpointsAtBytes;
-    /** Uses no checkpoint that reaches past {@code checkpointCeiling} or is {@code unusable}, to which it adds. */
+    /**
+     * Starts a fold that uses no checkpoint past {@code checkpointCeiling}, and none in {@code unusable}. It adds to
+     * that set each checkpoint that it finds it cannot use.
+     */
     Fold(LogReader log, long checkpointCeiling, Set<Path> unusable, boolean exact) {
         this.exact = exact;
         this.checkpointBytes = exact ? Runtime.getRuntime().maxMemory() / 10 : CHECKPOINT_BYTES;
@@ -63,7 +73,8 @@ final class Fold implements AutoCloseable {
         restart();
     }
 
-    FoldedState snapshot() {
+    @Override
+    public FoldedState snapshot() {
         return new FoldedState(state, foldedSeq);
     }
 
@@ -81,7 +92,10 @@ final class Fold implements AutoCloseable {
         return cursor.bookmark() != null ? cursor.bookmark() : base;
     }
 
-    /** Folds the next frame. Nothing past {@code settledSeq} goes into a spill, since readers may not see it yet. */
+    /**
+     * Folds the next frame, or shrinks the overlay if that is due. Nothing past {@code settledSeq} goes into a spill,
+     * because readers must still be able to see that seq, and a spill holds only its last state.
+     */
     void step(long settledSeq) {
         try {
             if (unfinished == null
@@ -118,16 +132,22 @@ final class Fold implements AutoCloseable {
     }
 
     /** Folds the next transaction. */
-    void add(List<Event> events) {
+    @Override
+    public void add(List<Event> events) {
         state.fold(foldedSeq + 1, events);
         foldedSeq++;
     }
 
+    /** Stops using a damaged checkpoint, and starts again without it. */
     void discard(DamagedCheckpointException damage) {
+        markUnusable(damage);
+        restart();
+    }
+
+    private void markUnusable(DamagedCheckpointException damage) {
         if (unusable.add(damage.file())) {
             log.options().warnings().accept(damage.getMessage() + "; reading the log instead");
         }
-        restart();
     }
 
     /** Drops the overlay, and starts again from the store's checkpoints. */
@@ -153,7 +173,10 @@ final class Fold implements AutoCloseable {
         }
     }
 
-    /** Moves onto the store's checkpoints if they are other than ours, and reach at least as far. */
+    /**
+     * Moves onto the store's checkpoints, if they differ from those in use and reach at least as far. Returns whether
+     * it did.
+     */
     boolean rebase(long ceilingSeq) {
         while (true) {
             try {
@@ -180,11 +203,9 @@ final class Fold implements AutoCloseable {
                 }
                 unusable.add(newest.file());
             } catch (DamagedCheckpointException e) {
-                if (unusable.add(e.file())) {
-                    log.options().warnings().accept(e.getMessage() + "; reading the log instead");
-                }
+                markUnusable(e);
             } catch (NoSuchFileException e) {
-                // Merged into another since the listing, or a link to nothing.
+                // The file was merged into another checkpoint since it was listed, or it is a dangling link.
                 unusable.add(Path.of(requireNonNull(e.getFile())));
             } catch (IOException e) {
                 throw new StoreIoException("read " + log.directory().checkpoints(), e);
@@ -207,7 +228,8 @@ final class Fold implements AutoCloseable {
         try {
             found = resumed.resumeAt(bookmark);
         } catch (DamagedException | NotFoundException e) {
-            // Replaying without the checkpoint meets the damage again, and reports it; or it is from before a prune.
+            // The checkpoint is not used. If the log is damaged, a replay without the checkpoint meets the damage again
+            // and reports it. Otherwise the checkpoint is from before a prune.
         } finally {
             (found ? cursor : resumed).close();
         }
@@ -244,11 +266,11 @@ final class Fold implements AutoCloseable {
                 || last.seq() <= state.baseSeq()) {
             return false;
         }
-        List<Layer> runs = state.runs(last.seq());
-        int from = sharedCount + Checkpoints.mergeFrom(runs.subList(sharedCount, runs.size()));
+        List<Layer> layers = state.layers(last.seq());
+        int from = sharedCount + Checkpoints.mergeFrom(layers.subList(sharedCount, layers.size()));
         List<Checkpoint> stack = new ArrayList<>(state.checkpoints().subList(0, from));
         stack.add(Spill.write(
-                runs.subList(from, runs.size()),
+                layers.subList(from, layers.size()),
                 from == 0 ? 1 : stack.get(from - 1).last().seq() + 1,
                 last));
         replace(stack, sharedCount);

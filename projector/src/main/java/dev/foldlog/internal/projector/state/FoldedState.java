@@ -10,7 +10,10 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** State at one seq, which never changes. A damaged checkpoint under it throws; see {@link HealingView}. */
+/**
+ * State at one seq, which never changes. A read throws if it meets a damaged checkpoint, and {@link HealingView}
+ * recovers from that.
+ */
 public final class FoldedState implements View {
     private final State state;
     private final long seq;
@@ -29,10 +32,10 @@ public final class FoldedState implements View {
         return state;
     }
 
-    /** Returns every collection that any run mentions, hidden ones included. */
+    /** Returns every collection that any layer mentions, hidden ones included. */
     public SortedSet<String> collections() {
         SortedSet<String> collections = new TreeSet<>();
-        state.runs(seq).forEach(run -> collections.addAll(run.collections()));
+        state.layers(seq).forEach(layer -> collections.addAll(layer.collections()));
         return collections;
     }
 
@@ -49,7 +52,7 @@ public final class FoldedState implements View {
     @Override
     public Iterator<Entry> scan(String collection, long fromPosition) {
         return Lookahead.map(
-                MergedEntries.of(state.runs(seq), collection, fromPosition), entry -> entry.deleted() ? null : entry);
+                MergedEntries.of(state.layers(seq), collection, fromPosition), entry -> entry.deleted() ? null : entry);
     }
 
     @Override
@@ -59,7 +62,7 @@ public final class FoldedState implements View {
 
     @Override
     public long size(String collection) {
-        return state.runs(seq).stream().mapToLong(run -> run.growth(collection)).sum();
+        return state.layers(seq).stream().mapToLong(layer -> layer.growth(collection)).sum();
     }
 
     @Override

@@ -12,6 +12,9 @@ final class HealingView implements View {
     private final Projector projector;
     private volatile FoldedState snapshot;
 
+    /** Kept because the layout at one seq never changes. Threads that race to set it only repeat the work. */
+    private @Nullable Layout layout;
+
     HealingView(Projector projector, FoldedState snapshot) {
         this.projector = projector;
         this.snapshot = snapshot;
@@ -71,7 +74,12 @@ final class HealingView implements View {
 
     @Override
     public Layout layout() {
-        return snapshot.layout().readingFrom(this);
+        Layout known = layout;
+        if (known == null) {
+            known = snapshot.layout().readingFrom(this);
+            layout = known;
+        }
+        return known;
     }
 
     private void heal(DamagedCheckpointException damage) {

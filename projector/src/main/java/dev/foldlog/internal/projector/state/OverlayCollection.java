@@ -21,7 +21,10 @@ final class OverlayCollection {
     private record Revision(
             long seq, long version, byte[] value, @Nullable Revision earlier) {}
 
-    /** One life of a key, from its insertion to its deletion. */
+    /**
+     * One record, from its insertion to its deletion. A key that is inserted again gets a new slot, which links to the
+     * earlier one.
+     */
     private static final class Slot {
         final String key;
         final long position;
@@ -46,9 +49,13 @@ final class OverlayCollection {
     }
 
     private final Map<String, Slot> byKey = new ConcurrentHashMap<>();
-    /** Records that a checkpoint holds too, by position. */
+    /** The changed or deleted records that came from a checkpoint, by position. */
     private final NavigableMap<Long, Slot> touched = new ConcurrentSkipListMap<>();
-    /** New records. Their positions only grow, so a list keeps them in order. Each array is stored before its count. */
+    /**
+     * The records inserted since the checkpoints. Their positions only grow, so appending keeps them in order. The
+     * writer stores an array before it raises the count, so a reader who reads the count first finds that many
+     * elements. The same holds for {@code changeSeqs}.
+     */
     private volatile Slot[] inserted = new Slot[4];
 
     private volatile int insertedCount;
@@ -67,7 +74,10 @@ final class OverlayCollection {
         this.below = below;
     }
 
-    /** Folds a put or a delete. Returns the length of the value that it let go of, or -1. */
+    /**
+     * Folds a put or a delete. Returns the number of bytes of value that this frees, or -1 if it adds a revision to the
+     * heap without freeing any.
+     */
     int apply(Event event, long seq, long newPosition) {
         String key = event.key();
         byte[] value = event.value();
@@ -87,7 +97,8 @@ final class OverlayCollection {
         } else {
             return 0;
         }
-        // The layout's last change is what tells that there is a new collection.
+        // A split changes nothing that readers see, so it does not count as a change. In the layout it must count,
+        // because that is how a cached layout is found to lack the new collection.
         if (!event.onlySplits() || event.collection().equals(Event.LAYOUT)) {
             noteChange(seq);
         }
@@ -133,7 +144,10 @@ final class OverlayCollection {
         return found >= 0 ? seq : found == -1 ? 0 : seqs[-found - 2];
     }
 
-    /** The keys are hashed first, because the shorter the second loop is, the further the processor runs ahead in it. */
+    /**
+     * Reads the slots of these keys, to bring them into the processor's cache. The keys are hashed in a loop of their
+     * own, because a shorter second loop lets the processor start more of its reads at once.
+     */
     void prefetch(List<String> keys) {
         int sum = 0;
         for (String key : keys) {

@@ -2,6 +2,7 @@ package dev.foldlog.internal.projector.state;
 
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.history.History;
 import dev.foldlog.internal.projector.layout.Layout;
 import java.util.HashMap;
@@ -11,7 +12,10 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The past, read by searching the log for each record. Once much is asked, one replay is cheaper, and takes over. */
+/**
+ * A past state that finds each record by searching the log for its key. After a few searches, or for a question about a
+ * whole collection, one replay is cheaper, and answers from then on.
+ */
 final class PastView implements View {
     static final long SHORTEST_SEARCH = 50_000;
     private static final int MOST_SEARCHES = 6;
@@ -21,7 +25,10 @@ final class PastView implements View {
     private final long seq;
     private final Supplier<View> replay;
 
-    /** By the key that was searched for, then by collection and key. A deleted record stays, as such. */
+    /**
+     * The results of each search: by the key that was searched for, then by collection and key. A deleted record stays
+     * as a deleted entry, so that it hides the record in {@code start}.
+     */
     private final Map<String, Map<List<String>, Entry>> found = new HashMap<>();
 
     private @Nullable View replayed;
@@ -55,7 +62,7 @@ final class PastView implements View {
 
     private Map<List<String>, Entry> search(String wanted) {
         Map<List<String>, Entry> changes = new HashMap<>();
-        try (History.Reader reader = history.after(start.seq()).onlyFor(wanted)) {
+        try (History.TransactionReader reader = history.after(start.seq()).onlyFor(wanted)) {
             reader.readTo(seq, transaction -> {
                 for (int i = 0; i < transaction.events().size(); i++) {
                     Event event = transaction.events().get(i);
@@ -69,7 +76,7 @@ final class PastView implements View {
                                         event.key(),
                                         event.value(),
                                         event.versionAt(transaction.seq()),
-                                        old != null ? old.position() : Entry.position(transaction.seq(), i)));
+                                        old != null ? old.position() : Position.of(transaction.seq(), i)));
                     }
                 }
             });

@@ -17,7 +17,10 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One handle's state. Readers get snapshots without waiting, unless the log has moved on and must be folded first. */
+/**
+ * The state of the store for one open handle. A reader gets a snapshot without waiting, unless the log has new
+ * transactions that must be folded first.
+ */
 public final class Projector implements AutoCloseable {
     private final LogReader log;
     private final Set<Path> unusable = ConcurrentHashMap.newKeySet();
@@ -35,9 +38,12 @@ public final class Projector implements AutoCloseable {
     /**
      * What a checkpoint is made from.
      *
-     * @param runs the store's checkpoints, then what is newer, up to {@code last}
+     * @param shared the store's checkpoints that are in use
+     * @param layers those checkpoints, then the spills and the overlay, up to {@code last}
+     * @param tailBytes the size of the spills and the overlay
+     * @param cuts the value of {@link LogReader#cuts} when this was folded
      */
-    public record Material(List<Checkpoint> shared, List<Layer> runs, Bookmark last, long tailBytes, long cuts) {}
+    public record Material(List<Checkpoint> shared, List<Layer> layers, Bookmark last, long tailBytes, long cuts) {}
 
     public Projector(LogReader log) {
         this.log = log;
@@ -79,7 +85,10 @@ public final class Projector implements AutoCloseable {
         return layout;
     }
 
-    /** Like {@link #at}, but puts the replay off while the archives' filters can answer for single records. */
+    /**
+     * Like {@link #at}, but if the replay would be long it is put off. Single records are found by searching the log
+     * instead, which the key filters of the archives make fast.
+     */
     public View lazilyAt(long seq) {
         if (latest.seq() > 0 && latest.state().baseSeq() <= seq && cuts == log.cuts()) {
             return at(seq);
@@ -161,8 +170,8 @@ public final class Projector implements AutoCloseable {
     }
 
     /**
-     * Runs {@code decision} on the state at {@code headSeq}, under the append lock. If what it adds does not reach the
-     * log, the caller must {@link #forget} it before releasing that lock.
+     * Runs {@code decision} on the state at {@code headSeq}. The caller holds the append lock. If the events that the
+     * decision adds do not reach the log, the caller must call {@link #forget} before releasing that lock.
      */
     public void atHead(long headSeq, Consumer<Head> decision) {
         withFold(open -> {
@@ -175,17 +184,7 @@ public final class Projector implements AutoCloseable {
                                 + open.snapshot().seq() + " was read from it before");
             }
             try {
-                decision.accept(new Head() {
-                    @Override
-                    public FoldedState snapshot() {
-                        return open.snapshot();
-                    }
-
-                    @Override
-                    public void add(List<Event> events) {
-                        open.add(events);
-                    }
-                });
+                decision.accept(open);
             } catch (DamagedCheckpointException e) {
                 open.discard(e);
             }
@@ -221,12 +220,15 @@ public final class Projector implements AutoCloseable {
         return unusable.contains(checkpoint);
     }
 
-    /** Says that the file was written anew. */
+    /** Allows a checkpoint to be used again, after its file was written anew. */
     public void trust(Path checkpoint) {
         unusable.remove(checkpoint);
     }
 
-    /** Folds toward the end of the log, but no further than fills a checkpoint. Returns null for an empty log. */
+    /**
+     * Returns what the next checkpoint should be made from, or null for an empty log. It first folds to the end of the
+     * log, or until there is enough for a checkpoint.
+     */
     public @Nullable Material material() {
         long settled = log.acknowledgedSeq();
         List<Material> found = new ArrayList<>();
@@ -240,13 +242,13 @@ public final class Projector implements AutoCloseable {
                     open.step(settled);
                     return;
                 }
-                List<Layer> runs = state.runs(last.seq());
-                long spilled = runs.subList(open.sharedCount(), runs.size() - 1).stream()
+                List<Layer> layers = state.layers(last.seq());
+                long spilled = layers.subList(open.sharedCount(), layers.size() - 1).stream()
                         .mapToLong(Layer::sizeBytes)
                         .sum();
                 found.add(new Material(
                         state.checkpoints().subList(0, open.sharedCount()),
-                        runs,
+                        layers,
                         last,
                         spilled + state.overlayBytes(),
                         cuts));

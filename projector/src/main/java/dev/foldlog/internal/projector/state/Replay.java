@@ -4,7 +4,7 @@ import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
 import java.util.HashSet;
 
-/** A fold of its own, for reading the past or checking the present. Not thread-safe. */
+/** A fold that is separate from the handle's, for reading the past or checking the present. Not thread-safe. */
 public final class Replay implements AutoCloseable {
     private final Fold fold;
 
@@ -17,7 +17,10 @@ public final class Replay implements AutoCloseable {
         return new Replay(new Fold(log, 0, new HashSet<>(), true));
     }
 
-    /** Returns the state at a visible seq, which is no lower than the last one asked for. It is valid until the next call. */
+    /**
+     * Returns the state at a visible seq, which must be no lower than the last one asked for. The state is only valid
+     * until the next call, because a replay keeps no earlier values.
+     */
     public FoldedState advanceTo(long seq) {
         while (fold.snapshot().seq() < seq) {
             fold.step(seq);
@@ -25,7 +28,7 @@ public final class Replay implements AutoCloseable {
         if (fold.snapshot().seq() > seq) {
             throw LogCursor.pruned(fold.directory(), fold.snapshot().seq());
         }
-        return new FoldedState(fold.snapshot().state(), seq);
+        return fold.snapshot();
     }
 
     /** Returns the state that the replay has reached. */

@@ -16,11 +16,11 @@ final class Spill {
     private Spill() {}
 
     /** The file is private to its owner, and unlinked as soon as it is mapped. */
-    static Checkpoint write(List<Layer> runs, long firstSeq, Bookmark last) {
+    static Checkpoint write(List<Layer> layers, long firstSeq, Bookmark last) {
         try {
             Path file = Files.createTempFile("foldlog-", ".spill");
             try (OutputStream out = Files.newOutputStream(file)) {
-                CheckpointWriter.write(out, runs, firstSeq, last);
+                CheckpointWriter.write(out, layers, firstSeq, last);
                 return new Checkpoint(file);
             } finally {
                 if (!file.toFile().delete()) {

@@ -3,6 +3,7 @@ package dev.foldlog.internal.projector.state;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.checkpoint.Checkpoint;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.entry.Layer;
 import dev.foldlog.internal.projector.layout.Layout;
 import java.util.ArrayList;
@@ -51,7 +52,10 @@ final class State {
         return overlayBytes;
     }
 
-    /** Touches the records that these transactions start with. Their cache misses then overlap, which halves a long replay. */
+    /**
+     * Brings into the processor's cache the first record that each of these transactions changes. The cache misses then
+     * overlap, which halves the time of a long replay.
+     */
     void prefetch(List<List<Event>> transactions) {
         List<String> keys = new ArrayList<>(transactions.size());
         String collection = "";
@@ -78,7 +82,7 @@ final class State {
                     changes = new OverlayCollection(keepsRevisions, key -> checkpointed(collection, key));
                     overlay.put(event.collection(), changes);
                 }
-                int freed = changes.apply(event, seq, Entry.position(seq, i));
+                int freed = changes.apply(event, seq, Position.of(seq, i));
                 bytes += freed < 0 ? event.weight() + EVENT_OVERHEAD_BYTES : event.value().length - freed;
             }
         }
@@ -101,7 +105,7 @@ final class State {
         return changedAt;
     }
 
-    /** Returns the layout, which is shared for as long as it stays the same so that it is parsed once. */
+    /** Returns the layout at a seq. One instance is reused until the layout changes, so that it is parsed only once. */
     Layout layout(long seq) {
         long version = changedAt(Event.LAYOUT, seq);
         Layout layout = recentLayout;
@@ -113,10 +117,10 @@ final class State {
     }
 
     /** Returns the checkpoints, then the overlay as it was at {@code seq}. */
-    List<Layer> runs(long seq) {
-        List<Layer> runs = new ArrayList<>(checkpoints);
-        runs.add(new OverlayRun(seq));
-        return runs;
+    List<Layer> layers(long seq) {
+        List<Layer> layers = new ArrayList<>(checkpoints);
+        layers.add(new OverlayLayer(seq));
+        return layers;
     }
 
     private @Nullable Entry checkpointed(String collection, String key) {
@@ -129,10 +133,10 @@ final class State {
         return null;
     }
 
-    private final class OverlayRun implements Layer {
+    private final class OverlayLayer implements Layer {
         private final long seq;
 
-        OverlayRun(long seq) {
+        OverlayLayer(long seq) {
             this.seq = seq;
         }
 

@@ -9,8 +9,11 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The records of every collection at one seq. Collections go by their pointer, or by a hidden name. */
-public interface View extends Layout.Source {
+/**
+ * The records of every collection at one seq. A collection of the document is named by its JSON Pointer, and a
+ * {@link Hidden} one by a name that starts with {@code $}.
+ */
+public interface View extends Layout.RecordSource {
     long seq();
 
     @Override
@@ -20,7 +23,10 @@ public interface View extends Layout.Source {
     /** Returns the records from a position on, in order. */
     Iterator<Entry> scan(String collection, long fromPosition);
 
-    /** Returns the last seq that changed the collection, or 0. A split need not count, except in the layout. */
+    /**
+     * Returns the last seq that changed the collection, or 0. Splitting a record into a collection changes no value, so
+     * it may or may not count, but it always counts as a change of the layout.
+     */
     long changedAt(String collection);
 
     long size(String collection);

@@ -1,4 +1,8 @@
-package dev.foldlog.internal.projector.document;
+package dev.foldlog.internal.projector.adopt;
+
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.JsonComments;
+import org.jspecify.annotations.Nullable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,12 +19,30 @@ import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.state.Changes;
 
 /** Turns a whole JSON file into the events that start its log. */
-final class JsonAdoption {
+public final class JsonAdoption {
 
     private JsonAdoption() {}
 
+    /** Checks a saved JSON text and returns it, or a copy without its comments and trailing commas if it has any. */
+    public static byte[] plainJson(String source, byte[] text) {
+        try {
+            check(source, text, 2 * Limits.NESTING);
+            return text;
+        } catch (InvalidInputException e) {
+            if (!(e.getCause() instanceof SourceText.Droppable)) {
+                throw e;
+            }
+            check(source, JsonComments.blank(text), 2 * Limits.NESTING);
+            byte[] plain = JsonComments.drop(text);
+            if (SourceText.isBlank(plain)) {
+                throw new InvalidInputException(source + " holds only comments", e);
+            }
+            return plain;
+        }
+    }
+
     /** Refuses what is not a JSON object or array. An empty file passes. */
-    static void check(String source, byte[] text, int maxDepth) {
+    private static void check(String source, byte[] text, int maxDepth) {
         int start = JsonText.skipSpace(text, SourceText.afterByteOrderMark(text));
         if (start < text.length) {
             JsonValidator.check(source, text, start, text.length, maxDepth);
@@ -33,12 +55,14 @@ final class JsonAdoption {
     }
 
     /** Returns what a missing file starts as. */
-    static byte[] initialText(AdoptOptions options) {
+    private static byte[] initialText(AdoptOptions options) {
         return (options.keyFields().containsKey("") ? "[]\n" : "{}\n").getBytes(UTF_8);
     }
 
-    /** Emits the events for text that passed {@link #check}. */
-    static void adopt(String source, byte[] text, AdoptOptions options, Changes out) {
+    /** Emits the events for a file, or refuses its text. A null {@code file} stands for one that is missing. */
+    public static void adopt(String source, byte @Nullable [] file, AdoptOptions options, Changes out) {
+        byte[] text = file == null ? initialText(options) : options.dropComments() ? JsonComments.drop(file) : file;
+        check(source, text, Limits.NESTING);
         int start = JsonText.skipSpace(text, SourceText.afterByteOrderMark(text));
         boolean blank = start == text.length;
         byte[] data = blank ? initialText(options) : text;

@@ -1,4 +1,4 @@
-package dev.foldlog.internal.projector.document;
+package dev.foldlog.internal.projector.adopt;
 
 import dev.foldlog.internal.format.style.Format;
 import java.nio.file.Path;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user said about a file that is being adopted.
  *
- * @param keyFields by collection pointer
+ * @param keyFields the field that holds each item's key, by the pointer of the array
  * @param format null to go by the file's name
  */
 public record AdoptOptions(
@@ -18,7 +18,7 @@ public record AdoptOptions(
         boolean dropComments) {
     public static final AdoptOptions DEFAULT = new AdoptOptions(Map.of(), Duplicates.REFUSE);
 
-    /** What to do with two records of one key. */
+    /** What to do with records that have the same key: refuse the file, or keep only the first or the last. */
     public enum Duplicates {
         REFUSE,
         FIRST,

@@ -1,4 +1,4 @@
-package dev.foldlog.internal.projector.document;
+package dev.foldlog.internal.projector.adopt;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -68,12 +68,12 @@ public final class TdlAdoption {
                         prefix,
                         blank ? lineEnd : new String(text, data[1], text.length - data[1], UTF_8),
                         blank)));
-        out.add(Layout.setShape(cause, "", new Shape(Shape.Kind.OBJECT, null, null, style)));
+        out.add(Layout.setShape(cause, "", new Shape(Shape.Container.OBJECT, null, null, style)));
         options.keyFields().forEach((pointer, field) -> out.add(Layout.planKeyField(cause, pointer, field)));
         for (String tag : counts.keySet()) {
             out.add(Event.put(cause, "", tag, Spelling.COLLECTION.encode()));
             out.add(Layout.setShape(
-                    cause, Pointer.child("", tag), new Shape(Shape.Kind.ARRAY, keyAttributes.get(tag), null, style)));
+                    cause, Pointer.child("", tag), new Shape(Shape.Container.ARRAY, keyAttributes.get(tag), null, style)));
         }
         ByteSink expected = new ByteSink(256);
         TdlReader reader = readerAt(start);
@@ -104,7 +104,10 @@ public final class TdlAdoption {
         });
     }
 
-    /** Finds the tags, their keys and their duplicates, and returns where the commands start and end. */
+    /**
+     * Makes a first pass that finds the tags, their key attributes and the duplicates. Returns two offsets: where the
+     * first command starts, and where the last one ends.
+     */
     private int[] survey() {
         Map<String, DuplicateFinder> finders = new LinkedHashMap<>();
         int[] data = {text.length, text.length};
@@ -146,7 +149,10 @@ public final class TdlAdoption {
         return new TdlReader(source, text, offset, options.dropComments());
     }
 
-    /** Notes what the style would spell differently. {@code previousEnd} is -1 for the first command. */
+    /**
+     * Returns a command's value, with the parts of its text that differ from what the style would produce.
+     * {@code previousEnd} is where the command before it ends, or -1 for the first command.
+     */
     public static Spelling spelling(
             byte[] text, int previousEnd, TdlReader.Command command, Style style, ByteSink scratch) {
         byte[] compact = command.record().toBytes();

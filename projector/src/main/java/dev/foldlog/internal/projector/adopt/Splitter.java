@@ -1,5 +1,6 @@
-package dev.foldlog.internal.projector.document;
+package dev.foldlog.internal.projector.adopt;
 
+import dev.foldlog.internal.projector.layout.KeyField;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -25,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 /** Turns the text of a JSON container into a collection, such that rendering it gives the same bytes back. */
 public final class Splitter {
 
-    /** A top level with more members than this is taken for records, not for a handful of named collections. */
+    /**
+     * A top-level object with more members than this is taken to hold records, rather than a few named collections. It
+     * is also how many items are sampled to see whether a member holds records.
+     */
     private static final int MOST_NAMED_COLLECTIONS = 64;
 
     private final String source;
@@ -45,18 +49,24 @@ public final class Splitter {
         this.speller = new JsonSpeller(source, text);
     }
 
+    /**
+     * Emits the shape and the records of the container from {@code opening} to {@code end}.
+     *
+     * @param assumed the style to use where the text gives no example
+     * @param idMember see {@link Shape#idMember}
+     */
     public void split(String pointer, int opening, int end, Style assumed, @Nullable String idMember) {
         boolean array = text[opening] == '[';
         String named = options.keyFields().get(pointer);
         if (named != null && !array) {
-            throw new InvalidInputException(Document.describe(pointer)
+            throw new InvalidInputException(Pointer.describe(pointer)
                     + " is an object, whose keys are the names of its members; only an array takes a key field");
         }
         String keyField = !array ? null : named != null ? named : hasUniqueIds(text, opening) ? KeyField.DEFAULT : null;
         Set<Integer> losers = array && named == null ? Set.of() : losers(opening, named);
         Style style = StyleInference.of(text, opening, end, assumed);
         out.add(Layout.setShape(
-                cause, pointer, new Shape(array ? Shape.Kind.ARRAY : Shape.Kind.OBJECT, keyField, idMember, style)));
+                cause, pointer, new Shape(array ? Shape.Container.ARRAY : Shape.Container.OBJECT, keyField, idMember, style)));
         Predicate<JsonItems> isCollection = pointer.isEmpty() && !array ? namedCollections(opening) : items -> false;
         JsonItems items = new JsonItems(text, opening);
         while (items.next()) {
@@ -93,7 +103,10 @@ public final class Splitter {
         }
     }
 
-    /** Says which top-level members are collections from the start. Any other becomes one when it is first addressed. */
+    /**
+     * Returns a test for the top-level members that become collections at once. Any other member stays one record until
+     * a read or a write first names it as a collection.
+     */
     private Predicate<JsonItems> namedCollections(int opening) {
         boolean onlyObjects = true;
         for (JsonItems members = new JsonItems(text, opening); members.next(); ) {

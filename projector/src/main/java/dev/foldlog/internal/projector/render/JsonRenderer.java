@@ -1,4 +1,6 @@
-package dev.foldlog.internal.projector.document;
+package dev.foldlog.internal.projector.render;
+
+import dev.foldlog.internal.format.style.ValueStyle;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,7 +20,10 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
-/** Writes collections as JSON: in the file's own spelling, or compact. It streams, so memory does not grow with the store. */
+/**
+ * Writes collections as JSON, either in the file's own spelling or compact. A whole file is streamed, so the memory
+ * that it takes does not grow with the store.
+ */
 public final class JsonRenderer {
 
     private final View view;
@@ -33,7 +38,7 @@ public final class JsonRenderer {
     }
 
     /** Writes the whole file. */
-    static void file(View view, OutputStream stream) throws IOException {
+    public static void file(View view, OutputStream stream) throws IOException {
         Envelope envelope = view.layout().envelope();
         JsonRenderer renderer = new JsonRenderer(view, stream);
         renderer.out.putUtf8(envelope.prefix());
@@ -48,6 +53,13 @@ public final class JsonRenderer {
         renderer.out.drain(stream);
     }
 
+    /** Writes a document that has another format as JSON, indented by two spaces. */
+    public static void converted(View view, OutputStream stream) throws IOException {
+        ByteSink json = new ByteSink(1024);
+        ValueStyle.expanded("\n", "  ", ": ").format(compact(view, ""), json);
+        json.put('\n').drain(stream);
+    }
+
     /** Returns a collection as one compact value. */
     public static byte[] compact(View view, String pointer) {
         JsonRenderer renderer = new JsonRenderer(view, null);
@@ -56,7 +68,7 @@ public final class JsonRenderer {
     }
 
     /** Returns the text that a record's value has in the file. */
-    static byte[] spelledValue(View view, String pointer, Entry entry) {
+    public static byte[] spelledValue(View view, String pointer, Entry entry) {
         JsonRenderer renderer = new JsonRenderer(view, null);
         renderer.value(
                 pointer,
@@ -118,6 +130,7 @@ public final class JsonRenderer {
         }
     }
 
+    /** Writes one part of a {@link Spelling}, or the style's text if the item has none of its own. */
     public static ByteSink part(byte @Nullable [] spelled, String otherwise, ByteSink out) {
         return spelled != null ? out.put(spelled) : out.putAscii(otherwise);
     }

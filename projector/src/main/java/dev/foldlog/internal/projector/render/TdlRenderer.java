@@ -1,4 +1,4 @@
-package dev.foldlog.internal.projector.document;
+package dev.foldlog.internal.projector.render;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,7 +10,6 @@ import dev.foldlog.internal.format.style.Envelope;
 import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.format.style.ValueStyle;
 import dev.foldlog.internal.format.tdl.TdlRecord;
-import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.order.Order;
 import dev.foldlog.internal.projector.order.Placed;
 import dev.foldlog.internal.projector.state.View;
@@ -21,7 +20,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
-/** Writes a store as TDL. Records keep their order across tags, since all positions come from one log. */
+/**
+ * Writes a store as TDL. Commands of different tags stay interleaved as they were, because positions can be compared
+ * across collections.
+ */
 public final class TdlRenderer {
 
     private TdlRenderer() {}
@@ -53,24 +55,22 @@ public final class TdlRenderer {
     }
 
     /** Writes a JSON document whose members are collections of flat records, and refuses any other. */
-    static void converted(View view, OutputStream stream) throws IOException {
+    public static void converted(View view, OutputStream stream) throws IOException {
         if (view.layout().requireShape("").isArray()) {
             throw new InvalidInputException(
                     "TDL cannot hold this: the top level is an array, so its records have no tag");
         }
         ByteSink out = new ByteSink(1024);
-        for (Iterator<Entry> tags = new Document(view).list(Pointer.ROOT); tags.hasNext(); ) {
-            Entry tag = tags.next();
-            Json records = Json.of(tag.value());
+        Json.of(JsonRenderer.compact(view, "")).members().forEach((tag, records) -> {
             for (Json record : records.isArray() ? records.elements() : List.of(records)) {
-                TdlRecord.write(tag.key(), TdlRecord.admit(tag.key(), record), "\n", "    ", out);
+                TdlRecord.write(tag, TdlRecord.admit(tag, record), "\n", "    ", out);
                 out.put('\n');
             }
-        }
+        });
         out.drain(stream);
     }
 
-    /** Writes one command, after what parts it from the one before. */
+    /** Writes one command, after the white space that separates it from the previous command. */
     public static void command(String tag, Spelling item, ValueStyle style, boolean first, ByteSink out) {
         if (!first) {
             JsonRenderer.part(item.gap(), style.lineStart(), out);

@@ -1,12 +1,10 @@
-package dev.foldlog.internal.projector.document;
+package dev.foldlog.internal.projector.layout;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonItems;
 import dev.foldlog.internal.format.json.JsonText;
-import dev.foldlog.internal.projector.layout.Layout;
-import dev.foldlog.internal.writer.edit.KeyCounter;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +23,6 @@ public final class KeyField {
         return id != null && (id.isString() || id.isNumber()) ? id.text() : null;
     }
 
-    /** Forgets that an array's keys were text when a number is put there, so that the next made key looks again. */
-    public static void noteKey(Layout layout, String pointer, String key) {
-        if (KeyCounter.isCount(key)) {
-            layout.textKeyed().remove(pointer);
-        }
-    }
-
     public static boolean couldBeNumber(String key) {
         return !key.isEmpty()
                 && JsonText.isNumber((byte) key.charAt(0))
@@ -39,9 +30,11 @@ public final class KeyField {
     }
 
     /**
-     * Returns the value with its key in the field: filled in if it is missing, and refused if it is another.
+     * Returns the value with its key in the key field. A missing field is filled in, and one that holds another key is
+     * refused.
      *
-     * @param numeric whether the neighbours' keys are numbers; asked only if it matters
+     * @param numeric whether the other items' keys are JSON numbers. It is only asked when a key that could be a number
+     *     is filled in.
      */
     public static byte[] agree(byte[] value, String key, String field, BooleanSupplier numeric) {
         if (value[0] != '{') {

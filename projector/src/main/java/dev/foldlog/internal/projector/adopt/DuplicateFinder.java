@@ -1,4 +1,4 @@
-package dev.foldlog.internal.projector.document;
+package dev.foldlog.internal.projector.adopt;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
 
-/** Finds the items of a container that share a key, in 8 bytes an item. */
+/** Finds the items of a container that share a key. It keeps only a hash and an offset, 8 bytes, for each item. */
 public final class DuplicateFinder {
     private long[] hashesAndOffsets = new long[16];
     private int count;
@@ -25,7 +25,7 @@ public final class DuplicateFinder {
         hashesAndOffsets[count++] = (long) key.hashCode() << 32 | offset;
     }
 
-    /** Returns the offsets of each key that has several, in the order of the file. */
+    /** Returns, for each key that several items have, the offsets of those items. All is in the order of the file. */
     public List<List<Integer>> groups(IntFunction<String> keyAt) {
         Arrays.sort(hashesAndOffsets, 0, count);
         List<List<Integer>> groups = new ArrayList<>();
@@ -47,7 +47,7 @@ public final class DuplicateFinder {
         return groups;
     }
 
-    /** Returns the offsets of the items that lose to another of their key. */
+    /** Returns the offsets of the duplicates to leave out, or refuses the text if {@code winner} says so. */
     Set<Integer> losers(String source, byte[] text, IntFunction<String> keyAt, AdoptOptions.Duplicates winner) {
         List<List<Integer>> groups = groups(keyAt);
         if (!groups.isEmpty() && winner == AdoptOptions.Duplicates.REFUSE) {
