@@ -36,7 +36,7 @@ public record Difference(String path, Optional<String> before, Optional<String> 
         return json == null ? null : Json.of(JsonValidator.record("the value", json.getBytes(UTF_8)));
     }
 
-    static Difference of(Diff.Step step) {
+    static Difference of(Diff.PatchStep step) {
         return new Difference(
                 step.path(),
                 Optional.ofNullable(step.before()).map(Json::toString),

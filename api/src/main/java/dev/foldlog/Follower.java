@@ -37,7 +37,7 @@ public final class Follower implements AutoCloseable {
     private final long siftedSeq;
     private final @Nullable Supplier<OpenStore> store;
     private final @Nullable String cursor;
-    private History.Reader log;
+    private History.TransactionReader log;
     private long cuts;
     private long seq;
 

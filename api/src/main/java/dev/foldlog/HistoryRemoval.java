@@ -44,7 +44,7 @@ final class HistoryRemoval {
         if (report.events() == 0
                 && report.rewritten().isEmpty()
                 && report.deleted().isEmpty()) {
-            throw new NotFoundException("the history has no record " + collection.describe(key)
+            throw new NotFoundException("the history has no record " + collection.describeRecord(key)
                     + ", so nothing was erased"
                     + setAside.stream().map(path -> "; " + Erased.warningAbout(path)).collect(Collectors.joining()));
         }

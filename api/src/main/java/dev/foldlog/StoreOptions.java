@@ -17,7 +17,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import java.lang.reflect.Type;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonPatch;
 import dev.foldlog.internal.log.disk.Disk;
-import dev.foldlog.internal.projector.document.JsonRenderer;
+import dev.foldlog.internal.projector.render.JsonRenderer;
 import dev.foldlog.testing.Poller;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.log.transaction.Event;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.document.FileText;
 import dev.foldlog.internal.projector.state.Sandbox;
 import java.io.ByteArrayOutputStream;

@@ -16,7 +16,7 @@ import dev.foldlog.internal.log.transaction.Chain;
 import dev.foldlog.internal.log.transaction.EncodedTransaction;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.TransactionDecoder;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.history.History;
 import java.io.Closeable;
 import java.io.IOException;

@@ -13,7 +13,7 @@ import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.writer.operation.SetHidden;
 import dev.foldlog.internal.writer.request.Request;
 import java.nio.file.Path;

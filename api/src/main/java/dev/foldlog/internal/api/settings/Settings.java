@@ -4,7 +4,7 @@ import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.compactor.merge.Sharing;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

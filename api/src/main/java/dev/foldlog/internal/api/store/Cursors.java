@@ -133,7 +133,7 @@ public final class Cursors {
             return seq;
         }
         long[] passed = {seq};
-        try (History.Reader log = reader.history().after(seq)) {
+        try (History.TransactionReader log = reader.history().after(seq)) {
             for (long next = seq + 1; next <= lastSeq && passed[0] == next - 1; next++) {
                 log.readTo(next, transaction -> passed[0] += isSave(transaction.events()) ? 1 : 0);
             }

@@ -174,7 +174,7 @@ public final class Update {
         return (document, nowMillis) -> {
             Entry entry = document.get(target.collection(), target.key());
             if (entry == null || !Arrays.equals(entry.value(), shown)) {
-                throw new ConflictException(target.collection().describe(target.key()) + " has changed");
+                throw new ConflictException(target.collection().describeRecord(target.key()) + " has changed");
             }
             return Result.DONE;
         };

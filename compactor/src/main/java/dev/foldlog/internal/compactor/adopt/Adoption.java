@@ -15,7 +15,7 @@ import dev.foldlog.internal.log.transaction.EncodedTransaction;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.log.transaction.TransactionEncoder;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.document.FileText;
 import dev.foldlog.internal.projector.state.Batches;
 import dev.foldlog.internal.projector.state.Changes;

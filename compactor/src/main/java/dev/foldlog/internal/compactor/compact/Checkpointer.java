@@ -101,7 +101,7 @@ final class Checkpointer {
             return Long.MAX_VALUE;
         }
         List<Checkpoint> shared = material.shared();
-        int from = Math.min(shared.size(), Checkpoints.mergeFrom(material.runs()));
+        int from = Math.min(shared.size(), Checkpoints.mergeFrom(material.layers()));
         long firstSeq = from == 0 ? 1 : shared.get(from - 1).last().seq() + 1;
         long lastSeq = material.last().seq();
         if (firstSeq > lastSeq) {
@@ -117,7 +117,7 @@ final class Checkpointer {
         Disk disk = log.options().disk();
         try (NewFile out = new NewFile(disk, temporary(), directory.access())) {
             CheckpointWriter.write(
-                    out, material.runs().subList(from, material.runs().size()), firstSeq, material.last());
+                    out, material.layers().subList(from, material.layers().size()), firstSeq, material.last());
             out.sync();
             disk.rename(temporary(), target);
         } catch (DamagedCheckpointException e) {

@@ -9,7 +9,7 @@ import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.document.ContentVersion;
-import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.state.Draft;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.projector.state.View;
@@ -105,7 +105,7 @@ public final class EditPreview {
         HeldBack.since(document.view(), head.seq(), log.directory().file()).ifPresent(this::warnOnce);
         // The view has the head's seq, so its new records take the last positions that this seq has room for.
         Draft shown = new Draft(head);
-        long position = Entry.position(head.seq() + 1, 0) - document.events().size();
+        long position = Position.startOf(head.seq() + 1) - document.events().size();
         for (Event event : document.events()) {
             byte[] value = event.hidden() || event.kind() != Event.Kind.PUT ? null : Spelling.compactOf(event.value());
             shown.add(event, value == null ? head.seq() + 1 : ContentVersion.of(value), position++);

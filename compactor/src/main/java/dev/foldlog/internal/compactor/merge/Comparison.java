@@ -10,7 +10,7 @@ import dev.foldlog.internal.format.json.SourceText;
 import dev.foldlog.internal.format.style.Envelope;
 import dev.foldlog.internal.format.tdl.TdlReader;
 import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.projector.document.FileText;
+import dev.foldlog.internal.projector.adopt.JsonAdoption;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
@@ -165,7 +165,7 @@ final class Comparison {
     }
 
     private void compareJson(byte[] text) {
-        byte[] plain = FileText.plainJson(source, text);
+        byte[] plain = JsonAdoption.plainJson(source, text);
         droppedComments = plain.length != text.length;
         Shape root = shown().layout().requireShape("");
         int opening = JsonText.skipSpace(plain, SourceText.afterByteOrderMark(plain));

@@ -11,7 +11,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.format.rows.RisingRun;
 import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.document.DuplicateFinder;
+import dev.foldlog.internal.projector.adopt.DuplicateFinder;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.entry.Lookahead;
 import dev.foldlog.internal.projector.order.Order;

@@ -10,6 +10,7 @@ import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.LoggedTransaction;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.history.History;
 import dev.foldlog.internal.projector.order.Order;
 import dev.foldlog.internal.projector.state.Draft;
@@ -32,7 +33,7 @@ final class Shown {
         }
         Draft shown = new Draft(published.view());
         long[] lastSeq = {publishedSeq};
-        try (History.Reader log = history.after(publishedSeq)) {
+        try (History.TransactionReader log = history.after(publishedSeq)) {
             log.readTo(EditMark.lastSeq(head), transaction -> {
                 EditMark mark = EditMark.of(transaction);
                 if (mark != null && mark.fileId() == fileId) {
@@ -64,7 +65,7 @@ final class Shown {
                 shown.add(
                         changesData ? withoutUnseen(event, before, shown) : event,
                         edit.seq(),
-                        Entry.position(edit.seq(), i));
+                        Position.of(edit.seq(), i));
             }
         }
     }

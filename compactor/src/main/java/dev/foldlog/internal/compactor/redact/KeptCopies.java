@@ -11,7 +11,7 @@ import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.Replacement;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.transaction.Event;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.document.FileText;
 import dev.foldlog.internal.projector.state.Sandbox;
 import java.io.IOException;

@@ -68,7 +68,7 @@ public final class PastEvents {
                 }
             }
         }
-        try (History.Reader reader = new History(log).after(baseSeq)) {
+        try (History.TransactionReader reader = new History(log).after(baseSeq)) {
             reader.readTo(lastSeq, transaction -> visit(false, count[0]++, transaction, action));
         }
     }

@@ -9,7 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.tdl.TdlRecord;
-import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.KeyField;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.TreeMap;

@@ -20,7 +20,7 @@ import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.TransactionDecoder;
 import dev.foldlog.internal.projector.checkpoint.Checkpoint;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.document.FileText;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.state.FoldedState;

@@ -168,8 +168,8 @@ public final class Erasure {
                 && present != null
                 && !name.is(collection, key)
                 && document.get(place, present) != null) {
-            throw new InvalidInputException(Pointer.stored(collection).describe(key)
-                    + " is an old key of the record that is now " + place.describe(present)
+            throw new InvalidInputException(Pointer.stored(collection).describeRecord(key)
+                    + " is an old key of the record that is now " + place.describeRecord(present)
                     + "; erase it by that key, which reaches its whole history");
         }
     }

@@ -3,7 +3,7 @@ package dev.foldlog.internal.compactor.redact;
 import org.junit.jupiter.api.Test;
 import dev.foldlog.internal.projector.state.Sandbox;
 import java.nio.file.Path;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.log.transaction.Cause;
 import org.jspecify.annotations.Nullable;
 import java.util.Map;

@@ -36,6 +36,6 @@ public final class CollectionOption {
 
     /** Returns the words for one of the collection's records in a message. */
     public String describe(String key) {
-        return Pointer.ofCollection(name()).describe(key);
+        return Pointer.ofCollection(name()).describeRecord(key);
     }
 }

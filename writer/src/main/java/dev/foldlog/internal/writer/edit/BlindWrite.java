@@ -5,7 +5,7 @@ import dev.foldlog.internal.format.json.JsonItems;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
-import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ public final class BlindWrite {
             // In an array without a key field, the key may be a row's id by mistake, and only the rows can tell.
             return shape.isArray() ? null : Event.put(cause, collection.text(), key, value);
         }
-        KeyField.noteKey(layout, collection.text(), key);
+        KeyCounter.noteKey(layout, collection.text(), key);
         // The key has to be filled into the value, and only the other records show whether 7 is then 7 or "7".
         if (KeyField.couldBeNumber(key) && JsonItems.member(value, 0, keyField) == null) {
             return null;

@@ -10,10 +10,10 @@ import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.format.tdl.TdlRecord;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.document.IndexPath;
-import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
@@ -83,7 +83,7 @@ public final class DocumentEditor extends Document {
                     : KeyField.agree(value, key, keyField, () -> ArrayIds.areNumbers(this, pointer, key, keyField));
         }
         new RecordWriter(draft(), cause, reach).put(pointer, storedKey(pointer, key), complete);
-        KeyField.noteKey(view().layout(), pointer, key);
+        KeyCounter.noteKey(view().layout(), pointer, key);
         IndexPath path = IndexPath.of(view(), collection, pointer);
         if (path != null) {
             path.noteWrite(cause, draft());
@@ -201,7 +201,7 @@ public final class DocumentEditor extends Document {
                 Cause.CREATE,
                 child,
                 new Shape(
-                        array ? Shape.Kind.ARRAY : Shape.Kind.OBJECT,
+                        array ? Shape.Container.ARRAY : Shape.Container.OBJECT,
                         keyField,
                         null,
                         parent.style().nested(array))));

@@ -8,6 +8,7 @@ import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.state.Draft;
 import dev.foldlog.internal.projector.state.View;
@@ -132,5 +133,12 @@ public final class KeyCounter {
 
     private static long number(@Nullable Json stored) {
         return stored == null ? 0 : Long.parseLong(stored.text());
+    }
+
+    /** After a put of a numeric key, removes the array from {@link Layout#textKeyed}, so it is examined again. */
+    static void noteKey(Layout layout, String pointer, String key) {
+        if (isCount(key)) {
+            layout.textKeyed().remove(pointer);
+        }
     }
 }

@@ -11,7 +11,7 @@ import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;

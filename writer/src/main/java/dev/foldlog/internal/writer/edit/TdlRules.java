@@ -2,7 +2,7 @@ package dev.foldlog.internal.writer.edit;
 
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.tdl.TdlRecord;
-import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.KeyField;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that a record must meet in a TDL store, beyond those for JSON. */

@@ -4,7 +4,7 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.layout.Shape;
 import java.util.HashSet;

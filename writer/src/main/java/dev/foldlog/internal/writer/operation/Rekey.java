@@ -1,7 +1,7 @@
 package dev.foldlog.internal.writer.operation;
 
 import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 
 /** Makes {@code field} the field from which the items of an array get their keys. */

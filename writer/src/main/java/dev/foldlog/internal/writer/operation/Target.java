@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.operation;
 
+import dev.foldlog.internal.projector.document.Document;
+
 import java.util.OptionalLong;
 
 import dev.foldlog.error.ConflictException;
@@ -89,6 +91,6 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
     }
 
     String describe() {
-        return collection.describe(key);
+        return collection.describeRecord(key);
     }
 }

@@ -5,6 +5,7 @@ import dev.foldlog.internal.writer.operation.LeasedItem;
 import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.Result;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ final class ClaimPass {
      * A claim that finds nothing normally writes nothing. It does save the ledger once a cursor or a lane's start has
      * advanced by this much, 1000 seqs, so that later claims need not step over the same deleted records again.
      */
-    private static final long WORTH_SAVING = Entry.position(1000, 0);
+    private static final long WORTH_SAVING = Position.startOf(1000);
 
     /** {@code filed} is the ticket under the item's key, which may be left from an earlier item with that key. */
     private record ReadyItem(Entry item, Ledger.@Nullable Filed filed) {
@@ -55,7 +56,7 @@ final class ClaimPass {
         this.ledger = ledger;
         this.nowMillis = nowMillis;
         this.claim = claim;
-        this.end = Entry.position(document.nextSeq(), 0);
+        this.end = Position.startOf(document.nextSeq());
         this.place = Pointer.stored(ledger.pointer);
     }
 
@@ -81,7 +82,7 @@ final class ClaimPass {
             }
         }
         worthSaving |= stop - ledger.cursor > WORTH_SAVING
-                && document.view().changedAt(ledger.pointer) >= ledger.cursor / Entry.position(1, 0);
+                && document.view().changedAt(ledger.pointer) >= Position.seqOf(ledger.cursor);
         ledger.cursor = stop;
         if (worthSaving || !document.events().isEmpty()) {
             ledger.save();
@@ -130,7 +131,7 @@ final class ClaimPass {
             ready += consider(entry.key(), new Ledger.Filed(lane.collection, ticket)) ? 1 : 0;
         }
         worthSaving |= start - lane.start > WORTH_SAVING
-                && document.view().changedAt(lane.collection) >= lane.start / Entry.position(1, 0);
+                && document.view().changedAt(lane.collection) >= Position.seqOf(lane.start);
         lane.start = start;
     }
 

@@ -6,7 +6,7 @@ import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.document.KeyField;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.order.Order;
 import java.util.ArrayDeque;

@@ -185,7 +185,7 @@ public final class Lease {
         if (renamed != null) {
             return renamed;
         }
-        throw new ConflictException("the lease on " + receipt.collection().describe(receipt.key())
+        throw new ConflictException("the lease on " + receipt.collection().describeRecord(receipt.key())
                 + " is lost: "
                 + (item == null
                         ? "the item is gone"

@@ -3,6 +3,7 @@ package dev.foldlog.internal.writer.queue;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import java.util.List;
@@ -32,7 +33,7 @@ public final class QueueRepair {
                     // exception is an item whose transaction was lost, and which the repair restored from the file.
                     boolean fits = item != null
                             && (item.bornAt() <= entry.version()
-                                    || isLost.test(ticket.position() / Entry.position(1, 0)));
+                                    || isLost.test(Position.seqOf(ticket.position())));
                     Entry restored = repaired.get(pointer, entry.key());
                     if (restored == null || !fits || isSuperseded(salvaged, places, entry)) {
                         ledger.remove(entry.key(), new Ledger.Filed(place, ticket));

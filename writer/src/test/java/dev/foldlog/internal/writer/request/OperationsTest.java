@@ -3,7 +3,7 @@ package dev.foldlog.internal.writer.request;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.writer.operation.Put;
 import dev.foldlog.internal.writer.operation.Target;
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.writer.queue.QueueAdmin;
 import org.junit.jupiter.api.BeforeEach;
 import dev.foldlog.internal.writer.operation.StoredResult;
