@@ -2,7 +2,10 @@ package dev.foldlog.error;
 
 import java.util.OptionalLong;
 
-/** A condition did not hold. Nothing was written, except by a job under the lock, of which the rest was. */
+/**
+ * A condition did not hold, and nothing was written. The exception is a job that changes the file under the job lock:
+ * its changes that did not conflict are written.
+ */
 public final class ConflictException extends FoldlogException {
     private static final long NONE = -1;
 

@@ -39,7 +39,7 @@ public final class StoreIoException extends FoldlogException {
         return outcomeUnknown;
     }
 
-    /** These exceptions carry only a path as their message. */
+    /** Puts a failure into words. The message of some of the JDK's exceptions is only a path. */
     private static String reason(IOException cause) {
         if (cause instanceof AccessDeniedException) {
             return "permission denied on " + cause.getMessage();

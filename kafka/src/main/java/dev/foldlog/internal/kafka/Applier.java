@@ -14,8 +14,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies messages to the local log. Each process of a host has one. The next offset is part of each frame, so under the
- * append lock they agree on what is left to do, and a crash neither skips nor repeats. One thread uses it.
+ * Applies the topic's messages to the local log. Every process on a host has an applier, and all of them write the same
+ * log. Each frame stores the offset of the next message, so under the append lock they agree on what is left to apply,
+ * and a crash neither skips nor repeats a message. One thread uses an applier.
  */
 final class Applier implements AutoCloseable {
     private final Membership membership;
@@ -24,7 +25,9 @@ final class Applier implements AutoCloseable {
     private final LogWriter log;
     private final Verdicts verdicts;
 
-    /** To the last message that added to the log, of those that this applier has seen. */
+    /**
+     * Names the last message that this applier saw add to the log. {@code tiedSeq} is the log's seq after that message.
+     */
     private Tie tie;
 
     private long tiedSeq;
@@ -63,7 +66,7 @@ final class Applier implements AutoCloseable {
         return tip;
     }
 
-    /** Goes on from the message that gave {@code start}. */
+    /** Resumes after {@code last}, the message that took the log to {@code start}. */
     void resume(ConsumerRecord<byte[], byte[]> last, Tip start) {
         Verdict verdict = new Verdict(Tie.fingerprint(last), start.seq());
         if (!verdict.equals(verdicts.get(last.offset()))) {
@@ -73,10 +76,11 @@ final class Applier implements AutoCloseable {
     }
 
     /**
-     * Counts or rejects a message, unless another process has. Returns false if that one has read something else from the topic,
-     * so that what this one has in hand cannot be trusted.
+     * Accepts or rejects a message, unless another process of this host has done so. Returns false if that process read
+     * a different message at this offset, or if the log is not where this applier left it. The messages that the caller
+     * has fetched can then not be trusted.
      *
-     * @param motion null if the message cannot count
+     * @param motion the decoded message, or null if it must be rejected
      */
     boolean apply(ConsumerRecord<byte[], byte[]> message, @Nullable Motion motion) {
         long fingerprint = Tie.fingerprint(message);
@@ -103,7 +107,7 @@ final class Applier implements AutoCloseable {
         return agrees[0];
     }
 
-    /** Puts what was applied on disk, and returns it as progress up to an offset. */
+    /** Syncs what was applied, and returns the point reached. {@code offset} is that of the next message to read. */
     Progress.Reached settle(long offset) {
         sync();
         return new Progress.Reached(offset, tie, tiedSeq);
@@ -115,7 +119,8 @@ final class Applier implements AutoCloseable {
         }
         frame.applying(message.offset(), motion.timeAfter(tip.timeMillis()));
         List<Boolean> holds = new ArrayList<>(motion.dependsOnState() ? List.of() : List.of(true));
-        // The decision is skipped if it meets a damaged checkpoint, which is then out of the way.
+        // If the check meets a damaged checkpoint, the projector drops that checkpoint and returns without an answer,
+        // so the check is repeated.
         while (holds.isEmpty()) {
             projector.atHead(frame.seq(), head -> holds.add(motion.readsHold(head.snapshot(), frame.timeMillis())));
         }

@@ -24,7 +24,10 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a host on a topic: it seeds an empty one with its store, and joins one that holds a store. */
+/**
+ * Puts a host on a topic. If the topic is empty, the host's store is sent to it as the {@link Seed}. Otherwise the host
+ * joins the store that the topic holds.
+ */
 final class Arrival {
     private final StoreDirectory directory;
     private final Cluster.Address address;
@@ -32,10 +35,10 @@ final class Arrival {
     private final Settings settings;
     private final Disk disk;
 
-    /** Null unless the host is on another topic. */
+    /** Takes the host off its old topic. Null if there is no old topic. */
     private @Nullable Departure departure;
 
-    /** Null for a store that is local so far. */
+    /** The host's membership before this move. Null if the store is local so far. */
     private final @Nullable Membership present;
 
     Arrival(StoreDirectory directory, Cluster.Address address, Topic topic, Settings settings) {
@@ -59,7 +62,7 @@ final class Arrival {
             }
             return;
         }
-        // Whatever can be refused is refused before a topic is made or claimed.
+        // Every check that can refuse the move comes before a topic is created or claimed.
         boolean seeds = found == null || topic.end() == 0;
         if (present != null && !present.isMoving()) {
             departure = new Departure(directory, present, settings);
@@ -77,7 +80,8 @@ final class Arrival {
             TopicRules.create(topic);
         }
         int mostBytes = TopicRules.check(topic);
-        // This comes before the claim, so that if it fails the new topic is still empty, and the move can be run again.
+        // The old topic is closed before the new one is claimed. If closing fails, the new topic is still empty, and
+        // the move can be run again.
         if (seeds && departure != null) {
             departure.close(address);
         }
@@ -109,7 +113,7 @@ final class Arrival {
         }
     }
 
-    /** Stops all writes to this copy for good, and backs up what they came to. */
+    /** Stops all local writes to this copy for good, backs it up, and returns the tip of the backup. */
     private Tip freeze(Path backup) throws IOException {
         if (present != null) {
             stopWrites("");
@@ -180,14 +184,15 @@ final class Arrival {
 
     private void stopWrites(String joinedTopicId) throws IOException {
         Membership.moving(address, joinedTopicId).write(directory, disk);
-        // After this long, each writer's next turn starts with a look at that file.
+        // After this wait, each writer's next turn starts by checking for the membership file that was just written.
+        // The barrier then waits for any turn that began before.
         for (Patience patience = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS)); patience.pause(); ) {
             Thread.onSpinWait();
         }
         try (LogWriter turn = new LogWriter(directory, settings.log(), () -> 0)) {
             turn.awaitDurable(turn.append(frame -> {}));
         }
-        // Their offsets are those of an earlier topic.
+        // These files hold offsets of an earlier topic.
         Files.deleteIfExists(Verdicts.file(directory));
         Files.deleteIfExists(Contact.file(directory));
     }

@@ -23,7 +23,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Makes Kafka's clients. Whatever safety rests on is set here, over the user's file. */
+/**
+ * Creates Kafka's clients. The settings that safety depends on are fixed here, and override the user's properties file.
+ */
 record Clients(Cluster.Address address, Duration timeout) {
     Admin admin() {
         return make(Admin::create, Map.of("default.api.timeout.ms", timeout.toMillis()));
@@ -42,7 +44,10 @@ record Clients(Cluster.Address address, Duration timeout) {
                         entry("delivery.timeout.ms", timeout.toMillis())));
     }
 
-    /** A fetch brings one batch, and then more up to {@code fetchBytes}. */
+    /**
+     * Returns a consumer of the partition. A fetch always brings at least one batch, and further batches up to
+     * {@code fetchBytes}.
+     */
     KafkaConsumer<byte[], byte[]> consumer(TopicPartition partition, int fetchBytes) {
         KafkaConsumer<byte[], byte[]> consumer = make(
                 settings -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()),
@@ -59,7 +64,7 @@ record Clients(Cluster.Address address, Duration timeout) {
         return consumer;
     }
 
-    /** A consumer has nothing to commit, so it need not wait for brokers that may be away. */
+    /** Closes a consumer without waiting for the brokers, which may be down. It has no offsets to commit. */
     static void closeAtOnce(KafkaConsumer<byte[], byte[]> consumer) {
         consumer.close(CloseOptions.timeout(Duration.ZERO));
     }

@@ -10,7 +10,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
 /**
- * The file {@code contact}: how things stood when this host last heard from its topic. It only informs, and may be deleted.
+ * The file {@code contact}: how far this host and its topic had come when the host last heard from the brokers. It is
+ * only used to report status, and may be deleted.
  *
  * @param reached the offset up to which this host had read
  * @param end the offset after the topic's last message

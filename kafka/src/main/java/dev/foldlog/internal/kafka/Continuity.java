@@ -12,8 +12,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether a host's copy came from the topic as it is now. Brokers lose messages only from the end, so if the topic still
- * holds the last message that the copy came from, it holds all before that one too.
+ * Checks that the topic still holds the messages from which a host's copy was built. Brokers lose messages only from
+ * the end, so it is enough to check the last message that added to the copy.
  */
 final class Continuity {
     private final Topic topic;
@@ -39,7 +39,8 @@ final class Continuity {
         if (last == null || !gave(last, tip)) {
             throw diagnose(tip);
         }
-        // The same transactions, sent again, say nothing about what lies before them now.
+        // The transactions match, but the fingerprint differs from the one noted when they were applied. So the message
+        // was lost and sent again, and proves nothing about the messages before it.
         Verdicts.Verdict seen = Verdicts.peek(log.directory(), last.offset());
         if (seen != null && seen.seq() == tip.seq() && seen.fingerprint() != Tie.fingerprint(last)) {
             throw Severed.sentAgain(topic.name(), log.directory().file());
@@ -80,7 +81,10 @@ final class Continuity {
         return same[0];
     }
 
-    /** Says what was lost, once it is known that the topic lacks the message that gave {@code tip}. */
+    /**
+     * Works out what the topic has lost. The caller has found that it lacks the message that took the log to
+     * {@code tip}.
+     */
     private Severed diagnose(Tip tip) {
         if (topic.start() > 0) {
             return topic.lost("its start is gone");
@@ -102,7 +106,10 @@ final class Continuity {
         return Severed.lostTail(topic.name(), log.directory().file(), Math.min(shared + 1, tip.seq()), tip.seq());
     }
 
-    /** Returns false if a log that ends at {@code head} is seen not to pass through an anchor. */
+    /**
+     * Returns whether the log, which ends at {@code head}, passes through the anchor. An anchor in pruned history
+     * cannot be checked, and is accepted.
+     */
     static boolean descendsFrom(Anchor anchor, LogReader log, long head) {
         return anchor.seq() <= head
                 && (anchor.seq() < log.baseSeq()

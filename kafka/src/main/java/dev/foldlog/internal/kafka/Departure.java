@@ -12,13 +12,15 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a host off its topic, with all that the topic can still give it. */
+/** Takes a host off its topic, after applying every message that can still be read from it. */
 final class Departure {
-    /** How the topic was found. */
+    /** The condition in which the topic was found. */
     private enum Standing {
-        /** Other hosts may be writing to it. */
+        /** The topic works, and other hosts may be writing to it. */
         OPEN,
-        /** It is open too, but this host cannot catch up with it before a repair. */
+        /**
+         * The topic works, but has lost messages that this host applied, so the host cannot catch up before a repair.
+         */
         DIVERGED,
         UNREACHABLE,
         LOST,
@@ -76,7 +78,7 @@ final class Departure {
         }
     }
 
-    /** Closes the topic if it is open, and applies all that came before that. */
+    /** Closes an open topic by sending a {@link Fence}, and then applies every message before the fence. */
     void close(Cluster.Address to) {
         if (standing == Standing.OPEN || standing == Standing.DIVERGED) {
             try (Topic topic = new Topic(

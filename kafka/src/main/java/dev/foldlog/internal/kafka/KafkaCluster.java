@@ -126,7 +126,10 @@ public final class KafkaCluster implements Cluster {
                 .map(membership -> TopicStatus.ask(log, membership));
     }
 
-    /** Kafka's clients fail on an interrupted thread, so the interrupt is put off. */
+    /**
+     * Runs work with a topic. Kafka's clients fail on an interrupted thread, so an interrupt is cleared first and
+     * restored afterwards.
+     */
     private static <T> T with(StoreDirectory directory, Address address, Settings settings, Work<T> work) {
         boolean interrupted = Thread.interrupted();
         try (Topic topic = new Topic(address, directory.file(), settings.log().timeout())) {

@@ -22,7 +22,9 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
-/** A host's connection to its topic: it keeps the copy applied, and sends motions. Only one thread sends. */
+/**
+ * A process's connection to its topic. It keeps the host's copy up to date, and sends writes. Only one thread sends.
+ */
 final class Link implements AutoCloseable {
     /** How often a sender that waits for the brokers looks whether the topic was lost meanwhile. */
     private static final long SLICE_NANOS = 200_000_000;
@@ -71,7 +73,8 @@ final class Link implements AutoCloseable {
         Optional<Progress.Reached> before = progress.reached();
         long end = topic.endIfStill(membership.topicId());
         before.ifPresent(reached -> tailer.doubtUnlessExpected(end, reached));
-        // A long way behind is no fault, as long as it shrinks.
+        // Catching up may take longer than the timeout. It fails only if a whole timeout passes without the log
+        // growing.
         for (long seq = tip().seq();
                 progress.await(reached -> reached.offset() >= end, deadline()) == null;
                 seq = tip().seq()) {
@@ -85,7 +88,10 @@ final class Link implements AutoCloseable {
         return System.nanoTime() + topic.timeout.toNanos();
     }
 
-    /** Returns the head after a motion that was decided at {@code seq}, or {@link Verdicts#REJECTED}. */
+    /**
+     * Sends a write that was decided against the state at {@code seq}, and waits for its verdict. Returns the log's seq
+     * after the write, or {@link Verdicts#REJECTED}.
+     */
     long send(Motion motion, long seq, long deadlineNanos) {
         byte[] message = motion.encode();
         if (message.length > membership.mostMessageBytes()) {
@@ -111,14 +117,17 @@ final class Link implements AutoCloseable {
             }
             return verdict.seq();
         } catch (ExecutionException | TimeoutException | InterruptedException | RuntimeException e) {
-            // Whatever the producer still holds must not arrive after a later write.
+            // The producer is closed, so that a message which it still holds cannot arrive after a later write.
             sender.close(Duration.ZERO);
             producer = null;
             throw failure(e instanceof ExecutionException ? requireNonNull(e.getCause()) : e);
         }
     }
 
-    /** After a loss an offset is used again, so what this host noted for it may be about another message. */
+    /**
+     * Returns false if the verdict is about a different message. That happens when the topic has lost messages and uses
+     * their offsets again.
+     */
     private static boolean isOf(Verdicts.@Nullable Verdict verdict, byte[] message) {
         return verdict == null || (int) verdict.fingerprint() == Tie.checksum(message);
     }

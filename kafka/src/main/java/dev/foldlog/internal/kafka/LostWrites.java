@@ -17,11 +17,14 @@ import dev.foldlog.internal.writer.request.Request;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Writes again what a topic lost, after other hosts have gone on without it. */
+/** Repeats the writes that a topic lost, when other hosts have written to it since. */
 final class LostWrites {
     private LostWrites() {}
 
-    /** Redoes the transactions of {@code old} after a seq in {@code store}, and returns what became of them. */
+    /**
+     * Repeats in {@code store} the transactions that {@code old} has after {@code sharedSeq}. Returns lines for the
+     * user that say what became of them.
+     */
     static List<String> redo(StoreReader old, long sharedSeq, OpenStore store) {
         List<String> notes = new ArrayList<>();
         long[] held = {0};
@@ -32,7 +35,8 @@ final class LostWrites {
             for (long seq = sharedSeq; seq < head; seq = cursor.seq()) {
                 Frame frame = cursor.next();
                 frame.forEachTransaction(decoder, seq, lost -> {
-                    // Every host that has the transaction has the same frame, and so gives it the same name.
+                    // Every host that has this transaction has it in the same frame, and so derives the same name. The
+                    // name keeps two hosts from both bringing it back.
                     String name = lost.seq() + "/" + frame.tip().anchor();
                     Redo redo =
                             Redo.of(name, lost, replay.advanceTo(lost.seq() - 1), () -> replay.advanceTo(lost.seq()));
@@ -64,7 +68,7 @@ final class LostWrites {
         return notes;
     }
 
-    /** Returns false if it was held back. */
+    /** Writes one lost transaction. Returns false if it was held back as a conflict. */
     private static boolean write(OpenStore store, Redo redo, Origin origin) {
         try {
             return store.write(new Request(List.of(redo), origin, null)).last() instanceof Result.Done;

@@ -18,12 +18,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The file {@code cluster}: which topic a store is on. It holds no credentials.
  *
- * @param topicId tells the topic from a later one of its name
- * @param firstOffset of the first message after the seed, or 0 while the store is moving onto the topic
+ * @param topicId Kafka's id, which tells the topic from a later one with the same name
+ * @param firstOffset the offset of the first message after the seed, or 0 while the store is moving onto the topic
  * @param seedSeq the last seq of the seed, or 0 if format 1 wrote the file
  */
 record Membership(Cluster.Address address, String topicId, long firstOffset, long seedSeq, int mostMessageBytes) {
-    /** {@code topicId} is that of a topic which holds a store already, or empty if this host is to seed it. */
+    /**
+     * Returns the membership of a store whose move onto a topic has begun. {@code topicId} is empty if this host is to
+     * seed the topic, and otherwise the id of the topic that it joins.
+     */
     static Membership moving(Cluster.Address address, String topicId) {
         return new Membership(address, topicId, 0, 0, 0);
     }
@@ -66,7 +69,10 @@ record Membership(Cluster.Address address, String topicId, long firstOffset, lon
         return firstOffset == 0;
     }
 
-    /** Returns the offset after the last message that a log came from. The offsets in a seed are those of an earlier topic. */
+    /**
+     * Returns the offset of the next message to apply to a log that ends at {@code tip}. An offset in the seed's own
+     * frames is ignored, because it belongs to an earlier topic.
+     */
     long nextOffset(Tip tip) {
         return tip.seq() <= seedSeq ? firstOffset : Math.max(firstOffset, tip.topicOffset());
     }

@@ -17,24 +17,27 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One message: transactions that a writer proposes, with what it read to decide them. They count, all or none, if that is
- * unchanged when their turn in the topic comes.
+ * A message that proposes transactions, with the versions that its writer read to decide them. Every host accepts all
+ * of the transactions if those versions are still current when it applies the message, and otherwise rejects all of
+ * them.
  *
  * <pre>
  * motion = 'M' time:i64 layout-seq:i64 exact-seq:i64 count:varint read* (changes-layout:u8 sized(body))*
  * read   = collection:string (0 | 1 key:string) version:i64
  * </pre>
  *
- * @param exactSeq the head that the transactions need, or 0 if they fit after any
- * @param reads the version of each record, or with no key the last change of a collection
+ * @param exactSeq the seq that the transactions must directly follow, or 0 if they may follow any
+ * @param reads the version that was read of each record; for a read without a key, the seq of the collection's last
+ *     change
  */
 record Motion(
         long timeMillis, long layoutSeq, long exactSeq, Map<Read, Long> reads, List<EncodedTransaction> transactions) {
     static final byte KIND = 'M';
 
     /**
-     * A read that always holds, by which a motion says that its time may lie before the log's. Motions of format 1 lack
-     * it, and a host that replays them must date them as the first hosts did, or its chain would differ.
+     * A flag in the form of a read that always holds. It says that the message's time may be earlier than the log's
+     * last time. Messages of format 1 lack it, and must be dated by the old rule that time never runs backwards.
+     * Otherwise a host that replays them would compute a different hash chain.
      */
     static final Read OWN_CLOCK = new Read("$clock", null);
 
@@ -71,7 +74,7 @@ record Motion(
         return out.finish();
     }
 
-    /** Returns null for a message that is no motion. Every host skips it alike. */
+    /** Returns null for a message of another kind, or a malformed one. Every host skips such a message. */
     static @Nullable Motion decode(byte @Nullable [] message, Chain chain) {
         try {
             ByteSource in = new ByteSource(requireNonNullElse(message, new byte[0]));
@@ -94,7 +97,11 @@ record Motion(
         }
     }
 
-    /** The one rule. Expired request ids are gone on hosts that have checkpointed since, so reading one never holds. */
+    /**
+     * Returns whether everything that the writer read is unchanged, which is the rule by which every host accepts a
+     * message. A read of an expired request id never holds, because only some hosts may have dropped that id in a
+     * checkpoint, and all hosts must reach the same verdict.
+     */
     boolean readsHold(View head, long nowMillis) {
         return reads.entrySet().stream()
                 .allMatch(read -> !RequestIds.expired(read.getKey().collection, nowMillis)

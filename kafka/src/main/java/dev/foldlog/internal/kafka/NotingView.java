@@ -61,7 +61,7 @@ final class NotingView implements View {
         return view.size(collection);
     }
 
-    /** Every motion names the layout's version, so its records need no note. */
+    /** Reads of the layout are not noted, because every message carries the layout's version anyway. */
     @Override
     public Layout layout() {
         return view.layout();

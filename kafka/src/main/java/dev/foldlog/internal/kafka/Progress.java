@@ -11,15 +11,15 @@ final class Progress {
     /**
      * A point up to which the copy is known to agree with the topic, and is on disk.
      *
-     * @param offset of the next message
-     * @param tie to the message that led to {@code seq}
+     * @param offset the offset of the next message to read
+     * @param tie names the message that took the log to {@code seq}
      */
     record Reached(long offset, Tie tie, long seq) {}
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
 
-    /** Null until the copy has been checked against the topic, and again once there is a reason to doubt that. */
+    /** Null until the copy has been checked against the topic, and again whenever a new check is due. */
     private @Nullable Reached reached;
 
     private boolean doubted;
@@ -42,7 +42,7 @@ final class Progress {
         });
     }
 
-    /** Returns false, and notes nothing, if a new check is due. */
+    /** Notes a new point, and wakes the waiters. If a new check is due, it notes nothing and returns false. */
     boolean advance(Reached now) {
         lock.lock();
         try {
@@ -57,7 +57,10 @@ final class Progress {
         }
     }
 
-    /** Notes a failure that may pass. If it {@code failsWaiters}, they learn of it now, and not at their timeout. */
+    /**
+     * Notes a failure that may be temporary. If {@code failsWaiters} is set, the threads that are waiting fail now
+     * instead of at their timeout.
+     */
     void setBack(RuntimeException problem, boolean failsWaiters) {
         update(() -> {
             setback = problem;
@@ -76,7 +79,7 @@ final class Progress {
         }
     }
 
-    /** Returns what stops the applier, for good or for now. */
+    /** Returns the permanent or temporary failure that stops the applier, if there is one. */
     Optional<RuntimeException> problem() {
         lock.lock();
         try {
@@ -95,7 +98,9 @@ final class Progress {
         }
     }
 
-    /** Returns a point that is far enough, or null at the deadline. An interrupt does not end the wait, and stays set. */
+    /**
+     * Returns a point that is far enough, or null at the deadline. An interrupt does not end the wait, and stays set.
+     */
     @Nullable
     Reached await(Predicate<Reached> farEnough, long deadlineNanos) {
         boolean interrupted = Thread.interrupted();

@@ -25,8 +25,9 @@ import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
 
 /**
- * Takes requests through the topic. It proposes one {@link Round} at a time, and replies once it has read the verdict back.
- * Only a round that was rejected is decided and sent again, so none applies twice.
+ * Writes requests through the topic. It sends one {@link Round} at a time, and replies once the round's message has
+ * been read back and accepted. A round is decided and sent again only if it was rejected, so no request is applied
+ * twice.
  */
 final class Proposer implements Cluster.Host {
     private static final int WAITING_BYTES = 8 << 20;
@@ -44,7 +45,7 @@ final class Proposer implements Cluster.Host {
     private final Notifier notifier = new Notifier();
     private final Semaphore room = new Semaphore(WAITING_BYTES, true);
 
-    /** Ends with an empty item. */
+    /** The proposals that wait. Closing adds an empty item, which tells the thread to stop. */
     private final BlockingQueue<Optional<Waiting>> queue = new LinkedBlockingQueue<>();
 
     private final Thread thread = Threads.daemon("foldlog-proposer", this::run);
@@ -151,7 +152,7 @@ final class Proposer implements Cluster.Host {
         }
     }
 
-    /** Settles the first proposals, and returns them. */
+    /** Sends as many of the first proposals as fit in one round, replies to them, and returns them. */
     private List<Proposal<?>> propose(List<Proposal<?>> waiting, long sinceNanos) {
         List<Proposal<?>> settled = waiting;
         Throwable failure = null;

@@ -30,8 +30,8 @@ import java.util.Optional;
 import java.util.function.LongPredicate;
 
 /**
- * Replaces a host's copy by a fresh one from the topic. The transactions that only the old copy has go through the topic first,
- * so if this is cut short the old copy is still in place, and it can be run again.
+ * Replaces a host's copy with a fresh one from the topic. Transactions that only the old copy has are sent to the topic
+ * first. The old copy stays in place until the end, so a rejoin that is cut short can be run again.
  */
 final class Rejoin implements Closeable {
     private final StoreDirectory directory;
@@ -55,7 +55,10 @@ final class Rejoin implements Closeable {
         }
     }
 
-    /** Makes a host of the store in {@code source}, and returns where what was in its place has gone. */
+    /**
+     * Installs the store in {@code source} at {@code target}, as a member of the topic. Returns where the previous
+     * content of {@code target} was moved, if there was any.
+     */
     static Optional<Path> install(Path source, StoreDirectory target, Membership membership, Settings settings) {
         try (StoreReader reader = StoreReader.open(source, settings.local())) {
             return Restore.replace(
@@ -65,7 +68,10 @@ final class Rejoin implements Closeable {
         }
     }
 
-    /** Returns whether the old copy has transactions that the topic lacks, and refuses one that shares no history with it. */
+    /**
+     * Returns whether the old copy has transactions that the topic lacks, and refuses one that shares no history with
+     * it.
+     */
     boolean findsOwnHistory() {
         try (StoreReader old = StoreReader.open(directory.file(), settings.local());
                 StoreReader now = StoreReader.open(fresh.file(), settings)) {
@@ -73,7 +79,7 @@ final class Rejoin implements Closeable {
         }
     }
 
-    /** Sends what only the old copy has, and returns what became of it, a line a step. */
+    /** Sends the transactions that only the old copy has to the topic. Returns a line for the user about each step. */
     List<String> bringBack() {
         try (StoreReader old = StoreReader.open(directory.file(), settings.local())) {
             List<String> steps = new ArrayList<>();
@@ -101,7 +107,7 @@ final class Rejoin implements Closeable {
         }
     }
 
-    /** Puts the fresh copy in the old one's place, and says where that has gone. */
+    /** Puts the fresh copy in the old copy's place, and returns a message that says where the old copy was moved. */
     String swap() {
         try (StoreReader now = StoreReader.open(fresh.file(), settings)) {
             now.head();
@@ -112,7 +118,11 @@ final class Rejoin implements Closeable {
                 + (edited ? "; its file holds an edit that is NOT in the store, so make that edit again" : "");
     }
 
-    /** While nobody else has written, the same transactions at the same times give the same chain, and so anchors hold. Returns false at a frame that the topic's messages are too small for. */
+    /**
+     * Sends the old copy's frames after {@code afterSeq} again unchanged, until one is rejected because another host
+     * has written. The same transactions with the same times give the same hashes, so anchors stay valid. Returns false
+     * if a frame is too large for one of the topic's messages.
+     */
     private static boolean resend(LogReader old, long afterSeq, Link link) {
         try (LogCursor cursor = old.cursorAfter(afterSeq)) {
             Chain chain = new Chain();

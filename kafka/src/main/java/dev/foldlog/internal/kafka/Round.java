@@ -10,7 +10,9 @@ import dev.foldlog.internal.writer.queue.QueueUpkeep;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The first of the waiting proposals, decided one after another against a snapshot, as one {@link Motion}. */
+/**
+ * As many of the waiting proposals as can travel in one {@link Motion}, decided one after another against a snapshot.
+ */
 final class Round {
     private static final int FULL_BYTES = 900 << 10;
 
@@ -20,7 +22,10 @@ final class Round {
     private final long baseLayoutSeq;
     private final List<EncodedTransaction> transactions = new ArrayList<>();
 
-    /** The round's own events. They reach the draft only once some proposal needs state, so plain puts read nothing. */
+    /**
+     * The events of each transaction so far. They are added to the draft only when a later proposal needs state, so
+     * that a round of plain puts reads nothing.
+     */
     private final List<List<Event>> events = new ArrayList<>();
 
     private final Draft draft;
@@ -36,7 +41,8 @@ final class Round {
         long bytes = 0;
         boolean blind = !waiting.get(0).needsState(baseLayoutSeq);
         for (Proposal<?> proposal : waiting) {
-            // Plain puts travel apart, so that they never lose along with a condition.
+            // Plain puts never share a message with proposals that read state, so that they are not rejected along with
+            // those.
             if (!decided.isEmpty()
                     && (bytes + proposal.weightBytes > Math.min(FULL_BYTES, mostBytes)
                             || blind == proposal.needsState(baseLayoutSeq))) {
@@ -49,7 +55,8 @@ final class Round {
             decided.add(proposal);
             exact |= !blind && proposal.tellsVersion(base.seq(), seq() + 1);
             if (made != null) {
-                // A kept version that this round gave is a seq, and is right only if the round lands where it expects.
+                // A version that was given earlier in this round is a predicted seq. An event that keeps such a version
+                // is right only if no other write comes before the round.
                 exact |= !blind && made.events().stream().anyMatch(event -> event.keptVersion() > base.seq());
                 transactions.add(made.encoded());
                 events.add(made.events());
@@ -66,7 +73,10 @@ final class Round {
         return new Motion(nowMillis, baseLayoutSeq, exact ? base.seq() : 0, base.reads, transactions);
     }
 
-    /** Says where the transactions really went. */
+    /**
+     * Corrects the seqs in the replies, now that the round is known to have been accepted and to end at
+     * {@code lastSeq}.
+     */
     void countedUpTo(long lastSeq) {
         decided.forEach(proposal -> proposal.shift(base.seq(), lastSeq - seq()));
     }
@@ -75,7 +85,12 @@ final class Round {
         return base.seq() + transactions.size();
     }
 
-    /** A position holds a seq, and the real seqs are not known yet. So a ticket for a new record needs the exact head. */
+    /**
+     * Returns whether a transaction may join this round. A queue's bookkeeping refers to a record by its position,
+     * which holds the seq that created the record, and this round's real seqs are not known yet. So bookkeeping never
+     * follows a put of the same round. A transaction that has both must come first, and makes the round valid only
+     * directly after its snapshot.
+     */
     private boolean admits(List<Event> next) {
         boolean tickets = next.stream().anyMatch(QueueUpkeep::isBookkeeping);
         if (tickets && putsRecords) {

@@ -23,8 +23,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first messages of a topic: a backup of the store that moved onto it, so that its history and anchors come along.
- * Whoever's claim lands at offset 0 sends it, and all others join.
+ * The first messages of a topic. They hold a backup of the store that moved onto the topic, so that its history and
+ * anchors come along. Each host that finds the topic empty sends a claim. The host whose claim gets offset 0 sends the
+ * backup in parts and then an end message, and all other hosts join.
  *
  * <pre>
  * seed = ('C' id:16) ('P' id:16 bytes)* ('E' id:16 anchor)
@@ -44,12 +45,12 @@ final class Seed {
         new SecureRandom().nextBytes(id);
     }
 
-    /** Returns whether this seed is the topic's. */
+    /** Sends a claim if the topic is empty, and returns whether it became the topic's first message. */
     boolean claim(KafkaProducer<byte[], byte[]> producer) {
         return topic.end() == 0 && send(producer, 'C', new byte[0]) == 0;
     }
 
-    /** Returns the offset after the seed. */
+    /** Sends the backup and the end message, and returns the offset after them. */
     long send(KafkaProducer<byte[], byte[]> producer, Path backup, Tip tip, int partBytes) throws IOException {
         try (InputStream in = Files.newInputStream(backup)) {
             for (byte[] part = in.readNBytes(partBytes); part.length > 0; part = in.readNBytes(partBytes)) {

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * {@link DamagedException}.
  */
 final class Severed extends RuntimeException {
-    /** Each has its own way back. */
+    /** What happened. Each case needs a different remedy. */
     enum Kind {
         /** The topic is the store's, but lacks messages that this host has applied. */
         LOST_TAIL,
-        /** The topic is gone, is another of its name, or has lost its start. */
+        /** The topic was deleted, was created again under the same name, or has lost its first messages. */
         LOST_TOPIC,
         /** The store has moved on to another topic. */
         MOVED

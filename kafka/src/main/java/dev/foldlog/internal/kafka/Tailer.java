@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the topic on a thread of its own, and gives the {@link Applier} only what continues this host's copy.
  *
- * <p>It works in runs. Each starts at the last message that the copy came from, and checks that first. A run ends whenever the
- * topic may have changed under it: after a new connection, a failure, or an answer that does not fit.
+ * <p>It works in passes. A pass starts at the last message that added to the copy, and first checks that the topic
+ * still holds that message. The pass ends, and another starts, whenever the topic may have lost messages: after a new
+ * connection, a failure, or an unexpected answer from the brokers.
  */
 final class Tailer implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(500);
@@ -57,7 +58,10 @@ final class Tailer implements AutoCloseable {
         thread.start();
     }
 
-    /** Has the copy checked again if an answer about the topic's end fell short, or came over a new connection. */
+    /**
+     * Starts a new pass if the topic's end is before a point that this host had already reached, or if the brokers'
+     * answer came over a new connection.
+     */
     void doubtUnlessExpected(long end, Progress.Reached beforeAsking) {
         if (end < beforeAsking.offset() || topic.connections() != adminConnections) {
             progress.doubt();
@@ -73,7 +77,7 @@ final class Tailer implements AutoCloseable {
                 try {
                     new Run(messages).follow();
                 } catch (WakeupException expected) {
-                    // Another thread wants a new check, or an end.
+                    // Another thread wants a new pass, or is closing this tailer.
                 } catch (KafkaException e) {
                     pauseAfter(topic.unreachable(e), !(e instanceof RetriableException));
                 } catch (StoreIoException | LockTimeoutException e) {
@@ -105,7 +109,10 @@ final class Tailer implements AutoCloseable {
         private long connections;
         private boolean checked;
 
-        /** The question about the topic that is under way, how far this run had come when it asked, and when. */
+        /**
+         * The pending request for the topic's end. {@code lookedAt} is the position when it was sent, and
+         * {@code lookedNanos} is when the last answer came.
+         */
         private @Nullable CompletableFuture<Long> look;
 
         private long lookedAt;
@@ -125,15 +132,16 @@ final class Tailer implements AutoCloseable {
         void follow() {
             try {
                 while (!closed && take(messages.poll(POLL)) && isAsExpected()) {
-                    // Each turn is one batch.
+                    // The condition does the work: each iteration applies one batch.
                 }
             } catch (InvalidOffsetException e) {
-                // Unless this throws, only messages that counted for nothing are gone.
+                // The topic no longer has this offset. If the check passes, only messages that added nothing to the log
+                // were lost, and a new pass can start.
                 continuity.require(applier.readTip());
             }
         }
 
-        /** Returns false if the run must end. */
+        /** Applies a batch. Returns false if the pass must end. */
         private boolean take(ConsumerRecords<byte[], byte[]> batch) {
             if (checked && Topic.connections(messages.metrics()) != connections) {
                 return false;
@@ -176,8 +184,8 @@ final class Tailer implements AutoCloseable {
 
         private void check(ConsumerRecord<byte[], byte[]> last) {
             connections = Topic.connections(messages.metrics());
-            // The topic's id is asked for again, since it may have been made anew between the first answer and this
-            // message.
+            // The topic's id is checked again, because the topic may have been deleted and created again since the pass
+            // began.
             end = topic.endIfStill(membership.topicId());
             adminConnections = topic.connections();
             continuity.requireLast(last, start);
@@ -185,7 +193,11 @@ final class Tailer implements AutoCloseable {
             checked = true;
         }
 
-        /** Where this host cannot vouch for a tie, either it or the writer has lost touch with the topic, which then decides. */
+        /**
+         * Returns whether the topic holds the message that a tie names. If this host's verdicts do not confirm that,
+         * either this host or the message's writer has seen messages that the topic lost. The topic is then read to
+         * find out which.
+         */
         private boolean holds(Tie tie, long offset) {
             boolean possible = tie.topicId().equals(membership.topicId()) && tie.offset() >= 0 && tie.offset() < offset;
             Verdicts.Verdict known = possible ? verdicts.get(tie.offset()) : null;
@@ -197,7 +209,10 @@ final class Tailer implements AutoCloseable {
             return tied != null && Tie.fingerprint(tied) == tie.fingerprint();
         }
 
-        /** Keeps asking about the topic without waiting for the answer, since a deleted topic is only silent. */
+        /**
+         * Asks the brokers for the topic's end once a second, without blocking, and returns false if an answer calls
+         * for a new pass. Polling alone is not enough, because a deleted topic just delivers nothing.
+         */
         private boolean isAsExpected() {
             if (look == null && System.nanoTime() - lookedNanos > LOOK_EVERY.toNanos()) {
                 look = topic.askEndIfStill(membership.topicId());
@@ -226,7 +241,7 @@ final class Tailer implements AutoCloseable {
         Optional.ofNullable(consumer).ifPresent(KafkaConsumer::wakeup);
     }
 
-    /** Also ends the topic's clients, in which the thread may be waiting. */
+    /** Stops the thread. This also aborts the topic's clients, because the thread may be waiting in one of them. */
     @Override
     public void close() {
         closed = true;

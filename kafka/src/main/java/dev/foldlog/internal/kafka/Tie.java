@@ -11,8 +11,9 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ties a message to the history that its writer had: it names the last message that the writer's copy came from. That one is
- * tied in the same way, and so on back to the seed. A message counts only if the topic holds what it is tied to.
+ * Ties a message to the history that its writer had seen, by naming the last message that added to the writer's copy.
+ * That message is tied in the same way, and so on back to the seed. A message is accepted only if the topic still holds
+ * the message that it is tied to.
  *
  * <pre>
  * header "foldlog" = topic-id:string offset:i64 fingerprint:i64
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record Tie(String topicId, long offset, long fingerprint) {
     private static final String HEADER = "foldlog";
 
-    /** What a header that does not parse is taken for. It belongs to no topic. */
+    /** Stands for a header that does not parse. It matches no topic, so its message is rejected. */
     private static final Tie BROKEN = new Tie("", 0, 0);
 
     /** Returns null for a message of format 1, which had no ties. */
@@ -38,7 +39,10 @@ record Tie(String topicId, long offset, long fingerprint) {
         }
     }
 
-    /** The leader's epoch is a part, since a producer may send the same bytes again after a broker has lost them. */
+    /**
+     * Identifies one arrival of a message. The leader's epoch is included, because a producer may send the same bytes
+     * again after a broker has lost them.
+     */
     static long fingerprint(ConsumerRecord<byte[], byte[]> message) {
         return ((long) message.leaderEpoch().orElse(0) << 32) | Integer.toUnsignedLong(checksum(message.value()));
     }

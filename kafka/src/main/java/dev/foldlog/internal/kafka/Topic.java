@@ -34,11 +34,13 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One store's partition, and the questions that can be put to it. They throw {@link KafkaException} or {@link Severed}, which
- * {@link #explaining} turns into errors for users.
+ * A client of one store's topic, which has a single partition. Its methods throw {@link KafkaException} or
+ * {@link Severed}, which {@link #explaining} turns into errors for users.
  */
 final class Topic implements AutoCloseable {
-    /** Each broker hears of a new topic a moment after it is made. */
+    /**
+     * How long an unknown topic is asked for again. A broker hears of a new topic only a moment after it is created.
+     */
     private static final Duration NEWS_TRAVELS = Duration.ofSeconds(2);
 
     final TopicPartition partition;
@@ -52,7 +54,10 @@ final class Topic implements AutoCloseable {
     /** For reading single messages. Most hosts never need it. */
     private volatile @Nullable KafkaConsumer<byte[], byte[]> probe;
 
-    /** {@code file} is the store's, for the commands that errors name. */
+    /**
+     * Connects to a topic. {@code file} is the store's canonical file, which error messages name in the commands that
+     * they suggest.
+     */
     Topic(Cluster.Address address, Path file, Duration timeout) {
         this.address = address;
         this.file = file;
@@ -155,7 +160,9 @@ final class Topic implements AutoCloseable {
                         : CompletableFuture.failedFuture(lost("it was deleted, and this is another of its name")));
     }
 
-    /** Returns the loss of the topic if the brokers report it within a second. */
+    /**
+     * Returns the error for a lost topic if the brokers show within a second that it was deleted, and otherwise null.
+     */
     @Nullable
     Severed lossIfPlain(String id) {
         try {
@@ -170,12 +177,15 @@ final class Topic implements AutoCloseable {
         }
     }
 
-    /** Returns how many connections the questions have needed so far. */
+    /** Returns how many connections the admin client has made so far. */
     long connections() {
         return connections(admin.metrics());
     }
 
-    /** A broker that restarts may have lost messages, and each client then has to connect again. */
+    /**
+     * Returns how many connections a client has made. A rise may mean that a broker has restarted, and so may have lost
+     * messages.
+     */
     static long connections(Map<MetricName, ? extends Metric> metrics) {
         long made = 0;
         for (Map.Entry<MetricName, ? extends Metric> metric : metrics.entrySet()) {
@@ -243,7 +253,7 @@ final class Topic implements AutoCloseable {
                 .thenApply(found -> found.offset());
     }
 
-    /** Fails the questions that any thread is waiting on. */
+    /** Aborts the requests that any thread is waiting for. */
     void abandon() {
         Optional.ofNullable(probe).ifPresent(KafkaConsumer::wakeup);
         admin.close(Duration.ZERO);

@@ -23,7 +23,7 @@ final class TopicRules {
     /** Kafka's default, for a service that does not tell its own. */
     private static final int USUAL_MESSAGE_BYTES = 1 << 20;
 
-    /** What a batch takes beyond its one message, tie included. */
+    /** The bytes that a Kafka batch needs besides the value of its one message, including the {@link Tie} header. */
     private static final int OVERHEAD_BYTES = 1024;
 
     private static final short REPLICAS = 3;
@@ -36,7 +36,10 @@ final class TopicRules {
 
     private TopicRules() {}
 
-    /** Refuses a topic that could lose history, and returns its largest message. A service may leave settings out. */
+    /**
+     * Refuses a topic that could lose history, and returns the size of the largest message that it takes. A setting
+     * that a managed service does not report is not checked.
+     */
     static int check(Topic topic) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
         Config config = topic.onceKnown(() -> Topic.plain(
@@ -60,8 +63,8 @@ final class TopicRules {
     }
 
     /**
-     * Asks for fewer replicas only when the controller refuses more. It counts every broker that is registered, whereas a client
-     * sees only those that are up.
+     * Creates the topic with as many replicas as the controller allows, up to three. The number is found by trying,
+     * because the controller counts every registered broker, whereas a client sees only those that are up.
      */
     static void create(Topic topic) {
         for (short replicas = REPLICAS; ; replicas--) {
@@ -76,7 +79,8 @@ final class TopicRules {
             } catch (TopicExistsException e) {
                 return;
             } catch (InvalidReplicationFactorException e) {
-                // The same error says that all brokers are fenced, which passes.
+                // The controller gives the same error while all brokers are fenced. That is temporary, and no reason to
+                // settle for fewer replicas.
                 if (replicas == 1 || String.valueOf(e.getMessage()).contains("fenced")) {
                     throw e;
                 }

@@ -19,19 +19,22 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.utils.Utils;
 
-/** Tells how a host stands with its topic, and applies nothing. */
+/** Reports how far a host is behind its topic, and any problem with it. It applies no message. */
 final class TopicStatus {
     /** Status must answer even if the brokers do not. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
 
     private static final int CONNECT_MILLIS = 500;
 
-    /** A running host hears from its topic every second. */
+    /**
+     * After this long without contact, the brokers are asked directly. A running host normally hears from them every
+     * second.
+     */
     private static final Duration SILENCE = Duration.ofSeconds(5);
 
     private TopicStatus() {}
 
-    /** Goes by what a running host has heard. */
+    /** Returns the status from what a running host last heard, and asks the brokers only if that is missing or old. */
     static Status.Topic asHeard(LogReader log, Membership membership, Progress progress) {
         long reached = progress.reached().map(Progress.Reached::offset).orElse(0L);
         Optional<Contact> contact = Contact.read(log.directory());
@@ -70,7 +73,8 @@ final class TopicStatus {
     /** Returns the topic's end, or throws {@link Severed} if the copy cannot go on with it. */
     static long check(Topic topic, Membership membership, LogReader log) {
         long end = new Continuity(topic, membership, log).require(tip(log));
-        // A host that has come to a fence stays before it, with at most a few rejected messages in between.
+        // Looks for a fence in the two places where one is likely: at the next message that this host would read, since
+        // a host stops just before a fence, and at the topic's end.
         long next = Math.max(
                 membership.nextOffset(tip(log)),
                 Contact.read(log.directory()).map(Contact::reached).orElse(0L));
@@ -100,7 +104,10 @@ final class TopicStatus {
         return new History(log).tipAt(log.visibleSeq());
     }
 
-    /** Kafka's client would keep trying until its timeout. */
+    /**
+     * Tries a plain connection to each broker. If none is up this fails quickly, whereas Kafka's client would retry
+     * until its timeout.
+     */
     private static boolean anyBrokerListens(Cluster.Address address) {
         return Arrays.stream(address.bootstrap().split(","))
                 .map(String::strip)

@@ -16,8 +16,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file {@code verdicts}: what became of recent messages on this host, whichever of its processes applied them. It is
- * never synced, since the topic gives the same verdicts again.
+ * The file {@code verdicts}: whether each recent message was accepted or rejected. All processes of a host share it,
+ * because a message may be applied by another process than the one that sent it. It is never synced, since applying the
+ * topic again gives the same verdicts.
  *
  * <pre>
  * slot = offset-plus-one:i64 fingerprint:i64 seq:i64 unused:i64
@@ -32,7 +33,7 @@ final class Verdicts {
     /**
      * What became of one message.
      *
-     * @param seq the head after it, or {@link #REJECTED}
+     * @param seq the log's seq after the message, or {@link #REJECTED}
      */
     record Verdict(long fingerprint, long seq) {}
 
@@ -44,9 +45,10 @@ final class Verdicts {
             try {
                 directory.access().createFile(file);
             } catch (FileAlreadyExistsException expected) {
-                // Whoever came first made it.
+                // Another process has created the file.
             }
-            // Real zeros, so that a store to the map cannot meet a full disk.
+            // The zeros are really written, because in a sparse file a write to the map could meet a full disk and
+            // crash.
             if (Files.size(file) < SLOTS * SLOT_BYTES) {
                 Files.write(file, new byte[SLOTS * SLOT_BYTES], APPEND);
             }
@@ -71,7 +73,10 @@ final class Verdicts {
         }
     }
 
-    /** The caller holds the append lock. Readers do not, so the slot is marked empty while it changes. */
+    /**
+     * Notes a verdict. The caller holds the append lock. Readers take no lock, so the slot is marked empty while it
+     * changes.
+     */
     void put(long offset, Verdict verdict) {
         if (!verdict.equals(get(offset))) {
             int slot = index(offset);

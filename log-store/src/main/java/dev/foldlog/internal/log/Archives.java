@@ -15,8 +15,8 @@ import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 
 /**
- * Every change to {@code archive/}. Each writes a new file, renames it into place, and only then deletes what it replaces,
- * so after a crash at any step the log reads the same. The caller holds the archive guard.
+ * Makes every change to {@code archive/}. A change writes a new file, renames it into place, and only then deletes the
+ * files that it replaces, so the log reads the same after a crash at any step. The caller holds the archive guard.
  */
 public final class Archives {
     /** An archive below this size is joined with the next. */
@@ -39,7 +39,7 @@ public final class Archives {
                 .toList();
     }
 
-    /** Seals the newest segment, and archives all before the next. */
+    /** Seals the newest segment, and then archives every sealed segment. */
     public void archiveAll(LongSupplier witness) throws IOException {
         try (LogWriter sealer = new LogWriter(directory, log.options().sealing(), witness)) {
             sealer.append(frame -> {});
@@ -52,13 +52,17 @@ public final class Archives {
         Pieces.sweep(directory, disk);
     }
 
-    /** Archives about one full segment's worth, and returns up to which seq; or {@link Long#MAX_VALUE} if nothing is sealed. */
+    /**
+     * Archives the oldest sealed segments, about one full segment's worth. Returns the last seq that was archived, or
+     * {@link Long#MAX_VALUE} if no segment is sealed.
+     */
     public long archiveOldest(LongSupplier witness) throws IOException {
         List<Pieces.Piece> sealed = sealedSegments();
         if (sealed.isEmpty()) {
             return Long.MAX_VALUE;
         }
-        // A turn after the listing makes sure that the segment which sealed these is durable.
+        // The writer that sealed these segments may still be installing their successor, or may have died doing so. The
+        // barrier waits for that writer or recovers, so the successor is durable before these are deleted.
         try (LogWriter turn = new LogWriter(directory, log.options(), witness)) {
             turn.append(frame -> {});
         }
@@ -82,7 +86,7 @@ public final class Archives {
         return last.lastSeq();
     }
 
-    /** Writes an archive again, with each frame edited and without what is pruned. */
+    /** Writes an archive again, passing each frame through {@code edit} and leaving out pruned transactions. */
     public void rewrite(Pieces.Piece archive, UnaryOperator<Frame> edit) throws IOException {
         write(
                 new SegmentId(archive.id().generation(), Math.max(archive.id().firstSeq(), log.baseSeq() + 1)),

@@ -13,8 +13,9 @@ import java.nio.file.Files;
 import java.util.List;
 
 /**
- * Stops writes on a damaged log. A handle checks the newest part before its first append, since checking all would make
- * opening cost the store. Whoever writes and meets damage further back leaves a mark, which every writer heeds.
+ * Stops writes to a damaged log. Before its first append a writer checks only the newest part of the log, so that the
+ * time to open does not grow with the store. A writer that later meets damage further back creates the file
+ * {@code damaged}, which stops every writer.
  */
 public final class DamageCheck {
     /** About what can be checked in the time that loading Chronicle takes. */
@@ -32,7 +33,10 @@ public final class DamageCheck {
         }
     }
 
-    /** Stops all writers. To a handle whose store was replaced, the new one only looks damaged, so that marks nothing. */
+    /**
+     * Marks the store as damaged, which stops all writers. If the store was replaced since this handle opened it, this
+     * throws and marks nothing, because a sound new store also looks damaged to an old handle.
+     */
     public static void mark(LogReader log, DamagedException damage) {
         StoreDirectory directory = log.directory();
         log.requireInPlace();
@@ -40,7 +44,7 @@ public final class DamageCheck {
             directory.access().createFile(directory.damageMark());
             Files.writeString(directory.damageMark(), damage.getMessage());
         } catch (IOException e) {
-            // It is marked already, or nothing can be written here in any case.
+            // Either the mark exists already, or the directory cannot be written, which stops writers as well.
             damage.addSuppressed(e);
         }
     }
@@ -54,7 +58,10 @@ public final class DamageCheck {
         }
     }
 
-    /** Returns whether the newest segment ends there, and unless it is large, whether it is intact. */
+    /**
+     * Returns whether the log really ends at {@code end}. The newest segment is also checked frame by frame, unless it
+     * is too large to read at open.
+     */
     static boolean newestEndsAt(StoreDirectory directory, Bookmark end, long witnessedSeq) throws IOException {
         List<SegmentId> segments = SegmentId.listLive(directory.log());
         if (witnessedSeq > end.seq() || !segments.get(segments.size() - 1).equals(end.segment())) {
@@ -67,13 +74,13 @@ public final class DamageCheck {
         return scan.last().tip().sameAs(end.tip()) && scan.tornBytes() == 0;
     }
 
-    /** Reads the newest of the sealed files. */
+    /** Checks the newest sealed files, up to about {@link #AT_OPEN_BYTES} of frames. */
     static void sealed(StoreDirectory directory) throws IOException {
         Pieces pieces = Pieces.list(directory);
         List<Pieces.Piece> live = pieces.live();
         int first = live.size() - 1;
         for (long left = AT_OPEN_BYTES; first > 0; first--) {
-            // An archive holds several times its size.
+            // An archive is compressed, so reading it costs several times its size.
             left -= live.get(first - 1).file().toFile().length()
                     * (live.get(first - 1).archived() ? 8 : 1);
             if (left < 0) {
@@ -87,7 +94,7 @@ public final class DamageCheck {
                 seq -> {})) {
             cursor.skipTo(live.isEmpty() ? 1 : live.get(live.size() - 1).id().firstSeq() - 1);
         } catch (NotFoundException expected) {
-            // It was pruned meanwhile.
+            // The files were pruned while they were being read, so nothing is left to check.
         }
     }
 }

@@ -12,7 +12,9 @@ public interface Decider<P> {
     /** Does whatever shortens {@link #decide}. No lock is held yet. */
     void prepare(List<P> batch);
 
-    /** Adds the transactions of the first proposals to the frame, under the lock, and returns how many it dealt with. */
+    /**
+     * Adds the transactions of the first proposals to the frame, under the lock, and returns how many it dealt with.
+     */
     int decide(List<P> batch, FrameBuilder frame);
 
     /** Forgets what was decided, under the lock, because the frame did not reach the log. */

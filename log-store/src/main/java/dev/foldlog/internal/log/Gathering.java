@@ -3,8 +3,8 @@ package dev.foldlog.internal.log;
 import dev.foldlog.internal.log.control.Control;
 
 /**
- * Holds an fsync back for the processes that the last one answered, which are likely to be back at once. Without this, the
- * first to return has an fsync to itself. The wait is never longer than that last fsync took.
+ * Holds an fsync back for the processes that the last one answered, which are likely to be back at once. Without this,
+ * the first to return has an fsync to itself. The wait is never longer than that last fsync took.
  */
 final class Gathering {
     private final Control control;

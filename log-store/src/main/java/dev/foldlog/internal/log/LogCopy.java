@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies a log as it is at one moment, without stopping its writers. */
 public final class LogCopy {
-    /** Takes one file, by its path within the store's directory. */
+    /** Receives one file of the copy. {@code name} is its path within the store's directory. */
     public interface Out {
         void file(String name, InputStream content, long length) throws IOException;
     }
@@ -64,7 +64,10 @@ public final class LogCopy {
         }
     }
 
-    /** Opens every file first, since what is open can be read whatever replaces it. Returns null if one was too quick. */
+    /**
+     * Opens every file before any is copied, because an open file stays readable after it is replaced. Returns the tip
+     * of the copy, or null if the log's files changed meanwhile and the caller must try again.
+     */
     private static @Nullable Tip open(LogReader log, List<Opened> files) throws IOException {
         StoreDirectory directory = log.directory();
         Pieces pieces = Pieces.list(directory);

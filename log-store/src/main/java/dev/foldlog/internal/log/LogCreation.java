@@ -27,7 +27,10 @@ import java.util.function.Consumer;
 public final class LogCreation {
     /** Writes the transactions that a new log starts with. */
     public interface Seed {
-        /** Also makes, durably, any other file that must be there before the log is. */
+        /**
+         * Passes each transaction to {@code log}. Any other file that must exist before the log does is also written
+         * and synced here.
+         */
         void writeTo(Consumer<EncodedTransaction> log) throws IOException;
     }
 
@@ -66,7 +69,10 @@ public final class LogCreation {
         }
     }
 
-    /** The rename of {@code log.new} is the commit point: before it there is no store, and the next try starts over. */
+    /**
+     * Builds the log in {@code log.new}. The rename is the commit point: before it there is no store, and the next
+     * attempt starts over.
+     */
     private static void build(StoreDirectory directory, LogOptions options, Seed seed) throws IOException {
         Disk disk = options.disk();
         Path draft = directory.path().resolve("log.new");

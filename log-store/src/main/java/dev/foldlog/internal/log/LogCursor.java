@@ -29,7 +29,7 @@ public final class LogCursor implements AutoCloseable {
     private long listedGeneration;
     private @Nullable FrameSource reader;
 
-    /** The last seq that is read from the open file. */
+    /** The last seq to take from the open file. Later seqs come from the next file, even if this file holds more. */
     private long readerLimit;
 
     private @Nullable Bookmark bookmark;
@@ -67,7 +67,7 @@ public final class LogCursor implements AutoCloseable {
         return requireNonNull(reader);
     }
 
-    /** Goes to a bookmark, or returns false if it belongs to another history than this log's. */
+    /** Goes to a bookmark. Returns false if the bookmark was made in a history that differs from this log's. */
     public boolean resumeAt(Bookmark wanted) {
         try {
             seq = wanted.seq() - 1;
@@ -180,7 +180,7 @@ public final class LogCursor implements AutoCloseable {
                     return source();
                 }
             } catch (NoSuchFileException expected) {
-                // A file goes once another replaces it, which the next listing shows.
+                // The file was deleted because another has replaced it. The next listing shows the replacement.
             }
             pieces = Pieces.list(directory);
             if (pieces.equals(listed)) {

@@ -15,9 +15,15 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Tells readers how far they may read. It takes no lock, writes nothing, and works on a read-only copy. */
+/**
+ * A handle on one store's log. It tells readers how far they may read, and opens cursors, scans and writers. Reading
+ * takes no lock and writes nothing, so it works on a read-only copy. Thread-safe.
+ */
 public final class LogReader {
-    /** A look at the path costs more than a read, so a store that was replaced is noticed within this time. */
+    /**
+     * How often a reader checks that its store was not deleted or replaced. The check costs more than a read, so it is
+     * not made for every read.
+     */
     private static final long IDENTITY_CHECK_NANOS = 100_000_000;
 
     private final StoreDirectory directory;
@@ -25,12 +31,18 @@ public final class LogReader {
     private final LongSupplier witness;
     private volatile @Nullable Control control;
     private volatile long identityCheckedNanos = System.nanoTime();
-    /** The end of the log as a scan found it, which stands until a writer revives the control file. */
+    /**
+     * The last seq that a scan found, or -1 before any scan. It is used while the control file cannot be trusted, which
+     * lasts until a writer recovers the log.
+     */
     private volatile long scannedSeq = -1;
-    /** Up to where this reader has synced the log itself. */
+    /** The last seq that this reader has synced itself, because a no-sync writer had not. */
     private volatile long syncedHere;
 
-    /** Opens a log that exists; {@code witness} gives the highest seq that files outside it say was on disk. */
+    /**
+     * Creates a handle. {@code witness} gives the highest seq that files outside the log, such as checkpoints, show to
+     * have been on disk. A log that ends before that seq is damaged.
+     */
     public LogReader(StoreDirectory directory, LogOptions options, LongSupplier witness) {
         this.directory = directory;
         this.options = options;
@@ -45,7 +57,10 @@ public final class LogReader {
         return options;
     }
 
-    /** Returns a seq that is at or past every acknowledged write, and on disk unless this handle does not sync. */
+    /**
+     * Returns the seq up to which readers may read. It covers every acknowledged write, and is on disk unless this
+     * handle is in no-sync mode.
+     */
     public long visibleSeq() {
         return visibleSeq(System.nanoTime());
     }
@@ -77,14 +92,14 @@ public final class LogReader {
                 : Math.max(live.get(Control.Mark.SYNCED), live.get(Control.Mark.UNSYNCED_ACK));
     }
 
-    /** Returns the last seq that is known to be on disk, or -1 if only a writer's turn can tell. */
+    /** Returns the last seq that is known to be on disk, or -1 while the control file cannot be trusted. */
     public long syncedSeq() {
         visibleSeq();
         Control live = control;
         return live == null || !live.current() ? -1 : live.get(Control.Mark.SYNCED);
     }
 
-    /** Returns a number of the control file, or 0 if there is none to believe. */
+    /** Returns a field of the control file, or 0 if this reader has found no control file that it can trust. */
     public long get(Control.Field field) {
         try {
             Control live = control != null ? control : liveControl(System.nanoTime());
@@ -138,7 +153,9 @@ public final class LogReader {
         }
     }
 
-    /** Fails if the store that this reader has read is no longer the one at its path. It looks now, whenever it last did. */
+    /**
+     * Fails if the store was deleted or replaced since this reader first read it. Unlike a read, this always checks.
+     */
     public void requireInPlace() {
         Control live = control;
         try {
@@ -173,7 +190,8 @@ public final class LogReader {
             if (live == null || !live.current()) {
                 return null;
             }
-            // A control file that is behind the other files was put back from a copy.
+            // If other files show a later seq than the control file does, the control file was restored from an old
+            // copy.
             if (witness.getAsLong() > live.get(Control.Mark.SYNCED)) {
                 return null;
             }
@@ -197,7 +215,7 @@ public final class LogReader {
         return scannedSeq;
     }
 
-    /** Older segments were synced when they were sealed. */
+    /** Only the newest segment needs an fsync, because the older ones were synced when they were sealed. */
     private void syncNewestSegment() throws IOException {
         List<SegmentId> segments = SegmentId.listLive(directory.log());
         if (!segments.isEmpty()) {

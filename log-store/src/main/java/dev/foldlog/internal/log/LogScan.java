@@ -10,16 +10,17 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 
 /**
- * What the newest segment really holds, found by checking every frame. It is how the end of the log is known when the
- * control file cannot be believed.
+ * What the newest segment really holds, found by checking every frame. This is how the end of the log is found when the
+ * control file cannot be trusted.
  *
  * @param last the end of the unbroken run of intact frames
- * @param syncedSeq the highest seq that anything says was on disk
- * @param debrisEnd where the bytes after {@code last} end; its own end if there are none
+ * @param syncedSeq the highest seq that a frame or a file outside the log shows to have been on disk
+ * @param debrisEnd where the non-zero bytes after {@code last} end; the end of {@code last} if there are none
  */
 public record LogScan(Bookmark last, long syncedSeq, long debrisEnd) {
     /**
-     * Scans the log. A bad frame above every synced mark is a torn tail; at or below one it is damage.
+     * Scans the newest segment. A bad frame after {@code syncedSeq} is a torn tail: a write that never finished. A bad
+     * frame at or before it is damage, and makes this throw.
      *
      * @param witnessedSeq the highest seq that a file outside the log says was on disk, read before the scan
      */
@@ -55,7 +56,7 @@ public record LogScan(Bookmark last, long syncedSeq, long debrisEnd) {
         } catch (NoSuchFileException e) {
             if (!SegmentId.listAll(directory.log()).contains(newest)) {
                 return of(directory, witnessedSeq);
-            } // It was sealed and archived meanwhile.
+            } // The segment was sealed and archived meanwhile, so the scan starts again.
             throw LogCursor.unreadable(directory, newest.file(directory.log()), newest.firstSeq());
         }
     }

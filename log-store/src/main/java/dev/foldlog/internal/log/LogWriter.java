@@ -28,11 +28,11 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends to the log in turns with other processes, and shares fsyncs with them. One thread uses it at a time.
+ * Appends to the log, and shares fsyncs with other processes. Each call of {@link #append} is one <em>turn</em>: it
+ * takes the append lock, writes at most one frame, and releases the lock. One thread uses a writer at a time.
  *
- * <p>Two guards order the work. The append guard covers the end of the log. The sync guard covers an fsync and
- * the mark that follows it, so that no process can advance the mark over another's failure. Whoever changes segments
- * takes both, in that order.
+ * <p>Two guards order the work. The append guard covers the end of the log, and the sync guard covers fsyncs (see
+ * {@link SharedSync}). A writer that changes segments takes both, in that order.
  */
 public final class LogWriter implements AutoCloseable {
 
@@ -47,11 +47,14 @@ public final class LogWriter implements AutoCloseable {
         /** Adds transactions to the frame, or none. */
         void fill(FrameBuilder frame);
 
-        /** Says, still under the lock, that what was added did not reach the log. */
+        /** Is called, still under the lock, if {@link #fill} threw or its frame did not reach the log. */
         default void abandon() {}
     }
 
-    /** What a turn's replies rest on. */
+    /**
+     * The place up to which the log must be on disk before a turn's writes are acknowledged. {@code cuts} is
+     * {@link Control.Field#CUTS} at that turn. If the field changes, the seq may have been given to another write.
+     */
     public record Receipt(long seq, long cuts) {}
 
     private final StoreDirectory directory;
@@ -69,7 +72,10 @@ public final class LogWriter implements AutoCloseable {
     private long lookedNanos;
     private boolean checksLinks;
 
-    /** What is mapped at the first turn, since the control file may only be created under the guard. */
+    /**
+     * The parts that live in the control file. They are opened at the first turn, because that file may only be created
+     * under the append guard.
+     */
     private record Shared(
             Control control, AppendLock lock, Gathering gathering, NamePlate appendHolder, NamePlate syncHolder) {}
 
@@ -88,13 +94,17 @@ public final class LogWriter implements AutoCloseable {
         }
     }
 
-    /** Takes a turn. On an exception nothing was appended, unless it says that the outcome is unknown. */
+    /**
+     * Takes a turn, and appends what {@code contribution} puts into the frame. If this throws, nothing was appended,
+     * unless the exception says that the outcome is unknown.
+     */
     public Receipt append(Turn turn) {
         Receipt receipt = null;
         Patience patience = new Patience(options.timeout());
         try {
             if (options.durable()) {
-                // Beside an fsync this look is cheap, and it is made outside the lock.
+                // A durable write checks every time that the store is in place. The check is cheap next to an fsync,
+                // and is made outside the lock.
                 LogReader.requireSame(directory, guardPath, guard.identity());
             }
             while (true) {
@@ -120,7 +130,7 @@ public final class LogWriter implements AutoCloseable {
         }
     }
 
-    /** Returns once the log is on disk up to the receipt, by this process's fsync or another's. */
+    /** Returns once the log is on disk up to {@code point}, whether by this process's fsync or by another's. */
     public void awaitDurable(Receipt receipt) {
         Control control = shared().control();
         Patience patience = new Patience(options.timeout());
@@ -146,7 +156,10 @@ public final class LogWriter implements AutoCloseable {
         }
     }
 
-    /** Unlinks the lock file, unless another writer is in a turn and so will do it. */
+    /**
+     * Deletes {@code append.lock} because writing has paused. If another writer is in a turn, the file is left for that
+     * writer to delete.
+     */
     public void rest() {
         try {
             if (shared != null) {
@@ -187,7 +200,10 @@ public final class LogWriter implements AutoCloseable {
         return result;
     }
 
-    /** Returns the end of a segment that is open and fit to append to. */
+    /**
+     * Returns the end of the log, with {@code segment} open and fit to append to. If need be, this first recovers the
+     * log or starts a new segment.
+     */
     private SegmentEnd healthyEnd(boolean brokeLock, Patience patience) throws IOException {
         Control control = shared().control();
         if (!checkedSealed) {
@@ -226,7 +242,10 @@ public final class LogWriter implements AutoCloseable {
                 && end.last().seq() >= end.last().segment().firstSeq();
     }
 
-    /** A copy that was made with hard links must stay as it was, so such a segment is sealed. */
+    /**
+     * Returns whether the segment also belongs to a copy that was made with hard links. Such a segment is sealed,
+     * because an append would change the copy too.
+     */
     private boolean isLinkedElsewhere(SegmentEnd end) throws IOException {
         boolean due = checksLinks;
         checksLinks = false;
@@ -252,7 +271,10 @@ public final class LogWriter implements AutoCloseable {
         return segment.headerCrc() == end.headerCrc();
     }
 
-    /** The old segment is on disk by now. If this stops midway, the next turn finds {@code CHANGING} set. */
+    /**
+     * Starts the next segment. The caller has synced the old one. If this stops midway, the next turn finds
+     * {@code CHANGING} set, and recovers.
+     */
     private SegmentEnd roll(SegmentEnd end) throws IOException {
         Control control = shared().control();
         control.set(Control.Field.CHANGING, 1);

@@ -19,8 +19,8 @@ import java.util.List;
 /**
  * Brings a log back to a state that can be appended to. The caller holds the append and sync guards.
  *
- * <p>Whatever the {@link Cause}, the newest segment is never written again, and what follows its last intact frame
- * decides the rest:
+ * <p>Whatever the {@link Trigger}, the newest segment is never written again. The action depends on where its intact
+ * frames end, compared with the marks of what was synced, and on what follows those frames:
  *
  * <table>
  *   <caption>The decision</caption>
@@ -35,9 +35,9 @@ import java.util.List;
 final class Recovery {
     /** Why the log cannot be appended to as it is. */
     enum Cause {
-        /** The machine restarted, or the store is a copy: the control file says nothing sure. */
+        /** The machine restarted, or the store is a copy, so the control file cannot be trusted. */
         NEW_EPOCH,
-        /** A writer died or failed in its turn, and may have left debris. */
+        /** A writer died or failed in its turn, and may have left part of a frame. */
         DEAD_WRITER,
         FAILED_FSYNC,
         /** The segment is not as the control file describes it. */
@@ -57,7 +57,8 @@ final class Recovery {
     SegmentEnd run(Cause cause, long witnessedSeq) throws IOException {
         LogScan scan = LogScan.of(directory, Math.max(witnessedSeq, control.get(Control.Mark.SYNCED)));
         long lastSeq = scan.last().seq();
-        // Without a restart or a failed fsync, nothing excuses the loss of a write acknowledged in no-sync mode.
+        // A write that was acknowledged in no-sync mode may be lost only to a restart or a failed fsync. Any other loss
+        // is damage.
         if (control.current() && cause != Cause.FAILED_FSYNC && lastSeq < control.get(Control.Mark.UNSYNCED_ACK)) {
             throw LogCursor.unreadable(directory, scan.last().segment().file(directory.log()), lastSeq + 1);
         }
@@ -69,7 +70,7 @@ final class Recovery {
         }
         SegmentEnd end = rewriteUnsynced(scan);
         if (cause == Cause.NEW_EPOCH) {
-            // Whoever created or copied the store may not have got this far.
+            // The process that created or copied the store may not have synced these directories.
             for (Path above : List.of(directory.path(), directory.parent())) {
                 options.disk().syncDirectory(above);
             }

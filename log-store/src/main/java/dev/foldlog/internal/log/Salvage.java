@@ -41,7 +41,7 @@ public final class Salvage {
         }
     }
 
-    /** Is told, in order, of every seq. */
+    /** Receives every seq in order, either in an intact frame or in a gap. */
     public interface Visitor {
         void intact(Frame frame) throws IOException;
 
@@ -56,10 +56,10 @@ public final class Salvage {
     private long seq;
     private long syncedSeq;
 
-    /** The end of the last frame, unless a gap follows it. */
+    /** The tip after the last intact frame, or null if a gap has followed that frame. */
     private @Nullable Tip tip = Tip.EMPTY;
 
-    /** The end of what an ordinary reader can read. */
+    /** The tip before the first damage. An ordinary reader can read this far. */
     private Tip sound = Tip.EMPTY;
 
     private boolean damaged;
@@ -134,7 +134,10 @@ public final class Salvage {
         }
     }
 
-    /** What follows a torn tail was never acknowledged, so it is no more salvaged than recovery would. */
+    /**
+     * Returns whether the newest segment has at worst a torn tail. Frames after a tear were never acknowledged, so they
+     * are not salvaged, just as recovery does not keep them.
+     */
     private boolean isMerelyTorn() throws IOException {
         try {
             return LogScan.of(directory, syncedSeq).last().seq() >= syncedSeq;
@@ -164,7 +167,8 @@ public final class Salvage {
             return;
         }
         if (frame.firstSeq() <= seq) {
-            take(frame.after(seq), file); // A prune stopped before it had cut this frame.
+            // An unfinished prune left transactions in this frame that the base already covers.
+            take(frame.after(seq), file);
             return;
         }
         if (frame.firstSeq() > seq + 1) {
@@ -182,7 +186,10 @@ public final class Salvage {
         visitor.intact(frame);
     }
 
-    /** After a gap there is no hash to go on from, so the frame's checksum must do. */
+    /**
+     * Returns whether the frame's hash follows from the frame before it. After a gap there is no earlier hash, so the
+     * frame is accepted on its checksum.
+     */
     private boolean continuesChain(Frame frame) {
         try {
             Tip linked = frame.recompute(chain, tip == null ? Tip.EMPTY : tip);

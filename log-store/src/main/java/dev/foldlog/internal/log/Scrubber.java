@@ -18,8 +18,9 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads all history through, a little at a time, so that damage is found while backups still have what was lost. One writer
- * at a time does it, and the next goes on where that one stopped. Not thread-safe.
+ * Reads all history, a little at a time, so that damage is found while backups still hold what was lost. Only one
+ * writer scrubs at a time. The position is kept in the control file, so the next writer goes on from there. Not
+ * thread-safe.
  */
 public final class Scrubber implements AutoCloseable {
     private static final long STEP_BYTES = 2 << 20;
@@ -36,7 +37,10 @@ public final class Scrubber implements AutoCloseable {
     private @Nullable Control position;
     private long cuts;
 
-    /** Whether another writer began this round. Only a whole round of its own earns this one a rest. */
+    /**
+     * Whether this round was resumed from a saved position. The pause between rounds is then skipped, so that it only
+     * follows a round that was read from the start.
+     */
     private boolean resumed;
 
     public Scrubber(LogReader log) {
@@ -56,7 +60,10 @@ public final class Scrubber implements AutoCloseable {
         }
     }
 
-    /** Writers that live for a moment never see a tick, so between them they take a step each minute. */
+    /**
+     * Takes a step if no writer has taken one for a minute. Short-lived writers close before their first {@link #tick}
+     * is due, so without this their store would never be scrubbed.
+     */
     public void onClose() {
         long sinceMillis = log.options().clock().millis() - log.get(Control.Field.SCRUBBED_MILLIS);
         if (Math.abs(sinceMillis) > BETWEEN_ROUNDS.toMillis()) {
@@ -74,7 +81,8 @@ public final class Scrubber implements AutoCloseable {
             rewind();
         } catch (DamagedException e) {
             rewind();
-            // An erasure or a repair may have replaced the files under the cursor.
+            // If history was rewritten meanwhile, an erasure or a repair replaced the files under the cursor, and the
+            // failure is not damage.
             if (cuts == log.cuts()) {
                 throw e;
             }

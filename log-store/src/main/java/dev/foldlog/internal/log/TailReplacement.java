@@ -12,7 +12,7 @@ import dev.foldlog.internal.log.segment.SegmentId;
 import dev.foldlog.internal.log.transaction.Tip;
 import java.io.IOException;
 
-/** Holds every writer off while the log's end is replaced. It needs no healthy log. */
+/** Keeps every writer out while a repair replaces the end of the log. It works on a damaged log. */
 public final class TailReplacement implements AutoCloseable {
     private final StoreDirectory directory;
     private final LogOptions options;
@@ -31,7 +31,7 @@ public final class TailReplacement implements AutoCloseable {
                 Guard.Part.SYNC);
     }
 
-    /** Makes every handle fold again, after history before the head has changed. */
+    /** Makes every handle rebuild its state from the log. Call this after history was pruned or erased. */
     public static void refold(StoreDirectory directory, LogOptions options) throws IOException {
         try (Holds holds = Holds.await(directory, options.timeout(), Guard.Part.APPEND)) {
             Control.openForWriting(directory, options.disk()).rewritten();
@@ -47,7 +47,10 @@ public final class TailReplacement implements AutoCloseable {
                 options.disk(), directory.log(), Math.max(Pieces.list(directory).lastGeneration(), announced) + 1, tip);
     }
 
-    /** Puts that segment in place. If this stops midway, the next writer finds {@code CHANGING} set. */
+    /**
+     * Installs the segment that {@link #replaceAfter} started. If this stops midway, the next writer finds
+     * {@code CHANGING} set, and recovers.
+     */
     public void install(NewSegment segment) throws IOException {
         Control control = Control.openForWriting(directory, options.disk());
         control.set(Control.Field.CHANGING, 1);

@@ -16,20 +16,21 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Makes a store fit to be written by this version, and by writers at this path alone. Two things may stand in the way:
+ * Prepares a store to be written by this version of foldlog, independently of any copy of it. There is work to do in
+ * two cases:
  *
  * <ul>
- *   <li>It is in format 1. The log's bytes stay as they are, and the new number keeps out an older foldlog, which would derive
- *       the wrong file from them and lock by other means.
- *   <li>It is a copy made with hard links, and so shares its locks and its control file with the original.
+ *   <li>The store is in format 1. The log's bytes stay as they are. The new format number keeps out an older foldlog,
+ *       which would derive the wrong file from the log and uses different locks.
+ *   <li>The store is a copy made with hard links, and so shares its locks and its control file with the original.
  * </ul>
  *
  * A writer that is already running stops when it finds that the {@code guard} file was replaced. So the steps are:
  *
  * <ol>
- *   <li>Create {@code guard.new}. While it is there the upgrade is unfinished, and whoever comes next finishes it.
- *   <li>Drop what is shared, and write the new number, durably.
- *   <li>Keep writers out until each is due to look at the guard file again.
+ *   <li>Create {@code guard.new}. While that file exists the upgrade is unfinished, and the next writer finishes it.
+ *   <li>Delete the files that are shared with the original, and write the new format number durably.
+ *   <li>Keep writers out until each of them is due to check the guard file again.
  *   <li>Rename {@code guard.new} over {@code guard}.
  * </ol>
  */
@@ -39,14 +40,18 @@ public final class Upgrade {
 
     private Upgrade() {}
 
-    /** Only reads a few small files if there is nothing to do. The caller must not have a writer open yet. */
+    /**
+     * Upgrades the store if it needs that, and otherwise only reads a few small files. The caller must not have a
+     * writer open yet.
+     */
     public static void run(StoreDirectory directory, LogOptions options) {
         try {
             boolean due = isDue(directory, options);
             directory.hideFromGit();
             if (due) {
                 try (Holds holds = Holds.await(directory, options.timeout(), Guard.Part.APPEND)) {
-                    // The rename comes last, so if the upgrade is still due, this lock is in the current guard file.
+                    // Another process may have upgraded meanwhile. Its rename of the guard file comes last, so if the
+                    // upgrade is still due, the lock just taken is in the current guard file.
                     if (isDue(directory, options)) {
                         upgrade(directory, options);
                     }
@@ -88,9 +93,9 @@ public final class Upgrade {
             }
             directory.writeFormat(options.disk());
             options.disk().syncDirectory(directory.path());
-            // A writer looks only while it has the append guard, so after this wait every writer's next turn starts
-            // with a
-            // look. Waiting before the rename keeps that true even if this process is killed right after it.
+            // A writer checks the guard file only while it has the append guard, which is held here. So after this
+            // wait, every writer's next turn starts with a check. The wait comes before the rename so that this is true
+            // even if this process is killed right after the rename.
             Patience wait = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS));
             while (wait.pause()) {
                 // Unlike a sleep, this is not cut short by an interrupt.

@@ -5,8 +5,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /**
- * Waits for the log to grow. Nothing wakes a process when shared memory changes, so this polls: quickly while commits
- * keep coming, and after a quiet spell seldom enough to cost nothing.
+ * Waits for the log to grow. Nothing wakes a process when shared memory changes, so this polls. The pauses are short at
+ * first and grow with the wait, so that an idle store costs almost nothing.
  */
 public final class Watch {
     private static final long SHORTEST_PAUSE_NANOS = 200_000;

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
 
-/** A growing byte array. Unlike {@link ByteArrayOutputStream} it takes no lock and lends out its array. */
+/** A growing byte array. Unlike {@link ByteArrayOutputStream}, it is not synchronized and gives access to its array. */
 public final class ByteSink {
     private byte[] array;
     private int size;
@@ -63,7 +63,7 @@ public final class ByteSink {
         return this;
     }
 
-    /** Seven bits a byte, lowest first; the high bit says that more follow. */
+    /** Writes a number in seven bits to a byte, lowest first. A byte's high bit says that another byte follows. */
     public ByteSink putVarint(int value) {
         int rest = value;
         for (; rest >= 0x80; rest >>>= 7) {
@@ -85,7 +85,7 @@ public final class ByteSink {
         return putSized(text.getBytes(UTF_8));
     }
 
-    /** Moves the content to a stream. */
+    /** Writes the content to a stream, and empties this sink. */
     public void drain(OutputStream stream) throws IOException {
         stream.write(array, 0, size);
         size = 0;

@@ -5,7 +5,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.zip.CRC32C;
 
-/** The two checks that foldlog stores: CRC32C against accidents, SHA-256 against intent. */
+/** The two checks that foldlog stores: CRC32C against accidental damage, and SHA-256 against tampering. */
 public final class Digests {
     public static final int SHA256_BYTES = 32;
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.InvalidInputException;
 
-/** The stated limits. Input past one is refused before anything is written. */
+/** The documented limits. Input that exceeds a limit is refused before anything is written. */
 public final class Limits {
     public static final int KEY_BYTES = 4 << 10;
     public static final int RECORD_BYTES = 16 << 20;

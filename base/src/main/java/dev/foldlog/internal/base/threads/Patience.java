@@ -6,18 +6,27 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
-/** One bounded wait. It polls quickly at first, because most locks are held for microseconds. */
+/**
+ * Paces a polling loop, and ends it at a time limit. It polls quickly at first, because most locks are held for
+ * microseconds.
+ */
 public final class Patience {
-    /** The kernel's shortest sleep is about as long as an fsync, so a wait starts by giving the core to others. */
+    /**
+     * How long a wait yields the core instead of sleeping. Even the kernel's shortest sleep lasts about as long as an
+     * fsync.
+     */
     private static final long YIELDING_NANOS = 1_500_000;
 
     private static final long SHORTEST_PAUSE_NANOS = 50_000;
     private static final long LONGEST_PAUSE_NANOS = 100_000_000;
 
-    /** A wait that lasts this long may be one of very many, whose polling would take the processor from the holder. */
+    /**
+     * After this time the pauses grow faster. So long a wait suggests a crowd of waiters, whose polling would take the
+     * processor from the lock's holder.
+     */
     private static final long CROWDED_NANOS = 50_000_000;
 
-    /** However many others get their turns meanwhile, a wait ends after so many times its limit. */
+    /** A wait ends after this many times its limit, however often {@link #sawProgress} is called. */
     private static final int MOST_RENEWALS = 10;
 
     private static final Duration ENDLESS = Duration.ofDays(3650);
@@ -30,7 +39,7 @@ public final class Patience {
         this.limitNanos = (limit.compareTo(ENDLESS) < 0 ? limit : ENDLESS).toNanos();
     }
 
-    /** Says that what is waited for has changed hands, so that nobody is stuck, and the limit counts from now. */
+    /** Restarts the time limit. Call this when the lock has changed hands, which shows that no holder is stuck. */
     public void sawProgress() {
         progressNanos = System.nanoTime();
     }
@@ -39,7 +48,7 @@ public final class Patience {
         return Duration.ofNanos(System.nanoTime() - startNanos);
     }
 
-    /** Returns whether the wait is still short enough that its holder need not be suspected of being dead. */
+    /** Returns whether the wait is still in its first moments, in which {@link #pause} yields instead of sleeping. */
     public boolean isYoung() {
         return System.nanoTime() - startNanos < Math.min(YIELDING_NANOS, limitNanos);
     }

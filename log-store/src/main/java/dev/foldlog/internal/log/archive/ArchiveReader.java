@@ -115,7 +115,10 @@ public final class ArchiveReader implements FrameSource {
         return skip(seq, block -> block.earliestMillis() > timeMillis);
     }
 
-    /** The chain does not cover the index, yet a false one would hide events from a search. */
+    /**
+     * Returns whether the index describes the frame that was just read correctly. Verifying needs this check, because
+     * the hash chain does not cover the index, and a false index would hide events from a search.
+     */
     public boolean indexIsTrueOf(Frame frame, TransactionDecoder decoder) {
         Block block = blocks.get(nextBlock - 1);
         boolean[] truthful = {
@@ -180,7 +183,7 @@ public final class ArchiveReader implements FrameSource {
         return !blocks.isEmpty();
     }
 
-    /** Without an index, each block is found by zstd's magic number. */
+    /** Finds the blocks of a file whose index is damaged, by searching for zstd's magic number. */
     private void findBlocks() throws IOException {
         byte[] all = read(0, (int) Math.min(file.length(), Limits.FILE_BYTES));
         for (int at = 0; at + Long.BYTES < all.length; at++) {
@@ -196,12 +199,12 @@ public final class ArchiveReader implements FrameSource {
                             new long[1]));
                 }
             } catch (ZstdException expected) {
-                // These four bytes start no whole block.
+                // The magic number occurred by chance, or its block is damaged.
             }
         }
     }
 
-    /** Returns nothing if the range is not in the file. */
+    /** Returns an empty array if the range is not in the file. */
     private byte[] read(long from, int length) throws IOException {
         byte[] bytes = new byte[from < 0 || length < 0 || from + length > file.length() ? 0 : length];
         file.seek(Math.max(0, from));

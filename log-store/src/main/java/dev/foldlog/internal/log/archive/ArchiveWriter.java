@@ -19,8 +19,9 @@ import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
 
 /**
- * Writes frames as one zstd file, which {@code zstd -d} turns back into those frames. Closing it before {@link #install}
- * deletes it; after a crash, the next writer does. The caller holds the archive guard.
+ * Writes frames as one zstd file, which {@code zstd -d} turns back into those frames. The file has a temporary name
+ * until {@link #install}. Closing the writer before that deletes the file; after a crash, the next writer deletes it.
+ * The caller holds the archive guard.
  *
  * <pre>
  * file  = block* index
@@ -68,7 +69,10 @@ public final class ArchiveWriter implements Closeable {
         return tip;
     }
 
-    /** Gives the file its name. That is durable only once {@link Pieces#sweep} has run, which deletes nothing before. */
+    /**
+     * Finishes the file, and renames it to {@code target}. The rename is durable only after {@link Pieces#sweep}, which
+     * syncs the directory before it deletes the replaced files.
+     */
     public void install(Path target) throws IOException {
         flush();
         int length = index.size() + 2 * Integer.BYTES;

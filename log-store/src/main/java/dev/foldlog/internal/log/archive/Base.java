@@ -19,9 +19,10 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state that stands in for pruned history. It is an archive of transactions with seqs and a chain of their own: the
- * first holds the log's tip at the cut, and the others the records. So each record has its salted digest and can be
- * erased, and a {@code BASE} event in the log vouches for them all by the last hash of that chain.
+ * The state that stands in for pruned history. It is stored as an archive of transactions that have their own seqs and
+ * hash chain. The first holds the log's tip at the last pruned seq, and the others hold the records. Each record thus
+ * has a salted digest, and can be erased like any event. A {@code BASE} event in the log holds the last hash of this
+ * chain, and so vouches for the whole base.
  */
 public final class Base {
     private static final String TIP = "tip";
@@ -47,7 +48,7 @@ public final class Base {
                 ('"' + ownTip.anchor() + '"').getBytes(UTF_8));
     }
 
-    /** Returns the log's tip at the cut, which is the empty one if nothing was pruned. */
+    /** Returns the log's tip at the last pruned seq, or {@link Tip#EMPTY} if nothing was pruned. */
     public static Tip tip(StoreDirectory directory, long baseSeq) throws IOException {
         if (baseSeq == 0) {
             return Tip.EMPTY;
@@ -63,7 +64,7 @@ public final class Base {
         }
     }
 
-    /** Reads a base through, either by frames or by events. */
+    /** Reads a base from start to end, either by frames or by events. */
     public static final class Reader implements Closeable {
         private final StoreDirectory directory;
         private final ArchiveReader archive;

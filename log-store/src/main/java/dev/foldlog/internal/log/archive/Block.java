@@ -16,7 +16,8 @@ record Block(
         long latestMillis,
         long[] keys) {
     /**
-     * Reads an entry. One of format 1 has no earliest time, but there time never ran backwards.
+     * Reads an index entry. An entry of format 1 has no earliest time. In that format time never ran backwards, so the
+     * latest time of the previous block is used.
      *
      * @param before the block before this one, if any
      */

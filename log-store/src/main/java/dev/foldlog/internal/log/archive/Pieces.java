@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The files that make up the log at one moment, in order: archives, then segments. An archive has the generation of the
- * last segment in it, and so replaces that one and all before it. As among segments, each piece ends where a later
- * generation starts.
+ * last segment in it, and replaces that segment and all older ones. A piece ends just before the first seq of any piece
+ * of a later generation, whatever else its file holds.
  *
  * @param baseSeq the last seq that was pruned, or 0
- * @param obsolete what is replaced or pruned, and only waits to be deleted
+ * @param obsolete the files that were replaced or pruned, and can be deleted
  */
 public record Pieces(long baseSeq, List<Piece> live, List<Path> obsolete, long lastGeneration) {
     private static final Pattern BASE_NAME = Pattern.compile("base-(\\d{1,18})\\.zst");
@@ -44,7 +44,8 @@ public record Pieces(long baseSeq, List<Piece> live, List<Path> obsolete, long l
     }
 
     public static Pieces list(StoreDirectory directory) throws IOException {
-        // A segment goes only after its archive has come, so this order misses nothing.
+        // Segments are listed before archives. A segment is deleted only after its archive exists, so in this order at
+        // least one of the two is seen.
         List<SegmentId> segments = SegmentId.listAll(directory.log());
         List<Piece> all = new ArrayList<>();
         List<Path> obsolete = new ArrayList<>();
@@ -87,7 +88,7 @@ public record Pieces(long baseSeq, List<Piece> live, List<Path> obsolete, long l
                 all.isEmpty() ? 0 : all.get(all.size() - 1).id.generation());
     }
 
-    /** Makes the archive's names durable, and then deletes what they replace. The caller holds the archive guard. */
+    /** Syncs {@code archive/}, and then deletes the obsolete files. The caller holds the archive guard. */
     public static void sweep(StoreDirectory directory, Disk disk) throws IOException {
         List<Path> obsolete = list(directory).obsolete;
         disk.syncDirectory(directory.archive());

@@ -24,9 +24,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The control file. It is shared memory more than a file: it is never synced, and it is believed only within the
- * <em>epoch</em> that wrote it, which ends when the machine restarts or the file is copied. Outside it, only the synced
- * mark is used, as a lower bound.
+ * The control file, which all of a store's processes map as shared memory. It is never synced, so it is trusted only
+ * within the <em>epoch</em> in which it was written. An epoch ends when the machine restarts or the file is copied.
+ * From an earlier epoch only {@link Mark#SYNCED} is used, as a lower bound of what is on disk.
  */
 public final class Control {
     private static final int FILE_BYTES = 4096;
@@ -53,31 +53,49 @@ public final class Control {
 
     /** A plain number. */
     public enum Field {
-        /** Of the newest segment. Readers list the log again when it changes. */
+        /** The generation of the newest segment. Readers list the log's files again when it changes. */
         GENERATION(32),
         /** How often appended transactions were dropped, and their seqs given out again. */
         CUTS(40),
-        /** Not zero while a writer changes the log. Found set, it says that the writer died. */
+        /**
+         * Not zero while a writer changes the log. If the next writer finds it set, the last one died or failed midway.
+         */
         CHANGING(48),
-        /** Not zero while an fsync runs. Found set, it says that nobody saw that fsync succeed. */
+        /**
+         * Not zero while an fsync runs. If the next holder of the sync guard finds it set, that fsync may have failed.
+         */
         SYNCING(56),
-        /** Not zero from a failed fsync until what it covered has been rewritten. */
+        /** Not zero after a failed fsync, until recovery has rewritten the frames that were not on disk. */
         SYNC_FAILED(64),
         /** The token in {@code append.lock}, or zero if there is none. */
         BURST_TOKEN(72),
         BURST_START_NANOS(80),
-        /** How often history was pruned or erased. Unlike a cut, that takes back no write. */
+        /**
+         * How often history was pruned or erased. Unlike {@link #CUTS}, a change here does not mean that a write was
+         * lost.
+         */
         REWRITES(88),
-        /** How many turns writers have taken. It and the next three only time the fsyncs, so any value is safe. */
+        /**
+         * How many turns durable writers have taken. This field and the next three only decide when an fsync starts, so
+         * a wrong value cannot lose data.
+         */
         TURNS(96),
         SYNCED_TURNS(104),
         EXPECTED_TURNS(112),
         EXPECTED_BY_NANOS(120),
-        /** Not zero if a job may be holding writers off. {@code FILE.lock} tells whether it still is. */
+        /**
+         * Not zero if an exclusive job may be making writers wait. {@code FILE.lock} tells whether the job still runs.
+         */
         EXCLUSIVE_JOB(128),
-        /** Hashes of the identities of this file and of its directory, as the last writer to start afresh found them. */
+        /**
+         * Hashes of the identities of this file and of its directory, as of the last {@link Control#reset}. They show
+         * when the file is reached through a copy made with hard links.
+         */
         HOME(136),
-        /** How far old history has been read through, and when that last went on. Any value is safe. */
+        /**
+         * The seq that scrubbing has reached; the next field is the time of its last step. A wrong value in either
+         * cannot lose data.
+         */
         SCRUBBED_SEQ(144),
         SCRUBBED_MILLIS(152);
 
@@ -113,7 +131,8 @@ public final class Control {
             directory.access().createFile(file);
         }
         try (RandomAccessFile descriptor = new RandomAccessFile(file.toFile(), "rw")) {
-            // Real zeros, so that a store to the map cannot meet a full disk.
+            // The zeros are really written, because in a sparse file a write to the map could meet a full disk and
+            // crash.
             int length = (int) Math.min(FILE_BYTES, descriptor.length());
             descriptor.seek(length);
             disk.write(file, descriptor, new byte[FILE_BYTES], length, FILE_BYTES - length);
@@ -126,8 +145,8 @@ public final class Control {
     }
 
     /**
-     * Returns whether the file belongs to another store, of which this one is a copy made with hard links. What it says is
-     * then about that store's log.
+     * Returns whether this store is a copy made with hard links, and shares the control file with its original. The
+     * file then describes the original's log.
      */
     public static boolean isBorrowed(StoreDirectory directory, Disk disk) throws IOException {
         Control control = map(directory, disk);
@@ -139,7 +158,7 @@ public final class Control {
         return (int) stored != (int) home && (stored >> 32 == home >> 32 || HardLinks.isShared(directory.control()));
     }
 
-    /** Maps the file for reading, or returns null if there is none to speak of. */
+    /** Maps the file for reading. Returns null if it is missing, is too short, or belongs to another store. */
     public static @Nullable Control openForReading(StoreDirectory directory, Disk disk) throws IOException {
         Control control = map(directory, disk);
         return control == null || control.isAwayFromHome(directory) ? null : control;
@@ -207,7 +226,10 @@ public final class Control {
         set(Field.REWRITES, get(Field.REWRITES) + 1);
     }
 
-    /** Starts afresh from a log that is on disk up to {@code end}. The caller holds the append and sync guards. */
+    /**
+     * Resets the file to describe a healthy log that is on disk up to {@code end}. The caller holds the append and sync
+     * guards.
+     */
     public void reset(SegmentEnd end) {
         setEnd(end);
         set(Mark.UNSYNCED_ACK, 0);
@@ -229,7 +251,10 @@ public final class Control {
         return new NamePlate(map.slice(1536, NamePlate.BYTES));
     }
 
-    /** Every bit of the seq changes one check bit, so any one flipped bit shows. Zeros are a valid zero. */
+    /**
+     * Adds the check bits. Every bit of the seq affects one of them, so any single flipped bit is noticed. A word of
+     * zeros is the valid form of seq 0, so a new file needs no setting up.
+     */
     private static long checked(long seq) {
         return seq << CHECK_BITS | ((seq ^ seq >>> CHECK_BITS ^ seq >>> (2 * CHECK_BITS)) & 0xffff);
     }

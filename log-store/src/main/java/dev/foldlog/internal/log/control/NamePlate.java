@@ -6,7 +6,7 @@ import dev.foldlog.internal.log.disk.Machine;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 
-/** Says, in words, who took a guard last. It serves error messages, and decides nothing. */
+/** Names the process that last took a guard. It is only used in error messages. */
 public final class NamePlate {
     static final int BYTES = 512;
 

@@ -30,7 +30,10 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Who may use a file: its mode, owner, group and ACL. What foldlog creates copies them, whatever the umask says. */
+/**
+ * Who may use a file: its mode, owner, group and ACL. They are read from an existing file, the <em>model</em>, and
+ * given to the files that foldlog creates, whatever the umask says.
+ */
 public final class Access {
     /** What the system gives a new file. */
     public static final Access DEFAULT = new Access(Path.of(""), null);
@@ -60,7 +63,7 @@ public final class Access {
             Files.createFile(file);
             return;
         }
-        // A file that a store writes elsewhere, such as a backup, takes the template of the store that is its model.
+        // A file outside any store's directory, such as a backup, uses the template of the store that holds the model.
         Path template = AccessTemplate.around(file);
         template = template != null ? template : AccessTemplate.around(modelPath);
         if (template != null) {
@@ -87,8 +90,9 @@ public final class Access {
     }
 
     /**
-     * Follows a change of the model's mode, owner or group through a directory that was made after it. Its ACL is
-     * followed if {@code listMayDiffer}, and whenever the mode differs, since the group's bits may be an ACL's mask.
+     * Gives a directory the model's mode, owner and group, and does the same for its content if that changed anything.
+     * The ACL is copied too if {@code listMayDiffer}, or if the mode differs, since the group's bits may be an ACL's
+     * mask.
      */
     public void applyToTree(Path directory, boolean listMayDiffer) throws IOException {
         if (model == null) {
@@ -130,8 +134,9 @@ public final class Access {
             if (model == null) {
                 Files.createDirectory(directory);
             } else {
-                // Inside a store, a directory inherits its ACL. The look comes first, since others who create the same
-                // store take their access from this directory as soon as it is there.
+                // Only a directory whose model is a file needs the ACL copied: inside a store, directories inherit it.
+                // The slow check for an ACL comes before the directory is made, because other processes that are
+                // creating the same store take their access from the directory as soon as it exists.
                 boolean listed = model.isRegularFile()
                         && !Files.exists(directory)
                         && AccessList.isOnEither(
@@ -176,7 +181,8 @@ public final class Access {
         PosixFileAttributeView view = Files.getFileAttributeView(path, PosixFileAttributeView.class);
         PosixFileAttributes now = view.readAttributes();
         if (!now.group().equals(model.group()) && !permitted(() -> view.setGroup(model.group()))) {
-            // The group's rights were meant for another group, so ours gets what everyone gets.
+            // The file could not be given to the model's group. The group that it has instead gets no more rights than
+            // everyone has.
             if (!mode.contains(OTHERS_READ)) {
                 mode.removeAll(EnumSet.of(GROUP_READ, GROUP_EXECUTE));
             }
@@ -196,7 +202,10 @@ public final class Access {
         void make() throws IOException;
     }
 
-    /** Only root may give a file away, only its owner may change it, and some filesystems keep no modes. */
+    /**
+     * Tries a change, and returns false if the system refuses it. Refusals are normal: only root may give a file away,
+     * only a file's owner may change its mode, and some filesystems keep no modes.
+     */
     static boolean permitted(Change change) throws IOException {
         try {
             change.make();

@@ -16,18 +16,24 @@ import java.util.Optional;
  * theirs from the {@link AccessTemplate}, which needs neither.
  */
 final class AccessList {
-    /** Not the PATH, which would let the environment choose what a program that embeds foldlog runs. */
+    /**
+     * Where the programs are looked for. The PATH is not used, because it would let the environment choose what an
+     * application that embeds foldlog runs.
+     */
     private static final List<String> PROGRAM_DIRECTORIES = List.of("/usr/bin", "/bin");
 
     private AccessList() {}
 
-    /** Returns whether either has an ACL, or a default one for what is created in it. */
+    /** Returns whether either path has an ACL, or a default ACL for the files that are created in it. */
     static boolean isOnEither(Path one, Path other) {
         return !run("getfacl", "--skip-base", "--", one.toString(), other.toString())
                 .isEmpty();
     }
 
-    /** Gives a file's ACL, or its lack of one, to a path and all below it. What is not ours stays as it is. */
+    /**
+     * Gives the ACL of {@code model}, or its lack of one, to {@code root} and everything below. Files that this user
+     * does not own stay as they are.
+     */
     static void copyToTree(Path model, Path root) {
         List<String> entries =
                 run("getfacl", "--omit-header", "--numeric", "--no-effective", "--access", "--", model.toString())
@@ -52,7 +58,10 @@ final class AccessList {
                 root.toString());
     }
 
-    /** Whoever may read the file may enter the directories, which is what X says. The owner may always write. */
+    /**
+     * Adapts an entry of a file's ACL to a tree. Whoever may read the file may enter the directories, which {@code X}
+     * grants. The owner may always write.
+     */
     private static String forTree(String entry) {
         if (entry.startsWith("user::")) {
             return "user::rwX";

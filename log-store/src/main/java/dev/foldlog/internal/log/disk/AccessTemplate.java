@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * The empty file {@code access}, which has the canonical file's ACL and other extended attributes. Java can only pass
  * those on by copying a file, so each new file of a store starts as a copy of this one.
  *
- * <p>Making the template copies the canonical file's content once. So that a publish need not, {@code access-seen}
- * notes the file's status time, which every change of its ACL moves. Nothing is synced: a lost note costs one copy.
+ * <p>Making the template copies the whole canonical file, which is too slow to repeat at every publish. So
+ * {@code access-seen} notes the file's status-change time, which moves whenever its ACL changes, and the template is
+ * made again only if the note is out of date. Nothing is synced, since a lost note only costs one more copy.
  */
 public final class AccessTemplate {
     static final String SCRATCH_PREFIX = "access.";
@@ -53,7 +54,10 @@ public final class AccessTemplate {
                 && template.toFile().length() == 0;
     }
 
-    /** Returns a text that changes with the canonical file's access; empty if it is missing or the system has none. */
+    /**
+     * Returns a text that changes whenever the canonical file's access does. It is empty if the file is missing, or the
+     * system has no Unix attributes.
+     */
     public String status() throws IOException {
         try {
             Map<String, Object> now = Files.readAttributes(directory.file(), "unix:ino,mode,ctime");
@@ -64,8 +68,8 @@ public final class AccessTemplate {
     }
 
     /**
-     * Gives the log's directory and the template the canonical file's access, and returns the {@link #status} that they
-     * now follow. The caller holds the file's guard, or is creating the store.
+     * Gives the store's directory and the template the canonical file's access, and returns the file's {@link #status}
+     * from before that. The caller holds the file guard, or is creating the store.
      */
     public String follow() throws IOException {
         String status = status();
@@ -77,7 +81,7 @@ public final class AccessTemplate {
         return status;
     }
 
-    /** Makes the template from a file, and returns false if that is missing. */
+    /** Makes the template from {@code model}. Returns false if the model is missing. */
     public boolean copyFrom(Path model) throws IOException {
         Access.permitted(() -> sweep(directory));
         // The copy gets its ACL only after its content, so it is made where nobody else can open it.
@@ -110,7 +114,8 @@ public final class AccessTemplate {
         if (!Files.exists(note)) {
             directory.access().createFile(note);
         }
-        // Written in place at one length, because ext4 flushes a file that is truncated and written again.
+        // The note is overwritten in place and padded to a fixed length, because ext4 flushes a file that is truncated
+        // and written again.
         byte[] text = (status + " ".repeat(Math.max(0, NOTE_BYTES - status.length()))).getBytes(UTF_8);
         Access.permitted(() -> Files.write(note, text, StandardOpenOption.WRITE));
     }

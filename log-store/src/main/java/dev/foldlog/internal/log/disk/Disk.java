@@ -53,7 +53,10 @@ public class Disk {
         Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** Names this run of the machine and this very file. What was not synced is known to be intact only within one. */
+    /**
+     * Returns a text that changes when the machine restarts or the file is replaced by a copy. Data that was never
+     * synced can be trusted only while this text stays the same.
+     */
     public String epoch(Path file) throws IOException {
         return Machine.bootId() + identity(file);
     }
@@ -68,7 +71,7 @@ public class Disk {
         Files.deleteIfExists(path);
     }
 
-    /** Lists a directory by name. A missing one is empty. */
+    /** Lists a directory, sorted by name. A missing directory counts as empty. */
     public static List<Path> list(Path directory) throws IOException {
         List<Path> children = new ArrayList<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
@@ -80,7 +83,7 @@ public class Disk {
         return children;
     }
 
-    /** Returns what tells this file from another that later takes its path. */
+    /** Returns a text that differs between this file and any other that later takes its path. */
     public static String identity(Path file) throws IOException {
         BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
         return attributes.fileKey() != null

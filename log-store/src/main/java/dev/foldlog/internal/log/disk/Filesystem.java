@@ -20,11 +20,11 @@ record Filesystem(String type) {
     private static final Set<String> HOST_SHARES =
             Set.of("9p", "virtiofs", "vboxsf", "vmhgfs", "prl_fs", "drvfs", "fakeowner", "grpcfuse", "osxfs");
 
-    /** Each is the only way to its files, so all who map one of them share the same pages. */
+    /** FUSE filesystems whose files are only reached through this one mount, so all who map a file share its pages. */
     private static final Set<String> LOCAL_FUSE =
             Set.of("fuse.fuse-overlayfs", "fuse.gocryptfs", "fuse.encfs", "fuse.cryfs");
 
-    /** An overlay does not say what lies under it, which may be any of the others. */
+    /** Overlays are included, because an overlay does not say which filesystem lies under it. */
     private static final Set<String> COPY_ON_WRITE =
             Set.of("btrfs", "zfs", "bcachefs", "nilfs2", "apfs", "overlay", "fuse.fuse-overlayfs");
 
@@ -42,7 +42,10 @@ record Filesystem(String type) {
         }
     }
 
-    /** Returns what this is, if two writers might each map a copy of their own of one file; and otherwise null. */
+    /**
+     * Describes this filesystem for an error message, if two writers that map one file might not see each other's
+     * changes. Returns null if maps are shared.
+     */
     @Nullable
     String whyMapsAreNotShared() {
         if (NETWORK.contains(type)) {
@@ -51,7 +54,7 @@ record Filesystem(String type) {
         if (HOST_SHARES.contains(type)) {
             return "a folder shared with another machine";
         }
-        // The type fuseblk is not among these: it has a local device.
+        // The type fuseblk deliberately does not match, because it is backed by a local device.
         boolean fuse = type.startsWith("fuse.") || type.endsWith("fuse");
         return fuse && !LOCAL_FUSE.contains(type) ? "a FUSE filesystem that is not known to be local" : null;
     }

@@ -5,7 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Tells whether a file has another name, as each has after {@code cp -al}. Writing into it would then change both copies. */
+/**
+ * Tells whether a file has a second name, as every file has after {@code cp -al}. A write to such a file would change
+ * both copies of the store.
+ */
 public final class HardLinks {
     private HardLinks() {}
 

@@ -12,9 +12,9 @@ import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Keeps writers off their memory maps while a copy-on-write disk is nearly full. There, zeros reserve nothing: each
- * store to a page that is on disk needs a new block, and if there is none the process gets SIGBUS. So a writer first
- * shows that there is room, by an ordinary write to a file without a name, whose failure is a plain error.
+ * Stops writers before they touch a memory map on a copy-on-write disk that is nearly full. On such a disk, writing
+ * zeros ahead reserves nothing: each change to a page needs a new block, and if there is none the process gets SIGBUS.
+ * So a writer first proves that there is room by an ordinary write to a nameless file, which fails with a plain error.
  *
  * <p>On any other filesystem this does nothing. Thread-safe.
  */
@@ -28,7 +28,10 @@ public final class Headroom {
      */
     private static final int FRAME_BYTES = 1 << 20;
 
-    /** The count of free space knows no quota and lags behind writes, so only a high one is believed, and briefly. */
+    /**
+     * With this much free space, the trial write is made only once in {@link #BELIEVED_NANOS}. The reported free space
+     * ignores quotas and lags behind writes, so it is never trusted for longer, or when it is lower.
+     */
     private static final long PLENTY_BYTES = 1L << 30;
 
     private static final long BELIEVED_NANOS = 100_000_000;

@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.regex.Pattern;
 
-/** Where {@code /proc} is mounted with {@code hidepid}, other users' processes are missing from it although they live. */
+/**
+ * Where {@code /proc} is mounted with {@code hidepid}, other users' processes are missing from it although they live.
+ */
 final class HiddenProcesses {
     private static final Pattern HIDING_MOUNT =
             Pattern.compile("^(?:\\S+ ){4}/proc .* - proc .*\\bhidepid=(?!0|off)", Pattern.MULTILINE);
@@ -14,7 +16,10 @@ final class HiddenProcesses {
     /** Linux gives out no higher pid, and a shell refuses one that overflows with a message of its own. */
     private static final long HIGHEST_PID = 1 << 22;
 
-    /** A waiter asks every few milliseconds, and each answer costs a process. */
+    /**
+     * How long a pid is remembered as alive. A waiter asks every few milliseconds, and each fresh answer starts a
+     * shell.
+     */
     private static final long REMEMBER_NANOS = 200_000_000;
 
     private static long alivePid;
@@ -37,7 +42,10 @@ final class HiddenProcesses {
         return true;
     }
 
-    /** Signal 0 is never delivered, and the JDK cannot send it. Any answer but "No such process" leaves doubt. */
+    /**
+     * Returns whether the kernel says that there is no such process. It asks with signal 0, which is never delivered,
+     * and through a shell, because the JDK cannot send that signal. After any other answer the process may be alive.
+     */
     private static boolean kernelDenies(long pid) {
         ProcessBuilder kill = new ProcessBuilder("/bin/sh", "-c", "kill -0 " + pid).redirectErrorStream(true);
         kill.environment().clear();

@@ -28,7 +28,10 @@ public final class Machine {
         return HOST_NAME;
     }
 
-    /** Returns what changes with each start of the machine. Off Linux that is the start time of its first process. */
+    /**
+     * Returns a text that changes each time the machine starts. On systems other than Linux it is the start time of the
+     * oldest process.
+     */
     public static String bootId() {
         return LINUX
                 ? readProc("sys/kernel/random/boot_id").orElse("")
@@ -39,7 +42,9 @@ public final class Machine {
                         .orElse("");
     }
 
-    /** Names the space in which our pids mean something: this boot and this pid namespace. */
+    /**
+     * Names this boot and this pid namespace. Two processes can compare pids only if this text is the same for both.
+     */
     public static String pidSpace() {
         try {
             return LINUX ? bootId() + "/" + Files.readSymbolicLink(PROC.resolve("self/ns/pid")) : HOST_NAME;
@@ -48,14 +53,17 @@ public final class Machine {
         }
     }
 
-    /** Linux numbers threads and processes alike, so the pid of a process that is gone may now be one of our threads. */
+    /**
+     * Returns whether the pid is that of this process or of one of its threads. Linux numbers threads and processes
+     * alike, so the pid of a dead process may now belong to one of our threads.
+     */
     public static boolean isThisProcess(long pid) {
         return pid == ProcessHandle.current().pid() || Files.exists(PROC.resolve("self/task/" + pid));
     }
 
     /**
-     * Returns what tells a live process from a later one with its pid, or nothing if it is gone or a zombie. The text is
-     * empty for a process that may be alive but is hidden from us.
+     * Returns a process's start time, which tells it from a later process with the same pid. Returns nothing if the
+     * process is gone or is a zombie, and an empty text if it may be alive but cannot be inspected.
      */
     public static Optional<String> startOf(long pid) {
         if (!LINUX) {
@@ -116,7 +124,9 @@ public final class Machine {
         }
     }
 
-    /** A process that has ended, or is another user's, lists nothing. */
+    /**
+     * Lists a directory of {@code /proc}. The list is empty for a process that has ended or belongs to another user.
+     */
     private static List<String> listProc(String entry) {
         String[] names = PROC.resolve(entry).toFile().list();
         return names == null ? List.of() : List.of(names);

@@ -10,7 +10,7 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** Maps files from any thread. */
+/** Maps files into memory, even on a thread that is interrupted. */
 public final class Mappings {
     private Mappings() {}
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What is mounted where, as {@code /proc/self/mountinfo} says. It is empty where there is no such file. */
 final class MountTable {
-    /** The path has one character for each byte, as the kernel gives it. */
+    /** One mount. {@code path} has one character for each byte that the kernel gives. */
     private record Mount(String id, String parentId, String path, String type) {}
 
     private final List<Mount> mounts = new ArrayList<>();
@@ -51,8 +51,8 @@ final class MountTable {
     }
 
     /**
-     * Follows the path from mount to mount, as the kernel does. The longest match would be wrong, because a mount hides
-     * all that was mounted at or below its path before.
+     * Returns the mount that holds a path, by following the path from mount to mount as the kernel does. Taking the
+     * longest matching path would be wrong, because a mount hides all earlier mounts at or below its own path.
      */
     private @Nullable Mount holding(String path) {
         Mount reached = null;

@@ -18,7 +18,10 @@ public final class NewFile extends OutputStream {
         this(disk, path, access, path);
     }
 
-    /** Creates the file at {@code staging} and moves it to its path, for a directory in which others could open it early. */
+    /**
+     * Creates the file at {@code staging}, and moves it to {@code path} once it has its permissions. This is for a
+     * directory in which other users could open the file before then.
+     */
     public NewFile(Disk disk, Path path, Access access, Path staging) throws IOException {
         this.disk = disk;
         this.path = path;

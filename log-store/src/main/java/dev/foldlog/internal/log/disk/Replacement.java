@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Writes a file that users name, whole or not at all. */
+/** Writes a file at a path that the user chose, either whole or not at all. */
 public final class Replacement {
     private static final String SUFFIX = ".foldlog-new";
 
@@ -23,7 +23,10 @@ public final class Replacement {
 
     private Replacement() {}
 
-    /** A new file is no more open to others than the store that it comes from. */
+    /**
+     * Writes {@code out}. A file that is replaced keeps its permissions, and a new file gets those of the store
+     * {@code source}.
+     */
     public static void write(Disk disk, Path out, StoreDirectory source, boolean overwrite, Content content) {
         if (!overwrite && Files.exists(out, LinkOption.NOFOLLOW_LINKS)) {
             throw new InvalidInputException(out + " exists; pass --force to replace it");
@@ -49,7 +52,9 @@ public final class Replacement {
         }
     }
 
-    /** Returns a name beside the target, after sweeping those that dead processes left. */
+    /**
+     * Returns a temporary path beside the target. It first deletes the temporary files that dead processes left there.
+     */
     public static Path temporaryFor(Path target) throws IOException {
         String prefix = "." + target.getFileName() + ".";
         Pattern temporaryName = Pattern.compile(Pattern.quote(prefix) + "(\\d{1,10})" + Pattern.quote(SUFFIX));

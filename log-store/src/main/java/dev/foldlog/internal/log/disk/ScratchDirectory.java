@@ -20,11 +20,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A private directory for a copy of history, which must not outlive its use. It is deleted when it is closed or the JVM
- * shuts down. If its process is killed, it is deleted by the next one that makes such a directory in the same place.
+ * A private directory for a temporary copy of history. It is deleted when it is closed or the JVM shuts down. If its
+ * process is killed, the next process that makes a scratch directory in the same place deletes it.
  *
- * <p>Its owner holds a kernel lock on a file in it. Unlike a pid, that also tells a process in another container
- * whether the owner lives. A process can lose such a lock, so a directory also stays while the process that it names is seen alive.
+ * <p>The owner holds a kernel lock on a file in the directory. Unlike a pid, that lock shows even to a process in
+ * another container that the owner is alive. A process can lose a kernel lock by accident, so the directory is also
+ * kept while the process in its name is seen to be alive.
  */
 public final class ScratchDirectory implements Closeable {
     private static final String PREFIX = ".foldlog-scratch-";
@@ -43,7 +44,7 @@ public final class ScratchDirectory implements Closeable {
         this.path = path;
     }
 
-    /** Makes one among the system's temporary files. */
+    /** Creates a scratch directory among the system's temporary files. */
     public static ScratchDirectory create() throws IOException {
         return createIn(Path.of(System.getProperty("java.io.tmpdir")));
     }
@@ -70,14 +71,18 @@ public final class ScratchDirectory implements Closeable {
         } catch (IllegalStateException expected) {
             // The caller runs in a shutdown hook itself.
         }
-        // The file is locked before it has its name, so that no sweep finds it free.
+        // The file is locked before it gets its final name, so that no other process finds it unlocked and deletes the
+        // directory.
         Path unnamed = resolve(LOCK + ".new");
         lock = FileChannel.open(unnamed, CREATE_NEW, WRITE);
         lock.tryLock();
         Files.move(unnamed, resolve(LOCK));
     }
 
-    /** Returns how a process names its directories. Once it has ended, this gives another text. */
+    /**
+     * Returns the prefix of the directories that a live process makes. The prefix includes a hash of the start time, so
+     * it no longer matches once that process has ended.
+     */
     private static String prefixOf(long pid) {
         return PREFIX + pid + "-" + Integer.toHexString((Machine.pidSpace() + Machine.startOf(pid)).hashCode()) + "-";
     }
@@ -107,11 +112,13 @@ public final class ScratchDirectory implements Closeable {
                 }
             }
         } catch (IOException | OverlappingFileLockException expected) {
-            // It is being made or deleted just now.
+            // Another process is creating or deleting that directory just now.
         }
     }
 
-    /** If this stops midway, a sweep can still tell that the rest is abandoned. */
+    /**
+     * Deletes the lock file last, so that if this stops midway a later sweep can still tell that the rest is abandoned.
+     */
     private static void deleteLockLast(Path directory) throws IOException {
         for (Path child : Disk.list(directory)) {
             if (!child.endsWith(LOCK)) {
@@ -125,7 +132,8 @@ public final class ScratchDirectory implements Closeable {
         if (!deleted) {
             deleted = true;
             try (FileChannel held = lock) {
-                // At a shutdown another thread may still be filling it, and after the rename it can add nothing.
+                // During a shutdown another thread may still be filling the directory. The rename stops it from adding
+                // files.
                 deleteLockLast(Files.move(path, path.resolveSibling(path.getFileName() + "-done")));
             } catch (FileSystemException e) {
                 deleteLockLast(path); // A full disk may refuse a rename, and so does Windows while a file is open.

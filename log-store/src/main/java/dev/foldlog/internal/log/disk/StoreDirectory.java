@@ -75,7 +75,10 @@ public record StoreDirectory(Path path) {
         return path.resolveSibling(file().getFileName() + ".lock");
     }
 
-    /** Returns the file that is there while a restore replaces the store, so that nobody starts one in between. */
+    /**
+     * Returns the file that exists while a restore replaces the store. It stops others from creating a new store in the
+     * moment when there is none.
+     */
     public Path restoreMark() {
         return path.resolveSibling(path.getFileName() + "-restoring");
     }
@@ -84,7 +87,10 @@ public record StoreDirectory(Path path) {
         return path.resolve("checkpoints");
     }
 
-    /** Returns the file that names a cluster's topic. While it is there, only what comes from that topic is appended. */
+    /**
+     * Returns the file that names the store's Kafka topic. While it exists, only transactions from that topic are
+     * appended.
+     */
     public Path cluster() {
         return path.resolve("cluster");
     }
@@ -147,11 +153,12 @@ public record StoreDirectory(Path path) {
      * Returns whether there is a log.
      *
      * @throws InvalidInputException if a newer foldlog wrote it
-     * @throws DamagedException if there was one, and it is gone
+     * @throws DamagedException if the log is missing although it once existed, or the format file is unreadable
      */
     public boolean exists() {
         try {
-            // The control file is made after the log, so it is looked at first.
+            // The control file is made after the log, so it is checked first. In the other order, a store that is being
+            // created could seem to have lost its log.
             boolean wasUsed = present(control())
                     || (present(archive()) && !Disk.list(archive()).isEmpty());
             boolean hasLog = present(log());
@@ -192,8 +199,8 @@ public record StoreDirectory(Path path) {
     }
 
     /**
-     * Makes git ignore all that is in the directory. Nothing is synced or locked, since every writer checks this again
-     * when it opens the store, and those who race write the same bytes.
+     * Makes git ignore everything in the directory. Nothing is synced or locked, because every writer checks this again
+     * when it opens the store, and racing writers write the same bytes.
      */
     public void hideFromGit() throws IOException {
         Path ignore = path.resolve(".gitignore");

@@ -11,7 +11,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Hands a long output to a second thread, so that making and writing it overlap. A short one never leaves the caller's. */
+/**
+ * Writes a long output on a second thread, so that producing it and writing it overlap. An output that fits in one
+ * buffer is written on the caller's thread.
+ */
 public final class WriteBehind extends OutputStream {
     private static final int BUFFER_BYTES = 1 << 20;
 
@@ -57,7 +60,8 @@ public final class WriteBehind extends OutputStream {
     }
 
     private ByteSink awaitWritten() throws IOException {
-        // A failure is thrown once: closing must not throw the very same again.
+        // The future is replaced so that a failure is thrown only once. If close threw the same exception again,
+        // try-with-resources would fail to add it to itself as suppressed.
         CompletableFuture<ByteSink> last = written;
         written = CompletableFuture.completedFuture(new ByteSink(0));
         try {

@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
  * 84       transactions, each: time:i64 sized(body)
  * </pre>
  *
- * A frame borrows its array from whoever built or read it, and is valid until they make the next.
+ * A frame borrows its array from the builder or reader that made it, and is valid only until that makes its next frame.
  */
 public record Frame(byte[] array, int length) {
     public static final int HEADER_BYTES = 20 + Tip.BYTES;
-    /** One largest transaction after a full batch of others. */
+    /** Room for a full batch of transactions, followed by one of the largest size. */
     public static final int MAX_BYTES = Limits.TRANSACTION_BYTES + (64 << 20);
 
     static final int LENGTH_AT = 4;
@@ -73,7 +73,10 @@ public record Frame(byte[] array, int length) {
         return Tip.read(new ByteSource(array, 20, HEADER_BYTES));
     }
 
-    /** Visits each transaction. One that does not parse although its checksum holds was forged, which is damage. */
+    /**
+     * Visits each transaction. If one does not parse although the frame's checksum holds, the frame was forged, and
+     * this throws {@link DamagedException}.
+     */
     public void forEachBody(BodyVisitor visitor) {
         ByteSource in = new ByteSource(array, HEADER_BYTES, length);
         long seq = firstSeq();
@@ -95,7 +98,10 @@ public record Frame(byte[] array, int length) {
         return tip[0];
     }
 
-    /** Gives a transaction's new body, which must have the same summary, or null to drop it from the start of its frame. */
+    /**
+     * Returns a transaction's new body, which must have the same summary in the {@link Chain}. Returning null drops the
+     * transaction, which is allowed only at the start of the frame.
+     */
     public interface BodyEditor {
         byte @Nullable [] edit(long seq, int from, int to);
     }

@@ -26,8 +26,9 @@ public final class FrameBuilder {
     private byte[] hash = start.hash();
 
     /**
-     * Returns the date of a transaction that follows one dated {@code lastMillis}. That is its writer's clock, so that one
-     * wrong clock misdates only its own writes. Only a small step back is smoothed, to keep dates in order under skew.
+     * Returns the time for a transaction that follows one dated {@code lastMillis}. Normally that is the writer's own
+     * clock, so that a wrong clock misdates only its own writes. If the clock is behind by no more than
+     * {@link #SKEW_MILLIS}, the last time is repeated, which keeps times in order between clocks that nearly agree.
      */
     public static long timeAfter(long lastMillis, long nowMillis) {
         return nowMillis < lastMillis && nowMillis >= lastMillis - SKEW_MILLIS ? lastMillis : nowMillis;
@@ -49,7 +50,10 @@ public final class FrameBuilder {
         return this;
     }
 
-    /** Says that the frame applies a topic's message, whose time it takes in place of this host's. */
+    /**
+     * Marks the frame as the result of a Kafka message. The frame takes the message's time instead of this host's, so
+     * that every host computes the same hash.
+     */
     public void applying(long offset, long messageTimeMillis) {
         topicOffset = offset + 1;
         timeMillis = messageTimeMillis;
@@ -64,7 +68,7 @@ public final class FrameBuilder {
         return start;
     }
 
-    /** Returns the seq given to the transaction. */
+    /** Adds a transaction, and returns its seq. */
     public long add(EncodedTransaction transaction) {
         out.putLong(timeMillis).putSized(transaction.body());
         hash = chain.link(hash, ++seq, timeMillis, transaction.summary());

@@ -35,7 +35,8 @@ public final class FrameFiller {
 
     public void flush() {
         if (!builder.isEmpty()) {
-            // The file is whole on disk before it exists, so each frame may vouch for itself.
+            // The file is synced before it becomes part of the log, so each frame can say that its own last seq is on
+            // disk.
             Frame frame = builder.finish(builder.seq());
             try {
                 out.append(frame);

@@ -11,18 +11,19 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * {@code append.lock}. No append happens without this file in place, but making it costs more than an append, so one
- * file serves a burst of 2 ms in which writers take turns by the append guard. Callers hold that guard.
+ * The lock file {@code append.lock}, which exists during every append. Creating it costs more than an append, so one
+ * file serves all writers for a <em>burst</em> of 2 ms, within which they take turns by the append guard. Callers hold
+ * that guard.
  */
 public final class AppendLock {
     public static final Duration BURST = Duration.ofMillis(2);
 
-    /** How the file came to be in place. */
+    /** What came of an attempt to create the lock file. */
     public enum Result {
         TAKEN,
-        /** A file that belonged to no burst was broken, so anything may have happened to the log. */
+        /** The file was created after breaking a stale one of unknown origin, so the log must be checked. */
         TAKEN_BY_BREAKING,
-        /** A live process made the file, outside any burst. */
+        /** The file was not created, because a live process that does not take part in bursts holds it. */
         BUSY
     }
 
@@ -71,7 +72,9 @@ public final class AppendLock {
         return result;
     }
 
-    /** Takes the guard itself, and does nothing if another writer has it. */
+    /**
+     * Ends the burst, unless another writer is in a turn. Unlike the other methods, this takes the append guard itself.
+     */
     public void endBurstUnlessInTurn(Guard guard) throws IOException {
         if (control.get(Control.Field.BURST_TOKEN) != 0) {
             try (Guard.Hold hold = guard.tryLock(Guard.Part.APPEND)) {
@@ -82,14 +85,14 @@ public final class AppendLock {
         }
     }
 
-    /** Unlinks the file if it is the burst's. Nobody is appending, since the caller has the guard. */
+    /** Deletes the lock file if it carries the burst's token. Nobody is appending, because the caller has the guard. */
     private void endBurst() throws IOException {
         long token = control.get(Control.Field.BURST_TOKEN);
         if (token == 0) {
             return;
         }
         String found = Holder.readText(path);
-        // Unreadable means another user's, made under a strict umask.
+        // A file that cannot be read is taken to be the burst's, made by another user under a strict umask.
         if (found != null
                 && (found.isEmpty()
                         ? !Files.isReadable(path)
@@ -108,8 +111,9 @@ public final class AppendLock {
     }
 
     /**
-     * A writer of format 1 that outlives an upgrade locks the old guard file, and skips its check of that file when it
-     * can join a running burst. It times bursts by the plain clock, so with this offset ours all seem long over to it.
+     * Returns the clock by which bursts are timed. It has a large offset, so that every burst seems long over to a
+     * writer of format 1, which uses the plain clock. Such a writer may still be running after an upgrade. If it could
+     * join a burst, it would skip the check that tells it that its guard file was replaced.
      */
     private static long burstClockNanos() {
         return System.nanoTime() + (1L << 60);

@@ -24,11 +24,12 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The locks by which a store's writers take turns. Each is a word in the mapped file {@code guard}: zero if it is free, and
- * otherwise its {@link Owner}. It is taken by compare-and-set, and taken away only from an owner that is shown to be dead.
+ * The locks by which a store's writers take turns. Each lock is a word in the mapped file {@code guard}, which is zero
+ * while the lock is free and otherwise names its {@link Owner}. A lock is taken by compare-and-set, and is taken away
+ * only from an owner that is shown to be dead.
  *
- * <p>Kernel locks would not do. A process loses all of them, in silence, when any of its threads closes any descriptor of
- * the file, as a backup or an indexer does.
+ * <p>Kernel locks would not do. A process loses all of them, in silence, when any of its threads closes any descriptor
+ * of the file, as a backup or an indexer does.
  *
  * <pre>
  * slot = owner:i64 alive-at-nanos:i64 turns:i64     one for each part, 64 bytes apart
@@ -45,7 +46,7 @@ public final class Guard implements Closeable {
         FILE(4),
         /** Covers every change to {@code archive/}. It is taken before the others. */
         ARCHIVE(5),
-        /** Held by the one writer that reads old history through, looking for damage. */
+        /** Held by the one writer that is scrubbing: reading old history to find damage. */
         SCRUB(6),
         /** Lines up the writers that need {@code FILE.lock}, so that they can leave it free for others in between. */
         TURN(7);
@@ -62,12 +63,18 @@ public final class Guard implements Closeable {
     private static final int TURNS = 16;
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, LITTLE_ENDIAN);
 
-    /** Most locks are held for less than this, so their owners are not asked after. */
+    /**
+     * An owner that took the lock or wrote a heartbeat this recently is assumed to be alive. Most locks are released
+     * within this time, so the costly check of the owner is rare.
+     */
     private static final long YOUNG_NANOS = 1_000_000;
 
     private static final long HEARTBEAT_NANOS = 250_000_000;
 
-    /** By file identity. Its monitor also guards {@code users} and {@code beating}. */
+    /**
+     * This process's open guards, by the identity of their file. The map's monitor also guards {@code users} and
+     * {@code beating}.
+     */
     private static final Map<String, Guard> OPEN = new HashMap<>();
 
     private static boolean beating;
@@ -82,7 +89,8 @@ public final class Guard implements Closeable {
         Path file = directory.guard();
         this.identity = identity;
         if (Files.size(file) < FILE_BYTES) {
-            // Real zeros, so that a store to the map cannot meet a full disk. Appending never overwrites a lock.
+            // The zeros are really written, because in a sparse file a write to the map could meet a full disk and
+            // crash. They are appended, so they cannot overwrite a lock that another process has just taken.
             Files.write(file, new byte[FILE_BYTES], StandardOpenOption.APPEND);
         }
         this.slots = Mappings.map(file, true, 0, FILE_BYTES);
@@ -97,7 +105,7 @@ public final class Guard implements Closeable {
                 try {
                     directory.access().createFile(file);
                 } catch (FileAlreadyExistsException expected) {
-                    // Whoever came first made it.
+                    // Another process has just created the file.
                 }
             }
             String identity = Disk.identity(file);
@@ -134,7 +142,7 @@ public final class Guard implements Closeable {
             }
         }
         headroom.requireForLock();
-        // The time comes first, so that nobody judges the new owner by the last one's.
+        // The time is written before the owner, so that nobody judges the new owner by the previous owner's heartbeat.
         LONGS.setRelease(slots, part.offset + ALIVE_AT, now);
         if (!LONGS.compareAndSet(slots, part.offset, owner, self.word())) {
             return null;
@@ -143,7 +151,9 @@ public final class Guard implements Closeable {
         return new Hold(part);
     }
 
-    /** Waits for the lock, or returns null when patience runs out. While others are getting their turns, it lasts longer. */
+    /**
+     * Waits for the lock, or returns null when the time is up. The time limit restarts whenever the lock changes hands.
+     */
     public @Nullable Hold await(Part part, Patience patience) throws IOException {
         Hold hold = tryLock(part);
         for (long turns = load(part.offset + TURNS); hold == null; hold = tryLock(part)) {
@@ -158,7 +168,7 @@ public final class Guard implements Closeable {
         return hold;
     }
 
-    /** A lock in hand. */
+    /** A lock that this process holds. Closing releases it. */
     public final class Hold implements Closeable {
         private final Part part;
         private boolean released;
@@ -167,7 +177,10 @@ public final class Guard implements Closeable {
             this.part = part;
         }
 
-        /** Fails if this process was taken for dead, which {@link Owner} says when it can be. */
+        /**
+         * Fails if another process judged this one dead and took the lock. {@link Owner} describes the one case in
+         * which that can happen.
+         */
         public void requireHeld() throws IOException {
             if (load(part.offset) != self.word()) {
                 throw takenAway();
@@ -196,7 +209,7 @@ public final class Guard implements Closeable {
     private static void beatWhileAnyIsOpen() {
         while (true) {
             LockSupport.parkNanos(HEARTBEAT_NANOS);
-            Thread.interrupted(); // An interrupt would keep the next pause from lasting.
+            Thread.interrupted(); // Clears any interrupt, which would end every later pause at once.
             synchronized (OPEN) {
                 OPEN.values().forEach(Guard::beat);
                 beating = !OPEN.isEmpty();
@@ -216,7 +229,8 @@ public final class Guard implements Closeable {
                 }
             }
         } catch (InternalError expected) {
-            // The map cannot be written, which its users will find out. Other stores must go on.
+            // This store's map cannot be written, which its writers will find out themselves. The heartbeats of other
+            // stores must go on.
         }
     }
 

@@ -19,8 +19,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a lock file says. In ours the first line is the pid, because other programs parse it. {@link LockText} reads
- * theirs.
+ * The holder that a lock file names. foldlog writes the form below, with the pid alone on the first line because other
+ * programs parse that. {@link LockText} also reads the forms that other programs write.
  *
  * <pre>
  * 4242
@@ -122,7 +122,10 @@ public record Holder(long pid, Map<String, String> fields) {
         return new Holder(pid, extended);
     }
 
-    /** A bare pid is taken to be ours. The same boot counts for more than the host's name, which containers change. */
+    /**
+     * Returns whether the lock was taken on this machine, which is assumed if it names no host. A lock from this same
+     * boot counts whatever host it names, because containers have host names of their own.
+     */
     public boolean madeOnThisMachine() {
         String boot = Machine.bootId();
         return fields.getOrDefault("host", Machine.hostName()).equals(Machine.hostName())
@@ -147,10 +150,11 @@ public record Holder(long pid, Map<String, String> fields) {
                 + (fields.containsKey("time") ? " since " + fields.get("time") : "");
     }
 
-    /** An empty start is one that is not known. */
+    /** Returns whether the process is alive. {@code start} is its start time, or empty if that is not known. */
     private static boolean lives(long pid, String start) {
         if (start.isEmpty() && Machine.isThisProcess(pid)) {
-            // We always write our start, so an earlier owner of the pid left this, as pid 1 of a container does.
+            // foldlog always writes a start time, so this process did not make the lock. An earlier process with the
+            // same pid did, which is common for pid 1 of a container.
             return false;
         }
         return Machine.startOf(pid)

@@ -20,8 +20,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code FILE.lock}, which is held for whole jobs. Any program may take it with O_EXCL. foldlog links a finished file
- * into place, which is as exclusive and never empty, and holds the job guard meanwhile so that it may break one.
+ * The lock file {@code FILE.lock}, which is held for a whole job. Any program may take it by creating it with O_EXCL.
+ * foldlog instead links a finished file into place, which is just as exclusive and never shows an empty file. foldlog
+ * also holds the job guard, so that no two of its processes break a dead holder's lock at once.
  */
 public final class JobLock implements AutoCloseable {
     public static final Duration STALE_AFTER = Duration.ofHours(1);
@@ -112,7 +113,7 @@ public final class JobLock implements AutoCloseable {
         }
     }
 
-    /** Says who holds the lock, to follow its path in a message. */
+    /** Says who holds the lock, in words that follow the lock's path in a message. */
     public static String describeHolder(StoreDirectory directory) {
         String text = readText(directory);
         if (text == null) {
@@ -149,7 +150,7 @@ public final class JobLock implements AutoCloseable {
         if (text == null) {
             return true;
         }
-        // Without a pid, another program may be between its create and its write.
+        // A file without a pid is left alone, because another program may have created it and not yet written to it.
         Holder found = Holder.parse(text).orElse(null);
         if (found == null || found.seenAlive()) {
             return false;
@@ -180,7 +181,10 @@ public final class JobLock implements AutoCloseable {
         }
     }
 
-    /** The draft is synced, or a power loss could leave an empty lock, which nobody may break. */
+    /**
+     * Writes the lock's text to a temporary file. The file is synced, because otherwise a power loss could leave an
+     * empty lock, which is never broken automatically.
+     */
     private static Path draft(StoreDirectory directory, Disk disk, Holder self) throws IOException {
         Path draft = directory.path().resolve("job.lock.new");
         Files.deleteIfExists(draft);

@@ -32,7 +32,7 @@ final class LockFile {
         }
     }
 
-    /** Unlinks the file only if it still says what it said when it was judged. */
+    /** Deletes the file only if its text is still {@code judged}, so that a lock which was taken meanwhile survives. */
     static boolean deleteIfUnchanged(Path lock, String judged) throws IOException {
         return judged.equals(Holder.readText(lock)) && Files.deleteIfExists(lock);
     }
@@ -49,13 +49,18 @@ final class LockFile {
         return isClosedToUs(lock, text) ? "a program whose lock file this user cannot read" : describe(text);
     }
 
-    /** Returns whether the file may name a holder that we cannot make out, who may well be alive. */
+    /**
+     * Returns whether the file cannot be read, or has text that cannot be parsed. Its holder may then well be alive.
+     */
     static boolean isUnreadable(Path lock, String text) {
         return isClosedToUs(lock, text)
                 || (!text.isBlank() && Holder.parse(text).isEmpty());
     }
 
-    /** {@link Holder#readText} gives no text for such a file, nor for a link that leads nowhere. */
+    /**
+     * Returns whether this user may not read the file, or it is a link that leads nowhere. {@link Holder#readText}
+     * gives an empty text in both cases.
+     */
     private static boolean isClosedToUs(Path lock, String text) {
         return text.isEmpty() && !Files.isReadable(lock) && Files.exists(lock, LinkOption.NOFOLLOW_LINKS);
     }

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * {"pid":4242,"hostname":"build-1"}
  * </pre>
  *
- * A misreading could break a live lock, so text that leaves any doubt names nobody.
+ * A misreading could break a live lock, so ambiguous text is taken to name no holder.
  */
 final class LockText {
     private static final int QUOTED_CHARACTERS = 80;

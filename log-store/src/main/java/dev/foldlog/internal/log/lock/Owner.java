@@ -14,22 +14,24 @@ import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This process as the owner of a {@link Guard}'s locks, and its judge of other owners.
+ * Identifies this process as the owner of a {@link Guard}'s locks, and judges whether other owners are dead. An owner's
+ * <em>space</em> is the set of processes that can look up each other's pids.
  *
  * <pre>
  * word = space:22 start:20 pid:22     a hash of the boot, the pid namespace and the guard file; a hash of the start time
  * </pre>
  *
- * Each process also keeps a kernel lock on a byte of the guard file that its word names. That lock proves life, but its
- * absence proves nothing, since any close drops it. So an owner without it is dead only if:
+ * Each process also keeps a kernel lock on a byte of the guard file, at a position derived from its word. That lock
+ * proves that the process is alive. Its absence proves nothing, because closing any descriptor of the file drops it. So
+ * an owner without a kernel lock counts as dead only if:
  *
  * <ul>
- *   <li>it is of our own space, and the system says that it is gone; or
- *   <li>it is of another, where we cannot ask, and its heartbeat has been silent for two seconds.
+ *   <li>it is in our own space, and the system says that its process is gone; or
+ *   <li>it is in another space, where we cannot ask the system, and its heartbeat has been silent for two seconds.
  * </ul>
  *
- * Only a process in another container that has dropped its kernel lock, and is then frozen before its next heartbeat takes
- * it again, is judged wrongly. It finds that out before it acknowledges anything.
+ * One case is judged wrongly: a process in another container that drops its kernel lock, and is frozen before its next
+ * heartbeat takes that lock again. Such a process notices the loss before it acknowledges anything.
  */
 final class Owner implements Closeable {
     private static final int PID_BITS = 22;
@@ -46,7 +48,8 @@ final class Owner implements Closeable {
     private @Nullable FileLock presence;
 
     Owner(Path guardFile, String identity) throws IOException {
-        // A pid that does not fit gives a space of its own, so that nobody asks the system about the wrong process.
+        // A pid that is too large for its bits gets a space of its own, so that nobody looks up the truncated pid and
+        // judges the wrong process.
         long space = hash(SPACE + identity + (PID >> PID_BITS == 0 ? "" : PID), Long.SIZE - SPACE_SHIFT);
         this.word = space << SPACE_SHIFT | START << PID_BITS | lowBits(PID, PID_BITS);
         this.channel = FileChannel.open(guardFile, StandardOpenOption.READ, StandardOpenOption.WRITE);
@@ -57,7 +60,10 @@ final class Owner implements Closeable {
         return word;
     }
 
-    /** Takes the kernel lock again, in case it was dropped. It alternates between two bytes, so that there is no gap. */
+    /**
+     * Takes the kernel lock again, in case it was dropped. It alternates between two bytes, and locks the new one
+     * before it releases the old, so that one is always held.
+     */
     void renewPresence() {
         try {
             FileLock last = presence;
@@ -70,8 +76,8 @@ final class Owner implements Closeable {
                 }
             }
         } catch (IOException | OverlappingFileLockException expected) {
-            // Someone is looking at that byte just now, or a second class loader has it. The next heartbeat tries
-            // again.
+            // Another process is probing that byte just now, or a second copy of this class in the JVM holds it. The
+            // next heartbeat tries again.
         }
     }
 
@@ -96,11 +102,14 @@ final class Owner implements Closeable {
         try (FileLock probe = channel.tryLock(presenceOf(other), 2, true)) {
             return probe == null;
         } catch (OverlappingFileLockException e) {
-            return true; // Another thread is asking the same.
+            return true; // Another thread of this process is probing the same bytes, so nothing is proved.
         }
     }
 
-    /** The bytes lie far past the end of the file, where locks are allowed and no reader goes. */
+    /**
+     * Returns the position of an owner's two bytes. They lie far past the end of the file, where locking is allowed and
+     * disturbs no reader.
+     */
     private static long presenceOf(long word) {
         return (1L << 61) | (((word * 0x9e3779b97f4a7c15L) >>> 4) & ~1L);
     }

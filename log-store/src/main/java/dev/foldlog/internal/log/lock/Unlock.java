@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Removes the lock files that nobody may break unasked. It needs no healthy log, and no log at all. */
+/**
+ * Removes lock files on the user's request, including those that foldlog never breaks by itself. It works on a damaged
+ * log, and where there is no log.
+ */
 public final class Unlock {
     private Unlock() {}
 
@@ -35,7 +38,7 @@ public final class Unlock {
 
     private static void remove(Path lock, @Nullable Guard guard, Guard.Part part, boolean force, List<String> removed)
             throws IOException {
-        // A busy writer holds its locks for moments, and those are not what anyone asks about.
+        // A busy writer holds its locks only for moments, so this waits briefly before it reports a lock as held.
         for (Patience patience = new Patience(Duration.ofMillis(500)); ; ) {
             String holder;
             boolean alive;

@@ -1,4 +1,6 @@
-/** Lock files, and the kernel locks that make it safe to break them. */
+/**
+ * Lock files, and the guards in shared memory by which writers take turns and safely break a dead holder's lock file.
+ */
 @NullMarked
 package dev.foldlog.internal.log.lock;
 

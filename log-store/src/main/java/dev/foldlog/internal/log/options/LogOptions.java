@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 /**
  * How one handle uses a log.
  *
- * @param durable whether replies wait for the fsync of what they rest on
+ * @param durable whether a reply waits until the log that it depends on is on disk
  * @param timeout how long to wait for a lock
  * @param segmentBytes the size at which a segment is sealed
  */
@@ -20,7 +20,7 @@ public record LogOptions(
         Clock clock,
         Consumer<String> warnings,
         Progress progress) {
-    /** Hears how far a long read has got. */
+    /** Is told how far a long read has got. */
     public interface Progress {
         Progress NONE = (done, total) -> {};
 

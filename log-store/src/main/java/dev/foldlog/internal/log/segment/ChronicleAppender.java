@@ -13,7 +13,10 @@ import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
 
 /** One open Chronicle queue, to which frames go as documents. */
 final class ChronicleAppender implements AutoCloseable {
-    /** From this size, a write to the file costs less than a fault for each mapped page, and its undoing at the fsync. */
+    /**
+     * From this size on, a payload is written through the file's descriptor instead of the map. Each mapped page costs
+     * a fault when it is written, and must be write-protected again at the fsync.
+     */
     private static final int LARGE_BYTES = 16 << 10;
 
     private final SingleChronicleQueue queue;

@@ -15,12 +15,15 @@ import net.openhft.chronicle.wire.Wires;
 /** Opens Chronicle queues the one way that foldlog uses them. */
 public final class ChronicleRuntime {
     private static final int BLOCK_BYTES = 1 << 20;
-    /** Chronicle's own lock is only taken under ours, so it is never worth a wait. */
+    /**
+     * Chronicle's own lock is only taken under the append lock. If it is found held, its holder is dead, so the wait is
+     * short.
+     */
     private static final int OWN_LOCK_TIMEOUT_MILLIS = 200;
 
     private ChronicleRuntime() {}
 
-    /** Refuses a JVM in which Chronicle would open queues read-only, and say nothing. */
+    /** Refuses a JVM that lacks Chronicle's flags. Without them Chronicle would silently open queues read-only. */
     public static void requireJvmFlags() {
         Module base = Object.class.getModule();
         Module chronicle = SyncMode.class.getModule();
@@ -34,7 +37,10 @@ public final class ChronicleRuntime {
         }
     }
 
-    /** Loads most of Chronicle. That takes too long to happen under the append lock, and fails in a shutdown hook. */
+    /**
+     * Loads most of Chronicle's classes ahead of their use. Loading is too slow to happen under the append lock, and
+     * fails if it first happens in a shutdown hook.
+     */
     public static synchronized void load() {
         keepQuiet();
         try {
@@ -64,8 +70,8 @@ public final class ChronicleRuntime {
         return SingleChronicleQueueBuilder.binary(directory)
                 .blockSize(BLOCK_BYTES)
                 .rollCycle(RollCycles.FAST_DAILY)
-                .epoch(0) // It decides the file's name, and its default is a system property.
-                .timeProvider(() -> 0L) // Segments roll by size; a wall clock can step back.
+                .epoch(0) // The epoch decides the file's name, and would otherwise come from a system property.
+                .timeProvider(() -> 0L) // A stopped clock keeps Chronicle from rolling. Segments roll by size instead.
                 .syncMode(SyncMode.NONE) // Chronicle's sync covers one chunk, and only logs a failure.
                 .timeoutMS(OWN_LOCK_TIMEOUT_MILLIS)
                 .build();

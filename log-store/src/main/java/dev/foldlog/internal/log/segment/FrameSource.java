@@ -27,10 +27,13 @@ public interface FrameSource extends Closeable {
         return false;
     }
 
-    /** Steps, if an index allows, toward the frame that holds the transaction after {@code seq}. */
+    /** Skips ahead toward the frame that holds the transaction after {@code seq}, if the file has an index. */
     default void approach(long seq) {}
 
-    /** Returns a seq up to which, from {@code seq} on, no event has one of these {@link KeyFilter} hashes. */
+    /**
+     * Returns how far after {@code seq} no event has one of these {@link KeyFilter} hashes. The result is {@code seq}
+     * itself if nothing can be skipped.
+     */
     default long lastSeqWithout(long[] keyHashes, long seq) {
         return seq;
     }

@@ -11,8 +11,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /**
- * A segment being built under a temporary name, so that the log never holds half of one. Closing it before
- * {@link #install} deletes it; after a crash, the next builder does.
+ * A segment that is built under a temporary name, so that the log never holds half a segment. Closing it before
+ * {@link #install} deletes it. After a crash, it is deleted when the next segment is built.
  */
 public final class NewSegment implements AutoCloseable {
     private static final String TEMPORARY_NAME = "new";
@@ -36,10 +36,12 @@ public final class NewSegment implements AutoCloseable {
         Access access = Access.of(log);
         Disk.deleteTree(temporary);
         access.createDirectory(temporary);
-        // Made here rather than by Chronicle, so that they get our permissions and real blocks.
+        // The files are created here rather than by Chronicle, so that they get the store's permissions and are not
+        // sparse.
         createZeroed(SegmentId.METADATA_FILE, METADATA_BYTES, access);
         new Headroom(temporary).requireForFrame(PREAMBLE_BYTES);
-        // An appender that finds a data file without a header waits for one, so it is opened first.
+        // The appender is opened before the data file exists. If it found a file without a header, it would wait for
+        // another process to write one.
         ChronicleAppender appender = new ChronicleAppender(temporary);
         try {
             createZeroed(SegmentId.DATA_FILE, PREAMBLE_BYTES, access);
@@ -72,7 +74,8 @@ public final class NewSegment implements AutoCloseable {
 
     private void createZeroed(String name, int bytes, Access access) throws IOException {
         try (NewFile file = new NewFile(disk, temporary.resolve(name), access)) {
-            // Pages written one by one are flushed one by one, and every append changes the first.
+            // Each page is written separately, so that the kernel also flushes it separately. Every append changes the
+            // first page, and its fsync should not write the neighbours too.
             for (int done = 0; done < bytes; done += SegmentWriter.PAGE_BYTES) {
                 file.write(new byte[SegmentWriter.PAGE_BYTES]);
             }

@@ -6,8 +6,9 @@ import dev.foldlog.internal.base.bytes.ByteSource;
 /**
  * What one writer tells the next about the segment that both append to.
  *
- * @param zeroedTo up to where the file has blocks on disk
- * @param headerCrc of Chronicle's header, which tells it where to write and has no checksum of its own
+ * @param zeroedTo the offset up to which space on disk was reserved by writing zeros
+ * @param headerCrc the checksum of Chronicle's header and metadata, which tell Chronicle where to write and have no
+ *     checksum of their own
  */
 public record SegmentEnd(Bookmark last, long zeroedTo, int headerCrc) {
     public static final int BYTES = Bookmark.BYTES + Long.BYTES + Integer.BYTES;

@@ -79,7 +79,10 @@ public record SegmentId(long generation, long firstSeq) {
         return directory(log).resolve(DATA_FILE);
     }
 
-    /** A record's own equals is linked at its first call, which would add a tenth to a short command. */
+    /**
+     * Written by hand because a record's generated {@code equals} is linked at its first call, which would make a short
+     * command a tenth slower.
+     */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof SegmentId id && generation == id.generation && firstSeq == id.firstSeq;

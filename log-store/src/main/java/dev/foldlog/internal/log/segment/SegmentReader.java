@@ -10,7 +10,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads frames from a segment's file. Chronicle's own tailer checks nothing and needs JVM flags, so this does not use it.
+ * Reads frames from a segment's file. Chronicle's own tailer checks nothing and needs JVM flags, so this does not use
+ * it.
  *
  * <p>The file is a run of documents, each a 32-bit word and a payload, aligned to 4. The word holds the length in bits
  * 0-29; bit 30 marks Chronicle's own documents, and bit 31 an unfinished one. A frame fills one document, or several of

@@ -26,7 +26,10 @@ public final class SegmentWriter implements AutoCloseable {
 
     static final int PAGE_BYTES = 4096;
     private static final int ZERO_AHEAD_BYTES = 256 << 10;
-    /** The kernel caches each write as one unit, and maps all of it when Chronicle touches a word, so they are kept short. */
+    /**
+     * Zeros are written in short pieces. The kernel caches each write as one unit, and maps that whole unit as soon as
+     * Chronicle touches one word of it.
+     */
     private static final byte[] ZEROS = new byte[4 * PAGE_BYTES];
 
     private final Disk disk;
@@ -38,7 +41,7 @@ public final class SegmentWriter implements AutoCloseable {
     private final MappedByteBuffer header;
     private final MappedByteBuffer metadata;
     private final Headroom headroom;
-    /** The queue is opened only when there is something to write. */
+    /** Null until the first append, so that a writer which only syncs never opens the Chronicle queue. */
     private @Nullable ChronicleAppender appender;
 
     public SegmentWriter(Disk disk, Path directory, SegmentId id) throws IOException {
@@ -72,8 +75,8 @@ public final class SegmentWriter implements AutoCloseable {
     }
 
     /**
-     * Makes room for a frame by writing zeros, and returns up to where there is room. A full disk then fails here, with
-     * nothing changed; in a sparse mapped file it would tear a record or kill the JVM.
+     * Reserves space for a frame by writing zeros, and returns the offset up to which space is reserved. A full disk
+     * thus fails here, with the log unchanged. In a sparse mapped file it would tear a frame or crash the JVM.
      */
     public long reserve(SegmentEnd end, Frame frame) throws IOException {
         long documents = frame.length() / SegmentReader.DOCUMENT_BYTES + 1L;

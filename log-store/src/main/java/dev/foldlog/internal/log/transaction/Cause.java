@@ -3,8 +3,8 @@ package dev.foldlog.internal.log.transaction;
 import java.util.Locale;
 
 /**
- * Why an event was logged. The history shows it as the event's {@code op}. Folding ignores it, since a put or a delete says
- * all that happened.
+ * Why an event was logged. The history shows it as the event's {@code op}. Folding ignores it, since a put or a delete
+ * says all that happened.
  */
 public enum Cause {
     PUT,
@@ -17,9 +17,9 @@ public enum Cause {
     ADOPT,
     /** The store's settings were declared. */
     INIT,
-    /** A record's value became a collection, so that its parts can be written one by one. */
+    /** A record's value was turned into a collection, so that its parts can be written one by one. */
     SPLIT,
-    /** A collection was made from nothing. */
+    /** A new, empty collection was created. */
     CREATE,
     /** An array's items got their keys from another field. */
     REKEY,
@@ -71,7 +71,10 @@ public enum Cause {
         return this == ACK || this == NACK || this == RELEASE || this == EXTEND;
     }
 
-    /** Returns whether the event builds on a record's value, or only makes room for that, rather than replacing it. */
+    /**
+     * Returns whether the event amends a record's value instead of replacing it, or only prepares for such a change by
+     * creating a collection or moving a record.
+     */
     public boolean amendsValue() {
         return this == MERGE || this == PATCH || this == INCREMENT || this == CREATE || this == MOVE;
     }

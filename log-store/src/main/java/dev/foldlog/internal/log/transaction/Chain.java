@@ -6,8 +6,8 @@ import dev.foldlog.internal.base.bytes.Digests;
 import java.security.MessageDigest;
 
 /**
- * The hash chain. It covers a digest of each event's salted collection, key and value rather than their bytes, so that one event
- * can be erased while all others still verify. Not thread-safe.
+ * The hash chain. It covers a digest of each event's salted collection, key and value rather than their bytes, so that
+ * one event can be erased while all others still verify. Not thread-safe.
  *
  * <pre>
  * hash(seq) = SHA-256(hash(seq - 1) seq:i64 time:i64 summary)
@@ -22,7 +22,10 @@ public final class Chain {
 
     private final Listener listener;
 
-    /** Hears of the rare events that a verifier must look at more closely. */
+    /**
+     * Is told of the rare events that a verifier must check further: erased events, and events about the history
+     * itself.
+     */
     public interface Listener {
         default void erased(int index, byte[] replacement) {}
 

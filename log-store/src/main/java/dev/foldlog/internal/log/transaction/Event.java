@@ -62,7 +62,7 @@ public record Event(
         return new Event(Kind.DELETE, cause, collection, key, NOTHING);
     }
 
-    /** Returns this put as one that leaves its record at a version. */
+    /** Returns a copy of this put that leaves its record at {@code version}, instead of giving it a new version. */
     public Event keeping(long version) {
         return new Event(kind, cause, collection, key, value, version, keptPosition);
     }
@@ -72,12 +72,15 @@ public record Event(
         return keptVersion == 0 ? seq : Math.min(keptVersion, seq);
     }
 
-    /** Returns whether readers see no change in the collection either. A move, which also keeps a version, is one. */
+    /**
+     * Returns whether the event only turns a value into a collection, so that readers see no change. A move also keeps
+     * its record's version, but does not count, because it changes the collection's order.
+     */
     public boolean onlySplits() {
         return keptVersion != 0 && cause == Cause.SPLIT;
     }
 
-    /** Returns whether this is bookkeeping, which is never published. */
+    /** Returns whether the event is in a hidden collection, which is never published in the file. */
     public boolean hidden() {
         return collection.startsWith("$");
     }

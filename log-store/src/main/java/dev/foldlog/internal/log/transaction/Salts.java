@@ -7,8 +7,9 @@ import java.security.MessageDigest;
 import java.security.SecureRandom;
 
 /**
- * Unguessable salts, so that the digest of an erased event gives nothing away. They are SHA-256 of a random secret and
- * a counter, because asking {@link SecureRandom} for each would cost more than the rest of a write.
+ * Unguessable salts, so that the digest of an erased event cannot be used to guess its content. They are cut from the
+ * SHA-256 of a random secret and a counter, because asking {@link SecureRandom} for each salt would cost more than the
+ * rest of a write.
  */
 final class Salts {
     private static final SecureRandom RANDOM = new SecureRandom();

@@ -11,7 +11,8 @@ import java.util.HexFormat;
  *
  * @param layoutSeq the last transaction that changed the layout
  * @param hash the chain's value after {@code seq}
- * @param topicOffset the next message to apply from a cluster's topic, or 0 after a local write; the chain does not cover it
+ * @param topicOffset the next message to apply from a cluster's topic, or 0 after a local write; the chain does not
+ *     cover it
  */
 public record Tip(long seq, long timeMillis, long layoutSeq, byte[] hash, long topicOffset) {
     public static final int BYTES = 4 * Long.BYTES + Digests.SHA256_BYTES;

@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link TransactionEncoder} wrote. An erased event keeps its place, so that the others keep their positions. Not thread-safe. */
+/**
+ * Reads what {@link TransactionEncoder} wrote. An event that was erased whole is read as a placeholder, so that the
+ * other events keep their indexes. Not thread-safe.
+ */
 public final class TransactionDecoder {
     private final Repeated<Origin> origins = new Repeated<>(bytes -> Origin.decode(new ByteSource(bytes)));
     private final Repeated<Label> labels = new Repeated<>(bytes -> Label.parse(new String(bytes, UTF_8)));
@@ -47,7 +50,7 @@ public final class TransactionDecoder {
         return new LoggedTransaction(seq, timeMillis, origin, events);
     }
 
-    /** A sized field that mostly repeats its last value, which is then decoded once and shared. */
+    /** Reads a field that usually has the same bytes as the last time, and then returns the same decoded object. */
     private static final class Repeated<T> {
         private final Function<byte[], T> decoder;
         private byte[] lastBytes = {};

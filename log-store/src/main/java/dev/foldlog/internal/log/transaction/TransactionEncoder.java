@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * sealed = salt:16 collection:string key:string value
  * </pre>
  *
- * An erased event has bit 7 of its kind set, and the SHA-256 of {@code sealed} in place of it. A new {@code sealed} may follow that digest, if only part of the value was erased.
+ * An erased event has bit 7 of its kind set, and the SHA-256 of {@code sealed} in place of it. A new {@code sealed} may
+ * follow that digest, if only part of the value was erased.
  */
 public final class TransactionEncoder {
     static final int SALT_BYTES = 16;

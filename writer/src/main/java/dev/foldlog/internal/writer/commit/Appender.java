@@ -10,27 +10,35 @@ public interface Appender extends AutoCloseable {
     /** Returns once the request is acknowledged. An interrupt does not end the wait, and stays set. */
     Outcome write(Request request);
 
-    /** Queues the request. If {@code forUsers}, callbacks on the future run on a thread of their own, so they may block. */
+    /**
+     * Queues the request, and returns a future of what {@code answer} makes of its outcome. Set {@code forUsers} if an
+     * application gets the future: its callbacks may block, so they then run on a separate thread.
+     */
     <R> CompletableFuture<R> submit(Request request, Function<Outcome, R> answer, boolean forUsers);
 
     /** Waits until every request submitted so far has its reply. */
     void drain();
 
-    /** Waits until all that any process has appended here is on disk, even in no-sync mode, and returns its last seq. */
+    /**
+     * Waits until everything that any process has appended to the local log is on disk, even in no-sync mode. Returns
+     * the last seq of that log.
+     */
     long sync();
 
     /** Waits until the local log has every write that was acknowledged anywhere. */
     default void catchUp() {}
 
-    /** Returns the most that one transaction may take, where that is less than the log's own limit. */
+    /** Returns the size limit that a cluster puts on one transaction. The log's own limit applies as well. */
     default long mostTransactionBytes() {
         return Long.MAX_VALUE;
     }
 
-    /** Lets this writer append so many more bytes at full speed. Past that it slows down, so that compaction keeps up. */
+    /**
+     * Lets this writer append {@code bytes} more at full speed. After those it slows down, so that compaction keeps up.
+     */
     default void allow(long bytes) {}
 
-    /** Returns the last transaction that this writer had acknowledged, or 0. */
+    /** Returns the seq of this writer's last acknowledged transaction, or 0 if there is none. */
     long lastWrittenSeq();
 
     /** Returns about how many bytes this writer has appended. */

@@ -4,25 +4,27 @@ import dev.foldlog.internal.projector.state.View;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What must happen around each commit because others share the file. Only the thread that commits uses it, and it is
- * outside the append lock except in {@link #admits}.
+ * The steps that surround each commit because people and other programs also change the canonical file. Only the thread
+ * that commits calls them. Only {@link #admits} runs under the append lock.
  */
 public interface CommitGate {
-    /** For the writes of whoever is dealing with the file already. */
+    /** A gate that does nothing. It is for writes that are themselves part of taking in an edit or of publishing. */
     CommitGate OPEN = new CommitGate() {};
 
-    /** Comes before requests are decided. */
+    /** Runs before a batch of requests is decided. */
     default void before() {}
 
     /**
-     * Returns whether what {@link #before} assumed still holds. If not, nothing is decided, and it runs again.
+     * Returns whether what {@link #before} assumed still holds. If it does not, nothing is decided, and the commit
+     * starts again with {@link #before}.
      *
-     * @param head the state under the lock, or null if the layout is still that which the requests were made for
+     * @param head the state under the lock; null if the batch needs no state, which implies that the layout has not
+     *     changed since its requests were made
      */
     default boolean admits(@Nullable View head) {
         return true;
     }
 
-    /** Comes before the replies, whatever became of the requests. It must not throw. */
+    /** Runs before the replies are sent, whether the commit succeeded or failed. It must not throw. */
     default void after() {}
 }

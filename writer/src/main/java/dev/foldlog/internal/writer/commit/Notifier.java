@@ -14,10 +14,12 @@ import java.util.function.Consumer;
 
 /** Completes users' futures away from the thread that commits, since their callbacks may block. */
 public final class Notifier implements AutoCloseable {
-    /** How long closing waits for callbacks on the last futures, one of which may be the closer. */
+    /**
+     * How long closing waits for callbacks. The wait needs a limit, because a callback may itself be closing the store.
+     */
     private static final Duration GRACE = Duration.ofSeconds(1);
 
-    /** A callback that takes this long may be waiting for a later future of its own batch. */
+    /** After this time a callback counts as blocked. It may be waiting for a later future of the same batch. */
     private static final long STUCK_MILLIS = 20;
 
     private final ExecutorService threads = Executors.newCachedThreadPool(Notifier::thread);
@@ -36,7 +38,7 @@ public final class Notifier implements AutoCloseable {
         private final Consumer<T> completion;
         private final AtomicInteger taken = new AtomicInteger();
 
-        /** Let go of once all are taken, so that the watch does not keep their values in memory. */
+        /** Emptied once every item has been taken, so that the pending timer does not keep the replies in memory. */
         private volatile List<T> batch;
 
         Delivery(List<T> batch, Consumer<T> completion) {

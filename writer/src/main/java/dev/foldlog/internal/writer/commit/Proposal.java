@@ -21,7 +21,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A request between its caller and the thread that commits, which alone touches the fields that change. */
+/**
+ * A request on its way to the log, with the future of its reply. The caller's thread creates it. After that, only the
+ * thread that commits touches its mutable fields.
+ */
 public final class Proposal<R> {
     public final CompletableFuture<R> reply = new CompletableFuture<>();
     public final int weightBytes;
@@ -31,13 +34,16 @@ public final class Proposal<R> {
     private final Request request;
     private final Function<Outcome, R> answer;
 
-    /** Whether user code may hang on the reply, and so must not run on the thread that commits. */
+    /** Whether an application may have callbacks on the reply. Those must not run on the thread that commits. */
     private final boolean async;
 
     private @Nullable Outcome outcome;
     private @Nullable RuntimeException refusal;
 
-    /** A transaction that the caller encoded, which holds as long as the layout is at that version. */
+    /**
+     * A write that needs no state, and that the caller's thread has therefore encoded already. It is valid only while
+     * the layout's version is {@code layoutSeq}.
+     */
     record Blind(Made made, List<Result> results, long layoutSeq) {}
 
     /** A transaction, decided and encoded. */
@@ -52,7 +58,7 @@ public final class Proposal<R> {
         this.weightBytes = (int) request.weightBytes() + 100;
     }
 
-    /** Does, on the caller's thread, all that needs no state. */
+    /** Creates a proposal, and encodes it on the caller's thread if it needs no state. */
     public static <R> Proposal<R> of(
             Request request, Projector projector, Function<Outcome, R> answer, boolean forUsers) {
         Limits.checkTransaction(
@@ -68,7 +74,8 @@ public final class Proposal<R> {
                             request.blindResults(),
                             layout.version());
         } catch (InvalidInputException e) {
-            // The layout at hand may be old, so the refusal is left to the current one.
+            // The layout used here may be out of date. The request is decided again under the lock, against the current
+            // layout, and is refused there if it is really invalid.
         }
         return new Proposal<>(request, blind, answer, forUsers, false);
     }
@@ -88,9 +95,10 @@ public final class Proposal<R> {
     }
 
     /**
-     * Decides the request as the next after {@code seq}, and returns its transaction if it makes one.
+     * Decides the request as the one that follows {@code seq}. Returns its transaction, or null if it writes nothing or
+     * is refused.
      *
-     * @param head the state at that seq, which is asked for only if it {@link #needsState}
+     * @param head supplies the state at that seq; it is called only if the proposal {@link #needsState}
      */
     public @Nullable Made decide(long seq, long layoutSeq, long nowMillis, Supplier<View> head) {
         refusal = null;
@@ -105,7 +113,7 @@ public final class Proposal<R> {
                     ? null
                     : new Made(decision.events(), TransactionEncoder.encode(request.origin(), decision.events()));
         } catch (DamagedCheckpointException e) {
-            throw e; // The projector heals, and the rest of the batch gets another turn.
+            throw e; // The projector drops the checkpoint, and the rest of the batch is decided again.
         } catch (RuntimeException e) {
             refusal = e;
             return null;
@@ -120,14 +128,17 @@ public final class Proposal<R> {
                         .anyMatch(result -> result.version() > afterSeq && result.version() <= lastSeq);
     }
 
-    /** Says that what was decided after {@code seq} took effect so many seqs later. */
+    /**
+     * Corrects the reply's seq. The proposal was decided against the state at {@code seq}, but {@code later}
+     * transactions of other writers reached the log before it.
+     */
     public void shift(long seq, long later) {
         if (outcome != null && outcome.seq() > seq) {
             outcome = new Outcome(outcome.seq() + later, outcome.results());
         }
     }
 
-    /** Replies to each: with what was decided if there is no failure. */
+    /** Replies to each proposal: with {@code failure} if there is one, and otherwise with what was decided. */
     public static void settle(List<Proposal<?>> batch, @Nullable Throwable failure, Notifier notifier) {
         List<Proposal<?>> async = new ArrayList<>(batch.size());
         for (Proposal<?> proposal : batch) {

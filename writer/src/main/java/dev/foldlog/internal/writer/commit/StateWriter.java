@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** Takes requests from any thread to the log. All that can be done without the lock is done on the caller's thread. */
+/** Writes requests from any thread to the local log. Work that needs no lock is done on the caller's thread. */
 public final class StateWriter implements Appender {
     private final Projector projector;
     private final Committer<Proposal<?>> committer;
