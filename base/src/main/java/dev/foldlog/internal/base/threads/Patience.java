@@ -39,6 +39,13 @@ public final class Patience {
         this.limitNanos = (limit.compareTo(ENDLESS) < 0 ? limit : ENDLESS).toNanos();
     }
 
+    /** Lets the whole duration pass. Unlike a sleep, this is not cut short by an interrupt. */
+    public static void waitOut(Duration duration) {
+        for (Patience patience = new Patience(duration); patience.pause(); ) {
+            Thread.onSpinWait();
+        }
+    }
+
     /** Restarts the time limit. Call this when the lock has changed hands, which shows that no holder is stuck. */
     public void sawProgress() {
         progressNanos = System.nanoTime();
@@ -49,7 +56,7 @@ public final class Patience {
     }
 
     /** Returns whether the wait is still in its first moments, in which {@link #pause} yields instead of sleeping. */
-    public boolean isYoung() {
+    public boolean isYielding() {
         return System.nanoTime() - startNanos < Math.min(YIELDING_NANOS, limitNanos);
     }
 
@@ -62,7 +69,7 @@ public final class Patience {
         if (leftNanos <= 0) {
             return false;
         }
-        if (isYoung()) {
+        if (isYielding()) {
             Thread.yield();
             return true;
         }
