@@ -1,5 +1,7 @@
 package dev.foldlog.internal.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.frame.FrameBuilder;
@@ -14,11 +16,13 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Group commit. One thread at a time owns the log's files, takes all that is waiting as one frame, and replies after
- * one fsync. That is the committer's own thread, except that a caller who is alone does the work itself, because two
- * hand-overs between threads cost as much as the fsync.
+ * Group commit. One thread at a time owns the log's files. It writes all waiting proposals as one frame, and replies
+ * to them after one fsync.
+ *
+ * <p>Usually that is the committer's own thread. A blocking caller who is alone commits on its own thread instead,
+ * because handing the work over and the reply back costs as much as the fsync.
  */
-public final class Committer<P> implements AutoCloseable {
+public final class Committer<P extends Submission> implements AutoCloseable {
     private static final long BATCH_BYTES = 1 << 20;
     private static final long WAITING_BYTES = 3 << 20;
 
@@ -42,8 +46,11 @@ public final class Committer<P> implements AutoCloseable {
     /** Whether some thread owns the files. */
     private boolean busy;
 
-    /** Whether the lock file may be in place, for the committer's thread to unlink once writing pauses. */
+    /** Whether {@code append.lock} may still exist. The committer's thread deletes it once writing pauses. */
     private boolean inBurst;
+
+    /** The thread that handed in the latest proposal, or null if that came through {@link #submit}. */
+    private @Nullable Thread lastCaller;
 
     private long turns;
     private int lastBatchSize = 1;
@@ -59,39 +66,37 @@ public final class Committer<P> implements AutoCloseable {
 
     /** Queues a proposal, and blocks while too much is waiting. Proposals are decided in the order of these calls. */
     public void submit(P proposal) {
-        int weight = decider.weightBytes(proposal);
         lock.lock();
         try {
-            while (waitingBytes > WAITING_BYTES && !closed) {
-                hasRoom.awaitUninterruptibly();
-            }
-            if (closed) {
-                throw new IllegalStateException("the store is closed");
-            }
-            waiting.add(proposal);
-            waitingCount = waiting.size();
-            waitingBytes += weight;
-            if (!busy) {
-                hasWork.signal();
-            }
+            enqueue(proposal, null);
         } finally {
             lock.unlock();
         }
     }
 
-    /** Like {@link #submit}, for a caller who is about to wait for the reply, and so may as well do the work. */
+    /**
+     * Like {@link #submit}, for a caller who waits for the reply before it commits again. If the caller is alone, the
+     * proposal is committed on its thread, before this returns.
+     */
+    @SuppressWarnings("ReferenceEquality") // Threads are equal only if they are the same.
     public void commit(P proposal) {
-        boolean alone;
+        Thread caller = Thread.currentThread();
         lock.lock();
         try {
-            alone = !busy && !closed && waiting.isEmpty() && lastBatchSize <= 1;
-            busy |= alone;
+            // If the latest proposal was this caller's, it has been answered, and so has every earlier one. The
+            // committer's thread is then only finishing that batch or deleting the lock file, so the caller waits for
+            // it. If it queued instead, it would again be answered before the files are free, and queue for ever.
+            while (busy && lastCaller == caller && lastBatchSize <= 1) {
+                hasRoom.awaitUninterruptibly();
+            }
+            if (busy || closed || !waiting.isEmpty() || lastBatchSize > 1) {
+                enqueue(proposal, caller);
+                return;
+            }
+            busy = true;
+            lastCaller = caller;
         } finally {
             lock.unlock();
-        }
-        if (!alone) {
-            submit(proposal);
-            return;
         }
         boolean interrupted = Thread.interrupted();
         try {
@@ -116,6 +121,23 @@ public final class Committer<P> implements AutoCloseable {
         }
     }
 
+    /** The caller holds the lock. */
+    private void enqueue(P proposal, @Nullable Thread caller) {
+        while (waitingBytes > WAITING_BYTES && !closed) {
+            hasRoom.awaitUninterruptibly();
+        }
+        if (closed) {
+            throw new IllegalStateException("the store is closed");
+        }
+        waiting.add(proposal);
+        waitingCount = waiting.size();
+        waitingBytes += proposal.weightBytes();
+        lastCaller = caller;
+        if (!busy) {
+            hasWork.signal();
+        }
+    }
+
     private void run() {
         while (takeFiles()) {
             boolean wrote = waitingCount > 0;
@@ -128,66 +150,99 @@ public final class Committer<P> implements AutoCloseable {
                 }
             } catch (RuntimeException | Error e) {
                 // This thread must live on, or every later write would wait for ever.
-                thread.getUncaughtExceptionHandler().uncaughtException(thread, e);
+                Threads.report(e);
             } finally {
                 release(wrote);
             }
         }
     }
 
-    /** Returns how many proposals would be waiting if each caller that was answered came straight back. */
+    /**
+     * Commits a batch, in as many frames as the decider needs. Returns how many proposals would be waiting if each
+     * caller that the last frame answered came straight back.
+     */
     private int settleAll(List<P> batch) {
         int expected = 0;
         for (List<P> left = batch; !left.isEmpty(); ) {
-            List<P> undecided = left;
-            int[] decided = {left.size()};
-            Throwable failure = null;
-            try {
-                decider.prepare(left);
-                LogWriter.Receipt receipt = log.append(new LogWriter.Turn() {
-                    @Override
-                    public void fill(FrameBuilder frame) {
-                        decided[0] = decider.decide(undecided, frame);
-                    }
-
-                    @Override
-                    public void abandon() {
-                        decider.abandon();
-                    }
-                });
-                if (options.durable() || demandsSync(left)) {
-                    log.awaitDurable(receipt);
-                }
-            } catch (RuntimeException | Error e) {
-                // Even an OutOfMemoryError must reach the callers, who would otherwise wait for ever.
-                failure = e;
-            }
-            expected = waitingCount + decided[0];
-            settle(decided[0] == left.size() ? left : left.subList(0, decided[0]), failure);
-            left = decided[0] == left.size() ? List.of() : left.subList(decided[0], left.size());
+            Attempt attempt = new Attempt(left);
+            Throwable failure = attempt.write();
+            int covered = attempt.covered();
+            expected = waitingCount + covered;
+            attempt.settle(failure);
+            left = covered == left.size() ? List.of() : left.subList(covered, left.size());
         }
         return expected;
     }
 
-    /** Those whom a failure leaves without a reply cannot be told that nothing was written, since it may have been. */
-    private void settle(List<P> decided, @Nullable Throwable failure) {
-        try {
-            decider.settle(decided, failure);
-        } catch (RuntimeException | Error e) {
-            decider.fail(decided, failure != null ? failure : StoreIoException.unconfirmed("cannot reply: " + e, e));
+    /** One turn at the log for a batch. If it fails before there is a decision, the whole batch fails. */
+    private final class Attempt implements LogWriter.Contribution {
+        private final List<P> batch;
+        private Decider.@Nullable BatchDecision decision;
+
+        Attempt(List<P> batch) {
+            this.batch = batch;
+        }
+
+        /** Returns the failure, or null on success. */
+        @Nullable
+        Throwable write() {
+            try {
+                decider.prepare(batch);
+                LogWriter.SyncPoint point = log.append(this);
+                if (options.durable() || demandsSync(batch)) {
+                    log.awaitDurable(point);
+                }
+                return null;
+            } catch (RuntimeException | Error e) {
+                // Even an OutOfMemoryError must reach the callers, who would otherwise wait for ever.
+                return e;
+            }
+        }
+
+        @Override
+        public void fill(FrameBuilder frame) {
+            decision = decider.decide(batch, frame);
+        }
+
+        @Override
+        public void abandon() {
+            if (decision != null) {
+                decision.abandon();
+            }
+        }
+
+        int covered() {
+            return decision == null ? batch.size() : decision.covered();
+        }
+
+        void settle(@Nullable Throwable failure) {
+            try {
+                if (decision == null) {
+                    decider.refuse(batch, requireNonNull(failure));
+                } else {
+                    decision.settle(failure);
+                }
+            } catch (RuntimeException | Error e) {
+                // The frame may be in the log, so the callers must not be told that nothing was written.
+                Throwable told = failure != null ? failure : StoreIoException.unconfirmed("cannot reply: " + e, e);
+                batch.subList(0, covered()).forEach(proposal -> proposal.fail(told));
+            }
         }
     }
 
     private boolean demandsSync(List<P> batch) {
         for (P proposal : batch) {
-            if (decider.demandsSync(proposal)) {
+            if (proposal.demandsSync()) {
                 return true;
             }
         }
         return false;
     }
 
-    /** Without this, blocking callers split into two groups that take turns, and each fsync serves half of them. */
+    /**
+     * Waits briefly for the callers who were just answered to come back. Without this, blocking callers split into two
+     * groups that take turns, and each fsync serves only half of them.
+     */
     @SuppressWarnings("ThreadPriorityCheck") // The callers need this core to come back.
     private void gather(int expected) {
         long deadline = System.nanoTime() + GATHERING_NANOS;
@@ -196,7 +251,10 @@ public final class Committer<P> implements AutoCloseable {
         }
     }
 
-    /** Waits for work, or for a burst to have paused, and takes the files. Returns false once closed and drained. */
+    /**
+     * Takes the files once there is work, or once writing has paused and the lock file is due to be deleted. Returns
+     * false when the committer is closed and nothing is left to do.
+     */
     private boolean takeFiles() {
         lock.lock();
         try {
@@ -234,7 +292,7 @@ public final class Committer<P> implements AutoCloseable {
             long taken = 0;
             while (taken < BATCH_BYTES && !waiting.isEmpty()) {
                 batch.add(waiting.remove());
-                taken += decider.weightBytes(batch.get(batch.size() - 1));
+                taken += batch.get(batch.size() - 1).weightBytes();
             }
             waitingBytes -= taken;
             waitingCount = waiting.size();

@@ -1,34 +1,35 @@
 package dev.foldlog.internal.log;
 
+import org.jspecify.annotations.Nullable;
 import dev.foldlog.internal.log.frame.FrameBuilder;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Turns proposals into transactions for a {@link Committer}, on its thread. This is how state decides under the lock
- * without the log knowing of it.
+ * Turns proposals into transactions for a {@link Committer}, on whichever thread commits. It lets requests be decided
+ * against state under the append lock, although the log knows nothing of state.
  */
 public interface Decider<P> {
-    /** Does whatever shortens {@link #decide}. No lock is held yet. */
+    /** What was decided for the first proposals of a batch. The committer settles each decision exactly once. */
+    interface BatchDecision {
+        /** Returns how many proposals were decided, which may be none. The others are offered again. */
+        int covered();
+
+        /** Forgets what was decided, because the frame did not reach the log. The append lock is still held. */
+        void abandon();
+
+        /** Replies to the covered proposals: with {@code failure} if there is one, and otherwise as decided. */
+        void settle(@Nullable Throwable failure);
+    }
+
+    /** Does slow work ahead of {@link #decide}, before the append lock is taken. */
     void prepare(List<P> batch);
 
     /**
-     * Adds the transactions of the first proposals to the frame, under the lock, and returns how many it dealt with.
+     * Decides the first proposals under the append lock, and adds their transactions to the frame. If it throws, the
+     * frame is dropped, so it must first forget whatever it had decided.
      */
-    int decide(List<P> batch, FrameBuilder frame);
+    BatchDecision decide(List<P> batch, FrameBuilder frame);
 
-    /** Forgets what was decided, under the lock, because the frame did not reach the log. */
-    void abandon();
-
-    /** Replies to proposals: with what was decided if there is no failure. */
-    void settle(List<P> batch, @Nullable Throwable failure);
-
-    /** Fails those that have no reply yet, by the shortest way. */
-    void fail(List<P> batch, Throwable failure);
-
-    /** Returns about how much memory a waiting proposal holds. */
-    int weightBytes(P proposal);
-
-    /** Returns whether the proposal waits for an fsync even in no-sync mode. */
-    boolean demandsSync(P proposal);
+    /** Replies with the failure to a whole batch for which no decision came about. */
+    void refuse(List<P> batch, Throwable failure);
 }

@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 /** Creates a log with its first transactions, all or nothing, however many processes try at once. */
 public final class LogCreation {
     /** Writes the transactions that a new log starts with. */
-    public interface Seed {
+    public interface FirstTransactions {
         /**
          * Passes each transaction to {@code log}. Any other file that must exist before the log does is also written
          * and synced here.
@@ -37,7 +37,7 @@ public final class LogCreation {
     private LogCreation() {}
 
     /** Returns false if another process created the log first. */
-    public static boolean create(StoreDirectory directory, LogOptions options, Seed seed) {
+    public static boolean create(StoreDirectory directory, LogOptions options, FirstTransactions first) {
         ChronicleRuntime.requireJvmFlags();
         ChronicleRuntime.load();
         if (Files.exists(directory.restoreMark()) && !directory.exists()) {
@@ -52,7 +52,7 @@ public final class LogCreation {
                 while (!directory.exists()) {
                     try (Guard.Hold hold = guard.tryLock(Guard.Part.APPEND)) {
                         if (hold != null && !directory.exists()) {
-                            build(directory, options, seed);
+                            build(directory, options, first);
                             return true;
                         }
                     }
@@ -73,7 +73,7 @@ public final class LogCreation {
      * Builds the log in {@code log.new}. The rename is the commit point: before it there is no store, and the next
      * attempt starts over.
      */
-    private static void build(StoreDirectory directory, LogOptions options, Seed seed) throws IOException {
+    private static void build(StoreDirectory directory, LogOptions options, FirstTransactions first) throws IOException {
         Disk disk = options.disk();
         Path draft = directory.path().resolve("log.new");
         Disk.deleteTree(draft);
@@ -85,7 +85,7 @@ public final class LogCreation {
         SegmentEnd end;
         try (NewSegment segment = new NewSegment(disk, draft, 1, Tip.EMPTY)) {
             FrameFiller filler = new FrameFiller(segment::append, Tip.EMPTY);
-            seed.writeTo(transaction -> filler.add(transaction, options.clock().millis()));
+            first.writeTo(transaction -> filler.add(transaction, options.clock().millis()));
             filler.flush();
             end = segment.install();
         }

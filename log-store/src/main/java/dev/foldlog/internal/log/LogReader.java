@@ -57,8 +57,24 @@ public final class LogReader {
         return options;
     }
 
-    /**
-     * Returns the seq up to which readers may read. It covers every acknowledged write, and is on disk unless this
+    /** Returns the highest seq that files outside the log show to have been on disk. */
+    public long witnessedSeq() {
+        return witness.getAsLong();
+    }
+
+    /** Returns a new writer of this log, which the caller closes. */
+    public LogWriter openWriter() {
+        return new LogWriter(directory, options, witness);
+    }
+
+    /** Syncs the newest segment and starts a new one, unless the newest is empty. */
+    public void seal() {
+        try (LogWriter writer = new LogWriter(directory, options.sealing(), witness)) {
+            writer.barrier();
+        }
+    }
+
+    /** Returns the seq up to which readers may read. It covers every acknowledged write, and is on disk unless this
      * handle is in no-sync mode.
      */
     public long visibleSeq() {

@@ -43,7 +43,7 @@ public final class LogWriter implements AutoCloseable {
     public static final long LOOK_NANOS = 20_000_000;
 
     /** The work done under the append lock. */
-    public interface Turn {
+    public interface Contribution {
         /** Adds transactions to the frame, or none. */
         void fill(FrameBuilder frame);
 
@@ -55,7 +55,7 @@ public final class LogWriter implements AutoCloseable {
      * The place up to which the log must be on disk before a turn's writes are acknowledged. {@code cuts} is
      * {@link Control.Field#CUTS} at that turn. If the field changes, the seq may have been given to another write.
      */
-    public record Receipt(long seq, long cuts) {}
+    public record SyncPoint(long seq, long cuts) {}
 
     private final StoreDirectory directory;
     private final LogOptions options;
@@ -76,10 +76,9 @@ public final class LogWriter implements AutoCloseable {
      * The parts that live in the control file. They are opened at the first turn, because that file may only be created
      * under the append guard.
      */
-    private record Shared(
-            Control control, AppendLock lock, Gathering gathering, NamePlate appendHolder, NamePlate syncHolder) {}
+    private record Shared(Control control, AppendLock lock, SharedSync sync, NamePlate appendHolder) {}
 
-    public LogWriter(StoreDirectory directory, LogOptions options, LongSupplier witness) {
+    LogWriter(StoreDirectory directory, LogOptions options, LongSupplier witness) {
         ChronicleRuntime.requireJvmFlags();
         ChronicleRuntime.load();
         this.directory = directory;
@@ -98,8 +97,8 @@ public final class LogWriter implements AutoCloseable {
      * Takes a turn, and appends what {@code contribution} puts into the frame. If this throws, nothing was appended,
      * unless the exception says that the outcome is unknown.
      */
-    public Receipt append(Turn turn) {
-        Receipt receipt = null;
+    public SyncPoint append(Contribution contribution) {
+        SyncPoint point = null;
         Patience patience = new Patience(options.timeout());
         try {
             if (options.durable()) {
@@ -112,10 +111,10 @@ public final class LogWriter implements AutoCloseable {
                     if (hold == null) {
                         throw patience.timedOut(directory.appendLock(), "held by " + guardHolder());
                     }
-                    AppendLock.Result lock = placeLockFile();
-                    if (lock != AppendLock.Result.BUSY) {
-                        receipt = take(turn, healthyEnd(lock == AppendLock.Result.TAKEN_BY_BREAKING, patience), hold);
-                        return receipt;
+                    AppendLock.Placement lock = placeLockFile();
+                    if (lock != AppendLock.Placement.BUSY) {
+                        point = take(contribution, healthyEnd(lock == AppendLock.Placement.TAKEN_BY_BREAKING, patience), hold);
+                        return point;
                     }
                 }
                 if (!patience.pause()) {
@@ -124,23 +123,32 @@ public final class LogWriter implements AutoCloseable {
                 }
             }
         } catch (IOException e) {
-            throw receipt != null
+            throw point != null
                     ? StoreIoException.unconfirmed(String.valueOf(e.getMessage()), e)
                     : new StoreIoException("write to " + directory.path(), e);
         }
     }
 
+    /**
+     * Takes a turn that appends nothing. When it returns, every turn that began earlier has ended, and the log has been
+     * recovered if it needed that. Returns the end of the log, which may not be on disk yet.
+     */
+    public SyncPoint barrier() {
+        return append(frame -> {});
+    }
+
     /** Returns once the log is on disk up to {@code point}, whether by this process's fsync or by another's. */
-    public void awaitDurable(Receipt receipt) {
+    public void awaitDurable(SyncPoint point) {
         Control control = shared().control();
+        SharedSync sync = shared().sync();
         Patience patience = new Patience(options.timeout());
         try {
-            while (control.get(Control.Mark.SYNCED) < receipt.seq()
-                    && control.get(Control.Field.CUTS) == receipt.cuts()) {
+            while (sync.isPending(point)) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
-                    append(frame -> {});
-                } else if (((syncIsComing() && patience.isYoung()) || !trySync(receipt)) && !patience.pause()) {
-                    throw syncTimedOut(patience);
+                    barrier();
+                } else if (((sync.isWorthWaiting() && patience.isYielding()) || !sync.trySync(point, segment))
+                        && !patience.pause()) {
+                    throw sync.timedOut(patience);
                 }
             }
         } catch (IOException e) {
@@ -150,7 +158,7 @@ public final class LogWriter implements AutoCloseable {
         } catch (FoldlogException e) {
             throw StoreIoException.unconfirmed(e.getMessage(), e);
         }
-        if (control.get(Control.Field.CUTS) != receipt.cuts()) {
+        if (control.get(Control.Field.CUTS) != point.cuts()) {
             throw StoreIoException.unconfirmed(
                     "the end of " + directory.log() + " was lost after a failed fsync", null);
         }
@@ -170,18 +178,17 @@ public final class LogWriter implements AutoCloseable {
         }
     }
 
-    private AppendLock.Result placeLockFile() throws IOException {
+    private AppendLock.Placement placeLockFile() throws IOException {
         if (shared == null) {
             LogReader.requireSame(directory, guardPath, guard.identity());
             Control control = Control.openForWriting(directory, options.disk());
             shared = new Shared(
                     control,
                     new AppendLock(directory.appendLock(), control, options.clock(), options.warnings()),
-                    new Gathering(control),
-                    control.appendHolder(),
-                    control.syncHolder());
+                    new SharedSync(directory, control, guard, options.clock()),
+                    control.appendHolder());
         }
-        AppendLock.Result result = AppendLock.Result.TAKEN;
+        AppendLock.Placement placement = AppendLock.Placement.TAKEN;
         if (!shared.lock().burstIsRunning() || Math.abs(System.nanoTime() - lookedNanos) > LOOK_NANOS) {
             lookedNanos = System.nanoTime();
             checksLinks = true;
@@ -190,14 +197,14 @@ public final class LogWriter implements AutoCloseable {
             LogReader.requireSame(directory, guardPath, guard.identity());
             DamageCheck.requireUnmarked(directory);
             onCluster = directory.isOnCluster();
-            result = shared.lock().burstIsRunning() ? result : shared.lock().startBurst();
+            placement = shared.lock().burstIsRunning() ? placement : shared.lock().startBurst();
 
             if (segment != null && !segment.stillInPlace()) {
                 closeSegment();
             }
         }
         shared.appendHolder().sign(options.clock().millis());
-        return result;
+        return placement;
     }
 
     /**
@@ -211,24 +218,24 @@ public final class LogWriter implements AutoCloseable {
             checkedSealed = true;
         }
         SegmentEnd end = control.end();
-        Recovery.Cause cause = null;
+        Recovery.Trigger trigger = null;
         if (end == null || !control.current()) {
-            cause = Recovery.Cause.NEW_EPOCH;
+            trigger = Recovery.Trigger.NEW_EPOCH;
         } else if (control.get(Control.Field.SYNC_FAILED) != 0) {
-            cause = Recovery.Cause.FAILED_FSYNC;
+            trigger = Recovery.Trigger.FAILED_FSYNC;
         } else if (brokeLock || control.get(Control.Field.CHANGING) != 0) {
-            cause = Recovery.Cause.DEAD_WRITER;
+            trigger = Recovery.Trigger.DEAD_WRITER;
         } else if (!opensAsDescribed(end)) {
-            cause = Recovery.Cause.MISMATCH;
+            trigger = Recovery.Trigger.MISMATCH;
         } else if (!isFull(end) && !isLinkedElsewhere(end)) {
             return end;
         }
-        try (Guard.Hold hold = awaitSyncGuard(patience)) {
-            if (cause == null && !syncHead()) {
-                cause = Recovery.Cause.FAILED_FSYNC;
+        try (Guard.Hold hold = shared().sync().awaitGuard(patience)) {
+            if (trigger == null && !shared().sync().syncHead(segment)) {
+                trigger = Recovery.Trigger.FAILED_FSYNC;
             }
             closeSegment();
-            end = cause == null ? roll(requireNonNull(end)) : recover(cause);
+            end = trigger == null ? roll(requireNonNull(end)) : recover(trigger);
         }
         segment = new SegmentWriter(
                 options.disk(),
@@ -289,16 +296,16 @@ public final class LogWriter implements AutoCloseable {
         }
     }
 
-    private SegmentEnd recover(Recovery.Cause cause) throws IOException {
-        return new Recovery(directory, options, shared().control()).run(cause, witness.getAsLong());
+    private SegmentEnd recover(Recovery.Trigger trigger) throws IOException {
+        return new Recovery(directory, options, shared().control()).run(trigger, witness.getAsLong());
     }
 
-    private Receipt take(Turn turn, SegmentEnd end, Guard.Hold hold) throws IOException {
+    private SyncPoint take(Contribution contribution, SegmentEnd end, Guard.Hold hold) throws IOException {
         Control control = shared().control();
         SegmentWriter open = requireNonNull(segment);
         boolean appended = false;
         try {
-            turn.fill(builder.start(end.last().tip(), options.clock().millis()));
+            contribution.fill(builder.start(end.last().tip(), options.clock().millis()));
             if (!builder.isEmpty()) {
                 if (onCluster && !builder.appliesTopic()) {
                     throw new StoreIoException(
@@ -320,73 +327,15 @@ public final class LogWriter implements AutoCloseable {
             appended = true;
         } finally {
             if (!appended) {
-                turn.abandon();
+                contribution.abandon();
             }
         }
         if (!options.durable()) {
             control.set(Control.Mark.UNSYNCED_ACK, builder.seq());
         } else {
-            shared().gathering().countTurn();
+            shared().sync().countTurn();
         }
-        return new Receipt(builder.seq(), control.get(Control.Field.CUTS));
-    }
-
-    private boolean syncIsComing() {
-        return shared().control().get(Control.Field.SYNCING) != 0
-                || shared().gathering().othersAreExpected();
-    }
-
-    private boolean trySync(Receipt receipt) throws IOException {
-        try (Guard.Hold hold = guard.tryLock(Guard.Part.SYNC)) {
-            // A change of segment syncs everything, so below the receipt our segment is still the newest.
-            Control control = shared().control();
-            if (hold != null
-                    && control.get(Control.Mark.SYNCED) < receipt.seq()
-                    && control.get(Control.Field.CUTS) == receipt.cuts()) {
-                syncHead();
-            }
-            return hold != null;
-        }
-    }
-
-    /** Syncs all that was appended, under the sync guard. Returns false if an earlier fsync was not seen to succeed. */
-    private boolean syncHead() throws IOException {
-        Control control = shared().control();
-        if (segment == null || control.get(Control.Field.SYNCING) != 0 || control.get(Control.Field.SYNC_FAILED) != 0) {
-            control.set(Control.Field.SYNC_FAILED, 1);
-            return false;
-        }
-        long head = control.get(Control.Mark.HEAD);
-        if (head > control.get(Control.Mark.SYNCED)) {
-            shared().syncHolder().sign(options.clock().millis());
-            shared().gathering().syncing();
-            control.set(Control.Field.SYNCING, 1);
-            try {
-                segment.sync();
-            } catch (IOException e) {
-                control.set(Control.Field.SYNC_FAILED, 1);
-                throw e;
-            }
-            shared().gathering().synced();
-            control.set(Control.Mark.SYNCED, head);
-            control.set(Control.Field.SYNCING, 0);
-        }
-        return true;
-    }
-
-    private Guard.Hold awaitSyncGuard(Patience patience) throws IOException {
-        Guard.Hold hold = guard.await(Guard.Part.SYNC, patience);
-        if (hold == null) {
-            throw syncTimedOut(patience);
-        }
-        shared().syncHolder().sign(options.clock().millis());
-        return hold;
-    }
-
-    private LockTimeoutException syncTimedOut(Patience patience) {
-        return patience.timedOut(
-                directory.log(),
-                "which is being synced by " + shared().syncHolder().describe());
+        return new SyncPoint(builder.seq(), control.get(Control.Field.CUTS));
     }
 
     private String guardHolder() throws IOException {

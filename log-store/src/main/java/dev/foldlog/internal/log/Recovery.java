@@ -27,14 +27,15 @@ import java.util.List;
  *   <tr><th>The intact frames end</th><th>After them</th><th>Action</th></tr>
  *   <tr><td>below a synced mark</td><td>anything</td><td>damage: stop, and change nothing</td></tr>
  *   <tr><td>at or above every mark</td><td>zeros</td><td>rewrite the unsynced frames into a new segment</td></tr>
- *   <tr><td>at or above every mark</td><td>other bytes</td><td>a torn tail: copy it to kept/, warn, then the same</td></tr>
+ *   <tr><td>at or above every mark</td><td>other bytes</td>
+ *       <td>a torn tail: copy it to kept/, warn, then the same</td></tr>
  * </table>
  *
  * Unsynced frames are rewritten, not synced in place, because an fsync that is retried after a failure proves nothing.
  */
 final class Recovery {
     /** Why the log cannot be appended to as it is. */
-    enum Cause {
+    enum Trigger {
         /** The machine restarted, or the store is a copy, so the control file cannot be trusted. */
         NEW_EPOCH,
         /** A writer died or failed in its turn, and may have left part of a frame. */
@@ -54,12 +55,12 @@ final class Recovery {
         this.control = control;
     }
 
-    SegmentEnd run(Cause cause, long witnessedSeq) throws IOException {
+    SegmentEnd run(Trigger trigger, long witnessedSeq) throws IOException {
         LogScan scan = LogScan.of(directory, Math.max(witnessedSeq, control.get(Control.Mark.SYNCED)));
         long lastSeq = scan.last().seq();
         // A write that was acknowledged in no-sync mode may be lost only to a restart or a failed fsync. Any other loss
         // is damage.
-        if (control.current() && cause != Cause.FAILED_FSYNC && lastSeq < control.get(Control.Mark.UNSYNCED_ACK)) {
+        if (control.current() && trigger != Trigger.FAILED_FSYNC && lastSeq < control.get(Control.Mark.UNSYNCED_ACK)) {
             throw LogCursor.unreadable(directory, scan.last().segment().file(directory.log()), lastSeq + 1);
         }
         if (scan.tornBytes() > 0) {
@@ -69,7 +70,7 @@ final class Recovery {
             control.cut();
         }
         SegmentEnd end = rewriteUnsynced(scan);
-        if (cause == Cause.NEW_EPOCH) {
+        if (trigger == Trigger.NEW_EPOCH) {
             // The process that created or copied the store may not have synced these directories.
             for (Path above : List.of(directory.path(), directory.parent())) {
                 options.disk().syncDirectory(above);

@@ -198,7 +198,7 @@ public final class Access {
         }
     }
 
-    interface Change {
+    interface AttributeChange {
         void make() throws IOException;
     }
 
@@ -206,7 +206,7 @@ public final class Access {
      * Tries a change, and returns false if the system refuses it. Refusals are normal: only root may give a file away,
      * only a file's owner may change its mode, and some filesystems keep no modes.
      */
-    static boolean permitted(Change change) throws IOException {
+    static boolean permitted(AttributeChange change) throws IOException {
         try {
             change.make();
             return true;

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.log.disk;
 
+import dev.foldlog.internal.base.threads.Threads;
+
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
@@ -36,7 +38,7 @@ public final class ScratchDirectory implements Closeable {
     private static final Pattern NAME = Pattern.compile(Pattern.quote(PREFIX) + "(\\d{1,18})-.*");
 
     private final Path path;
-    private final Thread atShutdown = new Thread(this::deleteAtShutdown, "foldlog-scratch");
+    private final Thread atShutdown = Threads.daemon("foldlog-scratch", this::deleteAtShutdown);
     private @Nullable FileChannel lock;
     private boolean deleted;
 

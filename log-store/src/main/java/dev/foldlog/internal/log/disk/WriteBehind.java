@@ -9,7 +9,6 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /**
  * Writes a long output on a second thread, so that producing it and writing it overlap. An output that fits in one
@@ -19,8 +18,7 @@ public final class WriteBehind extends OutputStream {
     private static final int BUFFER_BYTES = 1 << 20;
 
     private final OutputStream out;
-    private final ExecutorService thread =
-            Executors.newSingleThreadExecutor(task -> Threads.daemon("foldlog-writer", task));
+    private final ExecutorService thread = Threads.pool("foldlog-writer");
     private ByteSink filling = new ByteSink(0);
     private CompletableFuture<ByteSink> written = CompletableFuture.completedFuture(new ByteSink(0));
 

@@ -10,14 +10,14 @@ public final class FrameFiller {
     private static final int FRAME_BYTES = 256 << 10;
 
     /** Takes each frame. */
-    public interface Out {
+    public interface FrameSink {
         void append(Frame frame) throws IOException;
     }
 
-    private final Out out;
+    private final FrameSink out;
     private final FrameBuilder builder = new FrameBuilder();
 
-    public FrameFiller(Out out, Tip start) {
+    public FrameFiller(FrameSink out, Tip start) {
         this.out = out;
         builder.start(start, start.timeMillis());
     }

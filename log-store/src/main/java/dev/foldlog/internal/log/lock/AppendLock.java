@@ -19,7 +19,7 @@ public final class AppendLock {
     public static final Duration BURST = Duration.ofMillis(2);
 
     /** What came of an attempt to create the lock file. */
-    public enum Result {
+    public enum Placement {
         TAKEN,
         /** The file was created after breaking a stale one of unknown origin, so the log must be checked. */
         TAKEN_BY_BREAKING,
@@ -47,29 +47,29 @@ public final class AppendLock {
     }
 
     /** Ends the last burst, and starts one. */
-    public Result startBurst() throws IOException {
+    public Placement startBurst() throws IOException {
         endBurst();
         if (control.get(Control.Field.CHANGING) != 0) {
             warnings.accept(
                     "broke " + path + ": " + control.appendHolder().describe() + " stopped in the middle of a write");
         }
         Holder self = Holder.self("append", clock.instant());
-        Result result = Result.TAKEN;
+        Placement placement = Placement.TAKEN;
         while (!LockFile.create(path, self)) {
             String found = Holder.readText(path);
             if (found != null) {
                 if (Holder.parse(found).filter(Holder::seenAlive).isPresent()) {
-                    return Result.BUSY;
+                    return Placement.BUSY;
                 }
                 if (LockFile.deleteIfUnchanged(path, found)) {
                     warnings.accept("broke " + path + ", left by " + LockFile.describe(found) + ", which is gone");
-                    result = Result.TAKEN_BY_BREAKING;
+                    placement = Placement.TAKEN_BY_BREAKING;
                 }
             }
         }
         control.set(Control.Field.BURST_START_NANOS, burstClockNanos());
         control.set(Control.Field.BURST_TOKEN, HexFormat.fromHexDigitsToLong(self.token()));
-        return result;
+        return placement;
     }
 
     /**

@@ -60,14 +60,14 @@ public final class Guard implements Closeable {
 
     private static final int FILE_BYTES = 4096;
     private static final int ALIVE_AT = 8;
-    private static final int TURNS = 16;
+    private static final int TURNS_AT = 16;
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, LITTLE_ENDIAN);
 
     /**
      * An owner that took the lock or wrote a heartbeat this recently is assumed to be alive. Most locks are released
      * within this time, so the costly check of the owner is rare.
      */
-    private static final long YOUNG_NANOS = 1_000_000;
+    private static final long ASSUMED_ALIVE_NANOS = 1_000_000;
 
     private static final long HEARTBEAT_NANOS = 250_000_000;
 
@@ -137,7 +137,7 @@ public final class Guard implements Closeable {
         long now = System.nanoTime();
         if (owner != 0) {
             long silentNanos = Math.abs(now - load(part.offset + ALIVE_AT));
-            if (silentNanos < YOUNG_NANOS || !self.seesDead(owner, silentNanos)) {
+            if (silentNanos < ASSUMED_ALIVE_NANOS || !self.seesDead(owner, silentNanos)) {
                 return null;
             }
         }
@@ -147,7 +147,7 @@ public final class Guard implements Closeable {
         if (!LONGS.compareAndSet(slots, part.offset, owner, self.word())) {
             return null;
         }
-        LONGS.setRelease(slots, part.offset + TURNS, load(part.offset + TURNS) + 1);
+        LONGS.setRelease(slots, part.offset + TURNS_AT, load(part.offset + TURNS_AT) + 1);
         return new Hold(part);
     }
 
@@ -156,9 +156,9 @@ public final class Guard implements Closeable {
      */
     public @Nullable Hold await(Part part, Patience patience) throws IOException {
         Hold hold = tryLock(part);
-        for (long turns = load(part.offset + TURNS); hold == null; hold = tryLock(part)) {
-            if (turns != load(part.offset + TURNS)) {
-                turns = load(part.offset + TURNS);
+        for (long turns = load(part.offset + TURNS_AT); hold == null; hold = tryLock(part)) {
+            if (turns != load(part.offset + TURNS_AT)) {
+                turns = load(part.offset + TURNS_AT);
                 patience.sawProgress();
             }
             if (!patience.pause()) {
@@ -211,7 +211,7 @@ public final class Guard implements Closeable {
             LockSupport.parkNanos(HEARTBEAT_NANOS);
             Thread.interrupted(); // Clears any interrupt, which would end every later pause at once.
             synchronized (OPEN) {
-                OPEN.values().forEach(Guard::beat);
+                OPEN.values().forEach(guard -> Threads.survive(guard::beat));
                 beating = !OPEN.isEmpty();
                 if (!beating) {
                     return;

@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * <em>space</em> is the set of processes that can look up each other's pids.
  *
  * <pre>
- * word = space:22 start:20 pid:22     a hash of the boot, the pid namespace and the guard file; a hash of the start time
+ * word  = space:22 start:20 pid:22
+ * space = a hash of the boot, the pid namespace and the guard file
+ * start = a hash of the process's start time
  * </pre>
  *
  * Each process also keeps a kernel lock on a byte of the guard file, at a position derived from its word. That lock

@@ -69,9 +69,9 @@ public final class Chain {
         summary.put(bytes, from, in.position());
         for (int index = 0; in.hasMore(); index++) {
             int kind = in.readByte();
-            int label = in.position();
+            int opField = in.position();
             in.skip(in.readVarint());
-            summary.put(kind & ~TransactionEncoder.ERASED).put(bytes, label, in.position());
+            summary.put(kind & ~TransactionEncoder.ERASED).put(bytes, opField, in.position());
             int length = in.readVarint();
             int sealed = in.skip(length);
             if ((kind & TransactionEncoder.ERASED) != 0) {

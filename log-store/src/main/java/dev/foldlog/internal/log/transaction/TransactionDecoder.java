@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TransactionDecoder {
     private final Repeated<Origin> origins = new Repeated<>(bytes -> Origin.decode(new ByteSource(bytes)));
-    private final Repeated<Label> labels = new Repeated<>(bytes -> Label.parse(new String(bytes, UTF_8)));
+    private final Repeated<OpField> opFields = new Repeated<>(bytes -> OpField.parse(new String(bytes, UTF_8)));
     private final Repeated<String> collections = new Repeated<>(bytes -> new String(bytes, UTF_8));
 
     public LoggedTransaction decode(long seq, long timeMillis, byte[] bytes, int from, int to) {
@@ -25,13 +25,13 @@ public final class TransactionDecoder {
         List<Event> events = new ArrayList<>(1);
         while (in.hasMore()) {
             int kind = in.readByte();
-            Label label = labels.read(bytes, in);
+            OpField opField = opFields.read(bytes, in);
             int length = in.readVarint();
             int end = in.position() + length;
             if ((kind & TransactionEncoder.ERASED) != 0) {
                 in.skip(Digests.SHA256_BYTES);
                 if (in.position() == end) {
-                    events.add(new Event(Event.Kind.ERASED, label.cause(), Event.HISTORY, "", new byte[0]));
+                    events.add(new Event(Event.Kind.ERASED, opField.cause(), Event.HISTORY, "", new byte[0]));
                     continue;
                 }
             }
@@ -40,12 +40,12 @@ public final class TransactionDecoder {
             String key = in.readString();
             events.add(new Event(
                     Event.Kind.of(kind & ~TransactionEncoder.ERASED),
-                    label.cause(),
+                    opField.cause(),
                     collection,
                     key,
                     in.readBytes(end - in.position()),
-                    label.keptVersion(),
-                    label.keptPosition()));
+                    opField.keptVersion(),
+                    opField.keptPosition()));
         }
         return new LoggedTransaction(seq, timeMillis, origin, events);
     }

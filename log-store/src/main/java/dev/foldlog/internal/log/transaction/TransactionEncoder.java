@@ -56,7 +56,7 @@ public final class TransactionEncoder {
         ByteSink out = (weight < SCRATCH_BYTES ? scratch : new ByteSink((int) weight)).putSized(lastOriginBytes);
         boolean changesLayout = false;
         for (Event event : events) {
-            seal(event, out.put(event.kind().code).putString(Label.of(event)));
+            seal(event, out.put(event.kind().code).putString(OpField.of(event)));
             changesLayout |= event.collection().equals(Event.LAYOUT);
         }
         byte[] body = out.copy();

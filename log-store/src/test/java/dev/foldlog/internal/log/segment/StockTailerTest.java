@@ -1,5 +1,7 @@
 package dev.foldlog.internal.log.segment;
 
+import dev.foldlog.internal.log.LogReader;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,7 +33,7 @@ class StockTailerTest {
         StoreDirectory store = StoreDirectory.beside(directory.resolve("db.json"));
         LogOptions options = LogOptions.defaults(warning -> {});
         LogCreation.create(store, options, log -> log.accept(put(10)));
-        try (LogWriter log = new LogWriter(store, options, () -> 0)) {
+        try (LogWriter log = new LogReader(store, options, () -> 0).openWriter()) {
             for (int i = 0; i < 2000; i++) {
                 int bytes = i == 500 ? 3_000_000 : i;
                 log.append(frame -> frame.add(put(bytes + 1)));

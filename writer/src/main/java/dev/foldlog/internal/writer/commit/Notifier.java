@@ -4,11 +4,8 @@ import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.base.threads.Threads;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
@@ -22,7 +19,9 @@ public final class Notifier implements AutoCloseable {
     /** After this time a callback counts as blocked. It may be waiting for a later future of the same batch. */
     private static final long STUCK_MILLIS = 20;
 
-    private final ExecutorService threads = Executors.newCachedThreadPool(Notifier::thread);
+    private static final String THREAD_NAME = "foldlog-notifier";
+
+    private final ExecutorService threads = Threads.pool(THREAD_NAME);
 
     /** Completes a batch in order. If a callback blocks, another thread goes on with the rest. */
     <T> void complete(List<T> batch, Consumer<T> completion) {
@@ -57,16 +56,15 @@ public final class Notifier implements AutoCloseable {
         }
 
         void watch(int takenBefore) {
-            CompletableFuture.delayedExecutor(STUCK_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
-                    .execute(() -> {
-                        int takenNow = taken.get();
-                        if (takenNow < size) {
-                            if (takenNow == takenBefore) {
-                                execute(this);
-                            }
-                            watch(takenNow);
-                        }
-                    });
+            Threads.after(STUCK_MILLIS, () -> {
+                int takenNow = taken.get();
+                if (takenNow < size) {
+                    if (takenNow == takenBefore) {
+                        execute(this);
+                    }
+                    watch(takenNow);
+                }
+            });
         }
     }
 
@@ -74,12 +72,8 @@ public final class Notifier implements AutoCloseable {
         try {
             threads.execute(task);
         } catch (RejectedExecutionException closed) {
-            thread(task).start();
+            Threads.daemon(THREAD_NAME, task).start();
         }
-    }
-
-    private static Thread thread(Runnable task) {
-        return Threads.daemon("foldlog-notifier", task);
     }
 
     @Override

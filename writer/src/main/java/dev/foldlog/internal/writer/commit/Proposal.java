@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.commit;
 
+import dev.foldlog.internal.log.Submission;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -25,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  * A request on its way to the log, with the future of its reply. The caller's thread creates it. After that, only the
  * thread that commits touches its mutable fields.
  */
-public final class Proposal<R> {
+public final class Proposal<R> implements Submission {
     public final CompletableFuture<R> reply = new CompletableFuture<>();
-    public final int weightBytes;
-    final boolean demandsSync;
     final @Nullable Blind blind;
+    private final int weightBytes;
+    private final boolean demandsSync;
 
     private final Request request;
     private final Function<Outcome, R> answer;
@@ -44,10 +46,10 @@ public final class Proposal<R> {
      * A write that needs no state, and that the caller's thread has therefore encoded already. It is valid only while
      * the layout's version is {@code layoutSeq}.
      */
-    record Blind(Made made, List<Result> results, long layoutSeq) {}
+    record Blind(DecidedTransaction transaction, List<Result> results, long layoutSeq) {}
 
     /** A transaction, decided and encoded. */
-    public record Made(List<Event> events, EncodedTransaction encoded) {}
+    public record DecidedTransaction(List<Event> events, EncodedTransaction encoded) {}
 
     Proposal(Request request, @Nullable Blind blind, Function<Outcome, R> answer, boolean async, boolean demandsSync) {
         this.request = request;
@@ -70,7 +72,7 @@ public final class Proposal<R> {
             blind = events == null
                     ? null
                     : new Blind(
-                            new Made(events, TransactionEncoder.encode(request.origin(), events)),
+                            new DecidedTransaction(events, TransactionEncoder.encode(request.origin(), events)),
                             request.blindResults(),
                             layout.version());
         } catch (InvalidInputException e) {
@@ -80,8 +82,23 @@ public final class Proposal<R> {
         return new Proposal<>(request, blind, answer, forUsers, false);
     }
 
+    @Override
+    public int weightBytes() {
+        return weightBytes;
+    }
+
+    @Override
+    public boolean demandsSync() {
+        return demandsSync;
+    }
+
+    @Override
+    public void fail(Throwable failure) {
+        reply.completeExceptionally(failure);
+    }
+
     /** Returns false for a batch that only waits for an fsync. */
-    public static boolean anyHasOperations(List<Proposal<?>> batch) {
+    static boolean anyHasOperations(List<Proposal<?>> batch) {
         for (Proposal<?> proposal : batch) {
             if (!proposal.request.operations().isEmpty()) {
                 return true;
@@ -100,18 +117,18 @@ public final class Proposal<R> {
      *
      * @param head supplies the state at that seq; it is called only if the proposal {@link #needsState}
      */
-    public @Nullable Made decide(long seq, long layoutSeq, long nowMillis, Supplier<View> head) {
+    public @Nullable DecidedTransaction decide(long seq, long layoutSeq, long nowMillis, Supplier<View> head) {
         refusal = null;
         if (!needsState(layoutSeq)) {
             outcome = blind == null ? new Outcome(seq, List.of()) : new Outcome(seq + 1, blind.results());
-            return blind == null ? null : blind.made();
+            return blind == null ? null : blind.transaction();
         }
         try {
             Request.Decision decision = request.decide(head.get(), nowMillis);
             outcome = decision.outcome();
             return decision.events().isEmpty()
                     ? null
-                    : new Made(decision.events(), TransactionEncoder.encode(request.origin(), decision.events()));
+                    : new DecidedTransaction(decision.events(), TransactionEncoder.encode(request.origin(), decision.events()));
         } catch (DamagedCheckpointException e) {
             throw e; // The projector drops the checkpoint, and the rest of the batch is decided again.
         } catch (RuntimeException e) {
@@ -120,7 +137,7 @@ public final class Proposal<R> {
         }
     }
 
-    /** Returns whether the reply tells of a record's version between these seqs. */
+    /** Returns whether the reply names a record's version that is after {@code afterSeq}, up to {@code lastSeq}. */
     public boolean tellsVersion(long afterSeq, long lastSeq) {
         return refusal == null
                 && outcome != null

@@ -1,22 +1,21 @@
 package dev.foldlog.internal.writer.commit;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.foldlog.internal.log.Decider;
-import dev.foldlog.internal.log.frame.FrameBuilder;
-import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.projector.state.View;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
+import dev.foldlog.internal.log.frame.FrameBuilder;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+import dev.foldlog.internal.projector.state.Projector;
 import org.jspecify.annotations.Nullable;
+import dev.foldlog.internal.log.Decider;
+import java.util.function.Supplier;
 
-/** Decides proposals under the append lock. State is loaded only for a batch that has a use for it. */
+/** Decides proposals under the append lock. State is loaded only for a batch that needs it. */
 final class StateDecider implements Decider<Proposal<?>> {
-    /** Decided transactions can be far larger than their requests. */
+    /** A frame is ended at this size, because decided transactions can be far larger than their requests. */
     private static final int FULL_FRAME_BYTES = 16 << 20;
 
-    /** 20 MB a second, which any compactor outruns. */
+    /** The pace of a writer that is past its allowance: 20 MB a second, which any compactor outruns. */
     private static final long SLOW_NANOS_PER_BYTE = 50;
 
     private final Projector projector;
@@ -26,11 +25,9 @@ final class StateDecider implements Decider<Proposal<?>> {
     private volatile long writtenWeight;
     private volatile long allowedWeight = Long.MAX_VALUE;
     private long lastFrameBytes;
-    private boolean foldedAhead;
-    private boolean gated;
+
+    /** The layout's version at the last turn, from which {@link #prepare} guesses whether a batch will need state. */
     private long layoutSeq = -1;
-    private long lastWrittenSeq;
-    private int decided;
 
     StateDecider(Projector projector, Notifier notifier, CommitGate gate) {
         this.gate = gate;
@@ -52,13 +49,10 @@ final class StateDecider implements Decider<Proposal<?>> {
 
     @Override
     public void prepare(List<Proposal<?>> batch) {
-        foldedAhead = false;
         if (writtenWeight > allowedWeight) {
             LockSupport.parkNanos(Math.min(SLOW_NANOS_PER_BYTE * lastFrameBytes, 50_000_000));
         }
-        lastWrittenSeq = 0;
-        gated = Proposal.anyHasOperations(batch);
-        if (gated) {
+        if (Proposal.anyHasOperations(batch)) {
             gate.before();
         }
         for (Proposal<?> proposal : batch) {
@@ -71,19 +65,33 @@ final class StateDecider implements Decider<Proposal<?>> {
     }
 
     @Override
-    public int decide(List<Proposal<?>> batch, FrameBuilder frame) {
+    public BatchDecision decide(List<Proposal<?>> batch, FrameBuilder frame) {
         layoutSeq = frame.layoutSeq();
-        decided = 0;
-        if (needsState(batch)) {
-            foldedAhead = true;
-            projector.atHead(frame.seq(), head -> decideAll(batch, frame, head));
-        } else {
-            decideAll(batch, frame, null);
+        StateDecision decision = new StateDecision(batch, needsState(batch));
+        try {
+            if (decision.foldsAhead) {
+                projector.atHead(frame.seq(), head -> decision.fill(frame, head));
+            } else {
+                decision.fill(frame, null);
+            }
+        } catch (RuntimeException | Error e) {
+            decision.abandon();
+            throw e;
         }
         lastFrameBytes = frame.sizeBytes();
         long weight = writtenWeight;
         writtenWeight = weight + frame.sizeBytes();
-        return decided;
+        return decision;
+    }
+
+    @Override
+    public void refuse(List<Proposal<?>> batch, Throwable failure) {
+        reply(batch, failure);
+    }
+
+    private void reply(List<Proposal<?>> proposals, @Nullable Throwable failure) {
+        gate.after();
+        Proposal.settle(proposals, failure, notifier);
     }
 
     private boolean needsState(List<Proposal<?>> batch) {
@@ -95,53 +103,58 @@ final class StateDecider implements Decider<Proposal<?>> {
         return false;
     }
 
-    private void decideAll(List<Proposal<?>> batch, FrameBuilder frame, Projector.@Nullable Head head) {
-        if (gated && !gate.admits(head == null ? null : head.snapshot())) {
-            return;
+    private final class StateDecision implements BatchDecision {
+        private final List<Proposal<?>> batch;
+
+        /** Whether the transactions are folded into the projector's state before they are in the log. */
+        private final boolean foldsAhead;
+
+        private int covered;
+        private long lastWrittenSeq;
+
+        StateDecision(List<Proposal<?>> batch, boolean foldsAhead) {
+            this.batch = batch;
+            this.foldsAhead = foldsAhead;
         }
-        Supplier<View> state = () -> requireNonNull(head).snapshot();
-        while (decided < batch.size() && frame.sizeBytes() < FULL_FRAME_BYTES) {
-            Proposal.Made made = batch.get(decided).decide(frame.seq(), frame.layoutSeq(), frame.timeMillis(), state);
-            if (made != null) {
-                lastWrittenSeq = frame.add(made.encoded());
+
+        void fill(FrameBuilder frame, Projector.@Nullable Head head) {
+            if (Proposal.anyHasOperations(batch) && !gate.admits(head == null ? null : head.snapshot())) {
+                return;
             }
-            // It counts as decided before it is folded. Folding may meet a damaged checkpoint, which ends this turn
-            // early.
-            decided++;
-            if (made != null && head != null) {
-                head.add(made.events());
+            Supplier<View> state = () -> requireNonNull(head).snapshot();
+            while (covered < batch.size() && frame.sizeBytes() < FULL_FRAME_BYTES) {
+                Proposal.DecidedTransaction transaction =
+                        batch.get(covered).decide(frame.seq(), frame.layoutSeq(), frame.timeMillis(), state);
+                if (transaction != null) {
+                    lastWrittenSeq = frame.add(transaction.encoded());
+                }
+                // The proposal is counted before it is folded. Folding may meet a damaged checkpoint and end this turn
+                // early, and a proposal that is already in the frame must not be decided a second time.
+                covered++;
+                if (transaction != null && head != null) {
+                    head.add(transaction.events());
+                }
             }
         }
-    }
 
-    @Override
-    public void abandon() {
-        if (foldedAhead) {
-            projector.forget();
+        @Override
+        public int covered() {
+            return covered;
         }
-    }
 
-    @Override
-    public void settle(List<Proposal<?>> batch, @Nullable Throwable failure) {
-        if (failure == null && lastWrittenSeq > 0) {
-            acknowledgedSeq = lastWrittenSeq;
+        @Override
+        public void abandon() {
+            if (foldsAhead) {
+                projector.forget();
+            }
         }
-        gate.after();
-        Proposal.settle(batch, failure, notifier);
-    }
 
-    @Override
-    public void fail(List<Proposal<?>> batch, Throwable failure) {
-        batch.forEach(proposal -> proposal.reply.completeExceptionally(failure));
-    }
-
-    @Override
-    public int weightBytes(Proposal<?> proposal) {
-        return proposal.weightBytes;
-    }
-
-    @Override
-    public boolean demandsSync(Proposal<?> proposal) {
-        return proposal.demandsSync;
+        @Override
+        public void settle(@Nullable Throwable failure) {
+            if (failure == null && lastWrittenSeq > 0) {
+                acknowledgedSeq = lastWrittenSeq;
+            }
+            reply(covered == batch.size() ? batch : batch.subList(0, covered), failure);
+        }
     }
 }

@@ -1,9 +1,9 @@
 package dev.foldlog.internal.writer.commit;
 
+import dev.foldlog.internal.log.LogReader;
+
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.Committer;
-import dev.foldlog.internal.log.LogWriter;
-import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.writer.request.Outcome;
@@ -19,10 +19,10 @@ public final class StateWriter implements Appender {
     private final Notifier notifier = new Notifier();
     private final StateDecider decider;
 
-    public StateWriter(LogWriter log, LogOptions options, Projector projector, CommitGate gate) {
+    public StateWriter(LogReader log, Projector projector, CommitGate gate) {
         this.projector = projector;
         this.decider = new StateDecider(projector, notifier, gate);
-        this.committer = new Committer<>(log, options, decider);
+        this.committer = new Committer<>(log.openWriter(), log.options(), decider);
     }
 
     @Override

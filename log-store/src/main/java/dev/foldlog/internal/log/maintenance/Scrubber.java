@@ -1,5 +1,7 @@
-package dev.foldlog.internal.log;
+package dev.foldlog.internal.log.maintenance;
 
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.DamagedException;

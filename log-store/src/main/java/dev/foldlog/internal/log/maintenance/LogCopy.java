@@ -1,5 +1,7 @@
-package dev.foldlog.internal.log;
+package dev.foldlog.internal.log.maintenance;
 
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.disk.StoreDirectory;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Copies a log as it is at one moment, without stopping its writers. */
 public final class LogCopy {
     /** Receives one file of the copy. {@code name} is its path within the store's directory. */
-    public interface Out {
+    public interface FileSink {
         void file(String name, InputStream content, long length) throws IOException;
     }
 
@@ -31,7 +33,7 @@ public final class LogCopy {
     private LogCopy() {}
 
     /** Checks every frame, copies the files, and returns the tip that the copy ends with. */
-    public static Tip run(LogReader log, Out out) throws IOException {
+    public static Tip run(LogReader log, FileSink out) throws IOException {
         StoreDirectory directory = log.directory();
         try (LogCursor cursor = log.cursorAfter(log.baseSeq())) {
             cursor.skipTo(log.visibleSeq());

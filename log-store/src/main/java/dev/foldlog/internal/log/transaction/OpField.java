@@ -14,12 +14,12 @@ import java.util.Map;
  * (empty)             the start of a collection in that base
  * </pre>
  */
-record Label(Cause cause, long keptVersion, long keptPosition) {
-    private static final Map<String, Label> PLAIN = new HashMap<>();
+record OpField(Cause cause, long keptVersion, long keptPosition) {
+    private static final Map<String, OpField> PLAIN = new HashMap<>();
 
     static {
         for (Cause cause : Cause.values()) {
-            PLAIN.put(cause.word(), new Label(cause, 0, 0));
+            PLAIN.put(cause.word(), new OpField(cause, 0, 0));
         }
         PLAIN.put("", PLAIN.get(Cause.PRUNE.word()));
     }
@@ -34,20 +34,20 @@ record Label(Cause cause, long keptVersion, long keptPosition) {
         return event.keptVersion() == 0 ? event.cause().word() : event.cause().word() + "@" + event.keptVersion();
     }
 
-    static Label parse(String text) {
-        Label plain = PLAIN.get(text);
+    static OpField parse(String text) {
+        OpField plain = PLAIN.get(text);
         if (plain != null) {
             return plain;
         }
         int at = text.indexOf('@');
         if (at > 0) {
-            return new Label(parse(text.substring(0, at)).cause, Long.parseLong(text.substring(at + 1)), 0);
+            return new OpField(parse(text.substring(0, at)).cause, Long.parseLong(text.substring(at + 1)), 0);
         }
         int space = text.indexOf(' ');
         if (space < 0) {
             throw new DamagedException("the log has an event of an unknown kind: it was changed after it was written");
         }
-        return new Label(
+        return new OpField(
                 Cause.PRUNE, Long.parseLong(text.substring(space + 1)), Long.parseLong(text.substring(0, space)));
     }
 }

@@ -1,5 +1,6 @@
-package dev.foldlog.internal.log;
+package dev.foldlog.internal.log.maintenance;
 
+import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.control.Control;
@@ -96,10 +97,7 @@ public final class Upgrade {
             // A writer checks the guard file only while it has the append guard, which is held here. So after this
             // wait, every writer's next turn starts with a check. The wait comes before the rename so that this is true
             // even if this process is killed right after the rename.
-            Patience wait = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS));
-            while (wait.pause()) {
-                // Unlike a sleep, this is not cut short by an interrupt.
-            }
+            Patience.waitOut(Duration.ofNanos(2 * LogWriter.LOOK_NANOS));
             options.disk().rename(nextGuard, directory.guard());
         }
     }

@@ -1,5 +1,8 @@
-package dev.foldlog.internal.log;
+package dev.foldlog.internal.log.maintenance;
 
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.archive.ArchiveWriter;
 import dev.foldlog.internal.log.archive.Base;
 import dev.foldlog.internal.log.archive.Pieces;
@@ -11,7 +14,6 @@ import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -40,14 +42,12 @@ public final class Archives {
     }
 
     /** Seals the newest segment, and then archives every sealed segment. */
-    public void archiveAll(LongSupplier witness) throws IOException {
-        try (LogWriter sealer = new LogWriter(directory, log.options().sealing(), witness)) {
-            sealer.append(frame -> {});
-        }
+    public void archiveAll() throws IOException {
+        log.seal();
         List<Pieces.Piece> sealed = sealedSegments();
         long lastSeq = sealed.isEmpty() ? 0 : sealed.get(sealed.size() - 1).lastSeq();
         for (long reached = 0; reached < lastSeq; ) {
-            reached = archiveOldest(witness);
+            reached = archiveOldest();
         }
         Pieces.sweep(directory, disk);
     }
@@ -56,15 +56,15 @@ public final class Archives {
      * Archives the oldest sealed segments, about one full segment's worth. Returns the last seq that was archived, or
      * {@link Long#MAX_VALUE} if no segment is sealed.
      */
-    public long archiveOldest(LongSupplier witness) throws IOException {
+    public long archiveOldest() throws IOException {
         List<Pieces.Piece> sealed = sealedSegments();
         if (sealed.isEmpty()) {
             return Long.MAX_VALUE;
         }
         // The writer that sealed these segments may still be installing their successor, or may have died doing so. The
         // barrier waits for that writer or recovers, so the successor is durable before these are deleted.
-        try (LogWriter turn = new LogWriter(directory, log.options(), witness)) {
-            turn.append(frame -> {});
+        try (LogWriter writer = log.openWriter()) {
+            writer.barrier();
         }
         Pieces pieces = Pieces.list(directory);
         Pieces.Piece last = sealed.get(0);

@@ -1,5 +1,6 @@
-package dev.foldlog.internal.log;
+package dev.foldlog.internal.log.maintenance;
 
+import dev.foldlog.internal.log.LogScan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.DamagedException;

@@ -1,4 +1,4 @@
-package dev.foldlog.internal.log;
+package dev.foldlog.internal.log.maintenance;
 
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.control.Control;
