@@ -1,7 +1,6 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.compactor.publish.Witnesses;
-import dev.foldlog.internal.kafka.Verdicts.Verdict;
+import dev.foldlog.internal.kafka.Verdicts.MessageVerdict;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.disk.StoreDirectory;
@@ -31,7 +30,7 @@ final class Applier implements AutoCloseable {
     private Tie tie;
 
     private long tiedSeq;
-    private LogWriter.@Nullable Receipt unsynced;
+    private LogWriter.@Nullable SyncPoint unsynced;
     private volatile Tip tip = Tip.EMPTY;
     private volatile long appliedBytes;
 
@@ -41,7 +40,7 @@ final class Applier implements AutoCloseable {
         this.projector = projector;
         this.verdicts = verdicts;
         this.tie = new Tie(membership.topicId(), -1, 0);
-        this.log = new LogWriter(directory, reader.options(), () -> Witnesses.highestSeq(directory));
+        this.log = reader.openWriter();
         try {
             readTip();
         } catch (RuntimeException e) {
@@ -68,7 +67,7 @@ final class Applier implements AutoCloseable {
 
     /** Resumes after {@code last}, the message that took the log to {@code start}. */
     void resume(ConsumerRecord<byte[], byte[]> last, Tip start) {
-        Verdict verdict = new Verdict(Tie.fingerprint(last), start.seq());
+        MessageVerdict verdict = new MessageVerdict(Tie.fingerprint(last), start.seq());
         if (!verdict.equals(verdicts.get(last.offset()))) {
             unsynced = log.append(frame -> verdicts.put(last.offset(), verdict));
         }
@@ -80,56 +79,56 @@ final class Applier implements AutoCloseable {
      * a different message at this offset, or if the log is not where this applier left it. The messages that the caller
      * has fetched can then not be trusted.
      *
-     * @param motion the decoded message, or null if it must be rejected
+     * @param write the decoded message, or null if it must be rejected
      */
-    boolean apply(ConsumerRecord<byte[], byte[]> message, @Nullable Motion motion) {
+    boolean apply(ConsumerRecord<byte[], byte[]> message, @Nullable WriteMessage write) {
         long fingerprint = Tie.fingerprint(message);
         boolean[] agrees = {false};
         unsynced = log.append(frame -> {
             tip = frame.before();
             long nextOffset = membership.nextOffset(tip);
             if (message.offset() < nextOffset) {
-                Verdict known = verdicts.get(message.offset());
+                MessageVerdict known = verdicts.get(message.offset());
                 agrees[0] = known == null || known.fingerprint() == fingerprint;
                 long seq = message.offset() == nextOffset - 1
                         ? tip.seq()
                         : known == null ? Verdicts.REJECTED : known.seq();
-                if (seq > tiedSeq && motion != null && !motion.transactions().isEmpty()) {
+                if (seq > tiedSeq && write != null && !write.transactions().isEmpty()) {
                     tieTo(message, seq);
                 }
             } else if (tie.offset() == nextOffset - 1) {
                 agrees[0] = true;
                 verdicts.put(
                         message.offset(),
-                        new Verdict(fingerprint, motion == null ? Verdicts.REJECTED : decide(message, motion, frame)));
+                        new MessageVerdict(fingerprint, write == null ? Verdicts.REJECTED : decide(message, write, frame)));
             }
         });
         return agrees[0];
     }
 
     /** Syncs what was applied, and returns the point reached. {@code offset} is that of the next message to read. */
-    Progress.Reached settle(long offset) {
+    ApplierProgress.Reached settle(long offset) {
         sync();
-        return new Progress.Reached(offset, tie, tiedSeq);
+        return new ApplierProgress.Reached(offset, tie, tiedSeq);
     }
 
-    private long decide(ConsumerRecord<byte[], byte[]> message, Motion motion, FrameBuilder frame) {
-        if (motion.layoutSeq() != tip.layoutSeq() || (motion.exactSeq() != 0 && motion.exactSeq() != tip.seq())) {
+    private long decide(ConsumerRecord<byte[], byte[]> message, WriteMessage write, FrameBuilder frame) {
+        if (write.layoutSeq() != tip.layoutSeq() || (write.exactSeq() != 0 && write.exactSeq() != tip.seq())) {
             return Verdicts.REJECTED;
         }
-        frame.applying(message.offset(), motion.timeAfter(tip.timeMillis()));
-        List<Boolean> holds = new ArrayList<>(motion.dependsOnState() ? List.of() : List.of(true));
+        frame.applying(message.offset(), write.timeAfter(tip.timeMillis()));
+        List<Boolean> holds = new ArrayList<>(write.dependsOnState() ? List.of() : List.of(true));
         // If the check meets a damaged checkpoint, the projector drops that checkpoint and returns without an answer,
         // so the check is repeated.
         while (holds.isEmpty()) {
-            projector.atHead(frame.seq(), head -> holds.add(motion.readsHold(head.snapshot(), frame.timeMillis())));
+            projector.atHead(frame.seq(), head -> holds.add(write.readsHold(head.snapshot(), frame.timeMillis())));
         }
         if (!holds.get(0)) {
             return Verdicts.REJECTED;
         }
-        if (!motion.transactions().isEmpty()) {
+        if (!write.transactions().isEmpty()) {
             membership.requireCurrent(directory);
-            motion.transactions().forEach(frame::add);
+            write.transactions().forEach(frame::add);
             long before = appliedBytes;
             appliedBytes = before + frame.sizeBytes();
             tieTo(message, frame.seq());
@@ -143,10 +142,10 @@ final class Applier implements AutoCloseable {
     }
 
     private void sync() {
-        LogWriter.Receipt receipt = unsynced;
+        LogWriter.SyncPoint point = unsynced;
         unsynced = null;
-        if (receipt != null) {
-            log.awaitDurable(receipt);
+        if (point != null) {
+            log.awaitDurable(point);
             log.rest();
         }
     }

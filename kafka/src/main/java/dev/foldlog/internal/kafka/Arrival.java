@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.compactor.publish.Witnesses;
+
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.cluster.Cluster;
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Arrival {
     private final StoreDirectory directory;
     private final Cluster.Address address;
-    private final Topic topic;
+    private final TopicClient topic;
     private final Settings settings;
     private final Disk disk;
 
@@ -41,7 +43,7 @@ final class Arrival {
     /** The host's membership before this move. Null if the store is local so far. */
     private final @Nullable Membership present;
 
-    Arrival(StoreDirectory directory, Cluster.Address address, Topic topic, Settings settings) {
+    Arrival(StoreDirectory directory, Cluster.Address address, TopicClient topic, Settings settings) {
         this.directory = directory;
         this.address = address;
         this.topic = topic;
@@ -136,10 +138,10 @@ final class Arrival {
                             warn("the topic holds a store already, so the file that was here is now in " + aside));
             return;
         }
-        if (departure == null) {
-            stopWrites(membership.topicId());
-        }
         try {
+            if (departure == null) {
+                stopWrites(membership.topicId());
+            }
             joinWithCopy(membership, seed, backup);
         } catch (RuntimeException e) {
             if (present == null) {
@@ -177,7 +179,7 @@ final class Arrival {
         try {
             new Continuity(topic, membership, log).require(tip);
             return Continuity.descendsFrom(seed, log, tip.seq());
-        } catch (Severed e) {
+        } catch (DiscontinuityException e) {
             return false;
         }
     }
@@ -186,15 +188,13 @@ final class Arrival {
         Membership.moving(address, joinedTopicId).write(directory, disk);
         // After this wait, each writer's next turn starts by checking for the membership file that was just written.
         // The barrier then waits for any turn that began before.
-        for (Patience patience = new Patience(Duration.ofNanos(2 * LogWriter.LOOK_NANOS)); patience.pause(); ) {
-            Thread.onSpinWait();
-        }
-        try (LogWriter turn = new LogWriter(directory, settings.log(), () -> 0)) {
-            turn.awaitDurable(turn.append(frame -> {}));
+        Patience.waitOut(Duration.ofNanos(2 * LogWriter.LOOK_NANOS));
+        try (LogWriter writer = Witnesses.openLog(directory, settings.log()).openWriter()) {
+            writer.awaitDurable(writer.barrier());
         }
         // These files hold offsets of an earlier topic.
         Files.deleteIfExists(Verdicts.file(directory));
-        Files.deleteIfExists(Contact.file(directory));
+        Files.deleteIfExists(LastContact.file(directory));
     }
 
     private void warn(String message) {

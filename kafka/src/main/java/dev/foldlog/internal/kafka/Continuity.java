@@ -16,34 +16,36 @@ import org.jspecify.annotations.Nullable;
  * the end, so it is enough to check the last message that added to the copy.
  */
 final class Continuity {
-    private final Topic topic;
+    private final TopicClient topic;
     private final Membership membership;
     private final LogReader log;
     private final Chain chain = new Chain();
 
-    Continuity(Topic topic, Membership membership, LogReader log) {
+    Continuity(TopicClient topic, Membership membership, LogReader log) {
         this.topic = topic;
         this.membership = membership;
         this.log = log;
     }
 
-    /** Returns the topic's end, or throws {@link Severed} unless it holds all that led to {@code tip}. */
+    /**
+     * Returns the topic's end, or throws {@link DiscontinuityException} unless it holds all that led to {@code tip}.
+     */
     long require(Tip tip) {
         long end = requireEnd(tip);
         requireLast(topic.read(membership.nextOffset(tip) - 1), tip);
         return end;
     }
 
-    /** Throws {@link Severed} unless this is the very message that took the log to {@code tip}. */
+    /** Throws {@link DiscontinuityException} unless this is the very message that took the log to {@code tip}. */
     void requireLast(@Nullable ConsumerRecord<byte[], byte[]> last, Tip tip) {
         if (last == null || !gave(last, tip)) {
             throw diagnose(tip);
         }
         // The transactions match, but the fingerprint differs from the one noted when they were applied. So the message
         // was lost and sent again, and proves nothing about the messages before it.
-        Verdicts.Verdict seen = Verdicts.peek(log.directory(), last.offset());
+        Verdicts.MessageVerdict seen = Verdicts.peek(log.directory(), last.offset());
         if (seen != null && seen.seq() == tip.seq() && seen.fingerprint() != Tie.fingerprint(last)) {
-            throw Severed.sentAgain(topic.name(), log.directory().file());
+            throw DiscontinuityException.sentAgain(topic.name(), log.directory().file());
         }
     }
 
@@ -64,14 +66,14 @@ final class Continuity {
         if (message.offset() < membership.firstOffset()) {
             return tip.anchor().equals(Seed.anchorIn(message));
         }
-        Motion motion = Motion.decode(message.value(), chain);
-        if (motion == null
-                || motion.transactions().isEmpty()
-                || motion.timeAfter(tip.timeMillis()) != tip.timeMillis()) {
+        WriteMessage write = WriteMessage.decode(message.value(), chain);
+        if (write == null
+                || write.transactions().isEmpty()
+                || write.timeAfter(tip.timeMillis()) != tip.timeMillis()) {
             return false;
         }
         byte[] summary =
-                motion.transactions().get(motion.transactions().size() - 1).summary();
+                write.transactions().get(write.transactions().size() - 1).summary();
         boolean[] same = {false};
         try (LogCursor cursor = log.cursorAfter(tip.seq() - 1)) {
             Frame frame = cursor.next();
@@ -85,7 +87,7 @@ final class Continuity {
      * Works out what the topic has lost. The caller has found that it lacks the message that took the log to
      * {@code tip}.
      */
-    private Severed diagnose(Tip tip) {
+    private DiscontinuityException diagnose(Tip tip) {
         if (topic.start() > 0) {
             return topic.lost("its start is gone");
         }
@@ -103,7 +105,7 @@ final class Continuity {
                 own = middle;
             }
         }
-        return Severed.lostTail(topic.name(), log.directory().file(), Math.min(shared + 1, tip.seq()), tip.seq());
+        return DiscontinuityException.lostTail(topic.name(), log.directory().file(), Math.min(shared + 1, tip.seq()), tip.seq());
     }
 
     /**

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes a host off its topic, after applying every message that can still be read from it. */
 final class Departure {
     /** The condition in which the topic was found. */
-    private enum Standing {
+    private enum TopicCondition {
         /** The topic works, and other hosts may be writing to it. */
         OPEN,
         /**
@@ -30,7 +30,7 @@ final class Departure {
     private final StoreDirectory directory;
     private final Membership membership;
     private final Settings settings;
-    private final Standing standing;
+    private final TopicCondition condition;
     private String trouble = "";
     private Cluster.@Nullable Address destination;
 
@@ -39,14 +39,14 @@ final class Departure {
         this.directory = directory;
         this.membership = membership;
         this.settings = settings;
-        this.standing = catchUp();
+        this.condition = catchUp();
     }
 
     /** Refuses a move that could leave hosts writing to two topics. */
     void requireMayMove(Cluster.Address to, boolean seeds) {
         String from =
                 directory.file() + " is on the topic " + membership.address().topic();
-        switch (standing) {
+        switch (condition) {
             case OPEN ->
                 throw new InvalidInputException(
                         from + ", which other hosts may be using; pass --force to close it and move the store to "
@@ -68,10 +68,10 @@ final class Departure {
 
     /** Refuses to keep a copy that may lack acknowledged writes. */
     void requireMayLeave() {
-        if (standing == Standing.DIVERGED) {
+        if (condition == TopicCondition.DIVERGED) {
             throw repairFirst();
         }
-        if (standing == Standing.UNREACHABLE) {
+        if (condition == TopicCondition.UNREACHABLE) {
             throw new InvalidInputException(directory.file() + " cannot catch up with the topic "
                     + membership.address().topic() + " (" + trouble
                     + "); pass --force to leave with this copy as it is");
@@ -80,15 +80,15 @@ final class Departure {
 
     /** Closes an open topic by sending a {@link Fence}, and then applies every message before the fence. */
     void close(Cluster.Address to) {
-        if (standing == Standing.OPEN || standing == Standing.DIVERGED) {
-            try (Topic topic = new Topic(
+        if (condition == TopicCondition.OPEN || condition == TopicCondition.DIVERGED) {
+            try (TopicClient topic = new TopicClient(
                             membership.address(),
                             directory.file(),
                             settings.log().timeout());
                     KafkaProducer<byte[], byte[]> producer = topic.producer()) {
-                topic.explaining(() -> Topic.await(topic.send(producer, Fence.encode(membership.topicId(), to), null)));
+                topic.explaining(() -> TopicClient.await(topic.send(producer, Fence.encode(membership.topicId(), to), null)));
             }
-            if (catchUp() == Standing.UNREACHABLE) {
+            if (catchUp() == TopicCondition.UNREACHABLE) {
                 throw new StoreIoException("the topic " + membership.address().topic()
                         + " is closed, but its last writes have not arrived (" + trouble + "); run this again");
             }
@@ -100,22 +100,22 @@ final class Departure {
                 trouble + "; do that first, or pass --force to go on without what the other hosts have written since");
     }
 
-    private Standing catchUp() {
+    private TopicCondition catchUp() {
         try (StoreReader reader = StoreReader.open(directory.file(), settings.local());
-                Link link = new Link(reader.log(), reader.projector())) {
+                TopicLink link = new TopicLink(reader.log(), reader.projector())) {
             link.catchUp();
-            return Standing.OPEN;
-        } catch (Severed e) {
+            return TopicCondition.OPEN;
+        } catch (DiscontinuityException e) {
             trouble = String.valueOf(e.getMessage());
             destination = e.destination;
-            return switch (e.kind) {
-                case LOST_TAIL -> Standing.DIVERGED;
-                case LOST_TOPIC -> Standing.LOST;
-                case MOVED -> Standing.CLOSED;
+            return switch (e.reason) {
+                case LOST_TAIL -> TopicCondition.DIVERGED;
+                case LOST_TOPIC -> TopicCondition.LOST;
+                case MOVED -> TopicCondition.CLOSED;
             };
         } catch (KafkaException | StoreIoException | InvalidInputException e) {
             trouble = String.valueOf(e.getMessage());
-            return Standing.UNREACHABLE;
+            return TopicCondition.UNREACHABLE;
         }
     }
 }

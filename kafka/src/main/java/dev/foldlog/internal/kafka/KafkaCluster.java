@@ -23,8 +23,8 @@ import java.util.Optional;
 /** Kafka as a {@link Cluster}. */
 public final class KafkaCluster implements Cluster {
     /** Work with a topic that may also touch files. */
-    private interface Work<T> {
-        T run(Topic topic) throws IOException;
+    private interface TopicWork<T> {
+        T run(TopicClient topic) throws IOException;
     }
 
     @Override
@@ -72,8 +72,8 @@ public final class KafkaCluster implements Cluster {
             try (StoreReader reader = StoreReader.open(directory.file(), settings.local())) {
                 TopicStatus.check(topic, membership, reader.log());
                 return Optional.empty();
-            } catch (Severed e) {
-                if (e.kind != Severed.Kind.LOST_TAIL) {
+            } catch (DiscontinuityException e) {
+                if (e.reason != DiscontinuityException.Reason.LOST_TAIL) {
                     throw e;
                 }
                 return Optional.of(e.what);
@@ -90,7 +90,7 @@ public final class KafkaCluster implements Cluster {
                 try {
                     topic.endIfStill(old.topicId());
                     seed = Seed.fetch(topic, scratch.resolve("seed"));
-                } catch (Severed e) {
+                } catch (DiscontinuityException e) {
                     throw new DamagedException(e.what
                             + ", and this host's copy is damaged; mend it by itself with `foldlog init --leave-kafka --force` "
                             + "and `foldlog repair`, or join another host's new topic from an empty place");
@@ -130,9 +130,9 @@ public final class KafkaCluster implements Cluster {
      * Runs work with a topic. Kafka's clients fail on an interrupted thread, so an interrupt is cleared first and
      * restored afterwards.
      */
-    private static <T> T with(StoreDirectory directory, Address address, Settings settings, Work<T> work) {
+    private static <T> T with(StoreDirectory directory, Address address, Settings settings, TopicWork<T> work) {
         boolean interrupted = Thread.interrupted();
-        try (Topic topic = new Topic(address, directory.file(), settings.log().timeout())) {
+        try (TopicClient topic = new TopicClient(address, directory.file(), settings.log().timeout())) {
             return topic.explaining(() -> {
                 try {
                     return work.run(topic);

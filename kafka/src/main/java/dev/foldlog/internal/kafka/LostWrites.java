@@ -59,7 +59,7 @@ final class LostWrites {
         }
         notes.add(
                 0,
-                "brought back " + Severed.seqs(sharedSeq + 1, head)
+                "brought back " + DiscontinuityException.seqs(sharedSeq + 1, head)
                         + " after the other hosts' writes, but for any that another host had brought back"
                         + (held[0] == 0
                                 ? ""

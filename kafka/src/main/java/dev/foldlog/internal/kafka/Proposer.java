@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.error.StoreIoException;
+
 import dev.foldlog.Status;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.base.threads.Threads;
@@ -34,8 +36,8 @@ final class Proposer implements Cluster.Host {
 
     private record Waiting(Proposal<?> proposal, long sinceNanos) {}
 
-    private final Link link;
-    private final Topic topic;
+    private final TopicLink link;
+    private final TopicClient topic;
     private final LogReader log;
     private final LogOptions options;
     private final Projector projector;
@@ -48,7 +50,10 @@ final class Proposer implements Cluster.Host {
     /** The proposals that wait. Closing adds an empty item, which tells the thread to stop. */
     private final BlockingQueue<Optional<Waiting>> queue = new LinkedBlockingQueue<>();
 
-    private final Thread thread = Threads.daemon("foldlog-proposer", this::run);
+    /** What the thread has taken from the queue and not yet answered. Only that thread uses it. */
+    private final List<Optional<Waiting>> taken = new ArrayList<>();
+
+    private final Thread thread = Threads.daemon("foldlog-proposer", this::run, this::failWaiters);
     private long lastVerdictNanos = System.nanoTime();
     private volatile boolean caughtUpOnce;
     private volatile boolean closed;
@@ -60,7 +65,7 @@ final class Proposer implements Cluster.Host {
         this.projector = projector;
         this.local = local;
         this.log = log;
-        this.link = new Link(log, projector);
+        this.link = new TopicLink(log, projector);
         this.topic = link.topic;
         thread.start();
     }
@@ -76,6 +81,7 @@ final class Proposer implements Cluster.Host {
         room.acquireUninterruptibly(weight(proposal));
         synchronized (this) {
             if (closed) {
+                room.release(weight(proposal));
                 throw new IllegalStateException("the store is closed");
             }
             queue.add(Optional.of(new Waiting(proposal, System.nanoTime())));
@@ -132,24 +138,41 @@ final class Proposer implements Cluster.Host {
     }
 
     private void run() {
-        List<Optional<Waiting>> taken = new ArrayList<>();
-        try {
-            while (!taken.isEmpty() || taken.add(queue.take())) {
-                queue.drainTo(taken, 8192 - taken.size());
-                List<Proposal<?>> proposals = taken.stream()
-                        .flatMap(Optional::stream)
-                        .<Proposal<?>>map(Waiting::proposal)
-                        .toList();
-                if (proposals.isEmpty()) {
-                    return;
+        while (true) {
+            try {
+                if (taken.isEmpty()) {
+                    taken.add(queue.take());
                 }
-                List<Proposal<?>> settled = propose(proposals, taken.get(0).orElseThrow().sinceNanos);
-                taken.subList(0, settled.size()).clear();
-                room.release(settled.stream().mapToInt(Proposer::weight).sum());
+            } catch (InterruptedException expected) {
+                continue; // Only closing stops this thread.
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            queue.drainTo(taken, 8192 - taken.size());
+            List<Proposal<?>> proposals = takenProposals();
+            if (proposals.isEmpty()) {
+                return;
+            }
+            List<Proposal<?>> settled = propose(proposals, taken.get(0).orElseThrow().sinceNanos);
+            taken.subList(0, settled.size()).clear();
+            room.release(settled.stream().mapToInt(Proposer::weight).sum());
         }
+    }
+
+    private List<Proposal<?>> takenProposals() {
+        return taken.stream()
+                .flatMap(Optional::stream)
+                .<Proposal<?>>map(Waiting::proposal)
+                .toList();
+    }
+
+    /** Refuses further writes and fails those that wait, because the thread that would answer them is dying. */
+    private void failWaiters(Throwable cause) {
+        synchronized (this) {
+            closed = true;
+        }
+        room.release(WAITING_BYTES);
+        queue.drainTo(taken);
+        Throwable failure = StoreIoException.unconfirmed("cannot write to the topic any more: " + cause, cause);
+        takenProposals().forEach(proposal -> proposal.fail(failure));
     }
 
     /** Sends as many of the first proposals as fit in one round, replies to them, and returns them. */
@@ -180,11 +203,11 @@ final class Proposer implements Cluster.Host {
                         waiting,
                         link.membership.mostMessageBytes() / 2);
                 settled = round.decided;
-                Motion motion = round.motion();
-                verdict = topic.explaining(() -> link.send(motion, snapshot.seq(), deadline));
+                WriteMessage write = round.message();
+                verdict = topic.explaining(() -> link.send(write, snapshot.seq(), deadline));
                 if (verdict != Verdicts.REJECTED) {
-                    round.countedUpTo(verdict);
-                    lastWrittenSeq = motion.transactions().isEmpty() ? lastWrittenSeq : verdict;
+                    round.acceptedUpTo(verdict);
+                    lastWrittenSeq = write.transactions().isEmpty() ? lastWrittenSeq : verdict;
                     lastVerdictNanos = System.nanoTime();
                 }
             }
@@ -197,7 +220,7 @@ final class Proposer implements Cluster.Host {
     }
 
     private static int weight(Proposal<?> proposal) {
-        return Math.min(WAITING_BYTES, proposal.weightBytes);
+        return Math.min(WAITING_BYTES, proposal.weightBytes());
     }
 
     @Override

@@ -85,7 +85,7 @@ final class Rejoin implements Closeable {
             List<String> steps = new ArrayList<>();
             long shared;
             try (StoreReader now = StoreReader.open(fresh.file(), settings.local());
-                    Link link = new Link(now.log(), now.projector())) {
+                    TopicLink link = new TopicLink(now.log(), now.projector())) {
                 link.catchUp();
                 long first = sharedSeq(old, now) + 1;
                 shared = first - 1;
@@ -95,7 +95,7 @@ final class Rejoin implements Closeable {
                     fits = resend(old.log(), shared, link);
                 }
                 if (shared >= first) {
-                    steps.add("brought back " + Severed.seqs(first, shared) + " unchanged");
+                    steps.add("brought back " + DiscontinuityException.seqs(first, shared) + " unchanged");
                 }
             }
             if (shared < old.head()) {
@@ -110,7 +110,7 @@ final class Rejoin implements Closeable {
     /** Puts the fresh copy in the old copy's place, and returns a message that says where the old copy was moved. */
     String swap() {
         try (StoreReader now = StoreReader.open(fresh.file(), settings)) {
-            now.head();
+            now.catchUp();
         }
         boolean edited = Files.exists(directory.file()) && PublishNotes.fileIsEdited(directory);
         Path aside = install(fresh.file(), directory, membership, settings).orElseThrow();
@@ -123,7 +123,7 @@ final class Rejoin implements Closeable {
      * has written. The same transactions with the same times give the same hashes, so anchors stay valid. Returns false
      * if a frame is too large for one of the topic's messages.
      */
-    private static boolean resend(LogReader old, long afterSeq, Link link) {
+    private static boolean resend(LogReader old, long afterSeq, TopicLink link) {
         try (LogCursor cursor = old.cursorAfter(afterSeq)) {
             Chain chain = new Chain();
             TransactionDecoder decoder = new TransactionDecoder();
@@ -136,12 +136,12 @@ final class Rejoin implements Closeable {
                         chain.summarize(frame.array(), from, to),
                         decoder.decode(each, timeMillis, frame.array(), from, to).events().stream()
                                 .anyMatch(event -> event.collection().equals(Event.LAYOUT)))));
-                Motion motion = new Motion(
-                        frame.tip().timeMillis(), layoutSeq, seq, Map.of(Motion.OWN_CLOCK, 0L), transactions);
-                if (motion.encode().length > link.membership.mostMessageBytes()) {
+                WriteMessage write = new WriteMessage(
+                        frame.tip().timeMillis(), layoutSeq, seq, Map.of(WriteMessage.OWN_CLOCK, 0L), transactions);
+                if (write.encode().length > link.membership.mostMessageBytes()) {
                     return false;
                 }
-                if (link.send(motion, seq, link.deadline()) == Verdicts.REJECTED) {
+                if (link.send(write, seq, link.deadline()) == Verdicts.REJECTED) {
                     break;
                 }
                 layoutSeq = frame.tip().layoutSeq();

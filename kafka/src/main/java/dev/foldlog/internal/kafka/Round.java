@@ -11,13 +11,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * As many of the waiting proposals as can travel in one {@link Motion}, decided one after another against a snapshot.
+ * As many of the waiting proposals as can travel in one {@link WriteMessage}, decided one after another against a
+ * snapshot.
  */
 final class Round {
     private static final int FULL_BYTES = 900 << 10;
 
     final List<Proposal<?>> decided = new ArrayList<>();
-    private final NotingView base;
+    private final ReadTrackingView base;
     private final long nowMillis;
     private final long baseLayoutSeq;
     private final List<EncodedTransaction> transactions = new ArrayList<>();
@@ -34,7 +35,7 @@ final class Round {
     private boolean exact;
 
     Round(View snapshot, long nowMillis, List<Proposal<?>> waiting, int mostBytes) {
-        this.base = new NotingView(snapshot);
+        this.base = new ReadTrackingView(snapshot);
         this.draft = new Draft(base);
         this.nowMillis = nowMillis;
         this.baseLayoutSeq = snapshot.layout().version();
@@ -44,40 +45,40 @@ final class Round {
             // Plain puts never share a message with proposals that read state, so that they are not rejected along with
             // those.
             if (!decided.isEmpty()
-                    && (bytes + proposal.weightBytes > Math.min(FULL_BYTES, mostBytes)
+                    && (bytes + proposal.weightBytes() > Math.min(FULL_BYTES, mostBytes)
                             || blind == proposal.needsState(baseLayoutSeq))) {
                 break;
             }
-            Proposal.Made made = proposal.decide(seq(), baseLayoutSeq, nowMillis, this::head);
-            if (made != null && !blind && !admits(made.events())) {
+            Proposal.DecidedTransaction transaction = proposal.decide(seq(), baseLayoutSeq, nowMillis, this::head);
+            if (transaction != null && !blind && !admits(transaction.events())) {
                 break;
             }
             decided.add(proposal);
             exact |= !blind && proposal.tellsVersion(base.seq(), seq() + 1);
-            if (made != null) {
+            if (transaction != null) {
                 // A version that was given earlier in this round is a predicted seq. An event that keeps such a version
                 // is right only if no other write comes before the round.
-                exact |= !blind && made.events().stream().anyMatch(event -> event.keptVersion() > base.seq());
-                transactions.add(made.encoded());
-                events.add(made.events());
-                bytes += made.encoded().body().length + 6;
-                if (made.encoded().changesLayout()) {
+                exact |= !blind && transaction.events().stream().anyMatch(event -> event.keptVersion() > base.seq());
+                transactions.add(transaction.encoded());
+                events.add(transaction.events());
+                bytes += transaction.encoded().body().length + 6;
+                if (transaction.encoded().changesLayout()) {
                     break;
                 }
             }
         }
     }
 
-    Motion motion() {
-        base.reads.put(Motion.OWN_CLOCK, 0L);
-        return new Motion(nowMillis, baseLayoutSeq, exact ? base.seq() : 0, base.reads, transactions);
+    WriteMessage message() {
+        base.reads.put(WriteMessage.OWN_CLOCK, 0L);
+        return new WriteMessage(nowMillis, baseLayoutSeq, exact ? base.seq() : 0, base.reads, transactions);
     }
 
     /**
      * Corrects the seqs in the replies, now that the round is known to have been accepted and to end at
      * {@code lastSeq}.
      */
-    void countedUpTo(long lastSeq) {
+    void acceptedUpTo(long lastSeq) {
         decided.forEach(proposal -> proposal.shift(base.seq(), lastSeq - seq()));
     }
 

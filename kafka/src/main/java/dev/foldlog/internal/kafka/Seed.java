@@ -37,10 +37,10 @@ final class Seed {
     /** A seed that has been read, and the offset after it. */
     record Fetched(Anchor anchor, long nextOffset) {}
 
-    private final Topic topic;
+    private final TopicClient topic;
     private final byte[] id = new byte[ID_BYTES];
 
-    Seed(Topic topic) {
+    Seed(TopicClient topic) {
         this.topic = topic;
         new SecureRandom().nextBytes(id);
     }
@@ -68,7 +68,7 @@ final class Seed {
                 : null;
     }
 
-    static Fetched fetch(Topic topic, Path file) throws IOException {
+    static Fetched fetch(TopicClient topic, Path file) throws IOException {
         byte[] claimed = null;
         try (KafkaConsumer<byte[], byte[]> consumer = topic.consumer();
                 OutputStream backup = Files.newOutputStream(file)) {
@@ -100,7 +100,7 @@ final class Seed {
     }
 
     private long send(KafkaProducer<byte[], byte[]> producer, char kind, byte[] content) {
-        return Topic.await(topic.send(
+        return TopicClient.await(topic.send(
                 producer,
                 new ByteSink(content.length + 17).put(kind).put(id).put(content).finish(),
                 null));

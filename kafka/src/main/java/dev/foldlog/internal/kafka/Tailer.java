@@ -33,21 +33,21 @@ final class Tailer implements AutoCloseable {
     private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
     private static final Duration RETRY_AFTER = Duration.ofMillis(200);
 
-    private final Topic topic;
+    private final TopicClient topic;
     private final Membership membership;
     private final LogReader log;
     private final Applier applier;
     private final Verdicts verdicts;
-    private final Progress progress;
+    private final ApplierProgress progress;
     private final Continuity continuity;
     private final Chain chain = new Chain();
-    private final Thread thread = Threads.daemon("foldlog-applier", this::run);
+    private final Thread thread = Threads.daemon("foldlog-applier", this::run, this::failWaiters);
 
     private volatile @Nullable KafkaConsumer<byte[], byte[]> consumer;
     private volatile long adminConnections;
     private volatile boolean closed;
 
-    Tailer(Topic topic, Membership membership, LogReader log, Applier applier, Verdicts verdicts, Progress progress) {
+    Tailer(TopicClient topic, Membership membership, LogReader log, Applier applier, Verdicts verdicts, ApplierProgress progress) {
         this.topic = topic;
         this.membership = membership;
         this.log = log;
@@ -62,7 +62,7 @@ final class Tailer implements AutoCloseable {
      * Starts a new pass if the topic's end is before a point that this host had already reached, or if the brokers'
      * answer came over a new connection.
      */
-    void doubtUnlessExpected(long end, Progress.Reached beforeAsking) {
+    void doubtUnlessExpected(long end, ApplierProgress.Reached beforeAsking) {
         if (end < beforeAsking.offset() || topic.connections() != adminConnections) {
             progress.doubt();
             wake();
@@ -75,7 +75,7 @@ final class Tailer implements AutoCloseable {
             consumer = messages;
             while (!closed) {
                 try {
-                    new Run(messages).follow();
+                    new Pass(messages).follow();
                 } catch (WakeupException expected) {
                     // Another thread wants a new pass, or is closing this tailer.
                 } catch (KafkaException e) {
@@ -94,6 +94,11 @@ final class Tailer implements AutoCloseable {
         }
     }
 
+    private void failWaiters(Throwable failure) {
+        progress.end(new StoreIoException(
+                "cannot apply the topic " + topic.name() + ": " + failure + "; open the store again"));
+    }
+
     private void pauseAfter(RuntimeException problem, boolean failsWaiters) {
         progress.setBack(problem, failsWaiters);
         if (!closed) {
@@ -101,7 +106,7 @@ final class Tailer implements AutoCloseable {
         }
     }
 
-    private final class Run {
+    private final class Pass {
         private final KafkaConsumer<byte[], byte[]> messages;
         private final Tip start;
         private long position;
@@ -118,7 +123,7 @@ final class Tailer implements AutoCloseable {
         private long lookedAt;
         private long lookedNanos = System.nanoTime();
 
-        Run(KafkaConsumer<byte[], byte[]> messages) {
+        Pass(KafkaConsumer<byte[], byte[]> messages) {
             progress.beginCheck();
             membership.requireCurrent(log.directory());
             this.messages = messages;
@@ -143,7 +148,7 @@ final class Tailer implements AutoCloseable {
 
         /** Applies a batch. Returns false if the pass must end. */
         private boolean take(ConsumerRecords<byte[], byte[]> batch) {
-            if (checked && Topic.connections(messages.metrics()) != connections) {
+            if (checked && TopicClient.connections(messages.metrics()) != connections) {
                 return false;
             }
             boolean first = !checked;
@@ -156,16 +161,16 @@ final class Tailer implements AutoCloseable {
                 Cluster.Address destination = Fence.destination(message, membership.topicId());
                 if (destination != null) {
                     progress.advance(applier.settle(message.offset()));
-                    throw Severed.moved(topic.name(), log.directory().file(), destination);
+                    throw DiscontinuityException.moved(topic.name(), log.directory().file(), destination);
                 }
-                Motion motion = Motion.decode(message.value(), chain);
+                WriteMessage write = WriteMessage.decode(message.value(), chain);
                 Tie tie = Tie.of(message);
-                if (motion != null && tie == null && !checkedForUntied) {
+                if (write != null && tie == null && !checkedForUntied) {
                     continuity.require(applier.readTip());
                     checkedForUntied = true;
                 }
-                boolean mayCount = motion != null && (tie == null || holds(tie, message.offset()));
-                if (!applier.apply(message, mayCount ? motion : null)) {
+                boolean mayCount = write != null && (tie == null || holds(tie, message.offset()));
+                if (!applier.apply(message, mayCount ? write : null)) {
                     return false;
                 }
             }
@@ -175,7 +180,7 @@ final class Tailer implements AutoCloseable {
             // Offsets have holes where another producer's transactions ended.
             OffsetAndMetadata next = batch.nextOffsets().get(topic.partition);
             position = next == null ? position : next.offset();
-            Progress.Reached reached = applier.settle(position);
+            ApplierProgress.Reached reached = applier.settle(position);
             if (first) {
                 noteContact();
             }
@@ -183,7 +188,7 @@ final class Tailer implements AutoCloseable {
         }
 
         private void check(ConsumerRecord<byte[], byte[]> last) {
-            connections = Topic.connections(messages.metrics());
+            connections = TopicClient.connections(messages.metrics());
             // The topic's id is checked again, because the topic may have been deleted and created again since the pass
             // began.
             end = topic.endIfStill(membership.topicId());
@@ -200,7 +205,7 @@ final class Tailer implements AutoCloseable {
          */
         private boolean holds(Tie tie, long offset) {
             boolean possible = tie.topicId().equals(membership.topicId()) && tie.offset() >= 0 && tie.offset() < offset;
-            Verdicts.Verdict known = possible ? verdicts.get(tie.offset()) : null;
+            Verdicts.MessageVerdict known = possible ? verdicts.get(tie.offset()) : null;
             if (known != null && known.fingerprint() == tie.fingerprint() && known.seq() != Verdicts.REJECTED) {
                 return true;
             }
@@ -233,7 +238,7 @@ final class Tailer implements AutoCloseable {
         }
 
         private void noteContact() {
-            new Contact(position, Math.max(position, end), log.options().clock().millis()).write(log.directory());
+            new LastContact(position, Math.max(position, end), log.options().clock().millis()).write(log.directory());
         }
     }
 

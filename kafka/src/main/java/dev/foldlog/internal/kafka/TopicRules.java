@@ -40,9 +40,9 @@ final class TopicRules {
      * Refuses a topic that could lose history, and returns the size of the largest message that it takes. A setting
      * that a managed service does not report is not checked.
      */
-    static int check(Topic topic) {
+    static int check(TopicClient topic) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
-        Config config = topic.onceKnown(() -> Topic.plain(
+        Config config = topic.onceKnown(() -> TopicClient.plain(
                 topic.admin.describeConfigs(List.of(resource)).values().get(resource)));
         KEEPS_HISTORY.forEach((name, wanted) -> setting(config, name)
                 .ifPresent(
@@ -66,13 +66,13 @@ final class TopicRules {
      * Creates the topic with as many replicas as the controller allows, up to three. The number is found by trying,
      * because the controller counts every registered broker, whereas a client sees only those that are up.
      */
-    static void create(Topic topic) {
+    static void create(TopicClient topic) {
         for (short replicas = REPLICAS; ; replicas--) {
             Map<String, String> settings = new HashMap<>(KEEPS_HISTORY);
             settings.put("min.insync.replicas", replicas == REPLICAS ? "2" : "1");
             settings.put("max.message.bytes", MOST_MESSAGE_BYTES + "");
             try {
-                Topic.await(Topic.plain(topic.admin
+                TopicClient.await(TopicClient.plain(topic.admin
                         .createTopics(List.of(new NewTopic(topic.name(), 1, replicas).configs(settings)))
                         .all()));
                 return;
@@ -97,7 +97,7 @@ final class TopicRules {
         return Optional.ofNullable(config.get(name)).map(ConfigEntry::value);
     }
 
-    private static void require(Topic topic, boolean holds, String otherwise) {
+    private static void require(TopicClient topic, boolean holds, String otherwise) {
         if (!holds) {
             throw new InvalidInputException("the topic " + topic.name() + " could lose history: " + otherwise
                     + "; change that, or name a new topic");

@@ -35,9 +35,9 @@ final class TopicStatus {
     private TopicStatus() {}
 
     /** Returns the status from what a running host last heard, and asks the brokers only if that is missing or old. */
-    static Status.Topic asHeard(LogReader log, Membership membership, Progress progress) {
-        long reached = progress.reached().map(Progress.Reached::offset).orElse(0L);
-        Optional<Contact> contact = Contact.read(log.directory());
+    static Status.Topic asHeard(LogReader log, Membership membership, ApplierProgress progress) {
+        long reached = progress.reached().map(ApplierProgress.Reached::offset).orElse(0L);
+        Optional<LastContact> contact = LastContact.read(log.directory());
         boolean silent = contact.isEmpty()
                 || log.options().clock().millis() - contact.get().timeMillis() > SILENCE.toMillis();
         Optional<String> problem = progress.problem().map(Throwable::getMessage);
@@ -49,47 +49,47 @@ final class TopicStatus {
 
     /** Asks the brokers, briefly. */
     static Status.Topic ask(LogReader log, Membership membership) {
-        Optional<Contact> last = Contact.read(log.directory());
+        Optional<LastContact> last = LastContact.read(log.directory());
         if (membership.isMoving()) {
             return of(log, membership, last, 0, Optional.of("the move onto it has not finished"));
         }
         if (!anyBrokerListens(membership.address())) {
             return of(log, membership, last, 0, Optional.of("no broker answers"));
         }
-        try (Topic topic = new Topic(membership.address(), log.directory().file(), LONGEST_WAIT)) {
+        try (TopicClient topic = new TopicClient(membership.address(), log.directory().file(), LONGEST_WAIT)) {
             long end = check(topic, membership, log);
-            Contact now = new Contact(
-                    Math.min(end, last.map(Contact::reached).orElse(0L)),
+            LastContact now = new LastContact(
+                    Math.min(end, last.map(LastContact::reached).orElse(0L)),
                     end,
                     log.options().clock().millis());
             return of(log, membership, Optional.of(now), 0, Optional.empty());
         } catch (KafkaException e) {
             return of(log, membership, last, 0, Optional.of("no answer (" + e.getMessage() + ")"));
-        } catch (Severed | FoldlogException e) {
+        } catch (DiscontinuityException | FoldlogException e) {
             return of(log, membership, last, 0, Optional.ofNullable(e.getMessage()));
         }
     }
 
-    /** Returns the topic's end, or throws {@link Severed} if the copy cannot go on with it. */
-    static long check(Topic topic, Membership membership, LogReader log) {
+    /** Returns the topic's end, or throws {@link DiscontinuityException} if the copy cannot go on with it. */
+    static long check(TopicClient topic, Membership membership, LogReader log) {
         long end = new Continuity(topic, membership, log).require(tip(log));
         // Looks for a fence in the two places where one is likely: at the next message that this host would read, since
         // a host stops just before a fence, and at the topic's end.
         long next = Math.max(
                 membership.nextOffset(tip(log)),
-                Contact.read(log.directory()).map(Contact::reached).orElse(0L));
+                LastContact.read(log.directory()).map(LastContact::reached).orElse(0L));
         for (long offset : new TreeSet<>(List.of(next, end - 1))) {
             ConsumerRecord<byte[], byte[]> message = offset < next ? null : topic.read(offset);
             Cluster.Address destination = message == null ? null : Fence.destination(message, membership.topicId());
             if (destination != null) {
-                throw Severed.moved(topic.name(), log.directory().file(), destination);
+                throw DiscontinuityException.moved(topic.name(), log.directory().file(), destination);
             }
         }
         return end;
     }
 
     private static Status.Topic of(
-            LogReader log, Membership membership, Optional<Contact> contact, long reached, Optional<String> problem) {
+            LogReader log, Membership membership, Optional<LastContact> contact, long reached, Optional<String> problem) {
         long applied = Math.max(reached, membership.nextOffset(tip(log)));
         return new Status.Topic(
                 membership.address().topic(),

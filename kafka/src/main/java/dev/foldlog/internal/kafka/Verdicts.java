@@ -35,7 +35,7 @@ final class Verdicts {
      *
      * @param seq the log's seq after the message, or {@link #REJECTED}
      */
-    record Verdict(long fingerprint, long seq) {}
+    record MessageVerdict(long fingerprint, long seq) {}
 
     private final MappedByteBuffer slots;
 
@@ -63,7 +63,7 @@ final class Verdicts {
     }
 
     /** Like {@link #get}, for a reader that may not write in the store. */
-    static @Nullable Verdict peek(StoreDirectory directory, long offset) {
+    static @Nullable MessageVerdict peek(StoreDirectory directory, long offset) {
         try (FileChannel channel = FileChannel.open(file(directory))) {
             ByteBuffer slot = ByteBuffer.allocate(SLOT_BYTES);
             channel.read(slot, index(offset));
@@ -77,7 +77,7 @@ final class Verdicts {
      * Notes a verdict. The caller holds the append lock. Readers take no lock, so the slot is marked empty while it
      * changes.
      */
-    void put(long offset, Verdict verdict) {
+    void put(long offset, MessageVerdict verdict) {
         if (!verdict.equals(get(offset))) {
             int slot = index(offset);
             slots.putLong(slot, 0);
@@ -89,14 +89,14 @@ final class Verdicts {
     }
 
     @Nullable
-    Verdict get(long offset) {
+    MessageVerdict get(long offset) {
         return read(slots, index(offset), offset);
     }
 
-    private static @Nullable Verdict read(ByteBuffer slots, int slot, long offset) {
+    private static @Nullable MessageVerdict read(ByteBuffer slots, int slot, long offset) {
         long before = slots.getLong(slot);
         VarHandle.loadLoadFence();
-        Verdict verdict = new Verdict(slots.getLong(slot + Long.BYTES), slots.getLong(slot + 2 * Long.BYTES));
+        MessageVerdict verdict = new MessageVerdict(slots.getLong(slot + Long.BYTES), slots.getLong(slot + 2 * Long.BYTES));
         VarHandle.loadLoadFence();
         return before == offset + 1 && slots.getLong(slot) == before ? verdict : null;
     }

@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A client of one store's topic, which has a single partition. Its methods throw {@link KafkaException} or
- * {@link Severed}, which {@link #explaining} turns into errors for users.
+ * {@link DiscontinuityException}, which {@link #explaining} turns into errors for users.
  */
-final class Topic implements AutoCloseable {
+final class TopicClient implements AutoCloseable {
     /**
      * How long an unknown topic is asked for again. A broker hears of a new topic only a moment after it is created.
      */
@@ -58,7 +58,7 @@ final class Topic implements AutoCloseable {
      * Connects to a topic. {@code file} is the store's canonical file, which error messages name in the commands that
      * they suggest.
      */
-    Topic(Cluster.Address address, Path file, Duration timeout) {
+    TopicClient(Cluster.Address address, Path file, Duration timeout) {
         this.address = address;
         this.file = file;
         this.timeout =
@@ -164,13 +164,13 @@ final class Topic implements AutoCloseable {
      * Returns the error for a lost topic if the brokers show within a second that it was deleted, and otherwise null.
      */
     @Nullable
-    Severed lossIfPlain(String id) {
+    DiscontinuityException confirmedLoss(String id) {
         try {
             await(new CompletableFuture<Long>()
                     .completeOnTimeout(0L, 1, TimeUnit.SECONDS)
                     .applyToEither(askEndIfStill(id), end -> end));
             return null;
-        } catch (Severed e) {
+        } catch (DiscontinuityException e) {
             return e;
         } catch (KafkaException e) {
             return e instanceof UnknownTopicOrPartitionException ? lost("it was deleted") : null;
@@ -196,8 +196,8 @@ final class Topic implements AutoCloseable {
         return made;
     }
 
-    Severed lost(String how) {
-        return Severed.lostTopic(name(), file, how);
+    DiscontinuityException lost(String how) {
+        return DiscontinuityException.lostTopic(name(), file, how);
     }
 
     StoreIoException unreachable(KafkaException why) {
@@ -208,7 +208,7 @@ final class Topic implements AutoCloseable {
     <T> T explaining(Supplier<T> work) {
         try {
             return work.get();
-        } catch (Severed e) {
+        } catch (DiscontinuityException e) {
             throw e.forUsers();
         } catch (KafkaException e) {
             throw unreachable(e);
@@ -233,7 +233,7 @@ final class Topic implements AutoCloseable {
         try {
             return future.join();
         } catch (CompletionException e) {
-            if (e.getCause() instanceof Severed || e.getCause() instanceof KafkaException) {
+            if (e.getCause() instanceof DiscontinuityException || e.getCause() instanceof KafkaException) {
                 throw (RuntimeException) e.getCause();
             }
             throw new KafkaException(e.getCause());

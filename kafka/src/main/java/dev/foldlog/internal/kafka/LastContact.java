@@ -16,13 +16,13 @@ import java.util.Optional;
  * @param reached the offset up to which this host had read
  * @param end the offset after the topic's last message
  */
-record Contact(long reached, long end, long timeMillis) {
+record LastContact(long reached, long end, long timeMillis) {
     private static final int BYTES = 3 * Long.BYTES;
 
-    static Optional<Contact> read(StoreDirectory directory) {
+    static Optional<LastContact> read(StoreDirectory directory) {
         try {
             ByteSource in = new ByteSource(Files.readAllBytes(file(directory)));
-            return Optional.of(new Contact(in.readLong(), in.readLong(), in.readLong()));
+            return Optional.of(new LastContact(in.readLong(), in.readLong(), in.readLong()));
         } catch (IOException | IndexOutOfBoundsException none) {
             return Optional.empty();
         }

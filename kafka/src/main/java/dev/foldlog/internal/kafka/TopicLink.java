@@ -25,26 +25,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * A process's connection to its topic. It keeps the host's copy up to date, and sends writes. Only one thread sends.
  */
-final class Link implements AutoCloseable {
+final class TopicLink implements AutoCloseable {
     /** How often a sender that waits for the brokers looks whether the topic was lost meanwhile. */
     private static final long SLICE_NANOS = 200_000_000;
 
-    final Topic topic;
+    final TopicClient topic;
     final Membership membership;
 
     private final StoreDirectory directory;
-    private final Progress progress = new Progress();
+    private final ApplierProgress progress = new ApplierProgress();
     private final Verdicts verdicts;
     private final Applier applier;
     private final Tailer tailer;
     private @Nullable KafkaProducer<byte[], byte[]> producer;
 
-    Link(LogReader log, Projector projector) {
+    TopicLink(LogReader log, Projector projector) {
         this.directory = log.directory();
         this.membership = Membership.settled(directory);
         this.verdicts = new Verdicts(directory);
         this.topic =
-                new Topic(membership.address(), directory.file(), log.options().timeout());
+                new TopicClient(membership.address(), directory.file(), log.options().timeout());
         try {
             this.applier = new Applier(membership, log, projector, verdicts);
         } catch (RuntimeException e) {
@@ -63,14 +63,14 @@ final class Link implements AutoCloseable {
         return applier.appliedBytes();
     }
 
-    Progress progress() {
+    ApplierProgress progress() {
         return progress;
     }
 
     /** Waits until the local log has every write that was acknowledged anywhere. */
     void catchUp() {
         progress.requireLive();
-        Optional<Progress.Reached> before = progress.reached();
+        Optional<ApplierProgress.Reached> before = progress.reached();
         long end = topic.endIfStill(membership.topicId());
         before.ifPresent(reached -> tailer.doubtUnlessExpected(end, reached));
         // Catching up may take longer than the timeout. It fails only if a whole timeout passes without the log
@@ -92,13 +92,13 @@ final class Link implements AutoCloseable {
      * Sends a write that was decided against the state at {@code seq}, and waits for its verdict. Returns the log's seq
      * after the write, or {@link Verdicts#REJECTED}.
      */
-    long send(Motion motion, long seq, long deadlineNanos) {
-        byte[] message = motion.encode();
+    long send(WriteMessage write, long seq, long deadlineNanos) {
+        byte[] message = write.encode();
         if (message.length > membership.mostMessageBytes()) {
             throw tooLarge();
         }
         progress.requireLive();
-        Progress.Reached known = progress.await(reached -> reached.seq() >= seq, deadlineNanos);
+        ApplierProgress.Reached known = progress.await(reached -> reached.seq() >= seq, deadlineNanos);
         if (known == null) {
             throw stalled();
         }
@@ -111,7 +111,7 @@ final class Link implements AutoCloseable {
                     == null) {
                 throw new TimeoutException("its verdict did not come back");
             }
-            Verdicts.Verdict verdict = verdicts.get(offset);
+            Verdicts.MessageVerdict verdict = verdicts.get(offset);
             if (verdict == null) {
                 throw new TimeoutException("its verdict is no longer known");
             }
@@ -128,7 +128,7 @@ final class Link implements AutoCloseable {
      * Returns false if the verdict is about a different message. That happens when the topic has lost messages and uses
      * their offsets again.
      */
-    private static boolean isOf(Verdicts.@Nullable Verdict verdict, byte[] message) {
+    private static boolean isOf(Verdicts.@Nullable MessageVerdict verdict, byte[] message) {
         return verdict == null || (int) verdict.fingerprint() == Tie.checksum(message);
     }
 
@@ -154,9 +154,9 @@ final class Link implements AutoCloseable {
         if (cause instanceof AuthorizationException refusal) {
             return topic.unreachable(refusal);
         }
-        Severed severed = cause instanceof Severed known ? known : topic.lossIfPlain(membership.topicId());
-        if (severed != null) {
-            return new DamagedException(severed.getMessage() + "; look afterwards whether this write is there");
+        DiscontinuityException loss = cause instanceof DiscontinuityException known ? known : topic.confirmedLoss(membership.topicId());
+        if (loss != null) {
+            return new DamagedException(loss.getMessage() + "; look afterwards whether this write is there");
         }
         return StoreIoException.unconfirmed(
                 "the topic " + topic.name() + " did not confirm a write ("
@@ -184,9 +184,9 @@ final class Link implements AutoCloseable {
                 producer.close(Duration.ofSeconds(1));
             }
             progress.reached()
-                    .ifPresent(reached -> Contact.read(directory)
+                    .ifPresent(reached -> LastContact.read(directory)
                             .filter(last -> last.reached() < reached.offset())
-                            .ifPresent(last -> new Contact(
+                            .ifPresent(last -> new LastContact(
                                             reached.offset(), Math.max(last.end(), reached.offset()), last.timeMillis())
                                     .write(directory)));
         } finally {

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * Says that a host's copy and its topic no longer share one history, or that the topic is closed. Users get it as a
  * {@link DamagedException}.
  */
-final class Severed extends RuntimeException {
+final class DiscontinuityException extends RuntimeException {
     /** What happened. Each case needs a different remedy. */
-    enum Kind {
+    enum Reason {
         /** The topic is the store's, but lacks messages that this host has applied. */
         LOST_TAIL,
         /** The topic was deleted, was created again under the same name, or has lost its first messages. */
@@ -21,7 +21,7 @@ final class Severed extends RuntimeException {
         MOVED
     }
 
-    final Kind kind;
+    final Reason reason;
 
     /** The message without its advice. */
     final String what;
@@ -29,42 +29,42 @@ final class Severed extends RuntimeException {
     /** Where the store has gone, if it has moved. */
     final transient Cluster.@Nullable Address destination;
 
-    private Severed(Kind kind, String what, String wayBack) {
-        this(kind, what, wayBack, null);
+    private DiscontinuityException(Reason reason, String what, String wayBack) {
+        this(reason, what, wayBack, null);
     }
 
-    private Severed(Kind kind, String what, String wayBack, Cluster.@Nullable Address destination) {
+    private DiscontinuityException(Reason reason, String what, String wayBack, Cluster.@Nullable Address destination) {
         super(what + "; " + wayBack);
-        this.kind = kind;
+        this.reason = reason;
         this.what = what;
         this.destination = destination;
     }
 
-    static Severed lostTail(String topic, Path file, long firstSeq, long lastSeq) {
-        return new Severed(
-                Kind.LOST_TAIL,
+    static DiscontinuityException lostTail(String topic, Path file, long firstSeq, long lastSeq) {
+        return new DiscontinuityException(
+                Reason.LOST_TAIL,
                 "the topic " + topic + " has lost messages, and only this host has " + seqs(firstSeq, lastSeq),
                 "`foldlog repair " + ShellWords.quote(file.toString()) + "` joins it again and brings that back");
     }
 
-    static Severed sentAgain(String topic, Path file) {
-        return new Severed(
-                Kind.LOST_TAIL,
+    static DiscontinuityException sentAgain(String topic, Path file) {
+        return new DiscontinuityException(
+                Reason.LOST_TAIL,
                 "the topic " + topic + " has lost messages, and has been sent them again",
                 "`foldlog repair " + ShellWords.quote(file.toString()) + "` joins it again");
     }
 
-    static Severed lostTopic(String topic, Path file, String how) {
-        return new Severed(
-                Kind.LOST_TOPIC,
+    static DiscontinuityException lostTopic(String topic, Path file, String how) {
+        return new DiscontinuityException(
+                Reason.LOST_TOPIC,
                 "the topic " + topic + " has lost messages: " + how,
                 "this host's copy is whole, and `" + init(file, "HOST:PORT", "NEW")
                         + "`, run with one new topic on each host in turn, brings back all that they have");
     }
 
-    static Severed moved(String topic, Path file, Cluster.Address to) {
-        return new Severed(
-                Kind.MOVED,
+    static DiscontinuityException moved(String topic, Path file, Cluster.Address to) {
+        return new DiscontinuityException(
+                Reason.MOVED,
                 "the store has moved from the topic " + topic,
                 "`" + init(file, ShellWords.quote(to.bootstrap()), ShellWords.quote(to.topic())) + "` follows it",
                 to);

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * them.
  *
  * <pre>
- * motion = 'M' time:i64 layout-seq:i64 exact-seq:i64 count:varint read* (changes-layout:u8 sized(body))*
+ * write  = 'M' time:i64 layout-seq:i64 exact-seq:i64 count:varint read* (changes-layout:u8 sized(body))*
  * read   = collection:string (0 | 1 key:string) version:i64
  * </pre>
  *
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param reads the version that was read of each record; for a read without a key, the seq of the collection's last
  *     change
  */
-record Motion(
+record WriteMessage(
         long timeMillis, long layoutSeq, long exactSeq, Map<Read, Long> reads, List<EncodedTransaction> transactions) {
     static final byte KIND = 'M';
 
@@ -75,23 +75,23 @@ record Motion(
     }
 
     /** Returns null for a message of another kind, or a malformed one. Every host skips such a message. */
-    static @Nullable Motion decode(byte @Nullable [] message, Chain chain) {
+    static @Nullable WriteMessage decode(byte @Nullable [] message, Chain chain) {
         try {
             ByteSource in = new ByteSource(requireNonNullElse(message, new byte[0]));
             if (in.readByte() != KIND) {
                 return null;
             }
-            Motion motion = new Motion(in.readLong(), in.readLong(), in.readLong(), new HashMap<>(), new ArrayList<>());
+            WriteMessage write = new WriteMessage(in.readLong(), in.readLong(), in.readLong(), new HashMap<>(), new ArrayList<>());
             for (int left = in.readVarint(); left > 0; left--) {
-                motion.reads.put(new Read(in.readString(), in.readByte() == 0 ? null : in.readString()), in.readLong());
+                write.reads.put(new Read(in.readString(), in.readByte() == 0 ? null : in.readString()), in.readLong());
             }
             while (in.hasMore()) {
                 boolean changesLayout = in.readByte() != 0;
                 byte[] body = in.readBytes(in.readVarint());
-                motion.transactions.add(
+                write.transactions.add(
                         new EncodedTransaction(body, chain.summarize(body, 0, body.length), changesLayout));
             }
-            return motion;
+            return write;
         } catch (IndexOutOfBoundsException e) {
             return null;
         }

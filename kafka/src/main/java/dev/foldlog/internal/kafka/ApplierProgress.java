@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** How far an {@link Applier} has come, for the threads that wait on it. Thread-safe. */
-final class Progress {
+final class ApplierProgress {
     /**
      * A point up to which the copy is known to agree with the topic, and is on disk.
      *

@@ -11,11 +11,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Notes what is read of a view, so that other hosts can tell whether it has changed. */
-final class NotingView implements View {
-    final Map<Motion.Read, Long> reads = new HashMap<>();
+final class ReadTrackingView implements View {
+    final Map<WriteMessage.Read, Long> reads = new HashMap<>();
     private final View view;
 
-    NotingView(View view) {
+    ReadTrackingView(View view) {
         this.view = view;
     }
 
@@ -28,7 +28,7 @@ final class NotingView implements View {
     public @Nullable Entry get(String collection, String key) {
         Entry entry = view.get(collection, key);
         if (!collection.equals(Event.LAYOUT)) {
-            reads.put(new Motion.Read(collection, key), entry == null ? 0 : entry.version());
+            reads.put(new WriteMessage.Read(collection, key), entry == null ? 0 : entry.version());
         }
         return entry;
     }
@@ -42,7 +42,7 @@ final class NotingView implements View {
             protected @Nullable Entry advance() {
                 Entry entry = entries.hasNext() ? entries.next() : null;
                 reads.put(
-                        new Motion.Read(collection, entry == null ? null : entry.key()),
+                        new WriteMessage.Read(collection, entry == null ? null : entry.key()),
                         entry == null ? view.changedAt(collection) : entry.version());
                 return entry;
             }
@@ -51,7 +51,7 @@ final class NotingView implements View {
 
     @Override
     public long changedAt(String collection) {
-        reads.put(new Motion.Read(collection, null), view.changedAt(collection));
+        reads.put(new WriteMessage.Read(collection, null), view.changedAt(collection));
         return view.changedAt(collection);
     }
 
