@@ -1,5 +1,7 @@
 package dev.foldlog;
 
+import dev.foldlog.internal.log.LogReader;
+
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,7 +33,7 @@ class LockBreakingTest {
     public static void main(String[] arguments) throws IOException {
         StoreDirectory store = Stores.directory(Path.of(arguments[0]));
         LogOptions options = LogOptions.defaults(warning -> {});
-        try (LogWriter log = new LogWriter(store, options, () -> 0)) {
+        try (LogWriter log = new LogReader(store, options, () -> 0).openWriter()) {
             while (true) {
                 ChildJvm.awaitStart();
                 log.append(frame -> holdAlone(store.parent().resolve("appending")));

@@ -1,5 +1,7 @@
 package dev.foldlog;
 
+import dev.foldlog.internal.log.LogReader;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.log.LogWriter;
@@ -20,7 +22,7 @@ final class LockHolder {
 
     public static void main(String[] arguments) {
         LogOptions options = LogOptions.defaults(System.err::println);
-        try (LogWriter log = new LogWriter(Stores.directory(Path.of(arguments[0])), options, () -> 0)) {
+        try (LogWriter log = new LogReader(Stores.directory(Path.of(arguments[0])), options, () -> 0).openWriter()) {
             log.awaitDurable(log.append(frame -> {
                 try {
                     ChildJvm.awaitStart();

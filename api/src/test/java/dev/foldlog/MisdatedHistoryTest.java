@@ -2,7 +2,7 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.log.Archives;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.projector.history.History;
 import java.io.IOException;
@@ -84,7 +84,7 @@ class MisdatedHistoryTest {
             assertThat(history.lastSeqUntil(day(-72))).isEqualTo(seqs.get(-75));
             assertThat(history.firstSeqSince(day(-85))).isEqualTo(seqs.get(-80));
             assertThat(history.firstSeqSince(day(-65))).isEqualTo(seqs.get(365));
-            new Archives(log()).archiveAll(() -> 0);
+            new Archives(log()).archiveAll();
             Stores.verify(file());
         }
     }
@@ -110,7 +110,7 @@ class MisdatedHistoryTest {
             foundByDay.forEach((at, found) -> assertThat(history.seqAt(day(at).toEpochMilli()))
                     .as("day %d", at)
                     .isEqualTo(seqs.get(found)));
-            new Archives(log()).archiveAll(() -> 0);
+            new Archives(log()).archiveAll();
         }
     }
 

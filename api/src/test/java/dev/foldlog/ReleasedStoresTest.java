@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.log.Upgrade;
+import dev.foldlog.internal.log.maintenance.Upgrade;
 import dev.foldlog.internal.log.options.LogOptions;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.log.Archives;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.Pieces;

@@ -11,8 +11,7 @@ import dev.foldlog.internal.compactor.backup.Backup;
 import dev.foldlog.internal.compactor.publish.Witnesses;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.log.LogWriter;
-import dev.foldlog.internal.log.Upgrade;
+import dev.foldlog.internal.log.maintenance.Upgrade;
 import dev.foldlog.internal.log.Watch;
 import dev.foldlog.internal.log.disk.ScratchDirectory;
 import dev.foldlog.internal.log.disk.StoreDirectory;
@@ -57,7 +56,7 @@ public final class StoreReader implements AutoCloseable {
     public StoreReader(StoreDirectory directory, Settings settings) {
         this.directory = directory;
         this.settings = settings;
-        this.log = new LogReader(directory, settings.log(), () -> Witnesses.highestSeq(directory));
+        this.log = Witnesses.openLog(directory, settings.log());
         this.projector = new Projector(log);
         this.edits = new VisibleEdits(log, projector);
     }
@@ -103,11 +102,7 @@ public final class StoreReader implements AutoCloseable {
     }
 
     Appender newAppender(CommitGate gate) {
-        Appender local = new StateWriter(
-                new LogWriter(directory, settings.log(), () -> Witnesses.highestSeq(directory)),
-                settings.log(),
-                projector,
-                onCluster ? CommitGate.OPEN : gate);
+        Appender local = new StateWriter(log, projector, onCluster ? CommitGate.OPEN : gate);
         try {
             return onCluster ? Cluster.load().open(log, projector, local, gate) : local;
         } catch (RuntimeException e) {

@@ -6,7 +6,7 @@ import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.format.json.JsonText;
-import dev.foldlog.internal.log.LogCopy;
+import dev.foldlog.internal.log.maintenance.LogCopy;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.Access;
 import dev.foldlog.internal.log.disk.Disk;

@@ -5,7 +5,7 @@ import dev.foldlog.internal.compactor.audit.ChainCheck;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.compactor.intake.Forgotten;
-import dev.foldlog.internal.log.LogCopy;
+import dev.foldlog.internal.log.maintenance.LogCopy;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.Access;
 import dev.foldlog.internal.log.disk.AccessTemplate;

@@ -1,6 +1,6 @@
 package dev.foldlog.internal.compactor.compact;
 
-import dev.foldlog.internal.log.Scrubber;
+import dev.foldlog.internal.log.maintenance.Scrubber;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.StoreIoException;

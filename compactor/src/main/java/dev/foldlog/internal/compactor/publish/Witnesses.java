@@ -1,5 +1,8 @@
 package dev.foldlog.internal.compactor.publish;
 
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.LogReader;
+
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.projector.checkpoint.Checkpoints;
@@ -9,8 +12,13 @@ import java.io.IOException;
 public final class Witnesses {
     private Witnesses() {}
 
+    /** Returns a handle on a store's log, which takes a log that ends before these files do for damaged. */
+    public static LogReader openLog(StoreDirectory directory, LogOptions options) {
+        return new LogReader(directory, options, () -> highestSeq(directory));
+    }
+
     /** Returns the highest seq that was on disk when a publish note or a checkpoint was made. */
-    public static long highestSeq(StoreDirectory directory) {
+    private static long highestSeq(StoreDirectory directory) {
         try {
             return Math.max(PublishNotes.read(directory).highestSeq(), Checkpoints.highestSeq(directory));
         } catch (IOException e) {

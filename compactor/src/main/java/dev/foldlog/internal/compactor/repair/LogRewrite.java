@@ -7,7 +7,7 @@ import java.util.Set;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.log.transaction.Event;
 import java.util.List;
-import dev.foldlog.internal.log.Salvage;
+import dev.foldlog.internal.log.maintenance.Salvage;
 import dev.foldlog.internal.projector.state.StateDifference;
 import dev.foldlog.internal.writer.queue.QueueRepair;
 import java.time.Clock;

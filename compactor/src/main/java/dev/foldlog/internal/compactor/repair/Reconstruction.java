@@ -12,7 +12,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.format.json.SourceText;
 import dev.foldlog.internal.format.style.Format;
 import dev.foldlog.internal.format.style.Spelling;
-import dev.foldlog.internal.log.Salvage;
+import dev.foldlog.internal.log.maintenance.Salvage;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.Frame;

@@ -6,9 +6,9 @@ import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.compactor.intake.Forgotten;
 import dev.foldlog.internal.compactor.publish.Witnesses;
-import dev.foldlog.internal.log.Salvage;
-import dev.foldlog.internal.log.TailReplacement;
-import dev.foldlog.internal.log.Upgrade;
+import dev.foldlog.internal.log.maintenance.Salvage;
+import dev.foldlog.internal.log.maintenance.TailReplacement;
+import dev.foldlog.internal.log.maintenance.Upgrade;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.FrameFiller;
@@ -53,7 +53,7 @@ public final class Repair {
         this.directory = directory;
         this.options = options;
         this.formatDamaged = !directory.hasFormat();
-        this.witnessedSeq = Witnesses.highestSeq(directory);
+        this.witnessedSeq = Witnesses.openLog(directory, options).witnessedSeq();
         for (Path file : Checkpoints.chain(directory, Long.MAX_VALUE, Set.of())) {
             try {
                 Checkpoint checkpoint = Checkpoints.open(directory, file);

@@ -1,8 +1,7 @@
 package dev.foldlog.internal.compactor.retain;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.compactor.publish.Witnesses;
-import dev.foldlog.internal.log.Archives;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.lock.Guard;
@@ -67,7 +66,7 @@ public final class Archiver {
     /** Seals the log and archives all of it. */
     public void archiveAll() {
         try (Holds holds = Holds.await(log.directory(), log.options().timeout(), Guard.Part.ARCHIVE)) {
-            archives.archiveAll(() -> Witnesses.highestSeq(log.directory()));
+            archives.archiveAll();
         } catch (IOException e) {
             throw new StoreIoException("archive " + log.directory().log(), e);
         }
@@ -89,7 +88,7 @@ public final class Archiver {
             try (Guard guard = Guard.open(log.directory());
                     Guard.Hold hold = guard.tryLock(Guard.Part.ARCHIVE)) {
                 return hold != null
-                        && archives.archiveOldest(() -> Witnesses.highestSeq(log.directory())) < Long.MAX_VALUE;
+                        && archives.archiveOldest() < Long.MAX_VALUE;
             }
         } catch (IOException e) {
             throw new StoreIoException("archive " + log.directory().log(), e);

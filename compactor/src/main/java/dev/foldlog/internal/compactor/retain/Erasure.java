@@ -6,10 +6,9 @@ import dev.foldlog.internal.compactor.redact.RecordName;
 import dev.foldlog.internal.compactor.redact.Redaction;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.bytes.Digests;
-import dev.foldlog.internal.compactor.publish.Witnesses;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.log.Archives;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.ArchiveReader;
 import dev.foldlog.internal.log.archive.Pieces;
@@ -98,7 +97,7 @@ public final class Erasure {
     /** Erases up to {@code lastSeq}. Whatever is written under the key after that is new data, and stays. */
     Removed run(Appender writer, long lastSeq, Origin origin) throws IOException {
         Archives archives = new Archives(log);
-        archives.archiveAll(() -> Witnesses.highestSeq(directory));
+        archives.archiveAll();
         long baseSeq = log.baseSeq();
         PastEvents past = new PastEvents(log, baseSeq, lastSeq);
         Layout layout = document.view().layout();

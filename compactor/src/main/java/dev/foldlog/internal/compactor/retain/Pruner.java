@@ -1,7 +1,6 @@
 package dev.foldlog.internal.compactor.retain;
 
-import dev.foldlog.internal.compactor.publish.Witnesses;
-import dev.foldlog.internal.log.Archives;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.ArchiveWriter;
 import dev.foldlog.internal.log.archive.Base;
@@ -45,7 +44,7 @@ final class Pruner {
         StoreDirectory directory = log.directory();
         Disk disk = log.options().disk();
         Archives archives = new Archives(log);
-        archives.archiveAll(() -> Witnesses.highestSeq(directory));
+        archives.archiveAll();
         if (baseSeq > log.baseSeq()) {
             try (ArchiveWriter out = new ArchiveWriter(directory, disk);
                     Replay replay = Replay.fromLogAlone(log)) {

@@ -8,7 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.log.TailReplacement;
+import dev.foldlog.internal.log.maintenance.TailReplacement;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Guard;
