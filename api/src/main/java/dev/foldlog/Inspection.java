@@ -67,7 +67,7 @@ final class Inspection {
                     view.size(Hidden.CONFLICTS.collection()),
                     Holder.statusOf(directory.appendLock()),
                     Holder.statusOf(directory.jobLock()),
-                    reader.topic());
+                    reader.topic().map(host -> new Status.Topic(host.topic(), host.bootstrap(), host.lag(), host.lastContact(), host.problem())));
         } catch (IOException e) {
             throw new StoreIoException("read " + directory.path(), e);
         }

@@ -146,7 +146,7 @@ class EraseAndPruneTest {
             Maintenance.restore(directory.resolve("backup"), directory.resolve("restored.json"));
             assertThat(directory.resolve("restored.json")).hasSameBinaryContentAs(file);
             assertThatThrownBy(() -> Maintenance.restore(directory.resolve("backup"), file))
-                    .hasMessageContaining("--force");
+                    .hasMessageContaining("`force`");
             verifyIndependently(store.anchor(), late);
         }
     }

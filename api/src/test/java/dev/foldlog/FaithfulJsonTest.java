@@ -62,7 +62,7 @@ class FaithfulJsonTest {
     void commentsAreRefusedUnlessTheyMayBeDropped() throws IOException {
         Path source = Corpus.files("json-files", "*.jsonc.json").get(0);
         Path file = Corpus.copy(source, directory);
-        assertThatThrownBy(() -> Store.open(file)).hasMessageContainingAll("a comment at line", "--drop-comments");
+        assertThatThrownBy(() -> Store.open(file)).hasMessageContainingAll("a comment at line", "dropComments()");
         Store.open(file, StoreOptions.defaults().dropComments()).close();
         ObjectMapper lenient = JsonMapper.builder()
                 .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
@@ -102,7 +102,7 @@ class FaithfulJsonTest {
     void aRepeatedKeyIsRefusedUntilOneIsChosen(boolean keepFirst, int value) throws IOException {
         Path file = Files.write(directory.resolve("db.json"), Stores.json("{\n'a':1,\n'a':2\n}"));
         assertThatThrownBy(() -> Store.open(file))
-                .hasMessageContainingAll("line 2 and line 3", "--duplicates first|last");
+                .hasMessageContainingAll("line 2 and line 3", "StoreOptions.duplicates");
         Store.open(file, StoreOptions.defaults().duplicates(keepFirst)).close();
         assertThat(Files.readString(file)).isEqualTo("{\n\"a\":" + value + "\n}");
     }

@@ -93,7 +93,7 @@ class LockTextTest {
     @Test
     void aLockThatCannotBeOpenedIsRemovedOnlyByForce() throws IOException {
         Files.createSymbolicLink(lock, Path.of("someone@far.7"));
-        assertThatThrownBy(() -> Maintenance.unlock(file)).hasMessageContainingAll("cannot read", "--force");
+        assertThatThrownBy(() -> Maintenance.unlock(file)).hasMessageContainingAll("cannot read", "`force`");
         assertThat(Maintenance.unlock(file, true)).hasSize(1);
     }
 

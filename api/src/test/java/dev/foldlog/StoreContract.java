@@ -152,7 +152,7 @@ abstract class StoreContract {
             Records<JsonNode> top = store.collection("", JsonNode.class);
             store.collection("posts", JsonNode.class).put("2", Stores.tree("{'t':'b'}"));
             assertThat(top.get("posts")).hasValue(Stores.tree("[{'id':1,'t':'a'},{'id':2,'t':'b'}]"));
-            assertThatThrownBy(() -> top.delete("posts")).hasMessageContaining("--force");
+            assertThatThrownBy(() -> top.delete("posts")).hasMessageContaining("WriteOptions.force()");
             top.with(WriteOptions.none().force()).put("posts", Stores.tree("[{'id':2,'t':'c'}]"));
             assertThat(store.collection("posts", JsonNode.class).list())
                     .extracting(Versioned::key)

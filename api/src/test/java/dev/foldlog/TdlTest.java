@@ -189,7 +189,7 @@ class TdlTest {
                 "A {*}x@{*}",
                 "A x {open@never closed",
                 "A {B x \"$y\"}@line 2, column 9",
-                "# note|A@--drop-comments",
+                "# note|A@dropComments()",
                 "A {|# note|}@comment at line 3",
                 "INSTALLER -name a|INSTALLER -name {a}@line 2 and line 3"
             })

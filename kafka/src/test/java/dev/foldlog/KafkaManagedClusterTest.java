@@ -123,7 +123,7 @@ class KafkaManagedClusterTest {
         old.rig.whileStopped(old.topic, () -> {
             assertThatThrownBy(() -> Store.open(mover, briefly))
                     .isInstanceOf(InvalidInputException.class)
-                    .hasMessageContaining("--force");
+                    .hasMessageContaining("Maintenance.moveToTopic");
             Maintenance.moveToTopic(mover, briefly);
             put(mover, "moved");
         });

@@ -35,7 +35,7 @@ class KafkaMoveTest {
         String next = KafkaRig.newName();
         assertThatThrownBy(() -> hosts.init(first, next))
                 .isInstanceOf(InvalidInputException.class)
-                .hasMessageContaining("--force");
+                .hasMessageContaining("Maintenance.moveToTopic");
 
         try (Store open = Store.open(second, PATIENT)) {
             numbers(open).put("unseen by the mover", 1);

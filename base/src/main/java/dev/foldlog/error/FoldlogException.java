@@ -1,5 +1,7 @@
 package dev.foldlog.error;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,11 @@ public abstract sealed class FoldlogException extends RuntimeException
     /** Returns the code with which the command line exits on this error. */
     public int exitCode() {
         return exitCode;
+    }
+
+    /** Returns the message as the command line words it, with flags in place of methods. */
+    public String commandLineMessage() {
+        return Advice.forCommandLine(getMessage());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.foldlog.error;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -9,6 +11,14 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ErrorsTest {
+    @Test
+    void adviceNamesMethodsInJavaAndFlagsOnTheCommandLine() {
+        for (Advice advice : Advice.values()) {
+            FoldlogException error = new InvalidInputException("it failed; " + advice);
+            assertThat(error.getMessage()).doesNotContain("--", "foldlog");
+            assertThat(error.commandLineMessage()).containsPattern("^it failed; .*(--|-c|`foldlog )").doesNotContain("Store", "Maintenance");
+        }
+    }
     @Test
     void eachErrorKeepsItsMessageAndHasTheCodesThatTheDocsList() {
         assertThat(List.<FoldlogException>of(

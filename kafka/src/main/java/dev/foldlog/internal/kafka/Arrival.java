@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.internal.compactor.publish.Witnesses;
 
 import dev.foldlog.error.ConflictException;
@@ -74,7 +76,7 @@ final class Arrival {
         } else if (present != null && !present.topicId().isEmpty() && seeds && !force) {
             throw new InvalidInputException(directory.file() + " was joining the topic "
                     + present.address().topic()
-                    + "; name that one again, or pass --force to start another from this copy");
+                    + "; name that one again, or " + Advice.FORCE_MOVE + " to start another from this copy");
         } else if (seeds && !directory.exists() && Files.exists(directory.file())) {
             Adoption.preview(directory.file(), settings.adopt());
         }

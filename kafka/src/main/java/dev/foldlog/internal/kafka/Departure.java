@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -49,16 +51,16 @@ final class Departure {
         switch (condition) {
             case OPEN ->
                 throw new InvalidInputException(
-                        from + ", which other hosts may be using; pass --force to close it and move the store to "
+                        from + ", which other hosts may be using; " + Advice.FORCE_MOVE + " to close it and move the store to "
                                 + to.topic());
             case UNREACHABLE ->
                 throw new InvalidInputException(from + ", which cannot be reached (" + trouble
-                        + "); if it is gone for good, pass --force, and move every host");
+                        + "); if it is gone for good, " + Advice.FORCE_MOVE + ", and move every host");
             case DIVERGED -> throw repairFirst();
             case CLOSED -> {
                 if (seeds && !requireNonNull(destination).topic().equals(to.topic())) {
                     throw new InvalidInputException(
-                            trouble + "; only if that move was cut short, pass --force to start " + to.topic()
+                            trouble + "; only if that move was cut short, " + Advice.FORCE_MOVE + " to start " + to.topic()
                                     + " from this copy");
                 }
             }
@@ -74,7 +76,7 @@ final class Departure {
         if (condition == TopicCondition.UNREACHABLE) {
             throw new InvalidInputException(directory.file() + " cannot catch up with the topic "
                     + membership.address().topic() + " (" + trouble
-                    + "); pass --force to leave with this copy as it is");
+                    + "); " + Advice.FORCE + " to leave with this copy as it is");
         }
     }
 
@@ -97,7 +99,7 @@ final class Departure {
 
     private InvalidInputException repairFirst() {
         return new InvalidInputException(
-                trouble + "; do that first, or pass --force to go on without what the other hosts have written since");
+                trouble + "; do that first, or " + Advice.FORCE + " to go on without what the other hosts have written since");
     }
 
     private TopicCondition catchUp() {

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.Status;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
@@ -54,7 +53,7 @@ public final class KafkaCluster implements Cluster {
         } catch (DamagedException e) {
             if (!force) {
                 throw new DamagedException(
-                        e.getMessage() + "; if the topic is lost too, leave it with --force, and then repair");
+                        e.getMessage() + "; if the topic is lost too, run `foldlog init --leave-kafka --force`, and then repair");
             }
         }
         try {
@@ -121,7 +120,7 @@ public final class KafkaCluster implements Cluster {
     }
 
     @Override
-    public Optional<Status.Topic> status(LogReader log) {
+    public Optional<Cluster.HostStatus> status(LogReader log) {
         return Optional.ofNullable(Membership.read(log.directory()))
                 .map(membership -> TopicStatus.ask(log, membership));
     }

@@ -2,7 +2,6 @@ package dev.foldlog.internal.kafka;
 
 import dev.foldlog.error.StoreIoException;
 
-import dev.foldlog.Status;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.LogReader;
@@ -118,7 +117,7 @@ final class Proposer implements Cluster.Host {
     }
 
     @Override
-    public Status.Topic status() {
+    public Cluster.HostStatus status() {
         return TopicStatus.asHeard(log, link.membership, link.progress());
     }
 

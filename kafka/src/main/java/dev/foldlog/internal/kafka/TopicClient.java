@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.StoreIoException;
@@ -202,7 +204,7 @@ final class TopicClient implements AutoCloseable {
 
     StoreIoException unreachable(KafkaException why) {
         return new StoreIoException("cannot reach the topic " + name() + " at " + address.bootstrap() + " ("
-                + why.getMessage() + "); nothing was written, and for a read --local gives this host's copy");
+                + why.getMessage() + "); nothing was written, and for a read " + Advice.LOCAL_READS + " gives this host's copy");
     }
 
     <T> T explaining(Supplier<T> work) {

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.Status;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.log.LogReader;
@@ -35,7 +34,7 @@ final class TopicStatus {
     private TopicStatus() {}
 
     /** Returns the status from what a running host last heard, and asks the brokers only if that is missing or old. */
-    static Status.Topic asHeard(LogReader log, Membership membership, ApplierProgress progress) {
+    static Cluster.HostStatus asHeard(LogReader log, Membership membership, ApplierProgress progress) {
         long reached = progress.reached().map(ApplierProgress.Reached::offset).orElse(0L);
         Optional<LastContact> contact = LastContact.read(log.directory());
         boolean silent = contact.isEmpty()
@@ -48,7 +47,7 @@ final class TopicStatus {
     }
 
     /** Asks the brokers, briefly. */
-    static Status.Topic ask(LogReader log, Membership membership) {
+    static Cluster.HostStatus ask(LogReader log, Membership membership) {
         Optional<LastContact> last = LastContact.read(log.directory());
         if (membership.isMoving()) {
             return of(log, membership, last, 0, Optional.of("the move onto it has not finished"));
@@ -88,10 +87,10 @@ final class TopicStatus {
         return end;
     }
 
-    private static Status.Topic of(
+    private static Cluster.HostStatus of(
             LogReader log, Membership membership, Optional<LastContact> contact, long reached, Optional<String> problem) {
         long applied = Math.max(reached, membership.nextOffset(tip(log)));
-        return new Status.Topic(
+        return new Cluster.HostStatus(
                 membership.address().topic(),
                 membership.address().bootstrap(),
                 contact.map(heard -> Math.max(0, heard.end() - Math.max(applied, heard.reached())))

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.log;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.StoreIoException;
@@ -42,7 +44,7 @@ public final class LogCreation {
         ChronicleRuntime.load();
         if (Files.exists(directory.restoreMark()) && !directory.exists()) {
             throw new StoreIoException("a restore of " + directory.file() + " has not finished; if it was stopped, run"
-                    + " it again with --force, or delete " + directory.restoreMark() + " to start a new store");
+                    + " it again and " + Advice.FORCE + ", or delete " + directory.restoreMark() + " to start a new store");
         }
         try {
             Access.of(directory.file()).createDirectory(directory.path());

@@ -107,7 +107,7 @@ public final class Main {
                 return CLOSED_PIPE;
             }
             FoldlogException problem = explain(requireNonNull(cause));
-            terminal.say(problem.getMessage());
+            terminal.say(problem.commandLineMessage());
             if (command.debug()) {
                 e.printStackTrace(terminal.errors());
             }

@@ -73,7 +73,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyThreadsStartsThreads() {
+    void onlyThreadsMakesThreads() {
         ArchRuleDefinition.noClasses().that().doNotHaveSimpleName("Threads")
                 .should().callConstructorWhere(JavaCall.Predicates.target(HasOwner.Predicates.With.owner(JavaClass.Predicates.equivalentTo(Thread.class))))
                 .check(CLASSES);

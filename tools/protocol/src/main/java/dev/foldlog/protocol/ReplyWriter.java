@@ -47,7 +47,7 @@ public final class ReplyWriter implements Flushable {
         } catch (FoldlogException e) {
             failure = e;
             JsonText.quote(
-                            e.getMessage(),
+                            e.commandLineMessage(),
                             out.putAscii("{\"ok\":false,\"error\":\"")
                                     .putAscii(e.code())
                                     .putAscii("\",\"message\":"))

@@ -19,7 +19,7 @@ final class Refusal extends RuntimeException {
     static Refusal of(FoldlogException problem) {
         // Only If-Match and If-None-Match make a request depend on a record's version.
         if (problem instanceof ConflictException conflict && conflict.actualVersion().isPresent()) {
-            return new Refusal(412, problem.code(), problem.getMessage());
+            return new Refusal(412, problem.code(), problem.commandLineMessage());
         }
         int status = switch (problem.code()) {
             case "invalid" -> 400;
@@ -28,7 +28,7 @@ final class Refusal extends RuntimeException {
             case "locked" -> 503;
             default -> 500;
         };
-        return new Refusal(status, problem.code(), problem.getMessage());
+        return new Refusal(status, problem.code(), problem.commandLineMessage());
     }
 
     static Refusal of(HttpResponseException problem) {

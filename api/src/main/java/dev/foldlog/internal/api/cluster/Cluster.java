@@ -1,6 +1,7 @@
 package dev.foldlog.internal.api.cluster;
 
-import dev.foldlog.Status;
+import java.time.Instant;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.log.LogReader;
@@ -23,6 +24,9 @@ public interface Cluster {
      */
     record Address(String bootstrap, String topic, @Nullable Path config) {}
 
+    /** What the public {@code Status.Topic} tells, which describes the components. */
+    record HostStatus(String topic, String bootstrap, long lag, Optional<Instant> lastContact, Optional<String> problem) {}
+
     static Cluster load() {
         return ServiceLoader.load(Cluster.class, Cluster.class.getClassLoader())
                 .findFirst()
@@ -35,7 +39,7 @@ public interface Cluster {
         /** Throws if the topic will never give this host anything again. */
         void requireLive();
 
-        Status.Topic status();
+        HostStatus status();
     }
 
     /**
@@ -55,7 +59,7 @@ public interface Cluster {
     List<String> rejoin(StoreDirectory directory, Settings settings);
 
     /** Asks the brokers briefly, for a handle that has no {@link Host}. */
-    Optional<Status.Topic> status(LogReader log);
+    Optional<HostStatus> status(LogReader log);
 
     /** Starts applying the topic to the local log. {@code local} syncs that log, and is closed with the result. */
     Host open(LogReader log, Projector projector, Appender local, CommitGate gate);

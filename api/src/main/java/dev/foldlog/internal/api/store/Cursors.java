@@ -1,5 +1,7 @@
 package dev.foldlog.internal.api.store;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.InvalidInputException;
@@ -108,7 +110,7 @@ public final class Cursors {
             long reached = reached(reader, cursor, baseSeq);
             if (reached < baseSeq && !force) {
                 throw new ConflictException("the cursor " + JsonText.quoted(cursor.key()) + " has only reached seq "
-                        + reached + ", and would miss what is pruned; let it catch up, or pass --force");
+                        + reached + ", and would miss what is pruned; let it catch up, or " + Advice.FORCE);
             }
             if (reached == baseSeq && seqOf(cursor) < baseSeq) {
                 moves.add(unlessMoved(cursor, new Move(cursor.key(), baseSeq)));

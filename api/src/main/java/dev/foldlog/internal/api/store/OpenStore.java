@@ -1,5 +1,7 @@
 package dev.foldlog.internal.api.store;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
@@ -90,7 +92,7 @@ public final class OpenStore implements AutoCloseable {
                 named == null ? null : reader.current().layout().envelope().format();
         if (named != actual) {
             throw new InvalidInputException(reader.directory().file() + " is a store in " + actual + ", not " + named
-                    + "; `foldlog export --format` converts it");
+                    + "; " + Advice.CONVERT + " converts it");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.api.store;
 
-import dev.foldlog.Status;
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
@@ -163,7 +164,7 @@ public final class StoreReader implements AutoCloseable {
         return projector.at(log().visibleSeq());
     }
 
-    public Optional<Status.Topic> topic() {
+    public Optional<Cluster.HostStatus> topic() {
         Cluster.Host host = upstream;
         return host != null
                 ? Optional.of(host.status())
@@ -200,7 +201,7 @@ public final class StoreReader implements AutoCloseable {
     public LogReader log() {
         if (!hasLog()) {
             throw new NotFoundException(
-                    directory.file() + " has no log yet; `foldlog init` or the first write starts one");
+                    directory.file() + " has no log yet; " + Advice.START_LOG + " starts one");
         }
         return log;
     }

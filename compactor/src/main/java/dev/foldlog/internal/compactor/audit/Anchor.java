@@ -1,5 +1,7 @@
 package dev.foldlog.internal.compactor.audit;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import java.util.Locale;
@@ -13,7 +15,7 @@ public record Anchor(long seq, String text) {
         String text = given.strip().toLowerCase(Locale.ROOT);
         if (!text.matches("[1-9][0-9]{0,17}:[0-9a-f]{64}")) {
             throw new InvalidInputException(
-                    JsonText.quoted(given) + " is not an anchor; give SEQ:HASH, as `foldlog anchor` printed it");
+                    JsonText.quoted(given) + " is not an anchor; give SEQ:HASH, as " + Advice.ANCHOR);
         }
         return new Anchor(Long.parseLong(text.substring(0, text.indexOf(':'))), text);
     }

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.compactor.backup;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.internal.compactor.audit.Anchor;
 import dev.foldlog.internal.compactor.audit.ChainCheck;
 import dev.foldlog.error.InvalidInputException;
@@ -53,7 +55,7 @@ public final class Restore {
         target.requireUsablePlace();
         if (isOccupied(target) && !force) {
             throw new InvalidInputException((Files.exists(target.file()) ? target.file() : target.path())
-                    + " exists; pass --force to set it aside and restore in its place");
+                    + " exists; " + Advice.FORCE + " to set it aside and restore in its place");
         }
         try (ScratchDirectory scratch = ScratchDirectory.createIn(target.parent())) {
             StoreDirectory draft = new StoreDirectory(scratch.resolve("draft"));

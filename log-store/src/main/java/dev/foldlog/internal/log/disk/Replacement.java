@@ -1,5 +1,7 @@
 package dev.foldlog.internal.log.disk;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -29,7 +31,7 @@ public final class Replacement {
      */
     public static void write(Disk disk, Path out, StoreDirectory source, boolean overwrite, Content content) {
         if (!overwrite && Files.exists(out, LinkOption.NOFOLLOW_LINKS)) {
-            throw new InvalidInputException(out + " exists; pass --force to replace it");
+            throw new InvalidInputException(out + " exists; " + Advice.REPLACE + " to replace it");
         }
         try {
             Path target = Files.exists(out) ? out.toRealPath() : out.toAbsolutePath();

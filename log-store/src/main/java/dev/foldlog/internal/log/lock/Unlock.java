@@ -1,5 +1,7 @@
 package dev.foldlog.internal.log.lock;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.threads.Patience;
@@ -59,7 +61,7 @@ public final class Unlock {
                 throw new LockTimeoutException(lock + " is held by " + holder
                         + (alive
                                 ? ", which is alive; let it finish, or stop it first"
-                                : ", and foldlog cannot tell whether that is alive; if it is gone, add --force"));
+                                : ", and foldlog cannot tell whether that is alive; if it is gone, " + Advice.FORCE));
             }
         }
     }

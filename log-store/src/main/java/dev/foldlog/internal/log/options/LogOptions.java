@@ -36,13 +36,7 @@ public record LogOptions(
         return new LogOptions(true, TIMEOUT, SEGMENT_BYTES, new Disk(), Clock.systemUTC(), warnings, Progress.NONE);
     }
 
-    public LogOptions with(Progress listener) {
-        return new LogOptions(durable, timeout, segmentBytes, disk, clock, warnings, listener);
-    }
-
-    public LogOptions waiting(Duration limit) {
-        return new LogOptions(durable, limit, segmentBytes, disk, clock, warnings, progress);
-    }
+    
 
     /** Returns the options of a writer whose first turn seals the newest segment, unless that is empty. */
     public LogOptions sealing() {

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.projector.adopt;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.SourceText;
@@ -66,6 +68,6 @@ public final class DuplicateFinder {
     private static InvalidInputException refusal(String source, String key, byte[] text, List<Integer> offsets) {
         return new InvalidInputException(source + " has the key " + JsonText.quoted(key) + " twice, on line "
                 + SourceText.line(text, offsets.get(0)) + " and line " + SourceText.line(text, offsets.get(1))
-                + "; remove one, or choose with `foldlog init FILE --duplicates first|last`");
+                + "; remove one, or choose with " + Advice.DUPLICATES);
     }
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.projector.adopt;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -140,7 +142,7 @@ public final class TdlAdoption {
         if (value == null || !value.isString()) {
             throw new InvalidInputException(source + " has " + JsonText.quoted(command.tag()) + " at "
                     + SourceText.place(text, command.start()) + " without " + JsonText.quoted(attribute)
-                    + " to key it by; add it, or name another with `foldlog init FILE --key TAG=ATTRIBUTE`");
+                    + " to key it by; add it, or name another with " + Advice.KEY_ATTRIBUTE);
         }
         return Limits.checkText("a key", TdlRecord.key(attribute, Limits.checkText("a key", value.text())));
     }

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.projector.document;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.render.JsonRenderer;
 import dev.foldlog.internal.projector.adopt.Splitter;
@@ -216,7 +218,7 @@ public class Document {
         Layout layout = view().layout();
         if (layout.isTdl() && collection.segments().size() != 1) {
             throw new InvalidInputException(
-                    "in TDL each tag is a collection, and nothing else is; name one, as in -c INSTALLER");
+                    "in TDL each tag is a collection, and nothing else is; name one, " + Advice.NAME_TAG);
         }
         if (layout.isPlainCollection(collection)) {
             return collection.text();

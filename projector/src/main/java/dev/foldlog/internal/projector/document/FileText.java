@@ -1,5 +1,7 @@
 package dev.foldlog.internal.projector.document;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.internal.projector.adopt.AdoptOptions;
 
 import dev.foldlog.error.InvalidInputException;
@@ -25,8 +27,7 @@ public final class FileText {
         } catch (InvalidInputException e) {
             throw e.getCause() instanceof SourceText.Droppable
                     ? new InvalidInputException(
-                            e.getMessage() + ", which a write would lose; remove it, or run `foldlog init " + file
-                                    + " --drop-comments`, which keeps the original",
+                            e.getMessage() + ", which a write would lose; remove it, or " + Advice.DROP_COMMENTS + ", which keeps the original",
                             e)
                     : e;
         }

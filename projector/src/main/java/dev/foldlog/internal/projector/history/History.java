@@ -27,11 +27,6 @@ public final class History {
         this.log = log;
     }
 
-    /** Returns the first seq that the log holds. */
-    public long firstSeq() {
-        return log.baseSeq() + 1;
-    }
-
     public TransactionReader after(long seq) {
         return new TransactionReader(log.cursorAfter(seq), seq);
     }

@@ -36,7 +36,7 @@ public final class PipeCommand extends WriteCommand {
                 Shutdown onSignal = new Shutdown(store::close)) {
             Optional<FoldlogException> failure =
                     Pipe.serve(new Conversation(store, false, name, () -> false), terminal.in(), terminal.out(), strict);
-            failure.ifPresent(first -> terminal.say("a request failed: " + first.getMessage()));
+            failure.ifPresent(first -> terminal.say("a request failed: " + first.commandLineMessage()));
             return failure.map(FoldlogException::exitCode).orElse(0);
         }
     }

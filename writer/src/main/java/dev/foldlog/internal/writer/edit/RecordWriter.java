@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.edit;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
@@ -159,7 +161,7 @@ final class RecordWriter {
         if (draft.scan(pointer, 0).hasNext()) {
             throw new InvalidInputException(
                     Document.describe(pointer)
-                            + " is a collection that holds records; write them one by one in that collection (-c), or set force (--force) to replace or delete them all");
+                            + " is a collection that holds records; write them one by one " + Advice.IN_COLLECTION + ", or " + Advice.FORCE_WRITE + " to replace or delete them all");
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.writer.edit;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
@@ -70,8 +72,8 @@ public final class UnknownRow {
     public String explanation() {
         return "there is no key " + JsonText.quoted(key) + " in " + Document.describe(pointer)
                 + ", an array that is not keyed by a field" + whyNotById()
-                + "; use a key that `foldlog list` shows, add a row with `foldlog enqueue`, or name a field that is"
-                + " unique with `foldlog init FILE --key COLLECTION=FIELD`";
+                + "; use a key that " + Advice.LIST_OR_ENQUEUE + ", or name a field that is"
+                + " unique with " + Advice.KEY_FIELD;
     }
 
     private String whyNotById() {
