@@ -1,10 +1,10 @@
 package dev.foldlog;
 
 import dev.foldlog.internal.writer.operation.LeasedItem;
-import java.util.ArrayList;
-import java.util.List;
 import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.request.Outcome;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Turns the writer's results into the public API's answers. Values are copied, since the arrays may be the store's own. */
 final class Answers {
@@ -28,7 +28,8 @@ final class Answers {
     static Answer.Claims of(Result.Leased leased) {
         List<Claimed<byte[]>> items = new ArrayList<>();
         for (LeasedItem item : leased.items()) {
-            items.add(new Claimed<>(item.key(), item.value().clone(), item.receipt().text(), item.attempt()));
+            items.add(new Claimed<>(
+                    item.key(), item.value().clone(), item.receipt().text(), item.attempt()));
         }
         return new Answer.Claims(List.copyOf(items), leased.nextWakeMillis() != 0);
     }

@@ -1,8 +1,8 @@
 package dev.foldlog;
 
 import dev.foldlog.error.InvalidInputException;
-import java.util.List;
 import dev.foldlog.internal.writer.operation.Result;
+import java.util.List;
 
 /**
  * The reply to a request that took effect.

@@ -25,7 +25,6 @@ record ChangeFilter(
         String keyPrefix,
         @Nullable String actor,
         boolean hidden) {
-    
 
     void select(LoggedTransaction transaction, Consumer<Change> action) {
         Origin origin = transaction.origin();

@@ -1,11 +1,8 @@
 package dev.foldlog;
 
-import java.util.stream.Stream;
-import java.util.Set;
-
-import dev.foldlog.internal.api.store.StoreReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.compactor.merge.OpenConflict;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
@@ -13,7 +10,9 @@ import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The open conflicts of some records, from {@link Store#openConflicts}. Each call looks at the store as it is then. */
@@ -22,7 +21,8 @@ public final class Conflicts {
     private final Predicate<OpenConflict> filter;
 
     Conflicts(Store store, @Nullable String collection, Set<String> keys) {
-        String pointer = collection == null ? null : Pointer.ofCollection(collection).text();
+        String pointer =
+                collection == null ? null : Pointer.ofCollection(collection).text();
         this.store = store;
         this.filter = open -> (keys.isEmpty() || keys.contains(open.key()))
                 && (pointer == null || pointer.equals(open.collection().text()));

@@ -1,14 +1,14 @@
 package dev.foldlog;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
+
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonValidator;
 import dev.foldlog.internal.projector.diff.Diff;
-
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One step from one state to another. In their order, the steps are an RFC 6902 patch of the whole document.
@@ -27,7 +27,9 @@ public record Difference(String path, Optional<String> before, Optional<String> 
 
     /** Returns this as one operation of an RFC 6902 patch, in JSON. */
     public String asPatchStep() {
-        Json step = Json.object().with("op", before.isEmpty() ? "add" : after.isEmpty() ? "remove" : "replace").with("path", path);
+        Json step = Json.object()
+                .with("op", before.isEmpty() ? "add" : after.isEmpty() ? "remove" : "replace")
+                .with("path", path);
         after.ifPresent(value -> step.with("value", Json.literal(value)));
         return step.toString();
     }

@@ -1,13 +1,11 @@
 package dev.foldlog;
 
-import java.util.function.Supplier;
-
-import dev.foldlog.internal.api.store.Cursors;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.api.store.Cursors;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.projector.history.History;
 import dev.foldlog.internal.writer.request.Request;
@@ -15,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +34,7 @@ public final class Follower implements AutoCloseable {
 
     /** Up to this seq, changes with a date outside the query are left out. A cursor or a live follower must miss none. */
     private final long siftedSeq;
+
     private final @Nullable Supplier<OpenStore> store;
     private final @Nullable String cursor;
     private History.TransactionReader log;
@@ -66,7 +66,7 @@ public final class Follower implements AutoCloseable {
                     + ", but the history up to seq " + reader.log().baseSeq()
                     + " was pruned; read the state afresh, and move the cursor there with the `cursor` request");
         }
-        
+
         this.owesSave = stored == null;
         this.savedNanos = System.nanoTime() - SAVE_NANOS;
         this.cuts = reader.log().cuts();
@@ -86,12 +86,17 @@ public final class Follower implements AutoCloseable {
     public void run(long lastSeq, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
         while (seq < Math.min(lastSeq, endSeq) && !stopped.getAsBoolean()) {
             long before = seq;
-            step(lastSeq, owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1), action, stopped);
+            step(
+                    lastSeq,
+                    owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1),
+                    action,
+                    stopped);
             flush.run();
             if (seq == before && reader.endsWaits()) {
                 break;
             }
-            // Changes that the query left out move the cursor too. Saves of cursors do not, or each would cause another.
+            // Changes that the query left out move the cursor too. Saves of cursors do not, or each would cause
+            // another.
             owesSave = owesSave || (cursor != null && Cursors.pastSaves(reader, before, seq) < seq);
             if (System.nanoTime() - savedNanos >= SAVE_NANOS) {
                 save();
@@ -122,9 +127,12 @@ public final class Follower implements AutoCloseable {
 
     private void save() {
         if (owesSave && cursor != null) {
-            requireNonNull(store).get()
+            requireNonNull(store)
+                    .get()
                     .write(new Request(
-                            List.of(new Cursors.Move(cursor, seq)), reader.settings().origin(), null));
+                            List.of(new Cursors.Move(cursor, seq)),
+                            reader.settings().origin(),
+                            null));
         }
         savedNanos = owesSave ? System.nanoTime() : savedNanos;
 

@@ -1,17 +1,17 @@
 package dev.foldlog;
 
-import dev.foldlog.error.InvalidInputException;
-import java.util.List;
-import dev.foldlog.internal.compactor.share.Jobs;
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.compactor.share.JobPass;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.io.File;
 import dev.foldlog.error.ConflictException;
-import java.util.ArrayList;
-import java.time.Duration;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.compactor.share.JobPass;
+import dev.foldlog.internal.compactor.share.Jobs;
 import dev.foldlog.internal.log.lock.JobLock;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code FILE.lock} in hand, from {@link Store#lock}. The thread that took it closes it, which takes in what was done to the

@@ -1,10 +1,9 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.projector.history.History;
-import java.time.Instant;
-
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.history.History;
+import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +92,8 @@ public final class HistoryQuery {
 
     /** Between the first and the last seq of a range of times, a wrong clock may have put other dates. */
     boolean admitsDate(long dateMillis) {
-        return (since == null || History.millis(since) <= dateMillis) && (until == null || dateMillis <= History.millis(until));
+        return (since == null || History.millis(since) <= dateMillis)
+                && (until == null || dateMillis <= History.millis(until));
     }
 
     ChangeFilter filter() {

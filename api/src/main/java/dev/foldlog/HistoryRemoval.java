@@ -1,11 +1,11 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.api.store.Cursors;
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.store.Cursors;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.compactor.retain.Erasure;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.disk.Disk;
@@ -46,12 +46,12 @@ final class HistoryRemoval {
                 && report.deleted().isEmpty()) {
             throw new NotFoundException("the history has no record " + collection.describeRecord(key)
                     + ", so nothing was erased"
-                    + setAside.stream().map(path -> "; " + Erased.warningAbout(path)).collect(Collectors.joining()));
+                    + setAside.stream()
+                            .map(path -> "; " + Erased.warningAbout(path))
+                            .collect(Collectors.joining()));
         }
         return new Erased(List.copyOf(report.seqs()), report.rewritten(), report.deleted(), setAside);
     }
-
-    
 
     private static List<Path> setAside(StoreDirectory directory) {
         String prefix = directory.file().getFileName() + ".replaced-";
@@ -63,5 +63,4 @@ final class HistoryRemoval {
             throw new StoreIoException("list " + directory.parent(), e);
         }
     }
-
 }

@@ -1,12 +1,10 @@
 package dev.foldlog;
 
-import java.util.stream.Stream;
-
-import dev.foldlog.internal.api.store.Cursors;
-import dev.foldlog.internal.api.store.StoreReader;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.store.Cursors;
+import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.compactor.audit.Anchor;
 import dev.foldlog.internal.compactor.audit.Verifier;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
@@ -24,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** Looks a store over without changing it. */
 final class Inspection {
@@ -67,7 +66,9 @@ final class Inspection {
                     view.size(Hidden.CONFLICTS.collection()),
                     Holder.statusOf(directory.appendLock()),
                     Holder.statusOf(directory.jobLock()),
-                    reader.topic().map(host -> new Status.Topic(host.topic(), host.bootstrap(), host.lag(), host.lastContact(), host.problem())));
+                    reader.topic()
+                            .map(host -> new Status.Topic(
+                                    host.topic(), host.bootstrap(), host.lag(), host.lastContact(), host.problem())));
         } catch (IOException e) {
             throw new StoreIoException("read " + directory.path(), e);
         }
@@ -87,15 +88,21 @@ final class Inspection {
 
     /** In TDL each tag is a collection, and the top level is not. */
     static Stream<String> pointers(View view) {
-        return view.pointers().stream().filter(pointer -> !pointer.isEmpty() || !view.layout().isTdl());
+        return view.pointers().stream()
+                .filter(pointer -> !pointer.isEmpty() || !view.layout().isTdl());
     }
 
     static List<Status.CollectionInfo> collections(View view) {
-        return pointers(view).map(pointer -> {
-            Shape shape = view.layout().requireShape(pointer);
-            return new Status.CollectionInfo(
-                    Pointer.collectionName(pointer), shape.kind().label(), Optional.ofNullable(shape.keyField()), view.size(pointer));
-        }).toList();
+        return pointers(view)
+                .map(pointer -> {
+                    Shape shape = view.layout().requireShape(pointer);
+                    return new Status.CollectionInfo(
+                            Pointer.collectionName(pointer),
+                            shape.kind().label(),
+                            Optional.ofNullable(shape.keyField()),
+                            view.size(pointer));
+                })
+                .toList();
     }
 
     /** Files may vanish while they are counted. */

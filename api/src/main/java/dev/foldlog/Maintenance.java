@@ -1,20 +1,18 @@
 package dev.foldlog;
 
-import java.util.Optional;
 import dev.foldlog.error.FoldlogException;
-
 import dev.foldlog.error.InvalidInputException;
-import java.nio.file.Files;
+import dev.foldlog.error.LockTimeoutException;
+import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
-import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.log.disk.StoreDirectory;
-
-import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.internal.api.store.StorePaths;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Unlock;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** What can be done for a store that does not open. */
 public final class Maintenance {

@@ -1,9 +1,9 @@
 package dev.foldlog;
 
+import dev.foldlog.error.ConflictException;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.LongPredicate;
-import java.util.Collection;
-import dev.foldlog.error.ConflictException;
 import java.util.function.Predicate;
 
 /**

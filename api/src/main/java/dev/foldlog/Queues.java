@@ -1,25 +1,24 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.writer.operation.LeasedItem;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.LeasedItem;
 import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.queue.Lease;
 import dev.foldlog.internal.writer.queue.QueueAdmin;
-import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.writer.request.Outcome;
 import dev.foldlog.internal.writer.request.Request;
 import java.time.Clock;
@@ -104,8 +103,8 @@ final class Queues {
             for (LeasedItem item : items(outcome)) {
                 String receipt = item.receipt().text();
                 try {
-                    decoded.add(new Claimed<>(
-                            item.key(), codec.decode(item.key(), item.value()), receipt, item.attempt()));
+                    decoded.add(
+                            new Claimed<>(item.key(), codec.decode(item.key(), item.value()), receipt, item.attempt()));
                 } catch (RuntimeException e) {
                     failures.put(receipt, e);
                 }

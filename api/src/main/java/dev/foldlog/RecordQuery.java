@@ -1,9 +1,9 @@
 package dev.foldlog;
 
-import java.util.List;
-import java.util.ArrayList;
-import dev.foldlog.internal.projector.document.Filter;
 import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.document.Filter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** Which records to list. Start from {@link #all}; each method returns a narrower copy. */

@@ -1,13 +1,12 @@
 package dev.foldlog;
 
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.base.limits.Limits;
-import dev.foldlog.internal.writer.operation.Target;
-
 import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.writer.operation.Target;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,5 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.writer.operation.Result;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.Update;
@@ -16,6 +14,7 @@ import dev.foldlog.internal.writer.operation.Merge;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Patch;
 import dev.foldlog.internal.writer.operation.Put;
+import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.operation.Target;
 import dev.foldlog.internal.writer.request.Outcome;
 import java.math.BigDecimal;

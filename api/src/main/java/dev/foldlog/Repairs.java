@@ -1,20 +1,19 @@
 package dev.foldlog;
 
-import java.util.Optional;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.compactor.backup.Restore;
-import dev.foldlog.internal.api.store.StoreReader;
-
-import dev.foldlog.internal.api.store.OpenStore;
-import dev.foldlog.internal.api.store.StorePaths;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.store.OpenStore;
+import dev.foldlog.internal.api.store.StorePaths;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.compactor.backup.Restore;
 import dev.foldlog.internal.compactor.repair.Repair;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** Brings back a store that may not open: by repairing its log, or by restoring it from a backup. */
 final class Repairs {

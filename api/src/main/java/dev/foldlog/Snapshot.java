@@ -1,21 +1,21 @@
 package dev.foldlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.foldlog.internal.projector.order.Order;
-import java.util.Optional;
-import java.util.stream.Stream;
-import dev.foldlog.internal.api.store.StoreReader;
-import java.util.List;
-import dev.foldlog.internal.format.style.Spelling;
-import java.util.function.BiConsumer;
-import dev.foldlog.internal.api.typed.RecordCodec;
-import dev.foldlog.internal.projector.diff.Diff;
 
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.projector.diff.Diff;
 import dev.foldlog.internal.projector.document.FileText;
+import dev.foldlog.internal.projector.order.Order;
 import dev.foldlog.internal.projector.state.View;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import tools.jackson.core.type.TypeReference;
 
 /** The whole store at one seq. It never changes, holds no lock, and needs no closing. */
@@ -80,7 +80,9 @@ public final class Snapshot {
      * value is its JSON, or nothing if the record is a collection itself.
      */
     public Stream<Versioned<Optional<String>>> outline(String collection, String keyPrefix) {
-        return RecordView.streamOf(Order.records(view, Pointer.ofCollection(collection).text()).iterator())
+        return RecordView.streamOf(
+                        Order.records(view, Pointer.ofCollection(collection).text())
+                                .iterator())
                 .filter(entry -> entry.key().startsWith(keyPrefix))
                 .map(entry -> new Versioned<>(
                         entry.key(),

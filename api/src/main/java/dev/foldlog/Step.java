@@ -1,18 +1,18 @@
 package dev.foldlog;
 
-import java.util.List;
-import dev.foldlog.internal.writer.queue.Lease;
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.writer.operation.Operation;
-import java.util.Arrays;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.writer.operation.Revert;
 import dev.foldlog.internal.api.store.Cursors;
-import dev.foldlog.internal.writer.operation.LambdaOperation;
-import java.time.Duration;
 import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.writer.operation.LambdaOperation;
+import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Receipt;
+import dev.foldlog.internal.writer.operation.Revert;
+import dev.foldlog.internal.writer.queue.Lease;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One part of a request for {@link Store#apply}. {@link Steps} makes those that are about a collection, and this class the
@@ -60,6 +60,7 @@ public final class Step {
     public static Step revert(Snapshot past, String label, @Nullable String collection, List<String> keys) {
         Pointer within = collection == null ? null : Pointer.ofCollection(collection);
         return new Step(new LambdaOperation(
-                Arrays.asList(Cause.REVERT.word(), label, within, keys), new Revert(past.reader.at(past.seq()), within, keys)));
+                Arrays.asList(Cause.REVERT.word(), label, within, keys),
+                new Revert(past.reader.at(past.seq()), within, keys)));
     }
 }

@@ -1,25 +1,25 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.writer.operation.ConditionalWrite;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.writer.operation.Check;
-import dev.foldlog.internal.writer.queue.Enqueue;
-import dev.foldlog.internal.writer.operation.Patch;
-import dev.foldlog.internal.writer.operation.Merge;
-import java.time.Duration;
-import dev.foldlog.internal.writer.operation.Increment;
-import java.util.Set;
-import dev.foldlog.internal.writer.queue.QueueAdmin;
-import dev.foldlog.internal.writer.operation.Get;
-import dev.foldlog.internal.writer.operation.Put;
-import dev.foldlog.internal.writer.queue.Lease;
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.writer.queue.Claim;
-import dev.foldlog.internal.writer.operation.Delete;
 import dev.foldlog.internal.api.typed.RecordCodec;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.writer.operation.Check;
+import dev.foldlog.internal.writer.operation.ConditionalWrite;
+import dev.foldlog.internal.writer.operation.Delete;
+import dev.foldlog.internal.writer.operation.Get;
+import dev.foldlog.internal.writer.operation.Increment;
+import dev.foldlog.internal.writer.operation.Merge;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Patch;
+import dev.foldlog.internal.writer.operation.Put;
 import dev.foldlog.internal.writer.operation.Target;
+import dev.foldlog.internal.writer.queue.Claim;
+import dev.foldlog.internal.writer.queue.Enqueue;
+import dev.foldlog.internal.writer.queue.Lease;
+import dev.foldlog.internal.writer.queue.QueueAdmin;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the {@link Step}s of one collection. Values and patches are JSON in UTF-8. It is immutable: each method that adds a
@@ -123,7 +123,8 @@ public final class Steps {
 
     /** See {@link WorkQueue#setAttempts} and {@link WorkQueue#setReadyWhen}. Null leaves a setting as it is. */
     public Step configureQueue(@Nullable Long attempts, @Nullable String readyWhen) {
-        return new Step(QueueAdmin.configure(collection, attempts == null ? 0 : QueueAdmin.attempts(attempts), readyWhen));
+        return new Step(
+                QueueAdmin.configure(collection, attempts == null ? 0 : QueueAdmin.attempts(attempts), readyWhen));
     }
 
     private Target target(String key) {
@@ -131,6 +132,7 @@ public final class Steps {
     }
 
     private Step change(String key, Operation operation) {
-        return new Step(precondition == null ? operation : new ConditionalWrite(target(key), precondition::holds, operation));
+        return new Step(
+                precondition == null ? operation : new ConditionalWrite(target(key), precondition::holds, operation));
     }
 }

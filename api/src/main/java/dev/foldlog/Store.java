@@ -1,15 +1,6 @@
 package dev.foldlog;
 
-import java.nio.file.Files;
-import java.time.Duration;
 import static java.util.Objects.requireNonNullElse;
-import dev.foldlog.internal.compactor.publish.PublishNotes;
-import dev.foldlog.internal.writer.queue.Claim;
-import java.util.Collections;
-import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.api.settings.Settings;
-import java.io.IOException;
-import java.util.function.Predicate;
 
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
@@ -17,19 +8,27 @@ import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.api.store.Attempts;
 import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.backup.Backup;
 import dev.foldlog.internal.compactor.audit.Rebuild;
+import dev.foldlog.internal.compactor.backup.Backup;
+import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Revert;
+import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.request.Request;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,6 +36,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
@@ -183,8 +183,9 @@ public final class Store implements AutoCloseable {
      */
     public <T extends @Nullable Object> T transactAndGet(WriteOptions writeOptions, Function<Transaction, T> work) {
         if (writeOptions.hasId()) {
-            throw new InvalidInputException("the value of transactAndGet is not stored, so a repeat could not return it; "
-                    + "with a request id, use transact, and write the value to a record");
+            throw new InvalidInputException(
+                    "the value of transactAndGet is not stored, so a repeat could not return it; "
+                            + "with a request id, use transact, and write the value to a record");
         }
         List<T> values = new ArrayList<>(Collections.nCopies(1, null));
         transact(writeOptions, transaction -> values.set(0, work.apply(transaction)));
@@ -268,7 +269,9 @@ public final class Store implements AutoCloseable {
      * @param onWait is told once who has the lock, if the wait is long
      */
     public HeldLock lock(String name, boolean exclusive, Duration staleAfter, Consumer<String> onWait) {
-        return new HeldLock(writer().beginJob(name, staleAfter, exclusive, onWait), reader.directory().jobLock());
+        return new HeldLock(
+                writer().beginJob(name, staleAfter, exclusive, onWait),
+                reader.directory().jobLock());
     }
 
     /** Returns whether the caller has {@code FILE.lock} already: this thread took it, or its holder started this process. */
@@ -366,7 +369,8 @@ public final class Store implements AutoCloseable {
     }
 
     private Subscription subscribe(Follower follower, Consumer<Change> listener) {
-        Subscription subscription = new Subscription(follower, listener, reader.settings().log().warnings());
+        Subscription subscription =
+                new Subscription(follower, listener, reader.settings().log().warnings());
         subscriptions.add(subscription);
         subscriptions.removeIf(each -> each.ended().isDone());
         return subscription;

@@ -1,10 +1,7 @@
 package dev.foldlog;
 
-import java.util.function.DoubleConsumer;
-
-import dev.foldlog.error.NotFoundException;
-
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.api.typed.CheckedCodec;
@@ -25,6 +22,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.ObjectMapper;
@@ -192,7 +190,8 @@ public final class StoreOptions {
 
     /** Sets who hears how far a long read of the log has got, from 0 to 1. It is called often, and on any thread. */
     public StoreOptions onProgress(DoubleConsumer listener) {
-        return with(copy -> copy.progress = (done, total) -> listener.accept((double) Math.min(done, total) / Math.max(1, total)));
+        return with(copy ->
+                copy.progress = (done, total) -> listener.accept((double) Math.min(done, total) / Math.max(1, total)));
     }
 
     boolean creates() {
@@ -232,7 +231,10 @@ public final class StoreOptions {
     }
 
     <T> RecordCodec<T> codec(Codec<T> codec) {
-        return new CheckedCodec<>(codec::encode, codec::decode, "with the codec " + codec.getClass().getName());
+        return new CheckedCodec<>(
+                codec::encode,
+                codec::decode,
+                "with the codec " + codec.getClass().getName());
     }
 
     /** Encodes a patch, which may be raw JSON or anything that Jackson maps. */

@@ -1,17 +1,17 @@
 package dev.foldlog;
 
-import java.util.Deque;
+import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.Watch;
+import dev.foldlog.internal.log.transaction.Tip;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import dev.foldlog.internal.log.transaction.Tip;
-import java.time.Instant;
 import java.util.function.BooleanSupplier;
-import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.log.LogCursor;
 
 /** A store's transactions by their seqs and dates. It is for tools that browse or follow the history. Thread-safe. */
 public final class Timeline {

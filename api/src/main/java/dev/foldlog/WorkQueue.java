@@ -1,16 +1,15 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.writer.operation.Result;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Receipt;
+import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.queue.Enqueue;
 import dev.foldlog.internal.writer.queue.Lease;
 import dev.foldlog.internal.writer.queue.QueueAdmin;
-import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.writer.request.Outcome;
 import dev.foldlog.internal.writer.request.Request;
 import java.time.Duration;

@@ -1,24 +1,25 @@
 package dev.foldlog;
 
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import java.time.ZoneOffset;
-import java.util.Optional;
-import java.io.ByteArrayOutputStream;
-import java.util.List;
-import java.util.ArrayList;
-import dev.foldlog.error.NotFoundException;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.foldlog.error.NotFoundException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.Duration;
-import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What a tool that browses a store reads: snapshots, the timeline and followers. */
 class BrowsingTest {
@@ -40,7 +41,9 @@ class BrowsingTest {
             Map<Long, Instant> dates = new TreeMap<>();
             timeline.visitDates(2, 4, dates::put);
             assertThat(dates).isEqualTo(Map.of(3L, day(2), 4L, day(3)));
-            assertThat(timeline.newest(HistoryQuery.all().until(day(3)), 2)).extracting(Change::key).containsExactly("k3", "k2");
+            assertThat(timeline.newest(HistoryQuery.all().until(day(3)), 2))
+                    .extracting(Change::key)
+                    .containsExactly("k3", "k2");
 
             store.prune(timeline.firstSeqToKeep(day(3)), false);
             assertThat(timeline.prunedSeq()).isEqualTo(3);
@@ -78,15 +81,25 @@ class BrowsingTest {
             store.collection("users", byte[].class).increment("b", "/n", 1);
             Snapshot after = store.snapshot();
             assertThat(after.collectionNames()).containsExactly("", "users");
-            assertThat(after.collections()).extracting(Status.CollectionInfo::records).containsExactly(2L, 3L);
-            assertThat(after.outline("", "")).extracting(Versioned::value).containsExactly(Optional.of("1"), Optional.empty());
+            assertThat(after.collections())
+                    .extracting(Status.CollectionInfo::records)
+                    .containsExactly(2L, 3L);
+            assertThat(after.outline("", ""))
+                    .extracting(Versioned::value)
+                    .containsExactly(Optional.of("1"), Optional.empty());
             RecordView<byte[]> users = before.collection("users", byte[].class);
-            assertThat(users.stream(RecordQuery.all().where("n", "2").keyPrefix("a"))).extracting(Versioned::key).containsExactly("a2");
-            assertThat(users.stream(RecordQuery.all().where(List.of("n=2", "/id=b")))).extracting(Versioned::key).containsExactly("b");
+            assertThat(users.stream(RecordQuery.all().where("n", "2").keyPrefix("a")))
+                    .extracting(Versioned::key)
+                    .containsExactly("a2");
+            assertThat(users.stream(RecordQuery.all().where(List.of("n=2", "/id=b"))))
+                    .extracting(Versioned::key)
+                    .containsExactly("b");
             Map<String, String> differences = new TreeMap<>();
             before.diffTo(after, (place, difference) -> differences.put(place, difference.asPatchStep()));
-            assertThat(differences).isEqualTo(Map.of("/users/b/n", "{\"op\":\"replace\",\"path\":\"/users/2/n\",\"value\":3}"));
-            assertThat(Difference.between("{ \"a\": 1 }", "{}")).containsExactly(new Difference("/a", Optional.of("1"), Optional.empty()));
+            assertThat(differences)
+                    .isEqualTo(Map.of("/users/b/n", "{\"op\":\"replace\",\"path\":\"/users/2/n\",\"value\":3}"));
+            assertThat(Difference.between("{ \"a\": 1 }", "{}"))
+                    .containsExactly(new Difference("/a", Optional.of("1"), Optional.empty()));
         }
     }
 
@@ -98,7 +111,8 @@ class BrowsingTest {
             assertThat(store.snapshot().format()).isEqualTo(FileFormat.TDL);
             ByteArrayOutputStream out = new ByteArrayOutputStream();
             store.snapshot().export(out, FileFormat.JSON);
-            assertThat(Stores.tree(out.toString(UTF_8)).findValuesAsString("-n")).containsExactly("1");
+            assertThat(Stores.tree(out.toString(UTF_8)).findValuesAsString("-n"))
+                    .containsExactly("1");
         }
     }
 
@@ -111,7 +125,11 @@ class BrowsingTest {
         }
         try (Store store = Store.openReadOnly(file())) {
             assertThat(store.fileIsEdited()).isTrue();
-            assertThat(store.pendingEdit().orElseThrow().collection("", Integer.class).get("k1")).contains(7);
+            assertThat(store.pendingEdit()
+                            .orElseThrow()
+                            .collection("", Integer.class)
+                            .get("k1"))
+                    .contains(7);
         }
     }
 

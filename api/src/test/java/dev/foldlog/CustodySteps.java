@@ -79,11 +79,7 @@ final class CustodySteps {
         if (store.backedUp != null) {
             store.real().close();
             store.now = store.now.plusMillis(1); // What is set aside is named by the time.
-            Maintenance.restore(
-                    store.directory.resolve("backup"),
-                    store.file,
-                    store.options(),
-                    true);
+            Maintenance.restore(store.directory.resolve("backup"), store.file, store.options(), true);
             store.model = store.backedUp.copy();
             store.open(UnaryOperator.identity());
         }

@@ -1,22 +1,28 @@
 package dev.foldlog;
-import java.util.concurrent.FutureTask;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.time.Duration;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.function.BiConsumer;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.foldlog.error.LockTimeoutException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A thread that waits for others can be interrupted, and closing the store frees it. */
 class EndingWaitsTest {
     private static final Duration HOUR = Duration.ofHours(1);
 
-    enum Wait { CLAIM, HEAD, FOLLOWER, LOCK }
+    enum Wait {
+        CLAIM,
+        HEAD,
+        FOLLOWER,
+        LOCK
+    }
 
     @TempDir
     Path directory;
@@ -24,7 +30,8 @@ class EndingWaitsTest {
     @ParameterizedTest
     @EnumSource
     void anInterruptEndsAWaitAndStaysSet(Wait wait) throws Exception {
-        assertThat(interruptedAfter(wait, (store, waiter) -> waiter.interrupt())).isTrue();
+        assertThat(interruptedAfter(wait, (store, waiter) -> waiter.interrupt()))
+                .isTrue();
     }
 
     @ParameterizedTest
@@ -55,14 +62,18 @@ class EndingWaitsTest {
 
     private static void await(Wait wait, Store store) {
         switch (wait) {
-            case CLAIM -> assertThat(store.queue("jobs", byte[].class).claim(1, HOUR, HOUR)).isEmpty();
-            case HEAD -> assertThat(store.timeline().awaitBeyond(1, HOUR, () -> false)).isEqualTo(1);
+            case CLAIM ->
+                assertThat(store.queue("jobs", byte[].class).claim(1, HOUR, HOUR))
+                        .isEmpty();
+            case HEAD ->
+                assertThat(store.timeline().awaitBeyond(1, HOUR, () -> false)).isEqualTo(1);
             case FOLLOWER -> {
                 try (Follower follower = store.follow(HistoryQuery.all(), null)) {
                     follower.run(Long.MAX_VALUE, change -> {}, () -> {}, () -> false);
                 }
             }
-            case LOCK -> assertThatThrownBy(() -> store.withLock("mine", () -> 1)).isInstanceOf(LockTimeoutException.class);
+            case LOCK ->
+                assertThatThrownBy(() -> store.withLock("mine", () -> 1)).isInstanceOf(LockTimeoutException.class);
         }
     }
 }

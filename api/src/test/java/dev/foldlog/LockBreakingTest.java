@@ -1,11 +1,10 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.log.LogReader;
-
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.JobLock;

@@ -1,9 +1,8 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.log.LogReader;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.transaction.Cause;

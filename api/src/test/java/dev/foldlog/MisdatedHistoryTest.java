@@ -2,8 +2,8 @@ package dev.foldlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.projector.history.History;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,8 +35,6 @@ class MisdatedHistoryTest {
     private static Instant day(int day) {
         return NOW.plus(Duration.ofDays(day));
     }
-
-    
 
     private long write(Instant time, String value) {
         try (Store store = Store.open(file(), Stores.QUIET.clock(Clock.fixed(time, ZoneOffset.UTC)))) {

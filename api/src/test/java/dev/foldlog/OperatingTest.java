@@ -1,15 +1,16 @@
 package dev.foldlog;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.List;
-import dev.foldlog.error.NotFoundException;
-import java.util.concurrent.CopyOnWriteArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.foldlog.error.NotFoundException;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What an operator's tool does through the API: opening with care, holding the lock, and making copies. */
 class OperatingTest {
@@ -21,17 +22,21 @@ class OperatingTest {
         Maintenance.checkPlace(file());
         assertThatThrownBy(() -> Store.open(file(), Stores.QUIET.mustExist())).isInstanceOf(NotFoundException.class);
         assertThat(directory).isEmptyDirectory();
-        assertThatThrownBy(() -> Maintenance.checkPlace(directory.resolve("none/db.json"))).isInstanceOf(NotFoundException.class);
+        assertThatThrownBy(() -> Maintenance.checkPlace(directory.resolve("none/db.json")))
+                .isInstanceOf(NotFoundException.class);
     }
 
     @Test
     void anAdoptionIsCreditedToTheHandleOnRequest() throws IOException {
         Files.write(file(), Stores.json("{'a':1}"));
         List<Double> shares = new CopyOnWriteArrayList<>();
-        StoreOptions options = Stores.QUIET.actor("ops").note("moving in").creditAdoption().onProgress(shares::add);
+        StoreOptions options =
+                Stores.QUIET.actor("ops").note("moving in").creditAdoption().onProgress(shares::add);
         try (Store store = Store.open(file(), options)) {
             assertThat(store.isNew()).isTrue();
-            assertThat(store.timeline().newest(HistoryQuery.all(), 9)).extracting(change -> change.actor() + ": " + change.note()).containsExactly("ops: moving in");
+            assertThat(store.timeline().newest(HistoryQuery.all(), 9))
+                    .extracting(change -> change.actor() + ": " + change.note())
+                    .containsExactly("ops: moving in");
         }
         assertThat(shares).contains(1.0);
         try (Store store = Store.open(file(), options)) {
@@ -49,10 +54,14 @@ class OperatingTest {
             store.publish();
             Files.write(file(), stale);
             store.publish();
-            assertThat(store.openConflicts("").stream()).extracting(Conflict::key).containsExactly("a", "b");
+            assertThat(store.openConflicts("").stream())
+                    .extracting(Conflict::key)
+                    .containsExactly("a", "b");
             assertThat(store.openConflicts(null, "a").accept()).isEqualTo(1);
             assertThat(store.openConflicts(null).dismiss()).isEqualTo(1);
-            assertThat(store.collection("", Integer.class).list()).extracting(Versioned::key).containsExactly("b");
+            assertThat(store.collection("", Integer.class).list())
+                    .extracting(Versioned::key)
+                    .containsExactly("b");
         }
     }
 
@@ -63,13 +72,16 @@ class OperatingTest {
             try (HeldLock lock = store.lock("tidy", false, HeldLock.STALE_AFTER, waiting -> {})) {
                 assertThat(store.holdsLock()).isTrue();
                 lock.creditTo("tidier", null);
-                Process process = lock.start(new ProcessBuilder("sh", "-c", "echo '{\"b\":2}' > \"$0\"", file().toString()));
+                Process process =
+                        lock.start(new ProcessBuilder("sh", "-c", "echo '{\"b\":2}' > \"$0\"", file().toString()));
                 assertThat(process.waitFor()).isZero();
                 assertThat(directory.resolve("db.json.lock")).content().contains("command=" + process.pid());
                 lock.succeeded();
             }
             assertThat(store.holdsLock()).isFalse();
-            assertThat(store.timeline().newest(HistoryQuery.all().actor("tidier"), 9)).extracting(Change::key).containsExactly("a");
+            assertThat(store.timeline().newest(HistoryQuery.all().actor("tidier"), 9))
+                    .extracting(Change::key)
+                    .containsExactly("a");
         }
     }
 

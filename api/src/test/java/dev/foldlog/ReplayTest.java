@@ -146,9 +146,7 @@ class ReplayTest {
             }
             long head = store.snapshot().seq();
             for (long seq = 1; seq <= head; seq += 3) {
-                Json patch = Json.array(
-                        store.diff(seq, head),
-                        step -> Json.literal(step.asPatchStep()));
+                Json patch = Json.array(store.diff(seq, head), step -> Json.literal(step.asPatchStep()));
                 assertThat(Stores.JACKSON.readTree(
                                 JsonPatch.apply(data(store, seq), patch).toBytes()))
                         .isEqualTo(Stores.JACKSON.readTree(data(store, head).toBytes()));

@@ -1,20 +1,21 @@
 package dev.foldlog;
 
-import java.util.OptionalLong;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import dev.foldlog.error.NotFoundException;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
-import java.util.Set;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.foldlog.error.ConflictException;
-import java.time.Duration;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.AfterEach;
-import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.error.NotFoundException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Requests that are made of steps, as the command line and the server make them. */
 class StepsTest {
@@ -45,7 +46,13 @@ class StepsTest {
                 ITEMS.increment("a", "/n", "0.50"),
                 ITEMS.deleteIfPresent("none"),
                 ITEMS.get("a"));
-        assertThat(applied.answers()).startsWith(new Answer.Done(), new Answer.Done(), new Answer.Done(), new Answer.Sum("1.50"), new Answer.Missing());
+        assertThat(applied.answers())
+                .startsWith(
+                        new Answer.Done(),
+                        new Answer.Done(),
+                        new Answer.Done(),
+                        new Answer.Sum("1.50"),
+                        new Answer.Missing());
         assertThat(((Answer.Sum) applied.answers().get(3)).number()).isEqualTo("1.50");
         Answer.Found found = applied.last(Answer.Found.class);
         assertThat(found.value()).asString().isEqualTo("{\"n\":1.50}");
@@ -66,20 +73,27 @@ class StepsTest {
                     assertThat(conflict.actualVersion()).hasValue(version);
                 });
         assertThat(new ConflictException("other").actualVersion()).isEmpty();
-        assertThat(new ConflictException("any but", OptionalLong.empty(), 3).expectedVersion()).isEmpty();
+        assertThat(new ConflictException("any but", OptionalLong.empty(), 3).expectedVersion())
+                .isEmpty();
     }
 
     @Test
     void aPreconditionTellsWhetherTheRecordWasCreated() {
         Precondition missing = Precondition.none().versionIn(List.of(0L));
-        Answer.Written created = apply(ITEMS.provided(missing).put("a", Stores.json("1"))).last(Answer.Written.class);
+        Answer.Written created =
+                apply(ITEMS.provided(missing).put("a", Stores.json("1"))).last(Answer.Written.class);
         assertThat(created.existed()).isFalse();
         RecordView<Integer> items = store.collection("items", Integer.class);
         assertThat(items.require("a").version()).isEqualTo(created.version());
         assertThat(missing.holds(version -> items.isAt("a", version))).isFalse();
-        assertThatThrownBy(() -> apply(ITEMS.provided(Precondition.none().versionNotIn(List.of(9L, created.version()))).delete("a")))
-                .isInstanceOfSatisfying(ConflictException.class, conflict -> assertThat(conflict.actualVersion()).hasValue(created.version()));
-        assertThat(apply(ITEMS.provided(Precondition.none().versionNotIn(List.of(0L))).delete("a")).answers())
+        assertThatThrownBy(() -> apply(ITEMS.provided(Precondition.none().versionNotIn(List.of(9L, created.version())))
+                        .delete("a")))
+                .isInstanceOfSatisfying(
+                        ConflictException.class,
+                        conflict -> assertThat(conflict.actualVersion()).hasValue(created.version()));
+        assertThat(apply(ITEMS.provided(Precondition.none().versionNotIn(List.of(0L)))
+                                .delete("a"))
+                        .answers())
                 .containsExactly(new Answer.Written(true, 0));
         assertThatThrownBy(() -> items.require("a")).isInstanceOf(NotFoundException.class);
     }
@@ -88,7 +102,8 @@ class StepsTest {
     void onlyAForcedStepRemovesACollectionThatHasRecords() {
         apply(ITEMS.put("a", Stores.json("1")));
         assertThatThrownBy(() -> apply(Steps.on("").delete("items"))).isInstanceOf(FoldlogException.class);
-        assertThatThrownBy(() -> store.apply(WriteOptions.none().force(), List.of())).hasMessageContaining("Steps.force()");
+        assertThatThrownBy(() -> store.apply(WriteOptions.none().force(), List.of()))
+                .hasMessageContaining("Steps.force()");
         assertThat(store.collection("items", Integer.class).exists()).isTrue();
         apply(Steps.on("").force().delete("items"));
         assertThat(store.collection("items", Integer.class).exists()).isFalse();
@@ -97,17 +112,22 @@ class StepsTest {
     @Test
     void anItemGoesThroughEveryStepOfAQueue() {
         apply(ITEMS.configureQueue(1L, null));
-        Answer.Queued queued = apply(ITEMS.enqueue("a", Stores.json("{}"), Duration.ZERO)).last(Answer.Queued.class);
+        Answer.Queued queued =
+                apply(ITEMS.enqueue("a", Stores.json("{}"), Duration.ZERO)).last(Answer.Queued.class);
         assertThat(queued.key()).isEqualTo("a");
         assertThat(queued.added()).isTrue();
         apply(Step.release(claim().receipt()));
         Claimed<byte[]> item = claim();
         assertThat(item.attempt()).isEqualTo(1);
         apply(Step.extend(item.receipt(), MINUTE));
-        assertThat(apply(ITEMS.claim(1, MINUTE)).last(Answer.Claims.class).mayGetMore()).isTrue();
+        assertThat(apply(ITEMS.claim(1, MINUTE)).last(Answer.Claims.class).mayGetMore())
+                .isTrue();
         apply(Step.nack(item.receipt(), Duration.ZERO, "why"));
-        assertThat(store.snapshot().deadItems("items")).extracting(DeadItem::reason).containsExactly("why");
-        assertThat(apply(ITEMS.redrive(Set.of())).last(Answer.Redrove.class).count()).isEqualTo(1);
+        assertThat(store.snapshot().deadItems("items"))
+                .extracting(DeadItem::reason)
+                .containsExactly("why");
+        assertThat(apply(ITEMS.redrive(Set.of())).last(Answer.Redrove.class).count())
+                .isEqualTo(1);
         apply(Step.ack(claim().receipt(), Stores.json("{'done':true}")));
         assertThat(store.snapshot().queueStatus("items").finished()).isEqualTo(1);
     }
@@ -125,8 +145,11 @@ class StepsTest {
         Snapshot one = store.at(apply(ITEMS.put("a", Stores.json("1"))).seq());
         Snapshot two = store.at(apply(ITEMS.put("a", Stores.json("2"))).seq());
         WriteOptions once = WriteOptions.none().requestId("r");
-        long seq = store.apply(once, List.of(Step.revert(one, "1h", "items", List.of()))).seq();
-        assertThat(store.apply(once, List.of(Step.revert(two, "1h", "items", List.of()))).seq()).isEqualTo(seq);
+        long seq = store.apply(once, List.of(Step.revert(one, "1h", "items", List.of())))
+                .seq();
+        assertThat(store.apply(once, List.of(Step.revert(two, "1h", "items", List.of())))
+                        .seq())
+                .isEqualTo(seq);
         assertThat(store.collection("items", Integer.class).get("a")).contains(1);
     }
 
@@ -149,7 +172,9 @@ class StepsTest {
 
     private Claimed<byte[]> claim() {
         return store.awaitClaim(WriteOptions.none(), ITEMS.claim(1, MINUTE), MINUTE, empty -> true)
-                .last(Answer.Claims.class).items().get(0);
+                .last(Answer.Claims.class)
+                .items()
+                .get(0);
     }
 
     private Applied apply(Step... steps) {

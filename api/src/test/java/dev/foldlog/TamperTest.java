@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.Pieces;
@@ -13,6 +12,7 @@ import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.Frame;
 import dev.foldlog.internal.log.frame.FrameFiller;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.segment.NewSegment;
 import dev.foldlog.internal.log.transaction.Chain;

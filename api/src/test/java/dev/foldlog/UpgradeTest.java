@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.log.maintenance.Upgrade;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.maintenance.Upgrade;
 import dev.foldlog.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,9 +1,8 @@
 package dev.foldlog.error;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.internal.base.advice.Advice;
 import org.jspecify.annotations.Nullable;
 
 /** The parent of every error that foldlog reports. The message says what happened, where, and what to do. */

@@ -1,10 +1,9 @@
 package dev.foldlog.error;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.foldlog.internal.base.advice.Advice;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;
@@ -16,9 +15,12 @@ class ErrorsTest {
         for (Advice advice : Advice.values()) {
             FoldlogException error = new InvalidInputException("it failed; " + advice);
             assertThat(error.getMessage()).doesNotContain("--", "foldlog");
-            assertThat(error.commandLineMessage()).containsPattern("^it failed; .*(--|-c|`foldlog )").doesNotContain("Store", "Maintenance");
+            assertThat(error.commandLineMessage())
+                    .containsPattern("^it failed; .*(--|-c|`foldlog )")
+                    .doesNotContain("Store", "Maintenance");
         }
     }
+
     @Test
     void eachErrorKeepsItsMessageAndHasTheCodesThatTheDocsList() {
         assertThat(List.<FoldlogException>of(

@@ -100,7 +100,8 @@ final class Applier implements AutoCloseable {
                 agrees[0] = true;
                 verdicts.put(
                         message.offset(),
-                        new MessageVerdict(fingerprint, write == null ? Verdicts.REJECTED : decide(message, write, frame)));
+                        new MessageVerdict(
+                                fingerprint, write == null ? Verdicts.REJECTED : decide(message, write, frame)));
             }
         });
         return agrees[0];

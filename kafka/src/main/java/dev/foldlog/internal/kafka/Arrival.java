@@ -1,19 +1,17 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.base.advice.Advice;
-
-import dev.foldlog.internal.compactor.publish.Witnesses;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.compactor.adopt.Adoption;
 import dev.foldlog.internal.compactor.audit.Anchor;
 import dev.foldlog.internal.compactor.backup.Backup;
+import dev.foldlog.internal.compactor.publish.Witnesses;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.disk.Disk;

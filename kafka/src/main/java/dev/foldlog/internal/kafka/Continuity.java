@@ -67,9 +67,7 @@ final class Continuity {
             return tip.anchor().equals(Seed.anchorIn(message));
         }
         WriteMessage write = WriteMessage.decode(message.value(), chain);
-        if (write == null
-                || write.transactions().isEmpty()
-                || write.timeAfter(tip.timeMillis()) != tip.timeMillis()) {
+        if (write == null || write.transactions().isEmpty() || write.timeAfter(tip.timeMillis()) != tip.timeMillis()) {
             return false;
         }
         byte[] summary =
@@ -105,7 +103,8 @@ final class Continuity {
                 own = middle;
             }
         }
-        return DiscontinuityException.lostTail(topic.name(), log.directory().file(), Math.min(shared + 1, tip.seq()), tip.seq());
+        return DiscontinuityException.lostTail(
+                topic.name(), log.directory().file(), Math.min(shared + 1, tip.seq()), tip.seq());
     }
 
     /**

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -9,6 +7,7 @@ import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
@@ -50,18 +49,16 @@ final class Departure {
                 directory.file() + " is on the topic " + membership.address().topic();
         switch (condition) {
             case OPEN ->
-                throw new InvalidInputException(
-                        from + ", which other hosts may be using; " + Advice.FORCE_MOVE + " to close it and move the store to "
-                                + to.topic());
+                throw new InvalidInputException(from + ", which other hosts may be using; " + Advice.FORCE_MOVE
+                        + " to close it and move the store to " + to.topic());
             case UNREACHABLE ->
                 throw new InvalidInputException(from + ", which cannot be reached (" + trouble
                         + "); if it is gone for good, " + Advice.FORCE_MOVE + ", and move every host");
             case DIVERGED -> throw repairFirst();
             case CLOSED -> {
                 if (seeds && !requireNonNull(destination).topic().equals(to.topic())) {
-                    throw new InvalidInputException(
-                            trouble + "; only if that move was cut short, " + Advice.FORCE_MOVE + " to start " + to.topic()
-                                    + " from this copy");
+                    throw new InvalidInputException(trouble + "; only if that move was cut short, " + Advice.FORCE_MOVE
+                            + " to start " + to.topic() + " from this copy");
                 }
             }
             case LOST -> {}
@@ -88,7 +85,8 @@ final class Departure {
                             directory.file(),
                             settings.log().timeout());
                     KafkaProducer<byte[], byte[]> producer = topic.producer()) {
-                topic.explaining(() -> TopicClient.await(topic.send(producer, Fence.encode(membership.topicId(), to), null)));
+                topic.explaining(
+                        () -> TopicClient.await(topic.send(producer, Fence.encode(membership.topicId(), to), null)));
             }
             if (catchUp() == TopicCondition.UNREACHABLE) {
                 throw new StoreIoException("the topic " + membership.address().topic()
@@ -98,8 +96,8 @@ final class Departure {
     }
 
     private InvalidInputException repairFirst() {
-        return new InvalidInputException(
-                trouble + "; do that first, or " + Advice.FORCE + " to go on without what the other hosts have written since");
+        return new InvalidInputException(trouble + "; do that first, or " + Advice.FORCE
+                + " to go on without what the other hosts have written since");
     }
 
     private TopicCondition catchUp() {

@@ -52,8 +52,8 @@ public final class KafkaCluster implements Cluster {
             }
         } catch (DamagedException e) {
             if (!force) {
-                throw new DamagedException(
-                        e.getMessage() + "; if the topic is lost too, run `foldlog init --leave-kafka --force`, and then repair");
+                throw new DamagedException(e.getMessage()
+                        + "; if the topic is lost too, run `foldlog init --leave-kafka --force`, and then repair");
             }
         }
         try {
@@ -131,7 +131,8 @@ public final class KafkaCluster implements Cluster {
      */
     private static <T> T with(StoreDirectory directory, Address address, Settings settings, TopicWork<T> work) {
         boolean interrupted = Thread.interrupted();
-        try (TopicClient topic = new TopicClient(address, directory.file(), settings.log().timeout())) {
+        try (TopicClient topic =
+                new TopicClient(address, directory.file(), settings.log().timeout())) {
             return topic.explaining(() -> {
                 try {
                     return work.run(topic);

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.writer.operation.Result;
-
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.OpenStore;
@@ -13,6 +11,7 @@ import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.log.transaction.TransactionDecoder;
 import dev.foldlog.internal.projector.state.Replay;
+import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.request.Request;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +73,7 @@ final class LostWrites {
             return store.write(new Request(List.of(redo), origin, null)).last() instanceof Result.Done;
         } catch (InvalidInputException | NotFoundException noLongerFits) {
             return store.write(new Request(List.of(redo.heldBack()), origin, null))
-                    .last()
+                            .last()
                     instanceof Result.Done;
         }
     }

@@ -1,7 +1,6 @@
 package dev.foldlog.internal.kafka;
 
 import dev.foldlog.error.StoreIoException;
-
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.LogReader;

@@ -47,7 +47,13 @@ final class Tailer implements AutoCloseable {
     private volatile long adminConnections;
     private volatile boolean closed;
 
-    Tailer(TopicClient topic, Membership membership, LogReader log, Applier applier, Verdicts verdicts, ApplierProgress progress) {
+    Tailer(
+            TopicClient topic,
+            Membership membership,
+            LogReader log,
+            Applier applier,
+            Verdicts verdicts,
+            ApplierProgress progress) {
         this.topic = topic;
         this.membership = membership;
         this.log = log;
@@ -161,7 +167,8 @@ final class Tailer implements AutoCloseable {
                 Cluster.Address destination = Fence.destination(message, membership.topicId());
                 if (destination != null) {
                     progress.advance(applier.settle(message.offset()));
-                    throw DiscontinuityException.moved(topic.name(), log.directory().file(), destination);
+                    throw DiscontinuityException.moved(
+                            topic.name(), log.directory().file(), destination);
                 }
                 WriteMessage write = WriteMessage.decode(message.value(), chain);
                 Tie tie = Tie.of(message);
@@ -238,7 +245,11 @@ final class Tailer implements AutoCloseable {
         }
 
         private void noteContact() {
-            new LastContact(position, Math.max(position, end), log.options().clock().millis()).write(log.directory());
+            new LastContact(
+                            position,
+                            Math.max(position, end),
+                            log.options().clock().millis())
+                    .write(log.directory());
         }
     }
 

@@ -1,11 +1,10 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.threads.Patience;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -203,8 +202,9 @@ final class TopicClient implements AutoCloseable {
     }
 
     StoreIoException unreachable(KafkaException why) {
-        return new StoreIoException("cannot reach the topic " + name() + " at " + address.bootstrap() + " ("
-                + why.getMessage() + "); nothing was written, and for a read " + Advice.LOCAL_READS + " gives this host's copy");
+        return new StoreIoException(
+                "cannot reach the topic " + name() + " at " + address.bootstrap() + " (" + why.getMessage()
+                        + "); nothing was written, and for a read " + Advice.LOCAL_READS + " gives this host's copy");
     }
 
     <T> T explaining(Supplier<T> work) {

@@ -43,8 +43,8 @@ final class TopicLink implements AutoCloseable {
         this.directory = log.directory();
         this.membership = Membership.settled(directory);
         this.verdicts = new Verdicts(directory);
-        this.topic =
-                new TopicClient(membership.address(), directory.file(), log.options().timeout());
+        this.topic = new TopicClient(
+                membership.address(), directory.file(), log.options().timeout());
         try {
             this.applier = new Applier(membership, log, projector, verdicts);
         } catch (RuntimeException e) {
@@ -154,7 +154,8 @@ final class TopicLink implements AutoCloseable {
         if (cause instanceof AuthorizationException refusal) {
             return topic.unreachable(refusal);
         }
-        DiscontinuityException loss = cause instanceof DiscontinuityException known ? known : topic.confirmedLoss(membership.topicId());
+        DiscontinuityException loss =
+                cause instanceof DiscontinuityException known ? known : topic.confirmedLoss(membership.topicId());
         if (loss != null) {
             return new DamagedException(loss.getMessage() + "; look afterwards whether this write is there");
         }

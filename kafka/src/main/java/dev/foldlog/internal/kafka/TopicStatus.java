@@ -55,7 +55,8 @@ final class TopicStatus {
         if (!anyBrokerListens(membership.address())) {
             return of(log, membership, last, 0, Optional.of("no broker answers"));
         }
-        try (TopicClient topic = new TopicClient(membership.address(), log.directory().file(), LONGEST_WAIT)) {
+        try (TopicClient topic =
+                new TopicClient(membership.address(), log.directory().file(), LONGEST_WAIT)) {
             long end = check(topic, membership, log);
             LastContact now = new LastContact(
                     Math.min(end, last.map(LastContact::reached).orElse(0L)),
@@ -88,7 +89,11 @@ final class TopicStatus {
     }
 
     private static Cluster.HostStatus of(
-            LogReader log, Membership membership, Optional<LastContact> contact, long reached, Optional<String> problem) {
+            LogReader log,
+            Membership membership,
+            Optional<LastContact> contact,
+            long reached,
+            Optional<String> problem) {
         long applied = Math.max(reached, membership.nextOffset(tip(log)));
         return new Cluster.HostStatus(
                 membership.address().topic(),

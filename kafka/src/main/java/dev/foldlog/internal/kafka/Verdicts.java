@@ -96,7 +96,8 @@ final class Verdicts {
     private static @Nullable MessageVerdict read(ByteBuffer slots, int slot, long offset) {
         long before = slots.getLong(slot);
         VarHandle.loadLoadFence();
-        MessageVerdict verdict = new MessageVerdict(slots.getLong(slot + Long.BYTES), slots.getLong(slot + 2 * Long.BYTES));
+        MessageVerdict verdict =
+                new MessageVerdict(slots.getLong(slot + Long.BYTES), slots.getLong(slot + 2 * Long.BYTES));
         VarHandle.loadLoadFence();
         return before == offset + 1 && slots.getLong(slot) == before ? verdict : null;
     }

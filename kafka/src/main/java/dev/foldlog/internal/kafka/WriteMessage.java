@@ -81,7 +81,8 @@ record WriteMessage(
             if (in.readByte() != KIND) {
                 return null;
             }
-            WriteMessage write = new WriteMessage(in.readLong(), in.readLong(), in.readLong(), new HashMap<>(), new ArrayList<>());
+            WriteMessage write =
+                    new WriteMessage(in.readLong(), in.readLong(), in.readLong(), new HashMap<>(), new ArrayList<>());
             for (int left = in.readVarint(); left > 0; left--) {
                 write.reads.put(new Read(in.readString(), in.readByte() == 0 ? null : in.readString()), in.readLong());
             }

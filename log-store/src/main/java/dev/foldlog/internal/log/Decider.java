@@ -1,8 +1,8 @@
 package dev.foldlog.internal.log;
 
-import org.jspecify.annotations.Nullable;
 import dev.foldlog.internal.log.frame.FrameBuilder;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns proposals into transactions for a {@link Committer}, on whichever thread commits. It lets requests be decided

@@ -1,10 +1,9 @@
 package dev.foldlog.internal.log;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.control.Control;
 import dev.foldlog.internal.log.disk.Access;
@@ -43,8 +42,9 @@ public final class LogCreation {
         ChronicleRuntime.requireJvmFlags();
         ChronicleRuntime.load();
         if (Files.exists(directory.restoreMark()) && !directory.exists()) {
-            throw new StoreIoException("a restore of " + directory.file() + " has not finished; if it was stopped, run"
-                    + " it again and " + Advice.FORCE + ", or delete " + directory.restoreMark() + " to start a new store");
+            throw new StoreIoException(
+                    "a restore of " + directory.file() + " has not finished; if it was stopped, run" + " it again and "
+                            + Advice.FORCE + ", or delete " + directory.restoreMark() + " to start a new store");
         }
         try {
             Access.of(directory.file()).createDirectory(directory.path());
@@ -75,7 +75,8 @@ public final class LogCreation {
      * Builds the log in {@code log.new}. The rename is the commit point: before it there is no store, and the next
      * attempt starts over.
      */
-    private static void build(StoreDirectory directory, LogOptions options, FirstTransactions first) throws IOException {
+    private static void build(StoreDirectory directory, LogOptions options, FirstTransactions first)
+            throws IOException {
         Disk disk = options.disk();
         Path draft = directory.path().resolve("log.new");
         Disk.deleteTree(draft);

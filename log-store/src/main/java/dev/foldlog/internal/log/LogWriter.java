@@ -113,7 +113,10 @@ public final class LogWriter implements AutoCloseable {
                     }
                     AppendLock.Placement lock = placeLockFile();
                     if (lock != AppendLock.Placement.BUSY) {
-                        point = take(contribution, healthyEnd(lock == AppendLock.Placement.TAKEN_BY_BREAKING, patience), hold);
+                        point = take(
+                                contribution,
+                                healthyEnd(lock == AppendLock.Placement.TAKEN_BY_BREAKING, patience),
+                                hold);
                         return point;
                     }
                 }
@@ -197,7 +200,8 @@ public final class LogWriter implements AutoCloseable {
             LogReader.requireSame(directory, guardPath, guard.identity());
             DamageCheck.requireUnmarked(directory);
             onCluster = directory.isOnCluster();
-            placement = shared.lock().burstIsRunning() ? placement : shared.lock().startBurst();
+            placement =
+                    shared.lock().burstIsRunning() ? placement : shared.lock().startBurst();
 
             if (segment != null && !segment.stillInPlace()) {
                 closeSegment();

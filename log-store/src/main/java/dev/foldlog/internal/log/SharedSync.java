@@ -1,15 +1,15 @@
 package dev.foldlog.internal.log;
 
+import dev.foldlog.error.LockTimeoutException;
+import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.control.Control;
 import dev.foldlog.internal.log.control.NamePlate;
 import dev.foldlog.internal.log.disk.StoreDirectory;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import dev.foldlog.internal.log.lock.Guard;
-import dev.foldlog.error.LockTimeoutException;
-import java.time.Clock;
 import dev.foldlog.internal.log.segment.SegmentWriter;
-import dev.foldlog.internal.base.threads.Patience;
+import java.io.IOException;
+import java.time.Clock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets one fsync serve the writers of every process. The sync guard covers an fsync and the mark that follows it, so

@@ -16,17 +16,19 @@ public final class Watch {
 
     /** Returns the visible seq once it is past {@code seq}, the time is up, {@code stopped} says so, or the thread is interrupted. */
     public static long awaitBeyond(LogReader log, long seq, Duration limit, BooleanSupplier stopped) {
-        
-            for (long start = System.nanoTime(); ; ) {
-                long visible = log.visibleSeq();
-                long waited = System.nanoTime() - start;
-                if (visible > seq || waited >= limit.toNanos() || stopped.getAsBoolean() || Thread.currentThread().isInterrupted()) {
-                    return visible;
-                }
-                LockSupport.parkNanos(Math.min(
-                        limit.toNanos() - waited,
-                        Math.min(LONGEST_PAUSE_NANOS, Math.max(SHORTEST_PAUSE_NANOS, waited / 50))));
+
+        for (long start = System.nanoTime(); ; ) {
+            long visible = log.visibleSeq();
+            long waited = System.nanoTime() - start;
+            if (visible > seq
+                    || waited >= limit.toNanos()
+                    || stopped.getAsBoolean()
+                    || Thread.currentThread().isInterrupted()) {
+                return visible;
             }
-        
+            LockSupport.parkNanos(Math.min(
+                    limit.toNanos() - waited,
+                    Math.min(LONGEST_PAUSE_NANOS, Math.max(SHORTEST_PAUSE_NANOS, waited / 50))));
+        }
     }
 }

@@ -1,46 +1,46 @@
 package dev.foldlog.internal.log;
 
-import dev.foldlog.internal.base.threads.Threads;
-import dev.foldlog.internal.log.transaction.EncodedTransaction;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.foldlog.internal.log.frame.FrameBuilder;
-import java.util.Optional;
-import java.util.ArrayList;
-import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.log.transaction.Event;
+
 import dev.foldlog.error.StoreIoException;
-import org.jspecify.annotations.Nullable;
+import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.base.threads.Threads;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.FrameBuilder;
+import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.EncodedTransaction;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.log.transaction.TransactionDecoder;
 import dev.foldlog.internal.log.transaction.TransactionEncoder;
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.log.disk.StoreDirectory;
-import java.util.Objects;
-import java.time.Clock;
-import java.io.RandomAccessFile;
-import dev.foldlog.internal.base.threads.Patience;
-import dev.foldlog.internal.log.disk.Disk;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.nio.channels.AsynchronousFileChannel;
-import java.time.Duration;
-import java.util.function.BooleanSupplier;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
 import net.jqwik.api.lifecycle.AfterTry;
 import net.jqwik.api.lifecycle.BeforeTry;
-import net.jqwik.api.Example;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 class CommitterTest {
     /** What happens in one attempt to commit a batch. */

@@ -1,14 +1,14 @@
 package dev.foldlog.cli;
-import com.tngtech.archunit.core.domain.properties.HasOwner;
-import com.tngtech.archunit.core.domain.JavaCall;
-import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaCall;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.properties.HasOwner;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
@@ -36,19 +36,31 @@ class ArchitectureTest {
 
     @Test
     void textFormatsKnowNothingOfStores() {
-        ArchRuleDefinition.noClasses().that().resideInAPackage("dev.foldlog.internal.format..")
-                .should().dependOnClassesThat().resideInAPackage("dev.foldlog.internal.log..").check(CLASSES);
+        ArchRuleDefinition.noClasses()
+                .that()
+                .resideInAPackage("dev.foldlog.internal.format..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.foldlog.internal.log..")
+                .check(CLASSES);
     }
 
     @Test
     void noPackagesLieInACircle() {
-        SlicesRuleDefinition.slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES);
+        SlicesRuleDefinition.slices()
+                .matching("dev.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
     }
 
     @Test
     void eachInternalPackageShowsItsModule() {
-        CLASSES.stream().filter(type -> type.getPackageName().contains(".internal.")).forEach(type -> assertThat(type.getPackageName() + ".")
-                .startsWith("dev.foldlog.internal." + MODULES.get(rank(type)).replace("log-store", "log") + "."));
+        CLASSES.stream()
+                .filter(type -> type.getPackageName().contains(".internal."))
+                .forEach(type -> assertThat(type.getPackageName() + ".")
+                        .startsWith("dev.foldlog.internal."
+                                + MODULES.get(rank(type)).replace("log-store", "log") + "."));
     }
 
     /** The few internal types that they share with the library handle text, threads and temporary files, and never a store. */
@@ -61,21 +73,36 @@ class ArchitectureTest {
                         .filter(type -> type.getPackageName().startsWith("dev.foldlog.internal."))
                         .map(JavaClass::getSimpleName)
                         .distinct())
-                .isSubsetOf("ByteSink", "ChronicleRuntime", "Disk", "Json", "JsonText", "JsonValidator", "Limits", "Pointer", "SourceText", "Threads");
+                .isSubsetOf(
+                        "ByteSink",
+                        "ChronicleRuntime",
+                        "Disk",
+                        "Json",
+                        "JsonText",
+                        "JsonValidator",
+                        "Limits",
+                        "Pointer",
+                        "SourceText",
+                        "Threads");
     }
 
     @Test
     void noNameStandsForTwoTypes() {
         assertThat(CLASSES.stream()
-                        .filter(type -> !type.isAnonymousClass() && !type.getSimpleName().equals("package-info"))
+                        .filter(type -> !type.isAnonymousClass()
+                                && !type.getSimpleName().equals("package-info"))
                         .map(JavaClass::getSimpleName))
                 .doesNotHaveDuplicates();
     }
 
     @Test
     void onlyThreadsMakesThreads() {
-        ArchRuleDefinition.noClasses().that().doNotHaveSimpleName("Threads")
-                .should().callConstructorWhere(JavaCall.Predicates.target(HasOwner.Predicates.With.owner(JavaClass.Predicates.equivalentTo(Thread.class))))
+        ArchRuleDefinition.noClasses()
+                .that()
+                .doNotHaveSimpleName("Threads")
+                .should()
+                .callConstructorWhere(JavaCall.Predicates.target(
+                        HasOwner.Predicates.With.owner(JavaClass.Predicates.equivalentTo(Thread.class))))
                 .check(CLASSES);
     }
 

@@ -1,28 +1,29 @@
 package dev.foldlog.protocol;
 
-import dev.foldlog.Answer;
-import dev.foldlog.Store;
-import dev.foldlog.internal.base.limits.Limits;
-import dev.foldlog.Snapshot;
-import java.util.List;
-import java.util.function.BooleanSupplier;
-import dev.foldlog.error.FoldlogException;
 import static java.util.Objects.requireNonNullElse;
-import dev.foldlog.Follower;
-import java.util.Map;
-import dev.foldlog.internal.format.json.Json;
-import org.jspecify.annotations.Nullable;
+
+import dev.foldlog.Answer;
 import dev.foldlog.Applied;
-import java.util.function.Supplier;
-import dev.foldlog.Step;
-import dev.foldlog.RecordQuery;
-import dev.foldlog.internal.format.json.JsonText;
-import java.time.Duration;
-import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.WriteOptions;
-import dev.foldlog.Submitted;
+import dev.foldlog.Follower;
 import dev.foldlog.HistoryQuery;
+import dev.foldlog.RecordQuery;
+import dev.foldlog.Snapshot;
+import dev.foldlog.Step;
+import dev.foldlog.Store;
+import dev.foldlog.Submitted;
+import dev.foldlog.WriteOptions;
+import dev.foldlog.error.FoldlogException;
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.JsonValidator;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One stream of requests. One thread calls {@link #accept}, which starts each write at once. One thread, which may be another,
@@ -80,7 +81,8 @@ public final class Conversation {
         parser.stepsOn(collection); // A bad name is refused at once, even by a request that has no use for it.
         String id = fields.text("id");
         // A request for the log takes "actor" as a filter.
-        WriteOptions options = op.equals("log") ? WriteOptions.none() : options(fields.text("actor"), fields.text("note"));
+        WriteOptions options =
+                op.equals("log") ? WriteOptions.none() : options(fields.text("actor"), fields.text("note"));
         Reply read = switch (op) {
             case "get" -> get(collection, fields.requiredText("key"), snapshot(fields));
             case "list" -> list(collection, query(fields), snapshot(fields));
@@ -98,12 +100,14 @@ public final class Conversation {
 
     /** Returns the options of a write for which the client may have given an actor and a note. */
     public static WriteOptions options(@Nullable String actor, @Nullable String note) {
-        WriteOptions options = actor == null ? WriteOptions.none() : WriteOptions.none().actor(actor);
+        WriteOptions options =
+                actor == null ? WriteOptions.none() : WriteOptions.none().actor(actor);
         return note == null ? options : options.note(note);
     }
 
     private Reply write(long lineNumber, String op, String collection, Fields fields, WriteOptions options) {
-        List<Step> steps = op.equals("txn") ? parser.steps(fields, collection) : List.of(parser.step(op, fields, collection));
+        List<Step> steps =
+                op.equals("txn") ? parser.steps(fields, collection) : List.of(parser.step(op, fields, collection));
         Duration wait = op.equals("claim") ? fields.seconds("wait", Duration.ZERO) : Duration.ZERO;
         fields.requireNoMore(op);
         Submitted request = writable().submit(options, steps);
@@ -112,7 +116,8 @@ public final class Conversation {
             public void writeTo(ReplyWriter out) {
                 try {
                     Applied applied = request.await();
-                    if (!wait.isZero() && applied.last(Answer.Claims.class).items().isEmpty()) {
+                    if (!wait.isZero()
+                            && applied.last(Answer.Claims.class).items().isEmpty()) {
                         applied = store.awaitClaim(options, steps.get(0), wait, empty -> stopping.getAsBoolean());
                     }
                     repliedSeq = Math.max(repliedSeq, applied.seq());
@@ -146,14 +151,21 @@ public final class Conversation {
             repliedSeq = Math.max(repliedSeq, set == null ? 0 : set.await().seq());
             Snapshot state = inTurn.get();
             Json status = Descriptions.of(state.queueStatus(collection));
-            out.with(state.seq(), listsDead ? status.with("items", Json.array(state.deadItems(collection), Descriptions::of)) : status);
+            out.with(
+                    state.seq(),
+                    listsDead
+                            ? status.with("items", Json.array(state.deadItems(collection), Descriptions::of))
+                            : status);
         });
     }
 
     /** Replies with one batch of changes. Its seq is how far the log was read, so the next request starts after that. */
     private Reply log(String collection, Fields fields) {
         HistoryQuery filter = changes(
-                collection.isEmpty() ? null : collection, fields.text("key"), fields.text("prefix"), fields.text("actor"));
+                collection.isEmpty() ? null : collection,
+                fields.text("key"),
+                fields.text("prefix"),
+                fields.text("actor"));
         HistoryQuery shown = fields.flag("all") ? filter.withHidden() : filter;
         long firstSeq = fields.count("from", 0);
         String cursor = fields.text("cursor");
@@ -238,7 +250,8 @@ public final class Conversation {
     private static FoldlogException numbered(long lineNumber, FoldlogException problem) {
         // A request is one line, so the parser's own line number would always be 1.
         return problem instanceof InvalidInputException
-                ? new InvalidInputException("line " + lineNumber + ": " + problem.getMessage().replace(" at line 1, ", " at "), problem)
+                ? new InvalidInputException(
+                        "line " + lineNumber + ": " + problem.getMessage().replace(" at line 1, ", " at "), problem)
                 : problem;
     }
 }

@@ -1,11 +1,9 @@
 package dev.foldlog.protocol;
 
-
-import dev.foldlog.Claimed;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.Change;
+import dev.foldlog.Claimed;
 import dev.foldlog.Conflict;
 import dev.foldlog.DeadItem;
 import dev.foldlog.QueueStatus;
@@ -39,8 +37,6 @@ public final class Descriptions {
         }
         return json.with("user", change.user()).with("host", change.host()).with("pid", change.pid());
     }
-
-    
 
     public static Json of(Status status) {
         Json cursors = Json.object();
@@ -126,7 +122,11 @@ public final class Descriptions {
     }
 
     public static Json of(Claimed<byte[]> item) {
-        return Json.object().with("key", item.key()).with("value", Json.of(item.value())).with("receipt", item.receipt()).with("attempt", item.attempt());
+        return Json.object()
+                .with("key", item.key())
+                .with("value", Json.of(item.value()))
+                .with("receipt", item.receipt())
+                .with("attempt", item.attempt());
     }
 
     public static Json of(DeadItem<byte[]> dead) {

@@ -1,11 +1,10 @@
 package dev.foldlog.protocol;
 
-import dev.foldlog.internal.base.threads.Threads;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.SourceText;
 import java.io.IOException;

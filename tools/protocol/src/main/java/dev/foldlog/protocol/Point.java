@@ -1,9 +1,8 @@
 package dev.foldlog.protocol;
 
-import dev.foldlog.Timeline;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.Timeline;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import java.math.BigDecimal;

@@ -1,10 +1,8 @@
 package dev.foldlog.protocol;
 
-import dev.foldlog.Versioned;
 import dev.foldlog.Answer;
 import dev.foldlog.Applied;
-import java.util.stream.Stream;
-
+import dev.foldlog.Versioned;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.format.json.Json;
@@ -13,6 +11,7 @@ import java.io.Flushable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Iterator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spells replies, and buffers them. Not thread-safe. */
@@ -63,13 +62,17 @@ public final class ReplyWriter implements Flushable {
 
     public void written(Applied applied) {
         Json value = valueOf(applied.last(Answer.class));
-        (value == null ? ok(applied.seq()) : ok(applied.seq()).putAscii(",\"value\":").put(value.toBytes())).put('}');
+        (value == null
+                        ? ok(applied.seq())
+                        : ok(applied.seq()).putAscii(",\"value\":").put(value.toBytes()))
+                .put('}');
     }
 
     public void enqueued(Applied applied) {
         // This may throw, so it comes before any of the reply is written.
         Answer.Queued item = applied.last(Answer.Queued.class);
-        JsonText.quote(item.key(), ok(applied.seq()).putAscii(",\"key\":")).putAscii(item.added() ? "}" : ",\"duplicate\":true}");
+        JsonText.quote(item.key(), ok(applied.seq()).putAscii(",\"key\":"))
+                .putAscii(item.added() ? "}" : ",\"duplicate\":true}");
     }
 
     void claimed(Applied applied) {
@@ -87,7 +90,8 @@ public final class ReplyWriter implements Flushable {
     void transacted(Applied applied) {
         ok(applied.seq());
         if (!applied.answers().stream().allMatch(Answer.Done.class::isInstance)) {
-            out.putAscii(",\"results\":").put(Json.array(applied.answers(), ReplyWriter::resultOf).toBytes());
+            out.putAscii(",\"results\":")
+                    .put(Json.array(applied.answers(), ReplyWriter::resultOf).toBytes());
         }
         out.put('}');
     }
@@ -98,7 +102,9 @@ public final class ReplyWriter implements Flushable {
             return answer instanceof Answer.Missing ? Json.object().with("found", false) : Json.object();
         }
         Json result = Json.object().with("value", value);
-        return answer instanceof Answer.Found found && found.version() > 0 ? result.with("version", found.version()) : result;
+        return answer instanceof Answer.Found found && found.version() > 0
+                ? result.with("version", found.version())
+                : result;
     }
 
     private static @Nullable Json valueOf(Answer answer) {

@@ -1,15 +1,16 @@
 package dev.foldlog.protocol;
 
-import java.util.ArrayList;
-import dev.foldlog.error.InvalidInputException;
 import static java.util.Objects.requireNonNullElse;
-import dev.foldlog.Steps;
-import java.util.Set;
+
 import dev.foldlog.Step;
-import java.util.List;
-import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.Steps;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonText;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 
 /** Reads the requests that change records, and the steps of a {@code txn}. Not thread-safe. */
 final class StepParser {
@@ -52,18 +53,31 @@ final class StepParser {
         Steps steps = stepsOn(collection);
         return switch (op) {
             case "put" -> withConditions(steps, fields, false).put(fields.requiredText("key"), fields.value("value"));
-            case "merge" -> withConditions(steps, fields, false).merge(fields.requiredText("key"), fields.value("value"));
-            case "patch" -> withConditions(steps, fields, false).patch(fields.requiredText("key"), fields.value("value"));
-            case "increment" -> withConditions(steps, fields, false).increment(
-                    fields.requiredText("key"), requireNonNullElse(fields.text("path"), ""), requireNonNullElse(fields.text("by"), "1"));
+            case "merge" ->
+                withConditions(steps, fields, false).merge(fields.requiredText("key"), fields.value("value"));
+            case "patch" ->
+                withConditions(steps, fields, false).patch(fields.requiredText("key"), fields.value("value"));
+            case "increment" ->
+                withConditions(steps, fields, false)
+                        .increment(
+                                fields.requiredText("key"),
+                                requireNonNullElse(fields.text("path"), ""),
+                                requireNonNullElse(fields.text("by"), "1"));
             case "delete" -> withConditions(steps, fields, false).delete(fields.requiredText("key"));
             case "check" -> withConditions(steps, fields, true).check(fields.requiredText("key"));
             case "get" -> steps.get(fields.requiredText("key"));
-            case "enqueue" -> steps.enqueue(fields.text("key"), fields.value("value"), fields.seconds("delay", Duration.ZERO));
-            case "claim" -> steps.claim((int) Math.min(Integer.MAX_VALUE, fields.count("max", 1)), fields.seconds("lease", DEFAULT_LEASE));
+            case "enqueue" ->
+                steps.enqueue(fields.text("key"), fields.value("value"), fields.seconds("delay", Duration.ZERO));
+            case "claim" ->
+                steps.claim(
+                        (int) Math.min(Integer.MAX_VALUE, fields.count("max", 1)),
+                        fields.seconds("lease", DEFAULT_LEASE));
             case "ack" -> Step.ack(fields.requiredText("receipt"), fields.has("keep") ? fields.value("keep") : null);
-            case "nack" -> Step.nack(
-                    fields.requiredText("receipt"), fields.seconds("delay", Duration.ZERO), requireNonNullElse(fields.text("reason"), ""));
+            case "nack" ->
+                Step.nack(
+                        fields.requiredText("receipt"),
+                        fields.seconds("delay", Duration.ZERO),
+                        requireNonNullElse(fields.text("reason"), ""));
             case "extend" -> Step.extend(fields.requiredText("receipt"), fields.seconds("lease", DEFAULT_LEASE));
             case "redrive" -> steps.redrive(fields.has("key") ? Set.of(fields.requiredText("key")) : Set.of());
             case "cursor" -> Step.moveCursor(fields.requiredText("name"), fields.count("seq", 0));

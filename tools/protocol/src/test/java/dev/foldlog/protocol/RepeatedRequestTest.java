@@ -1,24 +1,24 @@
 package dev.foldlog.protocol;
 
-import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.io.InputStream;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import com.github.luben.zstd.ZstdInputStream;
-
-import dev.foldlog.StoreOptions;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
-import dev.foldlog.Store;
-import java.io.ByteArrayOutputStream;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import dev.foldlog.internal.format.json.Json;
+
+import com.github.luben.zstd.ZstdInputStream;
+import dev.foldlog.Store;
+import dev.foldlog.StoreOptions;
 import dev.foldlog.WriteOptions;
+import dev.foldlog.internal.format.json.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Request ids, where the protocol meets the Java API. */
 class RepeatedRequestTest {
@@ -28,8 +28,7 @@ class RepeatedRequestTest {
     @Test
     void aRepeatIsKnownThroughAnotherInterfaceHoweverItsJsonIsSpelled() throws IOException {
         try (Store store = Store.open(file(), StoreOptions.defaults())) {
-            long seq =
-                    store.collection("c", byte[].class).with(id("r")).put("k", json("{ 'a': 1.0, 'b': 'x' }"));
+            long seq = store.collection("c", byte[].class).with(id("r")).put("k", json("{ 'a': 1.0, 'b': 'x' }"));
             assertThat(ask(store, "{'op':'put','id':'r','collection':'/c','key':'k','value':{'b':'\\u0078','a':1}}"))
                     .isEqualTo("{\"ok\":true,\"seq\":" + seq + "}\n");
             assertThat(ask(store, "{'op':'put','id':'r','collection':'/c','key':'k','value':{'b':'x','a':'1'}}"))
@@ -44,12 +43,16 @@ class RepeatedRequestTest {
             ask(store, enqueue);
             store.collection("q", Integer.class).with(id("put")).put("secret", 2);
             store.erase("q", "secret");
-            assertThat(Json.of(ask(store, enqueue).strip().getBytes(UTF_8)).require("message").text())
+            assertThat(Json.of(ask(store, enqueue).strip().getBytes(UTF_8))
+                            .require("message")
+                            .text())
                     .contains("erased");
             store.collection("q", Integer.class).with(id("put")).put("secret", 2);
             assertThat(store.collection("q", Integer.class).size()).isZero();
             store.close();
-            assertThat(filesHolding("\"asked\"")).as("digests, which would confirm a guess").isEmpty();
+            assertThat(filesHolding("\"asked\""))
+                    .as("digests, which would confirm a guess")
+                    .isEmpty();
         }
     }
 

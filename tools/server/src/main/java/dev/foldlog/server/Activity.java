@@ -1,11 +1,10 @@
 package dev.foldlog.server;
 
-import java.util.ArrayList;
-import java.util.List;
-import dev.foldlog.Timeline;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.Timeline;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -34,6 +33,7 @@ final class Activity {
     private long baseSeq;
     private long startMillis;
     private long endMillis;
+
     Activity(Timeline timeline) {
         this.timeline = timeline;
     }
@@ -90,6 +90,4 @@ final class Activity {
         startMillis = seqAt.firstKey();
         endMillis = timeMillis;
     }
-
-    
 }

@@ -1,7 +1,6 @@
 package dev.foldlog.server;
 
 import dev.foldlog.Precondition;
-
 import dev.foldlog.error.InvalidInputException;
 import io.javalin.http.Context;
 import java.util.List;

@@ -1,15 +1,14 @@
 package dev.foldlog.server;
 
-import dev.foldlog.Store;
-import dev.foldlog.Timeline;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.Change;
-import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.protocol.Descriptions;
 import dev.foldlog.Follower;
+import dev.foldlog.Store;
+import dev.foldlog.Timeline;
+import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.protocol.Descriptions;
 import io.javalin.http.Context;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

@@ -1,7 +1,8 @@
 package dev.foldlog.server;
-import com.fasterxml.jackson.annotation.JsonInclude;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Writes the server's own records as JSON. Members that are null are left out. */

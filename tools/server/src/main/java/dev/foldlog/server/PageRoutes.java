@@ -1,13 +1,14 @@
 package dev.foldlog.server;
 
-import dev.foldlog.Difference;
-import java.util.ArrayList;
-import dev.foldlog.Change;
-import dev.foldlog.Snapshot;
-import java.util.List;
-import io.javalin.http.Context;
-import dev.foldlog.Timeline;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.foldlog.Change;
+import dev.foldlog.Difference;
+import dev.foldlog.Snapshot;
+import dev.foldlog.Timeline;
+import io.javalin.http.Context;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the history page shows. Every answer is bounded, however large the store. */
@@ -18,14 +19,23 @@ final class PageRoutes {
     private static final int LONGEST_TEXT = 400;
 
     /** One page of a collection, at one point in the history. */
-    record RecordsPage(long seq, long time, List<String> collections, String collection, List<ShownRecord> items, boolean more) {}
+    record RecordsPage(
+            long seq, long time, List<String> collections, String collection, List<ShownRecord> items, boolean more) {}
 
     record ShownRecord(String key, long version, String text) {}
 
     record ShownChange(
-            long seq, long time, String actor, String note, String op, String collection, String key, List<ShownDifference> steps) {}
+            long seq,
+            long time,
+            String actor,
+            String note,
+            String op,
+            String collection,
+            String key,
+            List<ShownDifference> steps) {}
 
-    record ShownDifference(String place, @Nullable String before, @Nullable String after) {}
+    record ShownDifference(
+            String place, @Nullable String before, @Nullable String after) {}
 
     /** The first differences between two points, and the number of all of them. */
     record DifferencesPage(long count, List<ShownDifference> steps) {}
@@ -46,15 +56,19 @@ final class PageRoutes {
     RecordsPage state(Context request) {
         Query query = Query.of(request);
         Snapshot snapshot = query.text("at") == null ? served.store().snapshot() : past(served.seqOf(request, "at"));
-        List<String> collections = snapshot.collectionNames().stream().limit(MOST_COLLECTIONS).toList();
+        List<String> collections =
+                snapshot.collectionNames().stream().limit(MOST_COLLECTIONS).toList();
         String asked = requireNonNullElse(
-                query.text("collection"), collections.stream().filter(name -> !name.isEmpty()).findFirst().orElse(""));
+                query.text("collection"),
+                collections.stream().filter(name -> !name.isEmpty()).findFirst().orElse(""));
         String collection = collections.contains(asked) || collections.isEmpty() ? asked : collections.get(0);
         List<ShownRecord> records = snapshot.outline(collection, requireNonNullElse(query.text("prefix"), ""))
                 .skip(query.count("offset"))
                 .limit(PAGE_SIZE + 1)
                 .map(record -> new ShownRecord(
-                        record.key(), record.version(), record.value().map(PageRoutes::shortened).orElse("(a collection)")))
+                        record.key(),
+                        record.version(),
+                        record.value().map(PageRoutes::shortened).orElse("(a collection)")))
                 .toList();
         return new RecordsPage(
                 snapshot.seq(),
@@ -67,16 +81,27 @@ final class PageRoutes {
 
     /** Returns the newest changes first. If they are those of one record, each has the fields that it changed. */
     List<ShownChange> changes(Context request) {
-        List<Change> changes = timeline.newest(Served.changesOf(request).to(served.seqOf(request, "to")), PAGE_SIZE + 1);
+        List<Change> changes =
+                timeline.newest(Served.changesOf(request).to(served.seqOf(request, "to")), PAGE_SIZE + 1);
         boolean ofOneRecord = Query.of(request).text("key") != null;
         List<ShownChange> page = new ArrayList<>();
         for (int i = 0; i < Math.min(PAGE_SIZE, changes.size()); i++) {
             Change change = changes.get(i);
             String before = i + 1 < changes.size() ? changes.get(i + 1).value().orElse(null) : null;
-            List<Difference> fields = ofOneRecord ? Difference.between(before, change.value().orElse(null)) : List.of();
+            List<Difference> fields =
+                    ofOneRecord ? Difference.between(before, change.value().orElse(null)) : List.of();
             page.add(new ShownChange(
-                    change.seq(), change.time().toEpochMilli(), change.actor(), change.note(), change.op(), change.collection(), change.key(),
-                    fields.stream().limit(MOST_DIFFERENCES).map(field -> shown(field.path(), field)).toList()));
+                    change.seq(),
+                    change.time().toEpochMilli(),
+                    change.actor(),
+                    change.note(),
+                    change.op(),
+                    change.collection(),
+                    change.key(),
+                    fields.stream()
+                            .limit(MOST_DIFFERENCES)
+                            .map(field -> shown(field.path(), field))
+                            .toList()));
         }
         return page;
     }
@@ -109,6 +134,8 @@ final class PageRoutes {
 
     private static String shortened(String json) {
         // The offset keeps the two halves of a surrogate pair together.
-        return json.length() > LONGEST_TEXT ? json.substring(0, json.offsetByCodePoints(LONGEST_TEXT + 1, -1)) + "…" : json;
+        return json.length() > LONGEST_TEXT
+                ? json.substring(0, json.offsetByCodePoints(LONGEST_TEXT + 1, -1)) + "…"
+                : json;
     }
 }

@@ -1,30 +1,28 @@
 package dev.foldlog.server;
 
-import dev.foldlog.Versioned;
-import dev.foldlog.Answer;
-import dev.foldlog.Applied;
-import java.util.function.BiFunction;
-import dev.foldlog.Precondition;
-import dev.foldlog.Snapshot;
-import dev.foldlog.Step;
-import dev.foldlog.RecordQuery;
-import dev.foldlog.WriteOptions;
-import java.util.stream.Stream;
-import dev.foldlog.protocol.Conversation;
-import dev.foldlog.Steps;
-import dev.foldlog.RecordView;
-
-
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.protocol.ReplyWriter;
+import dev.foldlog.Answer;
+import dev.foldlog.Applied;
+import dev.foldlog.Precondition;
+import dev.foldlog.RecordQuery;
+import dev.foldlog.RecordView;
+import dev.foldlog.Snapshot;
+import dev.foldlog.Step;
+import dev.foldlog.Steps;
+import dev.foldlog.Versioned;
+import dev.foldlog.WriteOptions;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.JsonValidator;
+import dev.foldlog.protocol.Conversation;
+import dev.foldlog.protocol.ReplyWriter;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** Records as resources. A record's ETag is its version. */
 final class RecordRoutes {
@@ -43,8 +41,11 @@ final class RecordRoutes {
 
     void list(Context request) throws IOException {
         Snapshot snapshot = served.snapshotOf(request, "at");
-        RecordQuery query = RecordQuery.all().keyPrefix(requireNonNullElse(Query.of(request).text("prefix"), "")).where(Query.of(request).all("where"));
-        Stream<Versioned<byte[]>> records = snapshot.collection(served.collectionOf(request), byte[].class).stream(query);
+        RecordQuery query = RecordQuery.all()
+                .keyPrefix(requireNonNullElse(Query.of(request).text("prefix"), ""))
+                .where(Query.of(request).all("where"));
+        Stream<Versioned<byte[]>> records =
+                snapshot.collection(served.collectionOf(request), byte[].class).stream(query);
         ReplyWriter reply =
                 new ReplyWriter(request.contentType("application/json").res().getOutputStream());
         reply.items(snapshot.seq(), records);
@@ -53,11 +54,11 @@ final class RecordRoutes {
 
     void get(Context request) {
         String key = key(request);
-        RecordView<byte[]> records = served.snapshotOf(request, "at").collection(served.collectionOf(request), byte[].class);
+        RecordView<byte[]> records =
+                served.snapshotOf(request, "at").collection(served.collectionOf(request), byte[].class);
         Versioned<byte[]> entry = records.require(key);
         request.header("ETag", tag(entry.version())).contentType("application/json");
-        if (!Conditions.of(request)
-                .answerRead(request, named -> records.isAt(key, named))) {
+        if (!Conditions.of(request).answerRead(request, named -> records.isAt(key, named))) {
             request.result(entry.value());
         }
     }
@@ -92,14 +93,20 @@ final class RecordRoutes {
     void delete(Context request) throws IOException {
         Conditions conditions = Conditions.ofWrite(request);
         // Without conditions, a delete is quicker, since the writer does not have to read the record.
-        acknowledge(request, write(request, (steps, key) -> (conditions.isEmpty() ? steps : steps.provided(conditions.forWrite())).delete(key)));
+        acknowledge(
+                request,
+                write(
+                        request,
+                        (steps, key) ->
+                                (conditions.isEmpty() ? steps : steps.provided(conditions.forWrite())).delete(key)));
     }
 
     private void set(Context request, BiFunction<Steps, String, Step> change) throws IOException {
         Precondition precondition = Conditions.ofWrite(request).forWrite();
         Applied applied = write(request, (steps, key) -> change.apply(steps.provided(precondition), key));
         // The repeat of a request has no version if its reply was erased, or was remembered by a store of format 1.
-        Answer.Written written = applied.last(Answer.class) instanceof Answer.Written known ? known : new Answer.Written(true, 0);
+        Answer.Written written =
+                applied.last(Answer.class) instanceof Answer.Written known ? known : new Answer.Written(true, 0);
         long version = written.version() > 0 ? written.version() : applied.seq();
         acknowledge(request.status(written.existed() ? 200 : 201).header("ETag", tag(version)), applied);
     }

@@ -1,7 +1,6 @@
 package dev.foldlog.server;
 
 import dev.foldlog.error.ConflictException;
-
 import dev.foldlog.error.FoldlogException;
 import io.javalin.http.HttpResponseException;
 
@@ -18,7 +17,8 @@ final class Refusal extends RuntimeException {
 
     static Refusal of(FoldlogException problem) {
         // Only If-Match and If-None-Match make a request depend on a record's version.
-        if (problem instanceof ConflictException conflict && conflict.actualVersion().isPresent()) {
+        if (problem instanceof ConflictException conflict
+                && conflict.actualVersion().isPresent()) {
             return new Refusal(412, problem.code(), problem.commandLineMessage());
         }
         int status = switch (problem.code()) {

@@ -1,13 +1,14 @@
 package dev.foldlog.server;
 
-import io.javalin.http.Context;
-import dev.foldlog.Store;
-import java.util.function.Consumer;
-import dev.foldlog.protocol.Point;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.foldlog.HistoryQuery;
-import dev.foldlog.protocol.Conversation;
 import dev.foldlog.Snapshot;
+import dev.foldlog.Store;
+import dev.foldlog.protocol.Conversation;
+import dev.foldlog.protocol.Point;
+import io.javalin.http.Context;
+import java.util.function.Consumer;
 
 /**
  * What a server serves.
@@ -32,6 +33,7 @@ public record Served(Store store, boolean readOnly, String collection, Consumer<
 
     static HistoryQuery changesOf(Context request) {
         Query query = Query.of(request);
-        return Conversation.changes(query.text("collection"), query.text("key"), query.text("prefix"), query.text("actor"));
+        return Conversation.changes(
+                query.text("collection"), query.text("key"), query.text("prefix"), query.text("actor"));
     }
 }

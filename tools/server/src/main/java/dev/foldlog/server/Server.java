@@ -1,19 +1,17 @@
 package dev.foldlog.server;
 
-import dev.foldlog.Store;
-import java.util.function.Function;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.foldlog.Store;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.protocol.Conversation;
 import dev.foldlog.protocol.Descriptions;
 import dev.foldlog.protocol.Pipe;
-import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.format.json.JsonText;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.RoutesConfig;
@@ -27,6 +25,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
@@ -42,7 +41,7 @@ public final class Server implements AutoCloseable {
     private final Served served;
     private final Gate gate = new Gate();
     private final LongAdder requests = new LongAdder();
-    
+
     private final Javalin javalin;
     private volatile boolean stopping;
 
@@ -128,8 +127,7 @@ public final class Server implements AutoCloseable {
         read(
                 routes,
                 "/v1/status",
-                request -> reply(
-                        request, Descriptions.of(store.status()).with("backup", store.isBackup())));
+                request -> reply(request, Descriptions.of(store.status()).with("backup", store.isBackup())));
         read(
                 routes,
                 "/v1/verify",
@@ -141,7 +139,9 @@ public final class Server implements AutoCloseable {
         read(
                 routes,
                 "/v1/conflicts",
-                request -> reply(request, Json.array(store.openConflicts(null).stream().limit(200).toList(), Descriptions::of)));
+                request -> reply(
+                        request,
+                        Json.array(store.openConflicts(null).stream().limit(200).toList(), Descriptions::of)));
         read(
                 routes,
                 "/metrics",
@@ -227,6 +227,5 @@ public final class Server implements AutoCloseable {
         } catch (JavalinException expected) {
             // A client was still not reading, and has been cut off.
         }
-        
     }
 }

@@ -1,11 +1,10 @@
 package dev.foldlog.server;
 
-import dev.foldlog.Store;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.foldlog.Store;
 import dev.foldlog.internal.projector.document.ContentVersion;
 import java.io.IOException;
 import java.net.Socket;

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.api.cluster;
 
-import java.time.Instant;
-
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.log.LogReader;
@@ -10,6 +8,7 @@ import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.writer.commit.Appender;
 import dev.foldlog.internal.writer.commit.CommitGate;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -25,7 +24,8 @@ public interface Cluster {
     record Address(String bootstrap, String topic, @Nullable Path config) {}
 
     /** What the public {@code Status.Topic} tells, which describes the components. */
-    record HostStatus(String topic, String bootstrap, long lag, Optional<Instant> lastContact, Optional<String> problem) {}
+    record HostStatus(
+            String topic, String bootstrap, long lag, Optional<Instant> lastContact, Optional<String> problem) {}
 
     static Cluster load() {
         return ServiceLoader.load(Cluster.class, Cluster.class.getClassLoader())

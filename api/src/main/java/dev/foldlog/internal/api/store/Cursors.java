@@ -1,11 +1,10 @@
 package dev.foldlog.internal.api.store;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;

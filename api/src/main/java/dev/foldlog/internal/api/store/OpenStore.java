@@ -1,10 +1,9 @@
 package dev.foldlog.internal.api.store;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.compactor.adopt.Adoption;
 import dev.foldlog.internal.compactor.compact.Compactor;
 import dev.foldlog.internal.compactor.share.FileKeeper;
@@ -175,7 +174,9 @@ public final class OpenStore implements AutoCloseable {
     public synchronized void close() {
         if (closed.compareAndSet(false, true)) {
             reader.beginClosing();
-            try (reader; writer; compactor) {
+            try (reader;
+                    writer;
+                    compactor) {
                 writer.drain();
             }
         }

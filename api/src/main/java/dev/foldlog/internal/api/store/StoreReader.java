@@ -1,21 +1,20 @@
 package dev.foldlog.internal.api.store;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.compactor.adopt.Adoption;
 import dev.foldlog.internal.compactor.backup.Backup;
 import dev.foldlog.internal.compactor.publish.Witnesses;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.log.maintenance.Upgrade;
 import dev.foldlog.internal.log.Watch;
 import dev.foldlog.internal.log.disk.ScratchDirectory;
 import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.maintenance.Upgrade;
 import dev.foldlog.internal.projector.history.History;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.projector.state.View;
@@ -200,8 +199,7 @@ public final class StoreReader implements AutoCloseable {
 
     public LogReader log() {
         if (!hasLog()) {
-            throw new NotFoundException(
-                    directory.file() + " has no log yet; " + Advice.START_LOG + " starts one");
+            throw new NotFoundException(directory.file() + " has no log yet; " + Advice.START_LOG + " starts one");
         }
         return log;
     }
@@ -276,8 +274,6 @@ public final class StoreReader implements AutoCloseable {
         }
         return seq;
     }
-
-    
 
     public History history() {
         return new History(log());

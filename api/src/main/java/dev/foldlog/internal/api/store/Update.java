@@ -133,7 +133,8 @@ public final class Update {
             for (Operation write : last.writes) {
                 readBack = write.apply(document, nowMillis());
             }
-            return new Forecast(last, document.view(), readBack.as(Result.Read.class).value());
+            return new Forecast(
+                    last, document.view(), readBack.as(Result.Read.class).value());
         } catch (FoldlogException e) {
             return null; // It no longer fits the state, so the commit will refuse it too.
         }
@@ -142,8 +143,9 @@ public final class Update {
     private static boolean cameTrue(Forecast forecast) {
         return forecast.after
                 .reply
-                .handle((outcome, failure) ->
-                        failure == null && outcome.last() instanceof Result.Read read && Arrays.equals(read.value(), forecast.value))
+                .handle((outcome, failure) -> failure == null
+                        && outcome.last() instanceof Result.Read read
+                        && Arrays.equals(read.value(), forecast.value))
                 .join();
     }
 

@@ -41,7 +41,8 @@ public final class JacksonCodec<T> implements CheckedCodec.Encoder<T>, CheckedCo
     /** Returns the codec of a type, by a mapper from {@link #adapt} or else by the default one. */
     public static <T> RecordCodec<T> of(Type type, @Nullable ObjectMapper mapper) {
         JacksonCodec<T> jackson = new JacksonCodec<>(mapper != null ? mapper : defaultMapper(), type);
-        return new CheckedCodec<>(jackson, jackson, "as a " + jackson.type.getRawClass().getSimpleName());
+        return new CheckedCodec<>(
+                jackson, jackson, "as a " + jackson.type.getRawClass().getSimpleName());
     }
 
     /** Returns a copy of an application's mapper that also knows Jackson 2's nodes. */

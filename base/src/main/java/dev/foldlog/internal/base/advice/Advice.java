@@ -16,7 +16,9 @@ public enum Advice {
     KEY_ATTRIBUTE("StoreOptions.key(tag, attribute)", "`foldlog init FILE --key TAG=ATTRIBUTE`"),
     DUPLICATES("StoreOptions.duplicates(keepFirst)", "`foldlog init FILE --duplicates first|last`"),
     DROP_COMMENTS("open it with StoreOptions.dropComments()", "run `foldlog init FILE --drop-comments`"),
-    LIST_OR_ENQUEUE("Records.list() shows, add a row with WorkQueue.enqueue", "`foldlog list` shows, add a row with `foldlog enqueue`"),
+    LIST_OR_ENQUEUE(
+            "Records.list() shows, add a row with WorkQueue.enqueue",
+            "`foldlog list` shows, add a row with `foldlog enqueue`"),
     CONVERT("Snapshot.export(out, format)", "`foldlog export --format`"),
     START_LOG("Store.open(file)", "`foldlog init` or the first write"),
     ANCHOR("Store.anchor() returned it", "`foldlog anchor` printed it"),

@@ -1,9 +1,10 @@
 package dev.foldlog.internal.base.threads;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-import java.util.List;
 
 class ThreadsTest {
     private final List<String> heard = new CopyOnWriteArrayList<>();

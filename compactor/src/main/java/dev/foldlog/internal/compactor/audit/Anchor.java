@@ -1,8 +1,7 @@
 package dev.foldlog.internal.compactor.audit;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.format.json.JsonText;
 import java.util.Locale;
 

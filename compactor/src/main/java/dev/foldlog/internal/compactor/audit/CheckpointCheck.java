@@ -1,25 +1,25 @@
 package dev.foldlog.internal.compactor.audit;
 
-import dev.foldlog.internal.projector.state.FoldedState;
-import java.util.Set;
-import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
-import java.util.List;
-import dev.foldlog.internal.projector.requests.RequestDays;
-import java.nio.file.NoSuchFileException;
-import java.io.IOException;
 import dev.foldlog.error.DamagedException;
-import java.util.Arrays;
-import dev.foldlog.internal.projector.checkpoint.Checkpoint;
-import dev.foldlog.internal.projector.state.Sandbox;
-import dev.foldlog.internal.projector.requests.RequestIds;
-import java.util.Iterator;
-import dev.foldlog.internal.projector.checkpoint.Checkpoints;
-import java.nio.file.Path;
 import dev.foldlog.internal.log.disk.StoreDirectory;
-import dev.foldlog.internal.projector.hidden.Hidden;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
+import dev.foldlog.internal.projector.checkpoint.Checkpoint;
+import dev.foldlog.internal.projector.checkpoint.Checkpoints;
+import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.requests.RequestDays;
+import dev.foldlog.internal.projector.requests.RequestIds;
+import dev.foldlog.internal.projector.state.FoldedState;
+import dev.foldlog.internal.projector.state.Sandbox;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks one checkpoint against a replay of the log.
@@ -37,7 +37,8 @@ record CheckpointCheck(Path file, FoldedState stored, long timeMillis) {
                 Checkpoint checkpoint = Checkpoints.open(directory, file);
                 checkpoint.verify();
                 chain.add(checkpoint);
-                checks.add(new CheckpointCheck(file, new Sandbox(chain).view(), checkpoint.last().tip().timeMillis()));
+                checks.add(new CheckpointCheck(
+                        file, new Sandbox(chain).view(), checkpoint.last().tip().timeMillis()));
             } catch (DamagedCheckpointException e) {
                 throw new DamagedException(
                         e.getMessage() + "; `foldlog compact " + directory.file() + "` makes it again from the log");
@@ -55,8 +56,8 @@ record CheckpointCheck(Path file, FoldedState stored, long timeMillis) {
         collections.removeIf(collection -> RequestIds.expired(collection, timeMillis));
         collections.removeIf(RequestDays.dropped(replayed.scan(Hidden.REPLY_DAYS.collection(), 0)));
         if (!collections.stream().allMatch(collection -> agrees(collection, replayed))) {
-            throw new DamagedException(file + " is not what the log gives at seq " + stored.seq()
-                    + "; delete it, and it is made again");
+            throw new DamagedException(
+                    file + " is not what the log gives at seq " + stored.seq() + "; delete it, and it is made again");
         }
     }
 

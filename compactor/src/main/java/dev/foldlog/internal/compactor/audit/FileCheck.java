@@ -1,23 +1,23 @@
 package dev.foldlog.internal.compactor.audit;
 
-import dev.foldlog.internal.projector.state.FoldedState;
 import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.compactor.publish.PublishNotes;
+import dev.foldlog.error.DamagedException;
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.compactor.publish.FileStamp;
+import dev.foldlog.internal.compactor.publish.PublishNotes;
+import dev.foldlog.internal.format.style.Format;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.projector.document.FileText;
-import java.nio.file.NoSuchFileException;
-import java.security.MessageDigest;
+import dev.foldlog.internal.projector.state.FoldedState;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import dev.foldlog.error.DamagedException;
-import java.util.Arrays;
 import java.io.OutputStream;
-import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.log.disk.StoreDirectory;
-import dev.foldlog.internal.base.bytes.Digests;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.NoSuchFileException;
 import java.security.DigestOutputStream;
-import dev.foldlog.internal.format.style.Format;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the canonical file against a replay of the log.

@@ -1,20 +1,20 @@
 package dev.foldlog.internal.compactor.audit;
 
 import dev.foldlog.error.ConflictException;
-import java.io.IOException;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
-import java.util.concurrent.CompletableFuture;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.projector.state.FoldedState;
-import java.util.List;
-import java.util.function.Consumer;
-import dev.foldlog.internal.log.transaction.Tip;
-import dev.foldlog.internal.log.LogReader;
-import java.util.Comparator;
-import dev.foldlog.internal.projector.state.Replay;
-import java.util.ArrayList;
 import dev.foldlog.internal.base.threads.Threads;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.transaction.Tip;
+import dev.foldlog.internal.projector.state.FoldedState;
+import dev.foldlog.internal.projector.state.Replay;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * Verifies a store, and writes nothing. {@link ChainCheck} checks the log itself, while a second thread replays it for

@@ -1,19 +1,18 @@
 package dev.foldlog.internal.compactor.backup;
 
-import dev.foldlog.internal.base.advice.Advice;
-
-import dev.foldlog.internal.compactor.audit.Anchor;
-import dev.foldlog.internal.compactor.audit.ChainCheck;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.base.advice.Advice;
+import dev.foldlog.internal.compactor.audit.Anchor;
+import dev.foldlog.internal.compactor.audit.ChainCheck;
 import dev.foldlog.internal.compactor.intake.Forgotten;
-import dev.foldlog.internal.log.maintenance.LogCopy;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.Access;
 import dev.foldlog.internal.log.disk.AccessTemplate;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.ScratchDirectory;
 import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.maintenance.LogCopy;
 import dev.foldlog.internal.log.transaction.Tip;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,8 +53,8 @@ public final class Restore {
     private static Optional<Path> restore(LogReader source, StoreDirectory target, boolean force, Finish finish) {
         target.requireUsablePlace();
         if (isOccupied(target) && !force) {
-            throw new InvalidInputException((Files.exists(target.file()) ? target.file() : target.path())
-                    + " exists; " + Advice.FORCE + " to set it aside and restore in its place");
+            throw new InvalidInputException((Files.exists(target.file()) ? target.file() : target.path()) + " exists; "
+                    + Advice.FORCE + " to set it aside and restore in its place");
         }
         try (ScratchDirectory scratch = ScratchDirectory.createIn(target.parent())) {
             StoreDirectory draft = new StoreDirectory(scratch.resolve("draft"));

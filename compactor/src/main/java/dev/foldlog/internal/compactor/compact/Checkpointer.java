@@ -26,6 +26,7 @@ import java.util.Set;
 final class Checkpointer {
     /** The most log that a closing writer leaves for the next process to replay. */
     private static final long SHORT_TAIL_BYTES = 256 << 10;
+
     private final StoreDirectory directory;
     private final LogReader log;
     private final Projector projector;

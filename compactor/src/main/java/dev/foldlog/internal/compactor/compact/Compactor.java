@@ -1,15 +1,15 @@
 package dev.foldlog.internal.compactor.compact;
 
 import dev.foldlog.error.ConflictException;
-import java.util.function.Function;
-import dev.foldlog.internal.compactor.share.Jobs;
-import dev.foldlog.internal.writer.commit.Appender;
 import dev.foldlog.internal.compactor.retain.Archiver;
-import dev.foldlog.internal.compactor.share.FileKeeper;
-import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.log.DamageCheck;
-import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.compactor.retain.Retention;
+import dev.foldlog.internal.compactor.share.FileKeeper;
+import dev.foldlog.internal.compactor.share.Jobs;
+import dev.foldlog.internal.log.DamageCheck;
+import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.projector.state.Projector;
+import dev.foldlog.internal.writer.commit.Appender;
+import java.util.function.Function;
 
 /**
  * The upkeep of a store that is open for writing. Every writing handle has one. Its {@link UpkeepSchedule} works in the

@@ -1,19 +1,20 @@
 package dev.foldlog.internal.compactor.compact;
 
-import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.compactor.share.Jobs;
-import dev.foldlog.internal.compactor.publish.PublishNotes;
 import static java.util.Objects.requireNonNull;
-import dev.foldlog.internal.compactor.share.JobPass;
-import dev.foldlog.internal.log.disk.StoreDirectory;
+
+import dev.foldlog.error.ConflictException;
 import dev.foldlog.internal.base.threads.Patience;
-import dev.foldlog.internal.writer.commit.Appender;
-import java.util.concurrent.TimeUnit;
+import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.compactor.share.FileKeeper;
+import dev.foldlog.internal.compactor.share.JobPass;
+import dev.foldlog.internal.compactor.share.Jobs;
 import dev.foldlog.internal.log.LogReader;
-import java.time.Duration;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.JobLock;
 import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.writer.commit.Appender;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Decides when the file is published, and how long to wait for the job lock: on request, in the background when a

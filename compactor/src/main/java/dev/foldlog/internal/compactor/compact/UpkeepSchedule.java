@@ -1,21 +1,21 @@
 package dev.foldlog.internal.compactor.compact;
 
-import dev.foldlog.internal.log.maintenance.Scrubber;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.log.DamageCheck;
-import dev.foldlog.internal.projector.state.Projector;
-import java.util.concurrent.locks.ReentrantLock;
-import dev.foldlog.internal.writer.commit.Appender;
-import java.util.concurrent.TimeUnit;
+import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.compactor.retain.Archiver;
 import dev.foldlog.internal.compactor.share.FileKeeper;
+import dev.foldlog.internal.log.DamageCheck;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.maintenance.Scrubber;
+import dev.foldlog.internal.projector.state.Projector;
+import dev.foldlog.internal.writer.commit.Appender;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.base.threads.Threads;
 
 /**
  * Runs a writer's upkeep on a background thread, and once more at close: it takes in edits, checkpoints, archives,

@@ -12,8 +12,8 @@ import dev.foldlog.internal.log.archive.Base;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
-import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.history.History;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import java.io.IOException;
@@ -168,7 +168,8 @@ final class PastValues {
             readBase(log.directory(), baseSeq);
         }
         keysSuffice &= keys.size() <= MOST_FILTERED_KEYS;
-        try (History.TransactionReader history = new History(log).after(baseSeq).onlyForAny(keysSuffice ? keys : List.of())) {
+        try (History.TransactionReader history =
+                new History(log).after(baseSeq).onlyForAny(keysSuffice ? keys : List.of())) {
             history.readTo(lastSeq, transaction -> {
                 for (Event event : transaction.events()) {
                     lastErasureSeq = event.kind() == Event.Kind.ERASURE ? transaction.seq() : lastErasureSeq;

@@ -1,19 +1,19 @@
 package dev.foldlog.internal.compactor.publish;
 
-import dev.foldlog.internal.compactor.publish.PublishNotes.Note;
+import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.bytes.ByteSink;
-import java.util.List;
-import java.nio.file.Files;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
+import dev.foldlog.internal.base.bytes.ByteSource;
+import dev.foldlog.internal.base.bytes.Digests;
+import dev.foldlog.internal.compactor.publish.PublishNotes.Note;
 import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
-import dev.foldlog.error.StoreIoException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import dev.foldlog.internal.base.bytes.Digests;
-import dev.foldlog.internal.base.bytes.ByteSource;
 import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The bytes of the file {@code published}. It is a ring of 1024 slots, and a note's number decides its slot. A slot is

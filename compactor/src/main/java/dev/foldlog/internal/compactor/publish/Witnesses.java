@@ -1,10 +1,9 @@
 package dev.foldlog.internal.compactor.publish;
 
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.LogReader;
-
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.projector.checkpoint.Checkpoints;
 import java.io.IOException;
 

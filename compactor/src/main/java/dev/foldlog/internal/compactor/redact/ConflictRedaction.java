@@ -1,12 +1,13 @@
 package dev.foldlog.internal.compactor.redact;
 
-import dev.foldlog.internal.log.transaction.Event;
-import java.util.Map;
-import java.util.List;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
-import static java.util.Objects.requireNonNullElse;
+import dev.foldlog.internal.log.transaction.Event;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Finds the record in conflicts. A conflict's id is the pointer of what it is about, perhaps with a suffix after
@@ -65,7 +66,8 @@ final class ConflictRedaction {
      */
     boolean covers(PastEvents.Logged logged) {
         String id = logged.event().key();
-        boolean own = heldBack.containsKey(id) || record.anyNameAt(logged, name -> name.contains(id) || isAbout(name, id));
+        boolean own =
+                heldBack.containsKey(id) || record.anyNameAt(logged, name -> name.contains(id) || isAbout(name, id));
         if (logged.event().kind() == Event.Kind.DELETE) {
             return requireNonNullElse(open.remove(id), own);
         }

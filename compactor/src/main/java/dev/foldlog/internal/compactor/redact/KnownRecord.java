@@ -1,15 +1,15 @@
 package dev.foldlog.internal.compactor.redact;
 
-import java.util.stream.Collectors;
 import dev.foldlog.internal.format.json.Json;
-import java.io.IOException;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.layout.Layout;
-import java.util.function.Predicate;
+import java.io.IOException;
 import java.util.HashSet;
-import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the history tells about the record that is being erased: its names, its keys and the values that it has had. */

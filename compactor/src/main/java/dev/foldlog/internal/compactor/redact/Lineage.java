@@ -1,6 +1,5 @@
 package dev.foldlog.internal.compactor.redact;
 
-
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Event;
 import java.io.IOException;

@@ -1,8 +1,7 @@
 package dev.foldlog.internal.compactor.redact;
 
-import dev.foldlog.internal.format.json.Pointer;
-
 import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.Base;

@@ -1,16 +1,16 @@
 package dev.foldlog.internal.compactor.redact;
 
-import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.format.json.Json;
-import java.io.IOException;
 import dev.foldlog.internal.format.style.Spelling;
-import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.TransactionEncoder;
-import java.util.List;
-import dev.foldlog.internal.writer.edit.KeyCounter;
-import dev.foldlog.internal.projector.hidden.Hidden;
-import org.jspecify.annotations.Nullable;
 import dev.foldlog.internal.projector.document.IndexPath;
+import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.writer.edit.KeyCounter;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what becomes of each event when one record is erased. The record can be in its own events, inside the value

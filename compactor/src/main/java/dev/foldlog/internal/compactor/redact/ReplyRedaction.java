@@ -1,14 +1,13 @@
 package dev.foldlog.internal.compactor.redact;
 
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.requests.RequestIds;
 import dev.foldlog.internal.writer.request.Request;
-import org.jspecify.annotations.Nullable;
-
-import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.format.json.Pointer;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the record out of the replies that are kept for requests with an id, and out of those ids. It is looked for at
@@ -46,7 +45,10 @@ final class ReplyRedaction {
         } else if (name.key() != null && name.liesBelow(logged.pointer())) {
             Json container = record.containerIn(name, logged.pointer(), logged.value());
             if (container != null && container.isArray()) {
-                container.elements().stream().filter(name::isKeyOf).map(RowDigest::of).forEach(nestedValues::add);
+                container.elements().stream()
+                        .filter(name::isKeyOf)
+                        .map(RowDigest::of)
+                        .forEach(nestedValues::add);
             } else if (container != null && container.isObject() && container.get(name.key()) != null) {
                 nestedValues.add(RowDigest.of(container.require(name.key())));
             }

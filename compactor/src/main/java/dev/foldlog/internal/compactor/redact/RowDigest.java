@@ -1,9 +1,5 @@
 package dev.foldlog.internal.compactor.redact;
 
-import java.util.List;
-import java.util.Collection;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.base.bytes.Digests;
@@ -11,8 +7,11 @@ import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.tdl.TdlRecord;
 import dev.foldlog.internal.projector.layout.KeyField;
 import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises a value however it is spelled: in any order of its members, and with any escapes or form of numbers. */
@@ -34,7 +33,10 @@ final class RowDigest {
         if (keyField != null && content.isObject()) {
             content.members().remove(keyField);
         }
-        return scalars(content).anyMatch(scalar -> scalar.isString() && !scalar.text().isEmpty()) ? of(content) : null;
+        return scalars(content)
+                        .anyMatch(scalar -> scalar.isString() && !scalar.text().isEmpty())
+                ? of(content)
+                : null;
     }
 
     /** Returns the key that a row has in a field, or null if it has none. */

@@ -1,24 +1,24 @@
 package dev.foldlog.internal.compactor.repair;
 
-import dev.foldlog.internal.projector.state.FoldedState;
-import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.log.transaction.TransactionDecoder;
-import java.util.Set;
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.log.transaction.Event;
-import java.util.List;
+import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.frame.FrameFiller;
 import dev.foldlog.internal.log.maintenance.Salvage;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Chain;
+import dev.foldlog.internal.log.transaction.EncodedTransaction;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.log.transaction.TransactionDecoder;
+import dev.foldlog.internal.log.transaction.TransactionEncoder;
+import dev.foldlog.internal.projector.state.Batches;
+import dev.foldlog.internal.projector.state.FoldedState;
+import dev.foldlog.internal.projector.state.Sandbox;
 import dev.foldlog.internal.projector.state.StateDifference;
 import dev.foldlog.internal.writer.queue.QueueRepair;
 import java.time.Clock;
 import java.util.Arrays;
-import dev.foldlog.internal.projector.state.Sandbox;
-import dev.foldlog.internal.log.transaction.TransactionEncoder;
-import dev.foldlog.internal.log.frame.Frame;
-import dev.foldlog.internal.log.frame.FrameFiller;
-import dev.foldlog.internal.projector.state.Batches;
-import dev.foldlog.internal.log.transaction.EncodedTransaction;
-import dev.foldlog.internal.log.transaction.Chain;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Writes the new end of a repaired log. As the visitor of a walk over the old log, it copies each intact transaction
@@ -55,7 +55,9 @@ final class LogRewrite implements Salvage.Visitor {
                             events.stream().anyMatch(event -> event.collection().equals(Event.LAYOUT));
                     log.add(
                             new EncodedTransaction(
-                                    Arrays.copyOfRange(bytes, from, to), chain.summarize(bytes, from, to), changesLayout),
+                                    Arrays.copyOfRange(bytes, from, to),
+                                    chain.summarize(bytes, from, to),
+                                    changesLayout),
                             timeMillis);
                 }
             }

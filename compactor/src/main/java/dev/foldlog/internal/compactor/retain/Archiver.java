@@ -1,11 +1,11 @@
 package dev.foldlog.internal.compactor.retain;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.lock.Guard;
 import dev.foldlog.internal.log.lock.Holds;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.options.LogOptions;
 import java.io.IOException;
 import java.time.Duration;
@@ -87,8 +87,7 @@ public final class Archiver {
             }
             try (Guard guard = Guard.open(log.directory());
                     Guard.Hold hold = guard.tryLock(Guard.Part.ARCHIVE)) {
-                return hold != null
-                        && archives.archiveOldest() < Long.MAX_VALUE;
+                return hold != null && archives.archiveOldest() < Long.MAX_VALUE;
             }
         } catch (IOException e) {
             throw new StoreIoException("archive " + log.directory().log(), e);

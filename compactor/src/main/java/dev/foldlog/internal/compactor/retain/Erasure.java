@@ -1,20 +1,20 @@
 package dev.foldlog.internal.compactor.retain;
 
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.compactor.redact.KeptCopies;
 import dev.foldlog.internal.compactor.redact.PastEvents;
 import dev.foldlog.internal.compactor.redact.RecordName;
 import dev.foldlog.internal.compactor.redact.Redaction;
-import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.ArchiveReader;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.disk.AccessTemplate;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.Origin;

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.compactor.retain;
 
-import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.ArchiveWriter;
 import dev.foldlog.internal.log.archive.Base;
@@ -8,6 +7,7 @@ import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.FrameFiller;
+import dev.foldlog.internal.log.maintenance.Archives;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.log.transaction.Tip;

@@ -1,18 +1,16 @@
 package dev.foldlog.internal.compactor.retain;
 
-import java.util.function.LongSupplier;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.log.maintenance.TailReplacement;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Guard;
 import dev.foldlog.internal.log.lock.Holds;
+import dev.foldlog.internal.log.maintenance.TailReplacement;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.projector.document.Document;
@@ -28,6 +26,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
  * Runs a prune or an erasure. Both make the file current first, hold the archive and checkpoint guards, and delete

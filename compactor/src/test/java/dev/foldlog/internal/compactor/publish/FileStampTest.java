@@ -1,17 +1,18 @@
 package dev.foldlog.internal.compactor.publish;
 
-import java.nio.file.StandardCopyOption;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.attribute.FileTime;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import org.junit.jupiter.api.BeforeEach;
-import dev.foldlog.error.InvalidInputException;
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.foldlog.error.InvalidInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileStampTest {
@@ -50,7 +51,8 @@ class FileStampTest {
         assumeTrue(file.getFileSystem().supportedFileAttributeViews().contains("unix"));
         Files.setAttribute(file, "unix:mode", 0700);
         assertThat(FileStamp.unchanged(stamp, file)).isTrue();
-        assertThat(requireNonNull(FileStamp.of(file)).rights().sameAs(stamp.rights())).isFalse();
+        assertThat(requireNonNull(FileStamp.of(file)).rights().sameAs(stamp.rights()))
+                .isFalse();
     }
 
     @Test

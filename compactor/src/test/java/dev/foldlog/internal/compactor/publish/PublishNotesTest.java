@@ -1,19 +1,20 @@
 package dev.foldlog.internal.compactor.publish;
 
-import dev.foldlog.internal.log.disk.StoreDirectory;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import dev.foldlog.internal.base.bytes.Digests;
-import java.time.Duration;
-import dev.foldlog.internal.log.disk.Disk;
-import dev.foldlog.internal.log.disk.Access;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.attribute.FileTime;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import org.junit.jupiter.api.BeforeEach;
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.base.bytes.Digests;
+import dev.foldlog.internal.log.disk.Access;
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PublishNotesTest {

@@ -1,21 +1,22 @@
 package dev.foldlog.internal.compactor.redact;
 
-import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.format.style.Format;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
+import dev.foldlog.internal.projector.document.FileText;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.state.Sandbox;
 import java.nio.file.Path;
-import dev.foldlog.internal.projector.adopt.AdoptOptions;
-import dev.foldlog.internal.log.transaction.Cause;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.foldlog.internal.projector.layout.Layout;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import dev.foldlog.internal.projector.layout.Shape;
 import java.util.ArrayList;
-import dev.foldlog.internal.format.style.Format;
-import dev.foldlog.internal.projector.document.FileText;
-import dev.foldlog.internal.log.transaction.Event;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 
 class KeyErasTest {
     private static final String ROWS = "/rows";

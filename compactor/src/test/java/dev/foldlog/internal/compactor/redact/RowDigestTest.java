@@ -1,10 +1,11 @@
 package dev.foldlog.internal.compactor.redact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.foldlog.internal.format.json.Json;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class RowDigestTest {
     @Test
@@ -28,7 +29,8 @@ class RowDigestTest {
 
     @Test
     void contentWithoutTextIdentifiesNoRecord() {
-        assertThat(RowDigest.ofContent(json("{'id':'a','n':7,'done':true,'tags':['']}"), "id")).isNull();
+        assertThat(RowDigest.ofContent(json("{'id':'a','n':7,'done':true,'tags':['']}"), "id"))
+                .isNull();
     }
 
     private static Json json(String text) {

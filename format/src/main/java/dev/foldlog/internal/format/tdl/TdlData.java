@@ -1,11 +1,11 @@
 package dev.foldlog.internal.format.tdl;
 
 import dev.foldlog.internal.base.bytes.ByteSink;
-import java.util.LinkedHashMap;
-import dev.foldlog.internal.format.json.SourceText;
 import dev.foldlog.internal.format.json.Json;
-import java.util.Map;
 import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.SourceText;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.BiConsumer;
 
 /** Converts a whole TDL text to JSON. */

@@ -1,17 +1,20 @@
 package dev.foldlog.internal.format.rows;
-import net.jqwik.api.Property;
-import java.util.BitSet;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import net.jqwik.api.ForAll;
-import java.util.List;
+
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
 class RisingRunTest {
     @Property(tries = 1000, seed = "1")
     void theRunRisesAndNoLongerOneExists(@ForAll @Size(max = 30) List<@IntRange(min = -2, max = 15) Integer> values) {
-        BitSet run = RisingRun.longest(values.stream().mapToInt(Integer::intValue).toArray());
+        BitSet run =
+                RisingRun.longest(values.stream().mapToInt(Integer::intValue).toArray());
 
         assertThat(run.stream().mapToObj(values::get).toList())
                 .isSorted()

@@ -1,13 +1,15 @@
 package dev.foldlog.internal.format.rows;
-import net.jqwik.api.Property;
-import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import net.jqwik.api.ForAll;
-import java.util.List;
-import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
@@ -54,7 +56,8 @@ class RowAlignmentTest {
         assertThat(align(before, after))
                 .isEqualTo(origins.stream().mapToInt(Integer::intValue).toArray());
         assertThat(align(after, before))
-                .isEqualTo(IntStream.range(0, before.size()).map(origins::indexOf).toArray());
+                .isEqualTo(
+                        IntStream.range(0, before.size()).map(origins::indexOf).toArray());
     }
 
     private static int[] align(List<?> before, List<?> after) {

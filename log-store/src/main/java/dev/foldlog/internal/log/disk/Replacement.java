@@ -1,11 +1,10 @@
 package dev.foldlog.internal.log.disk;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.base.advice.Advice;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -1,11 +1,10 @@
 package dev.foldlog.internal.log.disk;
 
-import dev.foldlog.internal.base.threads.Threads;
-
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.internal.base.threads.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

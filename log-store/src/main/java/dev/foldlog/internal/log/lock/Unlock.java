@@ -1,9 +1,8 @@
 package dev.foldlog.internal.log.lock;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;

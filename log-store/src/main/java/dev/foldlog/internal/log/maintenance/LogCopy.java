@@ -1,8 +1,8 @@
 package dev.foldlog.internal.log.maintenance;
 
+import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.Frame;

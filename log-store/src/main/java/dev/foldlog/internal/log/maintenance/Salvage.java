@@ -1,9 +1,9 @@
 package dev.foldlog.internal.log.maintenance;
 
-import dev.foldlog.internal.log.LogScan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.log.LogScan;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.control.Control;
 import dev.foldlog.internal.log.disk.Disk;

@@ -1,13 +1,13 @@
 package dev.foldlog.internal.log.maintenance;
 
-import dev.foldlog.internal.log.LogCursor;
-import dev.foldlog.internal.log.LogReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.log.LogCursor;
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.Base;
 import dev.foldlog.internal.log.control.Control;
 import dev.foldlog.internal.log.disk.StoreDirectory;

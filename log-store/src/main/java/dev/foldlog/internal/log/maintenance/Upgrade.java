@@ -1,8 +1,8 @@
 package dev.foldlog.internal.log.maintenance;
 
-import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.control.Control;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Guard;

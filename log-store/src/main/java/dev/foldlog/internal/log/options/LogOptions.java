@@ -36,8 +36,6 @@ public record LogOptions(
         return new LogOptions(true, TIMEOUT, SEGMENT_BYTES, new Disk(), Clock.systemUTC(), warnings, Progress.NONE);
     }
 
-    
-
     /** Returns the options of a writer whose first turn seals the newest segment, unless that is empty. */
     public LogOptions sealing() {
         return new LogOptions(true, timeout, 1, disk, clock, warnings, progress);

@@ -1,12 +1,11 @@
 package dev.foldlog.internal.log.segment;
 
-import dev.foldlog.internal.log.LogReader;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.log.LogCreation;
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.Frame;

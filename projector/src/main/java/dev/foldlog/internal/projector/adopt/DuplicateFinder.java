@@ -1,8 +1,7 @@
 package dev.foldlog.internal.projector.adopt;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.SourceText;
 import java.util.ArrayList;

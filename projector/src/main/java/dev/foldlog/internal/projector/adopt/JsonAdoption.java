@@ -1,13 +1,11 @@
 package dev.foldlog.internal.projector.adopt;
 
-import dev.foldlog.internal.base.limits.Limits;
-import dev.foldlog.internal.format.json.JsonComments;
-import org.jspecify.annotations.Nullable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.JsonComments;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.JsonValidator;
 import dev.foldlog.internal.format.json.SourceText;
@@ -17,6 +15,7 @@ import dev.foldlog.internal.format.style.Style;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.state.Changes;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a whole JSON file into the events that start its log. */
 public final class JsonAdoption {

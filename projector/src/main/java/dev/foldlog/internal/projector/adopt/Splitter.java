@@ -1,6 +1,5 @@
 package dev.foldlog.internal.projector.adopt;
 
-import dev.foldlog.internal.projector.layout.KeyField;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -16,6 +15,7 @@ import dev.foldlog.internal.format.style.StyleInference;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.state.Changes;
@@ -66,7 +66,9 @@ public final class Splitter {
         Set<Integer> losers = array && named == null ? Set.of() : losers(opening, named);
         Style style = StyleInference.of(text, opening, end, assumed);
         out.add(Layout.setShape(
-                cause, pointer, new Shape(array ? Shape.Container.ARRAY : Shape.Container.OBJECT, keyField, idMember, style)));
+                cause,
+                pointer,
+                new Shape(array ? Shape.Container.ARRAY : Shape.Container.OBJECT, keyField, idMember, style)));
         Predicate<JsonItems> isCollection = pointer.isEmpty() && !array ? namedCollections(opening) : items -> false;
         JsonItems items = new JsonItems(text, opening);
         while (items.next()) {

@@ -1,12 +1,11 @@
 package dev.foldlog.internal.projector.adopt;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
@@ -75,7 +74,9 @@ public final class TdlAdoption {
         for (String tag : counts.keySet()) {
             out.add(Event.put(cause, "", tag, Spelling.COLLECTION.encode()));
             out.add(Layout.setShape(
-                    cause, Pointer.child("", tag), new Shape(Shape.Container.ARRAY, keyAttributes.get(tag), null, style)));
+                    cause,
+                    Pointer.child("", tag),
+                    new Shape(Shape.Container.ARRAY, keyAttributes.get(tag), null, style)));
         }
         ByteSink expected = new ByteSink(256);
         TdlReader reader = readerAt(start);

@@ -116,8 +116,10 @@ public final class CheckpointWriter {
         long end = offset();
         pending.put(signposts.array(), 0, signposts.size());
         entryCount += written;
-        long changedAt =
-                layers.stream().mapToLong(layer -> layer.changedAt(collection)).max().orElse(0);
+        long changedAt = layers.stream()
+                .mapToLong(layer -> layer.changedAt(collection))
+                .max()
+                .orElse(0);
         return new Contents.Section(
                 start, end, signposts.size() / Checkpoint.SIGNPOST_BYTES, changedAt, growth, lowestKey, highestKey);
     }

@@ -1,13 +1,9 @@
 package dev.foldlog.internal.projector.document;
 
-import dev.foldlog.internal.base.advice.Advice;
-
-import dev.foldlog.internal.projector.adopt.AdoptOptions;
-import dev.foldlog.internal.projector.render.JsonRenderer;
-import dev.foldlog.internal.projector.adopt.Splitter;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonItems;
 import dev.foldlog.internal.format.json.JsonText;
@@ -16,11 +12,14 @@ import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.format.tdl.TdlRecord;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.Splitter;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.entry.Lookahead;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.order.Order;
+import dev.foldlog.internal.projector.render.JsonRenderer;
 import dev.foldlog.internal.projector.state.Changes;
 import dev.foldlog.internal.projector.state.Draft;
 import dev.foldlog.internal.projector.state.View;
@@ -48,7 +47,8 @@ public class Document {
      * @param pointer the name under which the log knows the record's collection
      * @param path null unless the reader's path to that collection goes through an array by index
      */
-    private record Located(String pointer, Entry stored, @Nullable IndexPath path) {}
+    private record Located(
+            String pointer, Entry stored, @Nullable IndexPath path) {}
 
     public Document(View base) {
         this.base = base;
@@ -57,8 +57,6 @@ public class Document {
     public static String describe(String pointer) {
         return Pointer.describe(pointer);
     }
-
-    
 
     /** Returns the state, with the splits and writes that this document has made. */
     public View view() {
@@ -253,7 +251,8 @@ public class Document {
                     describe(child) + " is " + Json.of(text).kind() + ", so it cannot be a collection");
         }
         String keyField = text[0] == '[' ? view().layout().plannedKeyField(child) : null;
-        AdoptOptions options = AdoptOptions.DEFAULT.withKeyFields(keyField == null ? Map.of() : Map.of(child, keyField));
+        AdoptOptions options =
+                AdoptOptions.DEFAULT.withKeyFields(keyField == null ? Map.of() : Map.of(child, keyField));
         Changes moves = event -> draft().add(draft().keeping(event, versionOfPart(event, entry.version())));
         moves.add(Event.put(
                 Cause.SPLIT,
@@ -269,7 +268,8 @@ public class Document {
      * {@link ContentVersion} is a digest of the whole and would not match a part, so then each part gets its own.
      */
     private static long versionOfPart(Event part, long version) {
-        byte[] value = ContentVersion.isContentVersion(version) && !part.hidden() ? Spelling.compactOf(part.value()) : null;
+        byte[] value =
+                ContentVersion.isContentVersion(version) && !part.hidden() ? Spelling.compactOf(part.value()) : null;
         return value == null ? version : ContentVersion.of(value);
     }
 

@@ -1,22 +1,22 @@
 package dev.foldlog.internal.projector.document;
 
-import dev.foldlog.internal.format.tdl.TdlData;
-
-import dev.foldlog.internal.projector.adopt.JsonAdoption;
-import java.io.IOException;
-import dev.foldlog.internal.format.style.Format;
-import dev.foldlog.internal.projector.adopt.TdlAdoption;
-import dev.foldlog.internal.format.json.SourceText;
-import dev.foldlog.internal.projector.layout.Layout;
-import dev.foldlog.internal.projector.adopt.AdoptOptions;
-import dev.foldlog.internal.projector.state.View;
-import dev.foldlog.internal.format.json.JsonText;
-import java.io.OutputStream;
 import static java.util.Objects.requireNonNullElse;
-import dev.foldlog.internal.projector.render.TdlRenderer;
-import dev.foldlog.internal.projector.render.JsonRenderer;
-import dev.foldlog.internal.projector.state.Changes;
+
+import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.SourceText;
+import dev.foldlog.internal.format.style.Format;
+import dev.foldlog.internal.format.tdl.TdlData;
 import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.JsonAdoption;
+import dev.foldlog.internal.projector.adopt.TdlAdoption;
+import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.render.JsonRenderer;
+import dev.foldlog.internal.projector.render.TdlRenderer;
+import dev.foldlog.internal.projector.state.Changes;
+import dev.foldlog.internal.projector.state.View;
+import java.io.IOException;
+import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,12 +1,10 @@
 package dev.foldlog.internal.projector.document;
 
-import dev.foldlog.internal.base.advice.Advice;
-
-import dev.foldlog.internal.projector.adopt.AdoptOptions;
-
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.format.json.SourceText;
 import dev.foldlog.internal.format.style.Format;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.state.Changes;
 import dev.foldlog.internal.projector.state.View;
 import java.io.IOException;
@@ -27,7 +25,8 @@ public final class FileText {
         } catch (InvalidInputException e) {
             throw e.getCause() instanceof SourceText.Droppable
                     ? new InvalidInputException(
-                            e.getMessage() + ", which a write would lose; remove it, or " + Advice.DROP_COMMENTS + ", which keeps the original",
+                            e.getMessage() + ", which a write would lose; remove it, or " + Advice.DROP_COMMENTS
+                                    + ", which keeps the original",
                             e)
                     : e;
         }

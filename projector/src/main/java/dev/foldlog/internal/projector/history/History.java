@@ -1,7 +1,5 @@
 package dev.foldlog.internal.projector.history;
 
-import java.time.Instant;
-
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
@@ -14,6 +12,7 @@ import dev.foldlog.internal.log.transaction.LoggedTransaction;
 import dev.foldlog.internal.log.transaction.Tip;
 import dev.foldlog.internal.log.transaction.TransactionDecoder;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
@@ -280,6 +279,8 @@ public final class History {
     /** Like {@link Instant#toEpochMilli}, but a time too far off for that is simply before or after all others. */
     public static long millis(Instant time) {
         long limit = Long.MAX_VALUE / 2000;
-        return Math.abs(time.getEpochSecond()) < limit ? time.toEpochMilli() : Long.signum(time.getEpochSecond()) * limit * 1000;
+        return Math.abs(time.getEpochSecond()) < limit
+                ? time.toEpochMilli()
+                : Long.signum(time.getEpochSecond()) * limit * 1000;
     }
 }

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.projector.render;
 
-import dev.foldlog.internal.format.style.ValueStyle;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.base.bytes.ByteSink;
@@ -10,6 +8,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.format.style.Envelope;
 import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.format.style.Style;
+import dev.foldlog.internal.format.style.ValueStyle;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;

@@ -62,7 +62,9 @@ public final class FoldedState implements View {
 
     @Override
     public long size(String collection) {
-        return state.layers(seq).stream().mapToLong(layer -> layer.growth(collection)).sum();
+        return state.layers(seq).stream()
+                .mapToLong(layer -> layer.growth(collection))
+                .sum();
     }
 
     @Override

@@ -1,17 +1,19 @@
 package dev.foldlog.internal.projector.state;
-import java.util.stream.Stream;
-import net.jqwik.api.Arbitrary;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.entry.Entry;
-import net.jqwik.api.Arbitraries;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.foldlog.internal.log.transaction.Event;
-import dev.foldlog.internal.log.transaction.Cause;
 import java.util.List;
-import java.util.ArrayList;
+import java.util.Map;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
 
 /** The model of the fold: transactions replayed into one LinkedHashMap for each collection. */
@@ -25,7 +27,8 @@ final class MapReplay {
         Event event() {
             return value < 0
                     ? Event.delete(Cause.DELETE, collection, key)
-                    : Event.put(Cause.PUT, collection, key, Integer.toString(value).getBytes(UTF_8));
+                    : Event.put(
+                            Cause.PUT, collection, key, Integer.toString(value).getBytes(UTF_8));
         }
     }
 
@@ -93,7 +96,8 @@ final class MapReplay {
                 assertThat(scan(view, collection, inOrder.get(i).position))
                         .isEqualTo(inOrder.subList(i, inOrder.size()));
             }
-            for (String key : Stream.concat(KEYS.stream(), records.keySet().stream()).toList()) {
+            for (String key :
+                    Stream.concat(KEYS.stream(), records.keySet().stream()).toList()) {
                 Entry entry = view.get(collection, key);
                 assertThat(entry == null ? null : Expected.of(entry)).isEqualTo(records.get(key));
             }

@@ -1,18 +1,20 @@
 package dev.foldlog.internal.projector.state;
-import net.jqwik.api.Provide;
-import net.jqwik.api.Arbitrary;
-import java.util.stream.IntStream;
-import dev.foldlog.internal.projector.checkpoint.Checkpoint;
-import dev.foldlog.internal.log.segment.SegmentId;
-import dev.foldlog.internal.log.segment.Bookmark;
-import net.jqwik.api.Property;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.log.segment.SegmentId;
+import dev.foldlog.internal.log.transaction.Tip;
+import dev.foldlog.internal.projector.checkpoint.Checkpoint;
 import dev.foldlog.internal.projector.entry.Layer;
-import net.jqwik.api.ForAll;
+import dev.foldlog.internal.projector.state.MapReplay.Write;
 import java.util.ArrayList;
 import java.util.List;
-import dev.foldlog.internal.log.transaction.Tip;
-import dev.foldlog.internal.projector.state.MapReplay.Write;
+import java.util.stream.IntStream;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
@@ -26,8 +28,8 @@ class StateTest {
     void everySeqStaysReadableAfterLaterOnesAreFolded(
             @ForAll("logs") List<List<Write>> log, @ForAll @IntRange(max = 8) int checkpointed) {
         int baseSeq = Math.min(checkpointed, log.size());
-        State state = new State(
-                baseSeq == 0 ? List.of() : List.of(checkpoint(fold(List.of(), log, baseSeq), 0, baseSeq)));
+        State state =
+                new State(baseSeq == 0 ? List.of() : List.of(checkpoint(fold(List.of(), log, baseSeq), 0, baseSeq)));
         foldOnto(state, log, log.size());
 
         for (int seq = baseSeq; seq <= log.size(); seq++) {
@@ -77,8 +79,12 @@ class StateTest {
     @Property(tries = 4, seed = "5")
     void aLargeCheckpointFindsEveryKeyAndScansFromAnyPosition(@ForAll @IntRange(min = 2200, max = 3000) int records) {
         List<List<Write>> log = List.of(
-                IntStream.range(0, records).mapToObj(i -> new Write("/a", "r" + i, i)).toList(),
-                IntStream.range(0, records / 7).mapToObj(i -> new Write("/a", "r" + 7 * i, i % 2 - 1)).toList());
+                IntStream.range(0, records)
+                        .mapToObj(i -> new Write("/a", "r" + i, i))
+                        .toList(),
+                IntStream.range(0, records / 7)
+                        .mapToObj(i -> new Write("/a", "r" + 7 * i, i % 2 - 1))
+                        .toList());
         Checkpoint first = checkpoint(fold(List.of(), log, 1), 0, 1);
         Checkpoint both = checkpoint(fold(List.of(first), log, 2), 0, 2);
 

@@ -1,9 +1,7 @@
 package dev.foldlog.cli.audit;
 
-import dev.foldlog.Store;
-
 import dev.foldlog.Snapshot;
-
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;

@@ -1,8 +1,7 @@
 package dev.foldlog.cli.audit;
 
-import dev.foldlog.Store;
-
 import dev.foldlog.Erased;
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;

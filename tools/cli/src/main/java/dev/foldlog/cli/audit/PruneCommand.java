@@ -1,9 +1,7 @@
 package dev.foldlog.cli.audit;
 
 import dev.foldlog.Store;
-
 import dev.foldlog.Timeline;
-
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;

@@ -2,7 +2,6 @@ package dev.foldlog.cli.audit;
 
 import dev.foldlog.Maintenance;
 import dev.foldlog.StoreOptions;
-
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
 import java.nio.file.Path;

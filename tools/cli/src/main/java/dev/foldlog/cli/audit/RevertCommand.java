@@ -1,12 +1,9 @@
 package dev.foldlog.cli.audit;
 
-import dev.foldlog.Applied;
-
-import dev.foldlog.Store;
 import dev.foldlog.Answer;
+import dev.foldlog.Applied;
 import dev.foldlog.Step;
-
-
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.RequestCommand;
@@ -42,7 +39,10 @@ public final class RevertCommand extends RequestCommand {
 
     @Override
     protected int report(Applied applied, Terminal terminal) throws IOException {
-        terminal.say(applied.last(Answer.class) instanceof Answer.Missing ? "nothing has changed since then" : "reverted, as seq " + applied.seq());
+        terminal.say(
+                applied.last(Answer.class) instanceof Answer.Missing
+                        ? "nothing has changed since then"
+                        : "reverted, as seq " + applied.seq());
         return super.report(applied, terminal);
     }
 }

@@ -1,8 +1,8 @@
 package dev.foldlog.cli.command;
 
 import static java.util.Objects.requireNonNullElse;
-import dev.foldlog.Steps;
 
+import dev.foldlog.Steps;
 import dev.foldlog.internal.format.json.Pointer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -1,8 +1,7 @@
 package dev.foldlog.cli.command;
 
-import dev.foldlog.Store;
 import dev.foldlog.Snapshot;
-
+import dev.foldlog.Store;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.protocol.Point;
 import org.jspecify.annotations.Nullable;

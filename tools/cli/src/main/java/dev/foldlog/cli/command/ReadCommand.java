@@ -1,9 +1,8 @@
 package dev.foldlog.cli.command;
 
-import dev.foldlog.Store;
 import dev.foldlog.FileFormat;
+import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
-
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.protocol.Point;
@@ -59,7 +58,10 @@ public abstract class ReadCommand extends Subcommand {
     }
 
     protected final StoreOptions options(Terminal terminal) {
-        StoreOptions options = StoreOptions.defaults().onWarning(terminal::warn).onProgress(terminal.progress()).noPublish();
+        StoreOptions options = StoreOptions.defaults()
+                .onWarning(terminal::warn)
+                .onProgress(terminal.progress())
+                .noPublish();
         FileFormat named = sourceFormat();
         options = named == null ? options : options.format(named);
         options = timeout == null ? options : options.timeout(Point.age(timeout));
@@ -78,7 +80,8 @@ public abstract class ReadCommand extends Subcommand {
                         + "; `foldlog export --format` converts it");
             }
             if (showsHistory() && store.fileIsEdited()) {
-                terminal.warn(store.file() + " was edited by another program, which is not in the history yet; `foldlog compact "
+                terminal.warn(store.file()
+                        + " was edited by another program, which is not in the history yet; `foldlog compact "
                         + store.file() + "` takes the edit in");
             }
             read(store, terminal);

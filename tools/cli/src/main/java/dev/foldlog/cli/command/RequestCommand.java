@@ -1,12 +1,11 @@
 package dev.foldlog.cli.command;
 
+import dev.foldlog.Applied;
+import dev.foldlog.Step;
 import dev.foldlog.Store;
 import dev.foldlog.WriteOptions;
-import dev.foldlog.Applied;
-import dev.foldlog.internal.base.limits.Limits;
-import dev.foldlog.Step;
-
 import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.protocol.ReplyWriter;
 import java.io.IOException;
 import java.util.List;
@@ -54,7 +53,9 @@ public abstract class RequestCommand extends WriteCommand {
     @Override
     public final int run(Terminal terminal) throws IOException {
         Step step = step(terminal);
-        WriteOptions options = id == null ? WriteOptions.none() : WriteOptions.none().requestId(Limits.checkText("the request id", id));
+        WriteOptions options = id == null
+                ? WriteOptions.none()
+                : WriteOptions.none().requestId(Limits.checkText("the request id", id));
         try (Store store = createsStore() ? open(terminal) : openExisting(terminal)) {
             return report(send(store, options, step), terminal);
         }

@@ -1,7 +1,6 @@
 package dev.foldlog.cli.command;
 
 import dev.foldlog.internal.base.threads.Threads;
-
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -20,13 +19,13 @@ public final class Shutdown implements AutoCloseable {
 
     private Shutdown(Runnable action, Duration limit) {
         hook = Threads.daemon("foldlog-shutdown", () -> {
-                    windingUp = !limit.isZero();
-                    requested.complete(true);
-                    action.run();
-                    new CompletableFuture<Boolean>()
-                            .completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS)
-                            .join();
-                });
+            windingUp = !limit.isZero();
+            requested.complete(true);
+            action.run();
+            new CompletableFuture<Boolean>()
+                    .completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        });
         Runtime.getRuntime().addShutdownHook(hook);
     }
 

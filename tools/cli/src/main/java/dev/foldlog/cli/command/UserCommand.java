@@ -1,12 +1,11 @@
 package dev.foldlog.cli.command;
 
 import dev.foldlog.HeldLock;
-import org.jspecify.annotations.Nullable;
-
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.JsonText;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the command that follows {@code --}. Its words are passed as they are, and no shell reads them. */
 public final class UserCommand {

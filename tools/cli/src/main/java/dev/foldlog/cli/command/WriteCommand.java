@@ -1,9 +1,8 @@
 package dev.foldlog.cli.command;
 
-import dev.foldlog.Store;
 import dev.foldlog.FileFormat;
+import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
-
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.protocol.Point;
 import java.nio.file.Path;
@@ -52,7 +51,8 @@ public abstract class WriteCommand extends Subcommand {
             order = 56,
             paramLabel = "json|tdl",
             description = "The format of a new store. The default goes by the file's name.")
-    @Nullable FileFormat format;
+    @Nullable
+    FileFormat format;
 
     /** Returns whether a person waits for this command to work through the whole store. */
     protected boolean showsProgress() {

@@ -1,8 +1,8 @@
 package dev.foldlog.cli.operate;
 
-import dev.foldlog.Store;
-
 import dev.foldlog.Conflict;
+import dev.foldlog.Conflicts;
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Table;
@@ -10,9 +10,8 @@ import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.cli.terminal.Visible;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.protocol.Descriptions;
-import dev.foldlog.Conflicts;
 import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.protocol.Descriptions;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -49,7 +48,7 @@ public final class ConflictsCommand extends WriteCommand {
         if (accept && dismiss) {
             throw new InvalidInputException("give --accept or --dismiss, not both");
         }
-        
+
         if (!accept && !dismiss) {
             list(terminal);
             return 0;

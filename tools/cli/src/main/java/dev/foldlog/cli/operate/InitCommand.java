@@ -1,16 +1,15 @@
 package dev.foldlog.cli.operate;
 
-import dev.foldlog.Store;
 import dev.foldlog.Maintenance;
-import dev.foldlog.StoreOptions;
-
 import dev.foldlog.Status;
+import dev.foldlog.Store;
+import dev.foldlog.StoreOptions;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.read.StatusCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.protocol.Descriptions;
 import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.protocol.Descriptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +28,12 @@ import picocli.CommandLine.Option;
         })
 public final class InitCommand extends WriteCommand {
     /** What becomes of two records with one key. */
-    enum Duplicates { REFUSE, FIRST, LAST }
+    enum Duplicates {
+        REFUSE,
+        FIRST,
+        LAST
+    }
+
     @Option(
             names = "--key",
             paramLabel = "COLLECTION=FIELD",
@@ -133,8 +137,7 @@ public final class InitCommand extends WriteCommand {
         } else if (force && !leaveKafka) {
             Maintenance.moveToTopic(file, options);
         }
-        try (Store store =
-                Store.open(file, options)) {
+        try (Store store = Store.open(file, options)) {
             if (left) {
                 store.publish();
             } else {
@@ -146,8 +149,7 @@ public final class InitCommand extends WriteCommand {
                                         ? file + " already has its log"
                                         : (existed ? "adopted " : "created ") + file);
             }
-            for (Status.CollectionInfo collection :
-                    store.snapshot().collections()) {
+            for (Status.CollectionInfo collection : store.snapshot().collections()) {
                 if (json) {
                     terminal.print(Descriptions.of(collection));
                 } else {

@@ -1,9 +1,7 @@
 package dev.foldlog.cli.operate;
 
-import dev.foldlog.Store;
-
 import dev.foldlog.HeldLock;
-
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.UserCommand;
 import dev.foldlog.cli.command.WriteCommand;
@@ -16,7 +14,6 @@ import picocli.CommandLine.Option;
 
 /** A command that runs a program under {@code FILE.lock}, and takes in what that does to the file. */
 abstract class JobCommand extends WriteCommand {
-    
 
     @Option(names = "--exclusive", order = 10, description = "Make other writers wait, so that nothing conflicts.")
     boolean exclusive;
@@ -49,6 +46,4 @@ abstract class JobCommand extends WriteCommand {
             }
         }
     }
-
-    
 }

@@ -1,9 +1,8 @@
 package dev.foldlog.cli.operate;
 
-import dev.foldlog.Maintenance;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.foldlog.Maintenance;
 import dev.foldlog.cli.command.OwnJvm;
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
@@ -54,7 +53,9 @@ public final class ProbeCommand extends Subcommand {
             Path file = arena.resolve("probe.json");
             Maintenance.checkPlace(file);
             race(file);
-            long survived = Json.of(JsonValidator.compact(file.toString(), Files.readAllBytes(file), Limits.NESTING)).members().size();
+            long survived = Json.of(JsonValidator.compact(file.toString(), Files.readAllBytes(file), Limits.NESTING))
+                    .members()
+                    .size();
             long made = (long) processes * writes;
             terminal.print(survived + " of " + made + " writes survived");
             if (survived != made) {

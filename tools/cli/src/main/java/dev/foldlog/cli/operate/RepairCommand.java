@@ -1,7 +1,6 @@
 package dev.foldlog.cli.operate;
 
 import dev.foldlog.Maintenance;
-
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import java.io.IOException;

@@ -1,8 +1,6 @@
 package dev.foldlog.cli.operate;
 
 import dev.foldlog.Store;
-
-
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.WriteCommand;

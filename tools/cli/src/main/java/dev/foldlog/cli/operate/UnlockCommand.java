@@ -1,7 +1,6 @@
 package dev.foldlog.cli.operate;
 
 import dev.foldlog.Maintenance;
-
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
 import java.nio.file.Path;

@@ -1,20 +1,18 @@
 package dev.foldlog.cli.queue;
 
-import dev.foldlog.Store;
-import dev.foldlog.Claimed;
 import dev.foldlog.Answer;
-import dev.foldlog.WriteOptions;
-import java.util.List;
-import dev.foldlog.protocol.Descriptions;
 import dev.foldlog.Applied;
+import dev.foldlog.Claimed;
 import dev.foldlog.Step;
-
-
+import dev.foldlog.Store;
+import dev.foldlog.WriteOptions;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.NotFoundException;
+import dev.foldlog.protocol.Descriptions;
 import dev.foldlog.protocol.Point;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -1,17 +1,14 @@
 package dev.foldlog.cli.queue;
 
+import dev.foldlog.Answer;
 import dev.foldlog.Applied;
 import dev.foldlog.Step;
-
-import dev.foldlog.Answer;
-
-
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.protocol.ReplyWriter;
 import dev.foldlog.protocol.Point;
+import dev.foldlog.protocol.ReplyWriter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

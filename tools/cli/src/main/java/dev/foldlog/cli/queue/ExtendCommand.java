@@ -1,7 +1,6 @@
 package dev.foldlog.cli.queue;
 
 import dev.foldlog.Step;
-
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.protocol.Point;
 import picocli.CommandLine.Command;

@@ -1,18 +1,16 @@
 package dev.foldlog.cli.queue;
 
-import dev.foldlog.Store;
-import dev.foldlog.Answer;
-import dev.foldlog.Snapshot;
-import dev.foldlog.WriteOptions;
-import dev.foldlog.Applied;
-import dev.foldlog.Step;
-
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.Answer;
+import dev.foldlog.Applied;
 import dev.foldlog.DeadItem;
 import dev.foldlog.QueueStatus;
+import dev.foldlog.Snapshot;
+import dev.foldlog.Step;
+import dev.foldlog.Store;
+import dev.foldlog.WriteOptions;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.WriteCommand;
 import dev.foldlog.cli.terminal.Table;
@@ -48,7 +46,8 @@ public final class QueueCommand extends WriteCommand {
             names = {"--attempts", "--max-attempts"},
             paramLabel = "N",
             description = "How many an item gets. A new queue gives 5.")
-    @Nullable Long attempts;
+    @Nullable
+    Long attempts;
 
     @Option(
             names = "--ready",
@@ -82,7 +81,8 @@ public final class QueueCommand extends WriteCommand {
             try (Store store = redrive ? openExisting(terminal) : open(terminal)) {
                 Applied applied = store.apply(WriteOptions.none(), changes);
                 if (redrive) {
-                    terminal.say("redrove " + Visible.count(applied.last(Answer.Redrove.class).count(), "item"));
+                    terminal.say("redrove "
+                            + Visible.count(applied.last(Answer.Redrove.class).count(), "item"));
                 }
             }
         }

@@ -1,7 +1,6 @@
 package dev.foldlog.cli.queue;
 
 import dev.foldlog.Store;
-
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.Values;
@@ -80,7 +79,8 @@ public final class WorkCommand extends WriteCommand {
         }
         byte[] patch = keep == null ? null : Values.read(keep, terminal);
         if (patch != null && patch[0] != '{') {
-            throw new InvalidInputException("--keep takes a merge patch, which is an object such as {\"status\":\"done\"}");
+            throw new InvalidInputException(
+                    "--keep takes a merge patch, which is an object such as {\"status\":\"done\"}");
         }
         Worker.Plan plan = new Worker.Plan(
                 collection.steps(), command, Point.age(lease), Point.age(backoff), Point.age(grace), patch, drain);

@@ -1,14 +1,11 @@
 package dev.foldlog.cli.queue;
 
-import dev.foldlog.Store;
-
-import dev.foldlog.Claimed;
 import dev.foldlog.Answer;
-import dev.foldlog.Steps;
-import dev.foldlog.WriteOptions;
+import dev.foldlog.Claimed;
 import dev.foldlog.Step;
-
-
+import dev.foldlog.Steps;
+import dev.foldlog.Store;
+import dev.foldlog.WriteOptions;
 import dev.foldlog.cli.command.UserCommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.ConflictException;
@@ -56,7 +53,8 @@ final class Worker {
     void run() throws InterruptedException {
         Predicate<Answer.Claims> over = empty -> stopping.getAsBoolean() || (plan.drain && !empty.mayGetMore());
         while (!stopping.getAsBoolean()) {
-            Answer.Claims claims = store.awaitClaim(WriteOptions.none(), plan.queue.claim(1, plan.lease), Duration.ofDays(1), over)
+            Answer.Claims claims = store.awaitClaim(
+                            WriteOptions.none(), plan.queue.claim(1, plan.lease), Duration.ofDays(1), over)
                     .last(Answer.Claims.class);
             if (claims.items().isEmpty() && over.test(claims)) {
                 return;

@@ -1,12 +1,10 @@
 package dev.foldlog.cli.read;
 
-import dev.foldlog.Store;
-
-import dev.foldlog.Snapshot;
-import dev.foldlog.FileFormat;
-
 import static java.util.Objects.requireNonNullElse;
 
+import dev.foldlog.FileFormat;
+import dev.foldlog.Snapshot;
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;

@@ -1,9 +1,7 @@
 package dev.foldlog.cli.read;
 
 import dev.foldlog.Store;
-
 import dev.foldlog.Versioned;
-
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
@@ -38,7 +36,9 @@ public final class GetCommand extends ReadCommand {
 
     @Override
     protected void read(Store store, Terminal terminal) {
-        Versioned<byte[]> record = Points.snapshot(store, at, terminal).collection(collection.name(), byte[].class).require(key);
+        Versioned<byte[]> record = Points.snapshot(store, at, terminal)
+                .collection(collection.name(), byte[].class)
+                .require(key);
         terminal.printJson(withVersion ? ReplyWriter.record(record) : record.value());
     }
 }

@@ -1,19 +1,17 @@
 package dev.foldlog.cli.read;
 
-import dev.foldlog.Store;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.RecordQuery;
 import dev.foldlog.RecordView;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.protocol.ReplyWriter;
 import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.protocol.ReplyWriter;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +59,8 @@ public final class ListCommand extends ReadCommand {
             return;
         }
         try (Table table = new Table(terminal, "KEY", "VERSION", "VALUE")) {
-            records.stream(query).forEach(record -> table.row(record.key(), record.version(), new String(record.value(), UTF_8)));
+            records.stream(query)
+                    .forEach(record -> table.row(record.key(), record.version(), new String(record.value(), UTF_8)));
         }
     }
 }

@@ -1,11 +1,11 @@
 package dev.foldlog.cli.read;
 
-import dev.foldlog.Store;
-import dev.foldlog.HistoryQuery;
-import dev.foldlog.protocol.Conversation;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.Change;
+import dev.foldlog.Follower;
+import dev.foldlog.HistoryQuery;
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
@@ -13,8 +13,8 @@ import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.protocol.Conversation;
 import dev.foldlog.protocol.Descriptions;
-import dev.foldlog.Follower;
 import dev.foldlog.protocol.Point;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,6 @@
 package dev.foldlog.cli.read;
 
 import dev.foldlog.Store;
-
 import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;

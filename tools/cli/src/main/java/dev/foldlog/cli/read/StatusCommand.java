@@ -1,8 +1,7 @@
 package dev.foldlog.cli.read;
 
-import dev.foldlog.Store;
-
 import dev.foldlog.Status;
+import dev.foldlog.Store;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.queue.QueueCommand;
 import dev.foldlog.cli.terminal.Table;

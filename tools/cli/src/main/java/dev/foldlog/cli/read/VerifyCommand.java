@@ -1,7 +1,6 @@
 package dev.foldlog.cli.read;
 
 import dev.foldlog.Store;
-
 import dev.foldlog.Verification;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Terminal;
@@ -44,8 +43,8 @@ public final class VerifyCommand extends ReadCommand {
             return;
         }
         terminal.print("ok: " + Visible.count(result.head(), "transaction") + ", head " + result.anchor());
-        anchors.forEach(anchor ->
-                terminal.print("the anchor at seq " + anchor.substring(0, anchor.indexOf(':')).strip() + " holds"));
+        anchors.forEach(anchor -> terminal.print(
+                "the anchor at seq " + anchor.substring(0, anchor.indexOf(':')).strip() + " holds"));
         result.notices().forEach(terminal::print);
         if (result.fileSeq().isEmpty()) {
             terminal.print("there is no file beside the log");

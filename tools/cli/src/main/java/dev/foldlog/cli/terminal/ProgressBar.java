@@ -1,8 +1,7 @@
 package dev.foldlog.cli.terminal;
 
-import java.util.function.DoubleConsumer;
-
 import java.io.PrintStream;
+import java.util.function.DoubleConsumer;
 
 /** One line on standard error that shows how far long work has got. It appears only after half a second. */
 final class ProgressBar implements DoubleConsumer {

@@ -1,7 +1,5 @@
 package dev.foldlog.cli.terminal;
 
-import java.util.function.DoubleConsumer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +16,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
+import java.util.function.DoubleConsumer;
 
 /** The three standard streams. Data goes to the output, and everything else to the error stream. */
 public final class Terminal {

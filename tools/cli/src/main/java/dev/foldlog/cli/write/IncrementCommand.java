@@ -1,11 +1,8 @@
 package dev.foldlog.cli.write;
 
+import dev.foldlog.Answer;
 import dev.foldlog.Applied;
 import dev.foldlog.Step;
-
-import dev.foldlog.Answer;
-
-
 import dev.foldlog.cli.terminal.Terminal;
 import java.io.IOException;
 import picocli.CommandLine.Command;

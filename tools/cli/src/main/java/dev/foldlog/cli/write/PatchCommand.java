@@ -1,7 +1,6 @@
 package dev.foldlog.cli.write;
 
 import dev.foldlog.Step;
-
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
 import java.io.IOException;

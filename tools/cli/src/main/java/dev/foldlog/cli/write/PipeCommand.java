@@ -1,7 +1,6 @@
 package dev.foldlog.cli.write;
 
 import dev.foldlog.Store;
-
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.WriteCommand;
@@ -34,8 +33,8 @@ public final class PipeCommand extends WriteCommand {
         String name = collection.name();
         try (Store store = open(terminal);
                 Shutdown onSignal = new Shutdown(store::close)) {
-            Optional<FoldlogException> failure =
-                    Pipe.serve(new Conversation(store, false, name, () -> false), terminal.in(), terminal.out(), strict);
+            Optional<FoldlogException> failure = Pipe.serve(
+                    new Conversation(store, false, name, () -> false), terminal.in(), terminal.out(), strict);
             failure.ifPresent(first -> terminal.say("a request failed: " + first.commandLineMessage()));
             return failure.map(FoldlogException::exitCode).orElse(0);
         }

@@ -1,7 +1,6 @@
 package dev.foldlog.cli.write;
 
 import dev.foldlog.Steps;
-
 import dev.foldlog.cli.command.CollectionOption;
 import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.error.InvalidInputException;

@@ -1,11 +1,10 @@
 package dev.foldlog.internal.writer.commit;
 
-import dev.foldlog.internal.log.Submission;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.log.Submission;
 import dev.foldlog.internal.log.transaction.EncodedTransaction;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.TransactionEncoder;
@@ -128,7 +127,8 @@ public final class Proposal<R> implements Submission {
             outcome = decision.outcome();
             return decision.events().isEmpty()
                     ? null
-                    : new DecidedTransaction(decision.events(), TransactionEncoder.encode(request.origin(), decision.events()));
+                    : new DecidedTransaction(
+                            decision.events(), TransactionEncoder.encode(request.origin(), decision.events()));
         } catch (DamagedCheckpointException e) {
             throw e; // The projector drops the checkpoint, and the rest of the batch is decided again.
         } catch (RuntimeException e) {

@@ -1,14 +1,15 @@
 package dev.foldlog.internal.writer.commit;
 
-import dev.foldlog.internal.projector.state.View;
-import java.util.concurrent.locks.LockSupport;
-import dev.foldlog.internal.log.frame.FrameBuilder;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
-import dev.foldlog.internal.projector.state.Projector;
-import org.jspecify.annotations.Nullable;
+
 import dev.foldlog.internal.log.Decider;
+import dev.foldlog.internal.log.frame.FrameBuilder;
+import dev.foldlog.internal.projector.state.Projector;
+import dev.foldlog.internal.projector.state.View;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Decides proposals under the append lock. State is loaded only for a batch that needs it. */
 final class StateDecider implements Decider<Proposal<?>> {

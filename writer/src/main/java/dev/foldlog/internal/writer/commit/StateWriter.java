@@ -1,9 +1,8 @@
 package dev.foldlog.internal.writer.commit;
 
-import dev.foldlog.internal.log.LogReader;
-
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.Committer;
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.writer.request.Outcome;

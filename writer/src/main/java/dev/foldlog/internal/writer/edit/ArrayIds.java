@@ -1,6 +1,5 @@
 package dev.foldlog.internal.writer.edit;
 
-
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
@@ -27,7 +26,9 @@ final class ArrayIds {
             Iterator<Entry> records = document.view().scan(pointer, 0);
             neighbour = records.hasNext() ? records.next() : null;
         }
-        Json id = neighbour == null ? KeyCounter.sample(document.view(), pointer) : document.id(pointer, neighbour, keyField);
+        Json id = neighbour == null
+                ? KeyCounter.sample(document.view(), pointer)
+                : document.id(pointer, neighbour, keyField);
         return id != null && id.isNumber();
     }
 

@@ -1,8 +1,7 @@
 package dev.foldlog.internal.writer.edit;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonItems;
@@ -13,8 +12,8 @@ import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.order.Order;
@@ -160,8 +159,8 @@ final class RecordWriter {
     private void refuseUnlessEmpty(String pointer) {
         if (draft.scan(pointer, 0).hasNext()) {
             throw new InvalidInputException(
-                    Document.describe(pointer)
-                            + " is a collection that holds records; write them one by one " + Advice.IN_COLLECTION + ", or " + Advice.FORCE_WRITE + " to replace or delete them all");
+                    Document.describe(pointer) + " is a collection that holds records; write them one by one "
+                            + Advice.IN_COLLECTION + ", or " + Advice.FORCE_WRITE + " to replace or delete them all");
         }
     }
 }

@@ -2,12 +2,12 @@ package dev.foldlog.internal.writer.edit;
 
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.projector.adopt.AdoptOptions;
-import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.render.JsonRenderer;
 import dev.foldlog.internal.projector.adopt.Splitter;
 import dev.foldlog.internal.projector.adopt.TdlAdoption;
-import dev.foldlog.internal.projector.render.TdlRenderer;
+import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.projector.render.JsonRenderer;
+import dev.foldlog.internal.projector.render.TdlRenderer;
 import dev.foldlog.internal.projector.state.Draft;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,13 +1,12 @@
 package dev.foldlog.internal.writer.edit;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.layout.KeyField;
 import dev.foldlog.internal.projector.layout.Shape;
 import java.util.HashSet;
 import java.util.Set;

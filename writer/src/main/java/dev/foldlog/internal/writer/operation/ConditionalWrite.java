@@ -1,13 +1,11 @@
 package dev.foldlog.internal.writer.operation;
 
-import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import dev.foldlog.error.ConflictException;
-import java.util.OptionalLong;
-
-
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 
 /**
  * A change to a record that goes ahead only if a rule holds of its version. The result says whether the record was there
@@ -27,7 +25,9 @@ public record ConditionalWrite(Target target, Predicate<LongPredicate> rule, Ope
                     version);
         }
         Result result = change.apply(document, nowMillis);
-        return result instanceof Result.Sum ? result : new Result.Written(version > 0, document.version(target.collection(), target.key()));
+        return result instanceof Result.Sum
+                ? result
+                : new Result.Written(version > 0, document.version(target.collection(), target.key()));
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.foldlog.internal.writer.operation;
 
 import dev.foldlog.internal.log.transaction.Cause;
-
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.writer.edit.DocumentEditor;

@@ -1,12 +1,13 @@
 package dev.foldlog.internal.writer.operation;
 
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.bytes.ByteSink;
+import dev.foldlog.internal.format.json.Json;
 import java.math.BigDecimal;
 import java.util.List;
-import dev.foldlog.internal.base.bytes.ByteSink;
-import dev.foldlog.error.InvalidInputException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.foldlog.internal.format.json.Json;
+import org.jspecify.annotations.Nullable;
 
 /** What one operation tells its caller. */
 public sealed interface Result {

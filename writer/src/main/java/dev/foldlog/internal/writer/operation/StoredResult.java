@@ -1,7 +1,7 @@
 package dev.foldlog.internal.writer.operation;
 
-import org.jspecify.annotations.Nullable;
 import dev.foldlog.internal.format.json.Json;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Result} as it is remembered for a request id: {@code {"found","version","value"}}. This form does not name
@@ -9,7 +9,8 @@ import dev.foldlog.internal.format.json.Json;
  *
  * @param version of a record; for a claim, the time at which its queue next wakes
  */
-public record StoredResult(boolean found, long version, @Nullable Json value) {
+public record StoredResult(
+        boolean found, long version, @Nullable Json value) {
 
     public static StoredResult of(Result result) {
         byte[] json = result.json();

@@ -1,9 +1,5 @@
 package dev.foldlog.internal.writer.operation;
 
-import dev.foldlog.internal.projector.document.Document;
-
-import java.util.OptionalLong;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
@@ -12,9 +8,11 @@ import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonValidator;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.edit.UnknownRow;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,11 +54,16 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
     void checkVersion(Document document) {
         if (ifVersion != ANY && !document.isAt(collection, key, ifVersion)) {
             long version = document.version(collection, key);
-            throw new ConflictException(describe()
-                    + (version == 0
-                            ? " does not exist"
-                            : ifVersion == 0 ? " already exists, at version " + version : " is at version " + version)
-                    + (ifVersion == 0 ? "" : ", but version " + ifVersion + " was expected"), OptionalLong.of(ifVersion), version);
+            throw new ConflictException(
+                    describe()
+                            + (version == 0
+                                    ? " does not exist"
+                                    : ifVersion == 0
+                                            ? " already exists, at version " + version
+                                            : " is at version " + version)
+                            + (ifVersion == 0 ? "" : ", but version " + ifVersion + " was expected"),
+                    OptionalLong.of(ifVersion),
+                    version);
         }
     }
 

@@ -1,8 +1,7 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.projector.document.Document;
-
 import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;

@@ -1,15 +1,14 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.writer.operation.StoredResult;
-import dev.foldlog.internal.writer.operation.LeasedItem;
-
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.LeasedItem;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.StoredResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

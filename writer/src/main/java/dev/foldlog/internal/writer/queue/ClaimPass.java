@@ -1,12 +1,11 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.writer.operation.LeasedItem;
-
-import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.LeasedItem;
+import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.writer.operation.Result;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -178,7 +177,8 @@ final class ClaimPass {
         String key = candidate.item.key();
         byte[] value = ledger.items.value(candidate.item);
         Ticket own = candidate.ownTicket();
-        Ticket ticket = own == null || ledger.items.isReplaced(candidate.item, own) ? Ticket.fresh(candidate.item) : own;
+        Ticket ticket =
+                own == null || ledger.items.isReplaced(candidate.item, own) ? Ticket.fresh(candidate.item) : own;
         ledger.remove(key, candidate.filed);
         ledger.schedule(key, ticket.claimed(document.nextSeq(), value), nowMillis, claim.leaseMillis());
         return new LeasedItem(key, value, new Receipt(document.nextSeq(), place, key), ticket.attempts() + 1);

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.writer.operation.StoredResult;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -19,6 +17,7 @@ import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.edit.UnknownRow;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.StoredResult;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Arrays;

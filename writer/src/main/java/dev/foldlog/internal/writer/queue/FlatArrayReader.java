@@ -1,7 +1,7 @@
 package dev.foldlog.internal.writer.queue;
 
-import java.util.Arrays;
 import dev.foldlog.internal.format.json.Json;
+import java.util.Arrays;
 
 /**
  * Reads a compact JSON array of whole numbers and at most one string, as tickets and ledgers are. Every claim and ack
@@ -43,6 +43,8 @@ final class FlatArrayReader {
             end--;
         }
         next = end + 1;
-        return end - start == 2 ? "" : Json.of(Arrays.copyOfRange(array, start, end)).text();
+        return end - start == 2
+                ? ""
+                : Json.of(Arrays.copyOfRange(array, start, end)).text();
     }
 }

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.writer.queue;
 
-
-
 /**
  * A hidden collection of tickets that all wait equally long, and so wake in the order in which they were filed. The
  * lane holds no ticket before the position {@code start}, so a scan can begin there.

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.writer.operation.Receipt;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.ConflictException;
@@ -15,6 +14,7 @@ import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.LambdaOperation;
 import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.writer.operation.Result;
 import java.time.Duration;
 import java.util.HashMap;
@@ -62,7 +62,9 @@ public final class Lease {
                         document,
                         receipt,
                         collection -> ledgers.computeIfAbsent(
-                                collection.text(), first -> new LedgerEditor(document, Ledger.pointerOf(document, collection), Cause.ACK)));
+                                collection.text(),
+                                first ->
+                                        new LedgerEditor(document, Ledger.pointerOf(document, collection), Cause.ACK)));
                 if (lease.isReplaced()) {
                     lease.startOver(nowMillis, 0);
                 } else {
@@ -111,8 +113,8 @@ public final class Lease {
                 Cause.NACK,
                 List.of(reason),
                 0,
-                (lease, nowMillis) ->
-                        lease.ledger.bury(lease.key, lease.ticket.unclaimed(lease.ticket.attempts(), reason), nowMillis));
+                (lease, nowMillis) -> lease.ledger.bury(
+                        lease.key, lease.ticket.unclaimed(lease.ticket.attempts(), reason), nowMillis));
     }
 
     /** Gives the item back to the queue untried, so that the attempt does not count. */
@@ -164,7 +166,10 @@ public final class Lease {
 
     private static Operation on(Receipt receipt, Cause cause, List<?> arguments, ObjLongConsumer<Lease> change) {
         return new LambdaOperation(List.of(cause.word(), receipt, arguments), (document, nowMillis) -> {
-            Lease lease = take(document, receipt, collection -> new LedgerEditor(document, Ledger.pointerOf(document, collection), cause));
+            Lease lease = take(
+                    document,
+                    receipt,
+                    collection -> new LedgerEditor(document, Ledger.pointerOf(document, collection), cause));
             change.accept(lease, nowMillis);
             lease.ledger.saveIfScheduled();
             return Result.DONE;
@@ -194,7 +199,8 @@ public final class Lease {
                                 : "it has ended"));
     }
 
-    private static @Nullable Lease search(DocumentEditor document, Receipt receipt, Function<Pointer, LedgerEditor> ledgers) {
+    private static @Nullable Lease search(
+            DocumentEditor document, Receipt receipt, Function<Pointer, LedgerEditor> ledgers) {
         View view = document.view();
         for (String pointer : QueueAdmin.pointers(view)) {
             if (view.layout().shape(pointer) == null) {
@@ -228,8 +234,8 @@ public final class Lease {
     }
 
     private void finish(byte[] keep) {
-        byte[] kept =
-                MergePatch.apply(Json.of(ledger.items.value(item)), Json.of(keep)).toBytes();
+        byte[] kept = MergePatch.apply(Json.of(ledger.items.value(item)), Json.of(keep))
+                .toBytes();
         document.put(Cause.ACK, collection(), key, kept, DocumentEditor.Reach.EDIT);
         ledger.file(key, ledger.finished, ticket.unclaimed(ticket.attempts(), ""));
     }

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.projector.state.View;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.internal.base.bytes.ByteSink;
@@ -9,6 +7,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.hidden.Hidden;
+import dev.foldlog.internal.projector.state.View;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.writer.queue;
 
-
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.hidden.Hidden;

@@ -1,13 +1,12 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.projector.document.Document;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.document.Filter;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.entry.Lookahead;
@@ -160,6 +159,8 @@ public final class QueueAdmin {
         if (lane.leftMillis(filed.ticket(), nowMillis) > 0) {
             return filed.ticket().claimSeq() > 0 ? ItemState.LEASED : ItemState.DELAYED;
         }
-        return !ledger.items.isReady(item) ? ItemState.FINISHED : ledger.isSpent(item, filed.ticket()) ? ItemState.DEAD : ItemState.READY;
+        return !ledger.items.isReady(item)
+                ? ItemState.FINISHED
+                : ledger.isSpent(item, filed.ticket()) ? ItemState.DEAD : ItemState.READY;
     }
 }

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.writer.queue;
 
-
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.document.Filter;
 import dev.foldlog.internal.projector.entry.Entry;
@@ -42,8 +41,9 @@ final class QueueItems {
      * not count, because a worker may write to its item along with its ack.
      */
     boolean isReplaced(Entry item, Ticket ticket) {
-        Entry old =
-                ticket.claimSeq() == document.base().seq() + 1 ? null : document.base().get(pointer, item.key());
+        Entry old = ticket.claimSeq() == document.base().seq() + 1
+                ? null
+                : document.base().get(pointer, item.key());
         return ticket.isForOtherThan(old == null ? value(item) : oldValue(old));
     }
 }

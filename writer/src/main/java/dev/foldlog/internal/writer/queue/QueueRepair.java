@@ -32,8 +32,7 @@ public final class QueueRepair {
                     // An item that was added after the ticket was written is a different item with the same key. The
                     // exception is an item whose transaction was lost, and which the repair restored from the file.
                     boolean fits = item != null
-                            && (item.bornAt() <= entry.version()
-                                    || isLost.test(Position.seqOf(ticket.position())));
+                            && (item.bornAt() <= entry.version() || isLost.test(Position.seqOf(ticket.position())));
                     Entry restored = repaired.get(pointer, entry.key());
                     if (restored == null || !fits || isSuperseded(salvaged, places, entry)) {
                         ledger.remove(entry.key(), new Ledger.Filed(place, ticket));

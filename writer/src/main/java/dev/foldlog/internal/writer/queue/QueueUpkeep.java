@@ -1,7 +1,5 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.projector.document.Document;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.format.json.Json;
@@ -9,6 +7,7 @@ import dev.foldlog.internal.format.json.JsonEquality;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.projector.state.View;
@@ -50,8 +49,7 @@ public final class QueueUpkeep {
         Set<String> relocated = Relocation.follow(document, events);
         Map<String, Boolean> queues = new HashMap<>();
         Predicate<String> isQueue = collection -> queues.computeIfAbsent(
-                collection,
-                pointer -> Ledger.exists(before, pointer) && !relocated.contains(pointer));
+                collection, pointer -> Ledger.exists(before, pointer) && !relocated.contains(pointer));
         Map<ItemName, List<Cause>> causes = new LinkedHashMap<>();
         List<Event> byReceipt = new ArrayList<>(0);
         for (Event event : events) {
@@ -129,7 +127,8 @@ public final class QueueUpkeep {
     }
 
     /** Stores the digest of the new value in the ticket, if the write is a note. */
-    private static void keepNote(DocumentEditor document, LedgerEditor ledger, List<Cause> causes, Entry old, Entry item) {
+    private static void keepNote(
+            DocumentEditor document, LedgerEditor ledger, List<Cause> causes, Entry old, Entry item) {
         Ledger.Filed filed = ledger.find(old);
         if (filed == null || ledger.laneOf(filed) == null) {
             return;

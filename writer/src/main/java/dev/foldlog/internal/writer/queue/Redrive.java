@@ -1,16 +1,16 @@
 package dev.foldlog.internal.writer.queue;
 
+import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
-import java.util.List;
-import java.util.TreeSet;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.operation.StoredResult;
 import dev.foldlog.internal.projector.entry.Entry;
-import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.StoredResult;
+import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** Gives dead items all their attempts again: those with these keys, or all of them if there are no keys. */
 record Redrive(Pointer collection, Set<String> keys) implements Operation {

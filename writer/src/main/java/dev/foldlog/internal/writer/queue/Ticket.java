@@ -1,11 +1,11 @@
 package dev.foldlog.internal.writer.queue;
 
-import dev.foldlog.internal.writer.operation.Receipt;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.ContentVersion;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.writer.operation.Receipt;
 
 /**
  * What a queue knows about one item, apart from its value.

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.writer.request;
 
-import dev.foldlog.internal.writer.operation.StoredResult;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
@@ -17,6 +15,7 @@ import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.StoredResult;
 import dev.foldlog.internal.writer.queue.QueueUpkeep;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -165,7 +164,8 @@ public record Request(
                 && leased.items().isEmpty();
         if (id != null && !emptyClaim) {
             Json reply = Json.array();
-            results.forEach(result -> reply.elements().add(StoredResult.of(result).encode()));
+            results.forEach(
+                    result -> reply.elements().add(StoredResult.of(result).encode()));
             reply.elements().add(Json.object().with(DIGEST, requireNonNull(digest)));
             new RequestDays(head, head::changedAt, nowMillis)
                     .remember(id, reply.toBytes())

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.writer.request;
 
-import dev.foldlog.internal.writer.operation.Receipt;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.base.bytes.ByteSink;
@@ -10,6 +8,7 @@ import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonEquality;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Receipt;
 import java.math.BigDecimal;
 import java.security.MessageDigest;
 import java.util.Arrays;

@@ -1,10 +1,11 @@
 package dev.foldlog.internal.writer.queue;
 
-import net.jqwik.api.constraints.Chars;
-import net.jqwik.api.Property;
-import net.jqwik.api.ForAll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Chars;
 import org.junit.jupiter.api.Test;
 
 class TicketTest {

@@ -1,39 +1,40 @@
 package dev.foldlog.internal.writer.request;
 
-import dev.foldlog.internal.log.transaction.Origin;
-import dev.foldlog.internal.writer.operation.Put;
-import dev.foldlog.internal.writer.operation.Target;
-import dev.foldlog.internal.projector.adopt.AdoptOptions;
-import dev.foldlog.internal.writer.queue.QueueAdmin;
-import org.junit.jupiter.api.BeforeEach;
-import dev.foldlog.internal.writer.operation.StoredResult;
-import dev.foldlog.internal.writer.operation.Result;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.writer.queue.Enqueue;
-import dev.foldlog.error.ConflictException;
-import dev.foldlog.internal.writer.operation.Delete;
-import dev.foldlog.internal.projector.document.FileText;
-import dev.foldlog.internal.writer.operation.Check;
-import java.util.List;
-import dev.foldlog.internal.projector.state.Sandbox;
-import dev.foldlog.internal.writer.operation.Merge;
-import java.util.Set;
-import dev.foldlog.internal.writer.operation.Increment;
-import dev.foldlog.internal.writer.queue.Lease;
-import java.time.Duration;
-import dev.foldlog.internal.writer.operation.Receipt;
-import dev.foldlog.internal.log.transaction.Event;
-import dev.foldlog.internal.writer.queue.Claim;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.foldlog.error.ConflictException;
 import dev.foldlog.internal.format.json.Pointer;
-import dev.foldlog.internal.writer.operation.Operation;
-import java.nio.file.Path;
-import dev.foldlog.internal.writer.operation.LeasedItem;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
+import dev.foldlog.internal.projector.document.FileText;
+import dev.foldlog.internal.projector.state.Sandbox;
+import dev.foldlog.internal.writer.operation.Check;
+import dev.foldlog.internal.writer.operation.Delete;
 import dev.foldlog.internal.writer.operation.Get;
+import dev.foldlog.internal.writer.operation.Increment;
+import dev.foldlog.internal.writer.operation.LeasedItem;
+import dev.foldlog.internal.writer.operation.Merge;
+import dev.foldlog.internal.writer.operation.Operation;
+import dev.foldlog.internal.writer.operation.Put;
+import dev.foldlog.internal.writer.operation.Receipt;
+import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.operation.StoredResult;
+import dev.foldlog.internal.writer.operation.Target;
+import dev.foldlog.internal.writer.queue.Claim;
+import dev.foldlog.internal.writer.queue.Enqueue;
+import dev.foldlog.internal.writer.queue.Lease;
+import dev.foldlog.internal.writer.queue.QueueAdmin;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Decides requests against state in memory, with no log. */
 class OperationsTest {
@@ -93,7 +94,10 @@ class OperationsTest {
                         Result.ABSENT,
                         new Result.Redriven(0));
         assertThat(first.last(Result.Leased.class).items()).hasSize(1);
-        assertThat(commit("id", operations)).usingRecursiveComparison().withStrictTypeChecking().isEqualTo(first);
+        assertThat(commit("id", operations))
+                .usingRecursiveComparison()
+                .withStrictTypeChecking()
+                .isEqualTo(first);
     }
 
     @Test
@@ -102,7 +106,8 @@ class OperationsTest {
                 .hasToString("{\"found\":false,\"version\":0,\"value\":\"a\"}");
         assertThat(StoredResult.of(new Result.Leased(List.of(), 7)).encode())
                 .hasToString("{\"found\":false,\"version\":7,\"value\":[]}");
-        assertThat(StoredResult.of(new Result.Written(false, 3)).encode()).hasToString("{\"found\":false,\"version\":3}");
+        assertThat(StoredResult.of(new Result.Written(false, 3)).encode())
+                .hasToString("{\"found\":false,\"version\":3}");
     }
 
     @Test
