@@ -124,7 +124,7 @@ public final class Cursors {
     private static Operation unlessMoved(Entry cursor, Move move) {
         return (document, nowMillis) -> {
             Entry now = document.view().get(Hidden.CURSORS.collection(), cursor.key());
-            return now != null && seqOf(now) == seqOf(cursor) ? move.apply(document, nowMillis) : Result.DONE;
+            return now != null && seqOf(now) == seqOf(cursor) ? move.apply(document, nowMillis) : new Result.Done();
         };
     }
 

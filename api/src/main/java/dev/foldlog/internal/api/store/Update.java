@@ -129,7 +129,7 @@ public final class Update {
         }
         DocumentEditor document = new DocumentEditor(reader.appended());
         try {
-            Result readBack = Result.ABSENT;
+            Result readBack = new Result.Absent();
             for (Operation write : last.writes) {
                 readBack = write.apply(document, nowMillis());
             }
@@ -178,7 +178,7 @@ public final class Update {
             if (entry == null || !Arrays.equals(entry.value(), shown)) {
                 throw new ConflictException(target.collection().describeRecord(target.key()) + " has changed");
             }
-            return Result.DONE;
+            return new Result.Done();
         };
     }
 
@@ -189,7 +189,7 @@ public final class Update {
             if (log.cuts() != cuts) {
                 throw new ConflictException("the end of the log was taken back");
             }
-            return Result.DONE;
+            return new Result.Done();
         };
     }
 

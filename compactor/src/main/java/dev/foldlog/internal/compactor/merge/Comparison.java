@@ -211,7 +211,7 @@ final class Comparison {
             if (record == null || EditedRecord.valueOf(record.value())[0] == empty[0]) {
                 document.find(Pointer.stored(Pointer.child(pointer, key)));
             }
-            return Result.DONE;
+            return new Result.Done();
         };
         make.apply(shown, 0);
         form.add(make);
@@ -228,7 +228,7 @@ final class Comparison {
                             pointer,
                             now.with(empty ? saved.keyField() : now.keyField(), saved.style())));
                 }
-                return Result.DONE;
+                return new Result.Done();
             });
         }
     }
@@ -237,7 +237,7 @@ final class Comparison {
         if (!saved.equals(shown().layout().envelope())) {
             form.add((document, nowMillis) -> {
                 document.add(Layout.setEnvelope(Cause.RESPELL, saved));
-                return Result.DONE;
+                return new Result.Done();
             });
         }
     }

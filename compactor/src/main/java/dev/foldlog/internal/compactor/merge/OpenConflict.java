@@ -129,13 +129,13 @@ public record OpenConflict(
     public Operation settle(boolean accept) {
         return (document, nowMillis) -> {
             if (document.view().get(Hidden.CONFLICTS.collection(), id()) == null) {
-                return Result.ABSENT;
+                return new Result.Absent();
             }
             if (accept) {
                 accept(document);
             }
             document.add(Event.delete(accept ? Cause.ACCEPT : Cause.DISMISS, Hidden.CONFLICTS.collection(), id()));
-            return Result.DONE;
+            return new Result.Done();
         };
     }
 

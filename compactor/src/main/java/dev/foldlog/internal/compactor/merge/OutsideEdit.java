@@ -135,7 +135,7 @@ public final class OutsideEdit {
             boolean[] wholeSoFar = {false};
             steps.add(0, (document, nowMillis) -> {
                 wholeSoFar[0] = whole && document.view().publishedChange() <= undisturbedSeq;
-                return Result.DONE;
+                return new Result.Done();
             });
             steps.add((document, nowMillis) -> {
                 wholeSoFar[0] &= document.events().stream()
@@ -143,7 +143,7 @@ public final class OutsideEdit {
                 if (!document.events().isEmpty()) {
                     document.add(new EditMark(source.fileId, last && wholeSoFar[0]).event());
                 }
-                return Result.DONE;
+                return new Result.Done();
             });
             undisturbedSeq = writer.write(new Request(List.copyOf(steps), basis.origin(), null))
                     .seq();

@@ -58,7 +58,7 @@ final class RecordMerge implements Operation {
             list(trial, Map.of(Pointer.ROOT, e.getMessage()), null);
         }
         trial.events().forEach(document::add);
-        return Result.DONE;
+        return new Result.Done();
     }
 
     @Override

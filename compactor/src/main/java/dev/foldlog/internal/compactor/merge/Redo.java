@@ -111,7 +111,7 @@ public record Redo(
                         .anyMatch(event -> event.collection().equals(Hidden.REDONE.collection())
                                 && head.get(Hidden.REDONE.collection(), event.key()) != null);
         if (done || (reply != null && requests.find(reply.key()) != null)) {
-            return Result.DONE;
+            return new Result.Done();
         }
         document.add(Event.put(
                 Cause.REDO,
@@ -126,12 +126,12 @@ public record Redo(
             steps.forEach(step -> OpenConflict.write(Cause.REDO, document, step.collection, step.key, step.after));
         } else {
             steps.forEach(step -> conflict(step, head).addTo(document));
-            return Result.ABSENT;
+            return new Result.Absent();
         }
         if (reply != null) {
             requests.remember(reply.key(), reply.value()).forEach(document::add);
         }
-        return Result.DONE;
+        return new Result.Done();
     }
 
     @Override

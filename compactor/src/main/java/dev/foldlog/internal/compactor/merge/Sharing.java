@@ -43,7 +43,7 @@ public enum Sharing {
                 document.add(
                         Layout.setEnvelope(Cause.INIT, document.view().layout().envelope()));
             }
-            return Result.DONE;
+            return new Result.Done();
         };
     }
 }

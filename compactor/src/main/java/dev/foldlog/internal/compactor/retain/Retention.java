@@ -26,13 +26,17 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.LongSupplier;
 
 /**
  * Runs a prune or an erasure. Both make the file current first, hold the archive and checkpoint guards, and delete
  * every checkpoint, since those hold the old history. Afterwards every handle folds the log again.
  */
 public final class Retention {
+    /** Makes the file current, and returns the seq that it shows. */
+    public interface Publishing {
+        long now();
+    }
+
     private interface HistoryRewrite<T> {
         T run() throws IOException;
     }
@@ -40,10 +44,9 @@ public final class Retention {
     private final LogReader log;
     private final Projector projector;
     private final Appender writer;
-    private final LongSupplier publish;
+    private final Publishing publish;
 
-    /** {@code publish} makes the file current, and returns the seq that it shows. */
-    public Retention(LogReader log, Projector projector, Appender writer, LongSupplier publish) {
+    public Retention(LogReader log, Projector projector, Appender writer, Publishing publish) {
         this.log = log;
         this.projector = projector;
         this.writer = writer;
@@ -52,7 +55,7 @@ public final class Retention {
 
     /** Drops the transactions up to {@code baseSeq}, and keeps the state that they led to. */
     public void prune(long baseSeq, Origin origin) {
-        publish.getAsLong();
+        publish.now();
         rewrite("prune", () -> {
             Pruner.run(log, writer, baseSeq, origin);
             return true;
@@ -61,7 +64,7 @@ public final class Retention {
 
     /** Deletes a record, and removes it from all history. */
     public Erasure.Removed erase(Pointer collection, String key, Origin origin) {
-        publish.getAsLong();
+        publish.now();
         Document document = new Document(projector.current());
         String pointer = requireNonNullElse(document.find(collection), collection.text());
         String storedKey = document.view().layout().shape(pointer) == null ? key : document.storedKey(pointer, key);
@@ -69,11 +72,11 @@ public final class Retention {
                 List.of(new Delete(new Target(collection, key, Target.ANY, true), true)), origin, null));
         // The file now shows a seq after the delete. The erasure does not change the state at such a seq, so the file
         // still verifies if a crash interrupts the erasure.
-        long lastSeq = publish.getAsLong();
+        long lastSeq = publish.now();
 
         Erasure.Removed report = rewrite(
                 "erase from", () -> new Erasure(log, document, pointer, storedKey).run(writer, lastSeq, origin));
-        publish.getAsLong();
+        publish.now();
         return report;
     }
 
@@ -87,7 +90,7 @@ public final class Retention {
                     events.forEach(document::add);
                     document.add(Layout.setEnvelope(
                             events.get(0).cause(), document.view().layout().envelope()));
-                    return Result.DONE;
+                    return new Result.Done();
                 }),
                 origin,
                 null));

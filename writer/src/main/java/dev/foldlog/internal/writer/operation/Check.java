@@ -7,6 +7,6 @@ public record Check(Target target) implements Operation {
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {
         target.checkVersion(document);
-        return Result.DONE;
+        return new Result.Done();
     }
 }

@@ -14,6 +14,6 @@ public record CheckCollection(Pointer collection, long stamp) implements Operati
             throw new ConflictException("the collection " + JsonText.quoted(Pointer.collectionName(collection.text()))
                     + " changed after it was listed");
         }
-        return Result.DONE;
+        return new Result.Done();
     }
 }

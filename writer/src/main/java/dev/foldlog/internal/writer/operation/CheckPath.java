@@ -16,6 +16,6 @@ public record CheckPath(Pointer collection, String pointer) implements Operation
             throw new ConflictException(
                     JsonText.quoted(collection.text()) + " is no longer the item that was read there");
         }
-        return Result.DONE;
+        return new Result.Done();
     }
 }

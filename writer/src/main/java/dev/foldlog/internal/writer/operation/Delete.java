@@ -24,8 +24,8 @@ public record Delete(Target target, boolean reportMissing) implements Operation 
     public Result apply(DocumentEditor document, long nowMillis) {
         target.check(document);
         return document.delete(Cause.DELETE, target.collection(), target.key(), target.reach(DocumentEditor.Reach.NONE))
-                ? Result.DONE
-                : Result.ABSENT;
+                ? new Result.Done()
+                : new Result.Absent();
     }
 
     @Override

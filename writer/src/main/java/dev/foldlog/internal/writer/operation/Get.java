@@ -14,6 +14,6 @@ public record Get(Target target) implements Operation {
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {
         Entry entry = document.get(target.collection(), target.key());
-        return entry == null ? Result.ABSENT : new Result.Read(entry.value(), entry.version());
+        return entry == null ? new Result.Absent() : new Result.Read(entry.value(), entry.version());
     }
 }

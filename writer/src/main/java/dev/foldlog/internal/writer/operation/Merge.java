@@ -22,7 +22,7 @@ public record Merge(Target target, byte[] patch) implements Operation {
                 document,
                 MergePatch.apply(current, Json.of(patch)),
                 edits ? DocumentEditor.Reach.EDIT : DocumentEditor.Reach.NONE);
-        return Result.DONE;
+        return new Result.Done();
     }
 
     @Override

@@ -44,7 +44,7 @@ public interface Operation {
 
     /** Returns the result that goes with {@link #blindEvent}. */
     default Result blindResult() {
-        return Result.DONE;
+        return new Result.Done();
     }
 
     /**

@@ -26,7 +26,7 @@ public record Patch(Target target, byte[] patch) implements Operation {
                         && !step.require("op").text().equals("test"));
         target.write(
                 Cause.PATCH, document, patched, replacesAll ? DocumentEditor.Reach.NONE : DocumentEditor.Reach.EDIT);
-        return Result.DONE;
+        return new Result.Done();
     }
 
     @Override

@@ -19,7 +19,7 @@ public record Put(Target target, byte[] value) implements Operation {
     public Result apply(DocumentEditor document, long nowMillis) {
         target.check(document);
         document.put(Cause.PUT, target.collection(), target.key(), value, target.reach(DocumentEditor.Reach.NONE));
-        return Result.DONE;
+        return new Result.Done();
     }
 
     @Override

@@ -9,6 +9,6 @@ public record Rekey(Pointer collection, String field, AdoptOptions.Duplicates du
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {
         document.rekey(collection, field, duplicates);
-        return Result.DONE;
+        return new Result.Done();
     }
 }

@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one operation tells its caller. */
 public sealed interface Result {
-    Result DONE = new Done();
-    Result ABSENT = new Absent();
 
     /** The operation took effect, and has nothing more to tell. */
     record Done() implements Result {}

@@ -35,7 +35,7 @@ public record Revert(View past, @Nullable Pointer collection, List<String> keys)
         } else {
             records(document, requireNonNullElse(collection, Pointer.ROOT));
         }
-        return document.events().isEmpty() ? Result.ABSENT : Result.DONE;
+        return document.events().isEmpty() ? new Result.Absent() : new Result.Done();
     }
 
     private void records(DocumentEditor document, Pointer within) {

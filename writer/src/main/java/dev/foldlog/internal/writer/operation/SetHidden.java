@@ -21,6 +21,6 @@ public record SetHidden(Cause cause, String collection, String key, byte[] value
         if (old == null || !Arrays.equals(old.value(), value)) {
             document.add(Event.put(cause, collection, key, value));
         }
-        return Result.DONE;
+        return new Result.Done();
     }
 }

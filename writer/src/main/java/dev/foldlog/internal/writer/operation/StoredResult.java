@@ -36,6 +36,8 @@ public record StoredResult(
 
     /** Reads this as the result of a plain read or write. */
     public Result plain() {
-        return value != null ? new Result.Read(value.toBytes(), version) : found ? Result.DONE : Result.ABSENT;
+        return value != null
+                ? new Result.Read(value.toBytes(), version)
+                : found ? new Result.Done() : new Result.Absent();
     }
 }

@@ -34,7 +34,7 @@ public record Amendment(List<Target> amended, List<Target> replaced) implements 
                 ledger.file(name.key(), filed.place(), filed.ticket());
             }
         }
-        return Result.DONE;
+        return new Result.Done();
     }
 
     private static Set<ItemName> itemsHolding(Document document, List<Target> records) {

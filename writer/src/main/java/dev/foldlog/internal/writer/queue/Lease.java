@@ -72,7 +72,7 @@ public final class Lease {
                 }
             }
             ledgers.values().forEach(LedgerEditor::saveIfScheduled);
-            return Result.DONE;
+            return new Result.Done();
         });
     }
 
@@ -172,7 +172,7 @@ public final class Lease {
                     collection -> new LedgerEditor(document, Ledger.pointerOf(document, collection), cause));
             change.accept(lease, nowMillis);
             lease.ledger.saveIfScheduled();
-            return Result.DONE;
+            return new Result.Done();
         });
     }
 

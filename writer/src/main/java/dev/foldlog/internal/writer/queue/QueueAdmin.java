@@ -76,7 +76,7 @@ public final class QueueAdmin {
                 ledger.cursor = 0;
             }
             ledger.save();
-            return Result.DONE;
+            return new Result.Done();
         });
     }
 

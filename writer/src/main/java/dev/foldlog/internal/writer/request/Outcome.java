@@ -11,7 +11,7 @@ import java.util.List;
  */
 public record Outcome(long seq, List<Result> results) {
     public Result last() {
-        return results.isEmpty() ? Result.DONE : results.get(results.size() - 1);
+        return results.isEmpty() ? new Result.Done() : results.get(results.size() - 1);
     }
 
     /** Returns the last result as the type that its operation gives. See {@link Result#as}. */

@@ -56,7 +56,7 @@ class OperationsTest {
         Outcome outcome =
                 commit(null, new Get(a), new Put(a, bytes("{\"x\":1}")), new Merge(a, bytes("{\"y\":2}")), new Get(a));
 
-        assertThat(outcome.results()).startsWith(Result.ABSENT, Result.DONE, Result.DONE);
+        assertThat(outcome.results()).startsWith(new Result.Absent(), new Result.Done(), new Result.Done());
         assertThat(outcome.last(Result.Read.class).value()).asString(UTF_8).isEqualTo("{\"x\":1,\"y\":2}");
         assertThat(outcome.last().version()).isEqualTo(outcome.seq());
     }
@@ -91,7 +91,7 @@ class OperationsTest {
                         new Result.Sum("0.3"),
                         new Result.Enqueued("a", true),
                         new Result.Enqueued("a", false),
-                        Result.ABSENT,
+                        new Result.Absent(),
                         new Result.Redriven(0));
         assertThat(first.last(Result.Leased.class).items()).hasSize(1);
         assertThat(commit("id", operations))
@@ -128,7 +128,7 @@ class OperationsTest {
         commit(null, Lease.ack(step, null), Lease.extend(outer, Duration.ofSeconds(1)));
         commit(null, Lease.ack(outer, null));
 
-        assertThat(commit(null, new Get(new Target(JOBS, "a"))).last()).isEqualTo(Result.ABSENT);
+        assertThat(commit(null, new Get(new Target(JOBS, "a"))).last()).isEqualTo(new Result.Absent());
     }
 
     private List<LeasedItem> claim(Pointer queue) {
