@@ -1,8 +1,9 @@
 package dev.foldlog;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.api.typed.CheckedCodec;
 import dev.foldlog.internal.api.typed.JacksonCodec;
@@ -39,7 +40,7 @@ public final class StoreOptions {
             message -> System.getLogger("dev.foldlog").log(System.Logger.Level.WARNING, message);
     private @Nullable ObjectMapper mapper;
     private Map<Sharing, Boolean> declarations = Map.of();
-    private Cluster.@Nullable Address kafka;
+    private @Nullable TopicAddress kafka;
     private boolean localReads;
     private boolean creates = true;
     private boolean creditsAdoption;
@@ -162,7 +163,7 @@ public final class StoreOptions {
      * @param config a properties file for Kafka's clients, such as with credentials; only its path is stored
      */
     public StoreOptions kafka(String bootstrapServers, String topic, @Nullable Path config) {
-        return with(copy -> copy.kafka = new Cluster.Address(bootstrapServers, topic, config));
+        return with(copy -> copy.kafka = new TopicAddress(bootstrapServers, topic, config));
     }
 
     /** Reads this host's copy of a store on Kafka without catching up first, and so works while the cluster is away. */

@@ -1,8 +1,9 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StoreReader;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Arrival {
     private final StoreDirectory directory;
-    private final Cluster.Address address;
+    private final TopicAddress address;
     private final TopicClient topic;
     private final Settings settings;
     private final Disk disk;
@@ -43,7 +44,7 @@ final class Arrival {
     /** The host's membership before this move. Null if the store is local so far. */
     private final @Nullable Membership present;
 
-    Arrival(StoreDirectory directory, Cluster.Address address, TopicClient topic, Settings settings) {
+    Arrival(StoreDirectory directory, TopicAddress address, TopicClient topic, Settings settings) {
         this.directory = directory;
         this.address = address;
         this.topic = topic;

@@ -1,11 +1,12 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.api.cluster.Cluster;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -26,7 +27,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /**
  * Creates Kafka's clients. The settings that safety depends on are fixed here, and override the user's properties file.
  */
-record Clients(Cluster.Address address, Duration timeout) {
+record Clients(TopicAddress address, Duration timeout) {
     Admin admin() {
         return make(Admin::create, Map.of("default.api.timeout.ms", timeout.toMillis()));
     }

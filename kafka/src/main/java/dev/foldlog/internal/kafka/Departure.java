@@ -1,10 +1,11 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.base.advice.Advice;
@@ -33,7 +34,7 @@ final class Departure {
     private final Settings settings;
     private final TopicCondition condition;
     private String trouble = "";
-    private Cluster.@Nullable Address destination;
+    private @Nullable TopicAddress destination;
 
     /** Catches up as far as that is possible. */
     Departure(StoreDirectory directory, Membership membership, Settings settings) {
@@ -44,7 +45,7 @@ final class Departure {
     }
 
     /** Refuses a move that could leave hosts writing to two topics. */
-    void requireMayMove(Cluster.Address to, boolean seeds) {
+    void requireMayMove(TopicAddress to, boolean seeds) {
         String from =
                 directory.file() + " is on the topic " + membership.address().topic();
         switch (condition) {
@@ -78,7 +79,7 @@ final class Departure {
     }
 
     /** Closes an open topic by sending a {@link Fence}, and then applies every message before the fence. */
-    void close(Cluster.Address to) {
+    void close(TopicAddress to) {
         if (condition == TopicCondition.OPEN || condition == TopicCondition.DIVERGED) {
             try (TopicClient topic = new TopicClient(
                             membership.address(),

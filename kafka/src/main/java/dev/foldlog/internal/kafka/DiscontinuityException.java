@@ -1,7 +1,8 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import dev.foldlog.error.DamagedException;
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.compactor.merge.ShellWords;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +28,13 @@ final class DiscontinuityException extends RuntimeException {
     final String what;
 
     /** Where the store has gone, if it has moved. */
-    final transient Cluster.@Nullable Address destination;
+    final transient @Nullable TopicAddress destination;
 
     private DiscontinuityException(Reason reason, String what, String wayBack) {
         this(reason, what, wayBack, null);
     }
 
-    private DiscontinuityException(Reason reason, String what, String wayBack, Cluster.@Nullable Address destination) {
+    private DiscontinuityException(Reason reason, String what, String wayBack, @Nullable TopicAddress destination) {
         super(what + "; " + wayBack);
         this.reason = reason;
         this.what = what;
@@ -62,7 +63,7 @@ final class DiscontinuityException extends RuntimeException {
                         + "`, run with one new topic on each host in turn, brings back all that they have");
     }
 
-    static DiscontinuityException moved(String topic, Path file, Cluster.Address to) {
+    static DiscontinuityException moved(String topic, Path file, TopicAddress to) {
         return new DiscontinuityException(
                 Reason.MOVED,
                 "the store has moved from the topic " + topic,

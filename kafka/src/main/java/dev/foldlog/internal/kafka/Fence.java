@@ -1,8 +1,9 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import static java.util.Objects.requireNonNullElse;
 
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.base.bytes.ByteSource;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -20,7 +21,7 @@ final class Fence {
 
     private Fence() {}
 
-    static byte[] encode(String topicId, Cluster.Address to) {
+    static byte[] encode(String topicId, TopicAddress to) {
         return new ByteSink(128)
                 .put(KIND)
                 .putString(topicId)
@@ -30,11 +31,11 @@ final class Fence {
     }
 
     /** Returns where the store went, or null if this is not the fence of that topic. */
-    static Cluster.@Nullable Address destination(ConsumerRecord<byte[], byte[]> message, String topicId) {
+    static @Nullable TopicAddress destination(ConsumerRecord<byte[], byte[]> message, String topicId) {
         try {
             ByteSource in = new ByteSource(requireNonNullElse(message.value(), new byte[0]));
             return in.readByte() == KIND && in.readString().equals(topicId)
-                    ? new Cluster.Address(in.readString(), in.readString(), null)
+                    ? new TopicAddress(in.readString(), in.readString(), null)
                     : null;
         } catch (IndexOutOfBoundsException e) {
             return null;

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
@@ -32,7 +34,7 @@ public final class KafkaCluster implements Cluster {
     }
 
     @Override
-    public void attach(StoreDirectory directory, Address address, Settings settings, boolean force) {
+    public void attach(StoreDirectory directory, TopicAddress address, Settings settings, boolean force) {
         ChronicleRuntime.requireJvmFlags();
         with(directory, address, settings, topic -> {
             new Arrival(directory, address, topic, settings).run(force);
@@ -129,7 +131,7 @@ public final class KafkaCluster implements Cluster {
      * Runs work with a topic. Kafka's clients fail on an interrupted thread, so an interrupt is cleared first and
      * restored afterwards.
      */
-    private static <T> T with(StoreDirectory directory, Address address, Settings settings, TopicWork<T> work) {
+    private static <T> T with(StoreDirectory directory, TopicAddress address, Settings settings, TopicWork<T> work) {
         boolean interrupted = Thread.interrupted();
         try (TopicClient topic =
                 new TopicClient(address, directory.file(), settings.log().timeout())) {

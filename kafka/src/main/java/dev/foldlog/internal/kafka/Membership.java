@@ -1,7 +1,8 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonValidator;
 import dev.foldlog.internal.log.disk.Disk;
@@ -22,12 +23,12 @@ import org.jspecify.annotations.Nullable;
  * @param firstOffset the offset of the first message after the seed, or 0 while the store is moving onto the topic
  * @param seedSeq the last seq of the seed, or 0 if format 1 wrote the file
  */
-record Membership(Cluster.Address address, String topicId, long firstOffset, long seedSeq, int mostMessageBytes) {
+record Membership(TopicAddress address, String topicId, long firstOffset, long seedSeq, int mostMessageBytes) {
     /**
      * Returns the membership of a store whose move onto a topic has begun. {@code topicId} is empty if this host is to
      * seed the topic, and otherwise the id of the topic that it joins.
      */
-    static Membership moving(Cluster.Address address, String topicId) {
+    static Membership moving(TopicAddress address, String topicId) {
         return new Membership(address, topicId, 0, 0, 0);
     }
 
@@ -39,7 +40,7 @@ record Membership(Cluster.Address address, String topicId, long firstOffset, lon
             Json config = json.get("config");
             Json seedSeq = json.get("seedSeq");
             return new Membership(
-                    new Cluster.Address(
+                    new TopicAddress(
                             json.require("bootstrap").text(),
                             json.require("topic").text(),
                             config == null ? null : Path.of(config.text())),
@@ -90,7 +91,7 @@ record Membership(Cluster.Address address, String topicId, long firstOffset, lon
         }
     }
 
-    Membership at(Cluster.Address newAddress, int newMostMessageBytes) {
+    Membership at(TopicAddress newAddress, int newMostMessageBytes) {
         return new Membership(newAddress, topicId, firstOffset, seedSeq, newMostMessageBytes);
     }
 

@@ -1,8 +1,9 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.transaction.Chain;
@@ -164,7 +165,7 @@ final class Tailer implements AutoCloseable {
                     check(message);
                     continue;
                 }
-                Cluster.Address destination = Fence.destination(message, membership.topicId());
+                TopicAddress destination = Fence.destination(message, membership.topicId());
                 if (destination != null) {
                     progress.advance(applier.settle(message.offset()));
                     throw DiscontinuityException.moved(

@@ -1,9 +1,10 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.threads.Patience;
 import java.nio.file.Path;
@@ -48,7 +49,7 @@ final class TopicClient implements AutoCloseable {
     final Duration timeout;
     final Admin admin;
 
-    private final Cluster.Address address;
+    private final TopicAddress address;
     private final Path file;
     private final Clients clients;
 
@@ -59,7 +60,7 @@ final class TopicClient implements AutoCloseable {
      * Connects to a topic. {@code file} is the store's canonical file, which error messages name in the commands that
      * they suggest.
      */
-    TopicClient(Cluster.Address address, Path file, Duration timeout) {
+    TopicClient(TopicAddress address, Path file, Duration timeout) {
         this.address = address;
         this.file = file;
         this.timeout =

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.kafka;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.log.LogReader;
@@ -80,7 +82,7 @@ final class TopicStatus {
                 LastContact.read(log.directory()).map(LastContact::reached).orElse(0L));
         for (long offset : new TreeSet<>(List.of(next, end - 1))) {
             ConsumerRecord<byte[], byte[]> message = offset < next ? null : topic.read(offset);
-            Cluster.Address destination = message == null ? null : Fence.destination(message, membership.topicId());
+            TopicAddress destination = message == null ? null : Fence.destination(message, membership.topicId());
             if (destination != null) {
                 throw DiscontinuityException.moved(topic.name(), log.directory().file(), destination);
             }
@@ -112,7 +114,7 @@ final class TopicStatus {
      * Tries a plain connection to each broker. If none is up this fails quickly, whereas Kafka's client would retry
      * until its timeout.
      */
-    private static boolean anyBrokerListens(Cluster.Address address) {
+    private static boolean anyBrokerListens(TopicAddress address) {
         return Arrays.stream(address.bootstrap().split(","))
                 .map(String::strip)
                 .parallel()

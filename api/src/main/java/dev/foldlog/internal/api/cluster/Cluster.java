@@ -1,5 +1,7 @@
 package dev.foldlog.internal.api.cluster;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.settings.Settings;
 import dev.foldlog.internal.log.LogReader;
@@ -7,21 +9,14 @@ import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.writer.commit.Appender;
 import dev.foldlog.internal.writer.commit.CommitGate;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import org.jspecify.annotations.Nullable;
 
 /** What the module {@code foldlog-kafka} provides. */
 public interface Cluster {
-    /**
-     * Where a store's transactions are ordered.
-     *
-     * @param config a properties file for Kafka's clients; only its path is stored
-     */
-    record Address(String bootstrap, String topic, @Nullable Path config) {}
+    
 
     /** What the public {@code Status.Topic} tells, which describes the components. */
     record HostStatus(
@@ -47,7 +42,7 @@ public interface Cluster {
      *
      * @param force whether to leave a topic that other hosts may still be using, and to close it
      */
-    void attach(StoreDirectory directory, Address address, Settings settings, boolean force);
+    void attach(StoreDirectory directory, TopicAddress address, Settings settings, boolean force);
 
     /** Makes this host's copy a local store. With {@code force}, it does so even if it cannot catch up first. */
     void leave(StoreDirectory directory, Settings settings, boolean force);

@@ -1,6 +1,5 @@
 package dev.foldlog.internal.api.settings;
 
-import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.compactor.merge.Sharing;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.transaction.Origin;
@@ -22,7 +21,7 @@ public record Settings(
         Origin origin,
         boolean publishes,
         Map<Sharing, Boolean> declarations,
-        Cluster.@Nullable Address kafka,
+        @Nullable TopicAddress kafka,
         boolean localReads) {
     public Settings(LogOptions log, AdoptOptions adopt, Origin origin, boolean publishes) {
         this(log, adopt, origin, publishes, Map.of(), null, false);
