@@ -23,10 +23,11 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /**
- * Cuts the power during repairs and restores. Each round builds a store, and rescues it in the next of the {@link Case}s
- * on a {@link SimulatedDisk}. It is checked after power losses at random steps, and after some that follow the end.
+ * Cuts the power during repairs and restores. Each round takes a healthy store, harms it as a {@link Case} says, and
+ * rescues it on a {@link SimulatedDisk}. The store is checked after power losses at random steps, and after the end.
  */
 final class RescueSimulation {
     /** What is wrong, or what the restore finds. */
@@ -51,18 +52,18 @@ final class RescueSimulation {
     private final Path file;
     private final Path backup;
     private final StoreDirectory directory;
-    private final String skippedSite;
     private final Random random;
+    private final Node healthy;
 
     private int losses;
 
-    RescueSimulation(Path scratch, long seed, String skippedSite) {
+    RescueSimulation(Path scratch, long seed) throws IOException {
         this.root = scratch.resolve("disk");
         this.file = root.resolve("db.json");
         this.backup = scratch.resolve("db.backup");
         this.directory = Stores.directory(file);
-        this.skippedSite = skippedSite;
         this.random = new Random(seed);
+        this.healthy = buildStore();
     }
 
     int losses() {
@@ -73,7 +74,7 @@ final class RescueSimulation {
     Map<String, Set<Case>> syncSites() throws IOException {
         Map<String, Set<Case>> sites = new TreeMap<>();
         for (Case which : Case.values()) {
-            try (SimulatedDisk disk = diskFor(which)) {
+            try (SimulatedDisk disk = diskFor(which, SyncSite.NONE)) {
                 rescue(which, disk);
                 disk.syncSites.forEach(site -> sites.computeIfAbsent(site, met -> EnumSet.noneOf(Case.class))
                         .add(which));
@@ -82,28 +83,40 @@ final class RescueSimulation {
         return sites;
     }
 
-    void run(Collection<Case> cases, int rounds) throws IOException {
+    /** Checks a case after its end, and at random steps. */
+    void run(Case which, int rounds) throws IOException {
         for (int round = 0; round < rounds; round++) {
-            for (Case next : cases) {
-                run(next);
+            run(which, SyncSite.NONE, disk -> random.nextInt(3) == 0, 0, 0.5);
+        }
+    }
+
+    /** Leaves out one fsync, and checks where it is most likely to be missed: at the end, and just after its place. */
+    void runWithout(String skippedSite, Collection<Case> cases, int rounds) throws IOException {
+        for (Case which : cases) {
+            run(which, skippedSite, disk -> false, 0);
+        }
+        for (int round = 0; round < rounds; round++) {
+            for (Case which : cases) {
+                run(which, skippedSite, SimulatedDisk::hasJustSkipped);
             }
         }
     }
 
-    private void run(Case which) throws IOException {
+    /** Rescues once. It checks a loss at each chosen step, and one after the end with each of {@code lucksAtEnd}. */
+    private void run(Case which, String skippedSite, Predicate<SimulatedDisk> isChosen, double... lucksAtEnd)
+            throws IOException {
         List<Node> midway = new ArrayList<>();
         Node finished;
-        try (SimulatedDisk disk = diskFor(which)) {
+        try (SimulatedDisk disk = diskFor(which, skippedSite)) {
             disk.onStep = () -> {
-                // A skipped fsync is missed only for the few steps until another one makes up for it.
-                if (skippedSite.isEmpty() ? random.nextInt(3) == 0 : disk.hasSkipped && midway.size() < 6) {
+                if (isChosen.test(disk)) {
                     midway.add(disk.picture());
                 }
             };
             rescue(which, disk);
             finished = disk.picture();
         }
-        for (double luck : new double[] {0, 0.5}) {
+        for (double luck : lucksAtEnd) {
             check(which, finished, luck, true);
         }
         for (Node picture : midway) {
@@ -111,29 +124,36 @@ final class RescueSimulation {
         }
     }
 
-    private SimulatedDisk diskFor(Case which) throws IOException {
-        SimulatedDisk disk = new SimulatedDisk(root, prepare(which), 0, skippedSite);
+    private SimulatedDisk diskFor(Case which, String skippedSite) throws IOException {
+        SimulatedDisk disk = new SimulatedDisk(root, harmed(which), 0, skippedSite);
         disk.immovable = which == Case.OCCUPIED_LOWER_LAYER ? directory.path() : null;
         return disk;
     }
 
-    /** Returns a tree that is all on disk. Its file and a checkpoint know every record, so a repair loses none. */
-    private Node prepare(Case which) throws IOException {
-        try (SimulatedDisk disk = new SimulatedDisk(root, new Node(true), 0, "")) {
+    /** Returns a store and makes its backup. Its file and a checkpoint know every record, so a repair loses none. */
+    private Node buildStore() throws IOException {
+        try (SimulatedDisk disk = new SimulatedDisk(root, new Node(true), 0, SyncSite.NONE)) {
             try (Store store = Store.open(file, options(disk).noPublish().segmentBytes(Stores.TINY_SEGMENT_BYTES))) {
                 for (String name : new TreeSet<>(ALL)) {
                     Pairs.write(store, name, 3000);
                     if (name.equals("t0")) {
                         store.archive();
                     } else if (name.equals("t2")) {
-                        Files.deleteIfExists(backup);
                         store.backup(backup);
                     }
                 }
                 store.compact();
             }
+            return disk.picture();
+        }
+    }
+
+    /** Returns a tree that is all on disk. */
+    private Node harmed(Case which) throws IOException {
+        try (SimulatedDisk disk = new SimulatedDisk(root, healthy, 0, SyncSite.NONE)) {
             harm(which);
-            return disk.picture().afterPowerLoss(random, 1);
+            disk.syncEverything();
+            return disk.picture();
         }
     }
 
@@ -169,7 +189,7 @@ final class RescueSimulation {
     }
 
     private void check(Case which, Node picture, double luck, boolean finished) throws IOException {
-        try (SimulatedDisk disk = new SimulatedDisk(root, picture.afterPowerLoss(random, luck), 1, "")) {
+        try (SimulatedDisk disk = new SimulatedDisk(root, picture.afterPowerLoss(random, luck), 1, SyncSite.NONE)) {
             if (which.isRestore()) {
                 checkRestore(which, disk, finished);
             } else {
@@ -204,7 +224,7 @@ final class RescueSimulation {
         }
     }
 
-    /** The place holds the old store or the new one, whole, or else it refuses writes. The old store is never lost. */
+    /** The path has the whole old store or the whole new one, or else refuses writes. The old store is never lost. */
     private void checkRestore(Case which, Disk disk, boolean finished) throws IOException {
         boolean hadStore = which != Case.EMPTY_PLACE;
         boolean restored = Files.exists(directory.path().resolve("forgotten"));
