@@ -106,7 +106,13 @@ final class FileSwap {
             Files.deleteIfExists(requireNonNullElse(copy, link));
             return null;
         }
-        return copy != null ? copy : keepLink(CORRUPT, shownSeq, seen.stamp().fingerprint());
+        if (copy != null) {
+            return copy;
+        }
+        Path kept = keepLink(CORRUPT, shownSeq, seen.stamp().fingerprint());
+        // The user is about to be told this name, so it must survive a power loss.
+        disk.syncDirectory(directory.kept());
+        return kept;
     }
 
     /**

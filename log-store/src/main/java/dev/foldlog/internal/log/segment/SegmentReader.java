@@ -24,6 +24,7 @@ public final class SegmentReader implements FrameSource {
     private static final int SMALLEST_READ = 4 << 10;
     private static final int LARGEST_READ = 256 << 10;
     private static final int RETAINED_BYTES = 8 << 20;
+    private static final byte[] ZEROS = new byte[1024];
 
     private final SegmentId id;
     private final Path path;
@@ -95,6 +96,10 @@ public final class SegmentReader implements FrameSource {
         long end = from;
         for (long at = from; load(at, 1) >= 0; at = windowOffset + windowLength) {
             int last = windowLength;
+            // Most of a segment's file is zeros, and comparing a block of them is much faster than testing each byte.
+            while (last >= ZEROS.length && Arrays.equals(window, last - ZEROS.length, last, ZEROS, 0, ZEROS.length)) {
+                last -= ZEROS.length;
+            }
             while (last > 0 && window[last - 1] == 0) {
                 last--;
             }
