@@ -2,9 +2,15 @@ package dev.foldlog;
 
 import java.util.List;
 
-/** What one {@link Step} has to tell. Each step's description says which kind it gives; the rest give {@link Done}. */
+/**
+ * The result of one {@link Step}. The method that makes a step says which kind of answer it gives. If it names none,
+ * the answer is {@link Done}.
+ */
 public sealed interface Answer {
-    /** The step took effect. Any step gives this in the repeat of a request whose first answers have been erased. */
+    /**
+     * The step took effect. Any step can also give this answer when a request is repeated with its request id, if an
+     * erasure has removed the answers that were stored the first time.
+     */
     record Done() implements Answer {}
 
     /** There was nothing to read, delete or change. */
@@ -14,25 +20,26 @@ public sealed interface Answer {
     record Found(byte[] value, long version) implements Answer {}
 
     /**
-     * What a write with a {@link Precondition} found and left.
+     * The answer of a write with a {@link Precondition}: whether the record existed before, and its version now.
      *
-     * @param version of the record afterwards, or 0 if it was deleted
+     * @param version the record's version after the write, or 0 if it was deleted
      */
     record Written(boolean existed, long version) implements Answer {}
 
-    /** The number that an increment left, as the JSON that was stored. */
+    /** The number after an increment, as the JSON text that was stored. */
     record Sum(String number) implements Answer {}
 
-    /** An item's key. Nothing was {@code added} if the queue had that key already. */
+    /** The key of an enqueued item. If the queue had that key already, nothing was added and {@code added} is false. */
     record Queued(String key, boolean added) implements Answer {}
 
     /**
      * The items that a claim leased, oldest first, with their values as JSON.
      *
-     * @param mayGetMore if there are none, whether items are leased or delayed, and so may become ready without another write
+     * @param mayGetMore for a claim that got no items: whether the queue has leased or delayed items, which may become
+     *     ready without another write
      */
     record Claims(List<Claimed<byte[]>> items, boolean mayGetMore) implements Answer {}
 
-    /** How many dead items got their attempts again. */
+    /** How many dead items were put back in the queue, each with all its attempts. */
     record Redrove(long count) implements Answer {}
 }

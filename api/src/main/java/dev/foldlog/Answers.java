@@ -6,7 +6,9 @@ import java.util.List;
 import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.request.Outcome;
 
-/** Turns the writer's results into the public API's answers. Values are copied, since the arrays may be the store's own. */
+/**
+ * Turns the writer's results into the public API's answers. Values are copied, since the arrays may be the store's own.
+ */
 final class Answers {
     private static final Answer DONE = new Answer.Done();
     private static final List<Answer> ONE_DONE = List.of(DONE);

@@ -4,12 +4,14 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * One event of the history.
+ * One change to one record, as the history shows it.
  *
- * @param actor as the writer declared it; {@code user}, {@code host} and {@code pid} are what its system said
- * @param note empty if there was none
- * @param op the operation that caused it, such as {@code merge}
- * @param collection a top-level name, a JSON Pointer, or empty for the top level; hidden ones start with {@code $}
+ * @param actor the name that the writer gave for itself. {@code user}, {@code host} and {@code pid} come from the
+ *     writer's operating system.
+ * @param note the writer's remark, or the empty string if there was none
+ * @param op the operation that caused the change, such as {@code merge}
+ * @param collection a top-level name, a JSON Pointer, or the empty string for the top level. The names of foldlog's own
+ *     hidden collections start with {@code $}.
  * @param value the record's whole new value as JSON, or nothing if it was deleted
  */
 public record Change(

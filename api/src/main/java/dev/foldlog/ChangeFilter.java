@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which events of the history a reader wants.
  *
- * @param pointer of one collection, or null for all
- * @param hidden whether layout and bookkeeping count
+ * @param pointer the JSON Pointer of the one collection that is wanted, or null for all collections
+ * @param hidden whether changes to the file's layout and to foldlog's own bookkeeping are wanted too
  */
 record ChangeFilter(
         @Nullable String pointer,
@@ -37,7 +37,8 @@ record ChangeFilter(
                 boolean deletes = event.kind() == Event.Kind.DELETE;
                 byte[] value = deletes ? null : Spelling.compactOf(event.value());
                 boolean makesCollection = !deletes && value == null;
-                // Gaps, prunes and erasures are what an auditor most needs to see.
+                // The events that record a gap, a prune or an erasure are never hidden, because an auditor needs to see
+                // them.
                 if (hidden
                         || event.collection().equals(Event.HISTORY)
                         || !(event.hidden() || makesCollection || event.cause() == Cause.RESPELL)) {

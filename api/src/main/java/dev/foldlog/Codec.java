@@ -4,11 +4,12 @@ import dev.foldlog.error.InvalidInputException;
 import java.io.IOException;
 
 /**
- * Maps a type to a record's JSON and back, with a mapper of your choice. It stands wherever a {@code Class} does, and
- * must be thread-safe.
+ * Maps a type to a record's JSON and back, with a mapper of your choice. A codec can be passed wherever the API takes a
+ * record's {@code Class}. It must be thread-safe.
  *
- * <p>foldlog checks the JSON that it is given, and {@link Records#update} keeps the fields that {@link #decode}
- * ignores. What either method throws reaches the caller as the cause of an {@link InvalidInputException}.
+ * <p>foldlog checks that {@link #encode} returns valid JSON, and {@link Records#update} keeps the fields that
+ * {@link #decode} ignores. An exception from either method reaches the caller as the cause of an
+ * {@link InvalidInputException}.
  */
 public interface Codec<T> {
     /** Returns one JSON value in UTF-8. White space does not matter. */

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The open conflicts of some records, from {@link Store#openConflicts}. Each call looks at the store as it is then. */
+/** A selection of a store's open conflicts, from {@link Store#openConflicts}. Each call reads the store afresh. */
 public final class Conflicts {
     private final Store store;
     private final Predicate<OpenConflict> filter;
@@ -28,7 +28,7 @@ public final class Conflicts {
                 && (pointer == null || pointer.equals(open.collection().text()));
     }
 
-    /** Returns the conflicts. Each is described only when the stream comes to it. */
+    /** Returns the conflicts. The stream is lazy: a conflict's values are read only when the stream reaches it. */
     public Stream<Conflict> stream() {
         StoreReader reader = store.reader();
         Document document = new Document(reader.current());
@@ -47,12 +47,12 @@ public final class Conflicts {
                         open.acceptCommand(reader.directory().file())));
     }
 
-    /** Gives the outside edits their way, in one transaction, and returns how many conflicts that settled. */
+    /** Applies the changes that were held back, in one transaction, and returns how many conflicts that settled. */
     public long accept() {
         return settle(true);
     }
 
-    /** Leaves the records as they are, and returns how many conflicts that settled. */
+    /** Forgets the conflicts and leaves the records as they are. Returns how many conflicts that settled. */
     public long dismiss() {
         return settle(false);
     }

@@ -11,14 +11,18 @@ import dev.foldlog.internal.projector.diff.Diff;
 import java.util.Optional;
 
 /**
- * One step from one state to another. In their order, the steps are an RFC 6902 patch of the whole document.
+ * One difference between two states. Taken in order, the differences between two snapshots form an RFC 6902 patch of
+ * the whole document.
  *
- * @param path a JSON Pointer, with indexes in arrays
- * @param before the JSON that was there, or nothing if the step adds
- * @param after the JSON that is there, or nothing if the step removes
+ * @param path a JSON Pointer to the value that differs. It names the elements of an array by index, not by key.
+ * @param before the JSON that was there, or nothing if the value was added
+ * @param after the JSON that is there now, or nothing if the value was removed
  */
 public record Difference(String path, Optional<String> before, Optional<String> after) {
-    /** Returns the differences between two JSON values, such as those of two changes. Null stands for no value. */
+    /**
+     * Returns the differences between two JSON values, such as the values of two {@link Change}s to one record. Null
+     * means that there is no value.
+     */
     public static List<Difference> between(@Nullable String before, @Nullable String after) {
         List<Difference> differences = new ArrayList<>();
         Diff.between(parse(before), parse(after), step -> differences.add(of(step)));

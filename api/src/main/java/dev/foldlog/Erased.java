@@ -4,11 +4,12 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * What an erasure did. It cannot reach backups, other copies, or a key that was written into an actor or a note.
+ * What an erasure did. An erasure cannot reach backups, other copies, or a key that was written into an actor or a
+ * note.
  *
  * @param seqs the transactions that held the record
- * @param rewrittenCopies the files in {@code kept/} that it was taken out of
- * @param deletedCopies the files in {@code kept/} that could not be parsed
+ * @param rewrittenCopies the files in {@code kept/} from which the record was removed
+ * @param deletedCopies the files in {@code kept/} that were deleted whole, because they could not be parsed
  * @param notReached the stores that a forced restore has set aside as {@code FILE.replaced-TIME}; each may still hold
  *     the record
  */

@@ -18,12 +18,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the history's changes in order, on the caller's thread and at its pace. {@link Store#subscribe} is the same on a
- * thread of its own. One thread uses a follower.
+ * Reads the history's changes in order, on the caller's thread and at its pace. {@link Store#subscribe} does the same
+ * on a separate thread. A follower is not thread-safe.
  */
 public final class Follower implements AutoCloseable {
 
-    /** How many transactions are read between two chances to flush, save and stop. */
+    /** The most transactions in one batch. A follower can flush, save its cursor and stop only between batches. */
     private static final long STRIDE = 4096;
 
     private static final long SAVE_NANOS = 200_000_000;
@@ -33,7 +33,11 @@ public final class Follower implements AutoCloseable {
     private final ChangeFilter filter;
     private final long endSeq;
 
-    /** Up to this seq, changes with a date outside the query are left out. A cursor or a live follower must miss none. */
+    /**
+     * Up to this seq, each transaction's date is checked against the query's times, because a wrong clock may have
+     * misdated it. Later transactions are not checked, and with a cursor none is, since a live follower or a cursor
+     * must miss no change.
+     */
     private final long siftedSeq;
     private final @Nullable Supplier<OpenStore> store;
     private final @Nullable String cursor;
@@ -44,7 +48,10 @@ public final class Follower implements AutoCloseable {
     private long savedNanos;
     private boolean owesSave;
 
-    /** Starts after the cursor if that exists, and otherwise where the query does. Only a cursor needs the store. */
+    /**
+     * Starts after the cursor if that exists, and otherwise where the query does. {@code store} is used only to save
+     * the cursor, and may be null if there is none.
+     */
     Follower(StoreReader reader, HistoryQuery query, @Nullable Supplier<OpenStore> store, @Nullable String cursor) {
         this.reader = reader;
         this.query = query;
@@ -79,9 +86,12 @@ public final class Follower implements AutoCloseable {
     }
 
     /**
-     * Passes on the changes up to {@code lastSeq}, and waits for those that are still to come. After each batch it calls
-     * {@code flush}, and only then moves the cursor, so a crash repeats changes and skips none. It returns early once
-     * {@code stopped} says so, and rather than wait if the thread is interrupted or the store is closed.
+     * Passes on the changes up to {@code lastSeq}, and waits for those that are still to come. After each batch it
+     * calls {@code flush}, and only then saves the cursor, so after a crash some changes may come again, but none is
+     * skipped.
+     *
+     * <p>It returns early once {@code stopped} returns true. If the thread is interrupted or the store is closed, it
+     * returns as soon as it would have to wait.
      */
     public void run(long lastSeq, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
         while (seq < Math.min(lastSeq, endSeq) && !stopped.getAsBoolean()) {
@@ -91,7 +101,8 @@ public final class Follower implements AutoCloseable {
             if (seq == before && reader.endsWaits()) {
                 break;
             }
-            // Changes that the query left out move the cursor too. Saves of cursors do not, or each would cause another.
+            // The cursor must also move past changes that the query left out. But if the batch held only saves of
+            // cursors, no save is due: each save is a transaction, and so would cause the next one for ever.
             owesSave = owesSave || (cursor != null && Cursors.pastSaves(reader, before, seq) < seq);
             if (System.nanoTime() - savedNanos >= SAVE_NANOS) {
                 save();
@@ -100,7 +111,10 @@ public final class Follower implements AutoCloseable {
         save();
     }
 
-    /** Passes on one batch of changes, after waiting at most so long for the history to grow. It moves no cursor. */
+    /**
+     * Passes on one batch of changes, after waiting at most {@code wait} for the history to grow. It does not save the
+     * cursor.
+     */
     public void poll(Duration wait, Consumer<Change> action, BooleanSupplier stopped) {
         step(endSeq, wait, action, stopped);
     }

@@ -14,16 +14,16 @@ import java.time.Duration;
 import dev.foldlog.internal.log.lock.JobLock;
 
 /**
- * {@code FILE.lock} in hand, from {@link Store#lock}. The thread that took it closes it, which takes in what was done to the
- * file meanwhile. {@link Store#withLock} is the short form.
+ * A hold on {@code FILE.lock}, from {@link Store#lock}. The thread that took the lock must close it. Closing takes the
+ * changes that were made to the file meanwhile into the history. {@link Store#withLock} does both in one call.
  */
 public final class HeldLock implements AutoCloseable {
     /** The usual age at which a lock from another host may be broken. */
     public static final Duration STALE_AFTER = JobLock.STALE_AFTER;
 
     /**
-     * A shell script that holds a program back until the lock file names it. Otherwise, if this process were killed at the
-     * wrong moment, the lock would seem free while the program still runs.
+     * A shell script that holds a program back until the lock file names it. Otherwise, if this process were killed at
+     * the wrong moment, the lock would seem free while the program still runs.
      */
     private static final String WAIT_UNTIL_NAMED =
             "until grep -qs \"^command=$$ \" \"$1\"; do kill -0 $PPID 2>/dev/null || exit 1; sleep 0.005; done; shift; exec \"$@\"";
@@ -36,14 +36,15 @@ public final class HeldLock implements AutoCloseable {
         this.lockFile = lockFile;
     }
 
-    /** Says who the history names for what is done to the file, and why. Null leaves the default. */
+    /** Sets the actor and the note that the history gives the changes made to the file. Null leaves the default. */
     public void creditTo(@Nullable String actor, @Nullable String note) {
         job.creditTo(actor, note);
     }
 
     /**
-     * Starts a program as part of this job. The lock stays taken while the program lives, even if this process dies, and the
-     * program's own foldlog commands do not wait for it. This changes the builder's command and environment.
+     * Starts a program that shares this lock. The lock stays taken while the program lives, even if this process dies,
+     * and the program's own foldlog commands do not wait for the lock. This method changes the builder's command and
+     * environment.
      */
     public Process start(ProcessBuilder builder) throws IOException {
         List<String> words = new ArrayList<>(
@@ -57,15 +58,19 @@ public final class HeldLock implements AutoCloseable {
         return process;
     }
 
-    /** Vouches for all that was done to the file. Without this, its deletions are held back. */
+    /**
+     * Declares that the work finished, so that {@link #close} applies all of its changes to the file. Without this
+     * call, the work's deletions are held back as conflicts.
+     */
     public void succeeded() {
         job.succeeded();
     }
 
     /**
-     * Takes in the file, publishes, and frees the lock. It throws only after {@link #succeeded}.
+     * Takes the changes to the file into the history, brings the file up to date, and frees the lock. It throws only if
+     * {@link #succeeded} was called.
      *
-     * @throws ConflictException if a part of what was done was held back; the rest has been applied
+     * @throws ConflictException if some of the changes were held back; the rest has been applied
      * @throws InvalidInputException if the file does not parse
      */
     @Override

@@ -27,7 +27,7 @@ public final class HistoryQuery {
         return new HistoryQuery();
     }
 
-    /** Starts at a seq. If that was pruned, reading fails rather than skips. */
+    /** Starts at a seq. If that seq was pruned, reading fails, rather than silently skipping changes. */
     public HistoryQuery from(long seq) {
         return with(copy -> copy.fromSeq = Math.max(1, seq));
     }
@@ -37,7 +37,9 @@ public final class HistoryQuery {
         return with(copy -> copy.toSeq = seq);
     }
 
-    /** Starts at a time. If that was pruned, reading fails rather than skips. */
+    /**
+     * Starts at a time. If the history at that time was pruned, reading fails, rather than silently skipping changes.
+     */
     public HistoryQuery since(Instant time) {
         return with(copy -> copy.since = time);
     }
@@ -57,7 +59,7 @@ public final class HistoryQuery {
         return with(copy -> copy.key = key);
     }
 
-    /** Keeps the changes to the records whose key starts so. */
+    /** Keeps the changes to the records whose key starts with a prefix. */
     public HistoryQuery keyPrefix(String prefix) {
         return with(copy -> copy.keyPrefix = prefix);
     }
@@ -67,7 +69,7 @@ public final class HistoryQuery {
         return with(copy -> copy.actor = actor);
     }
 
-    /** Adds the changes to the layout and to foldlog's bookkeeping. */
+    /** Also selects the changes to the file's layout and to foldlog's own bookkeeping, which are hidden by default. */
     public HistoryQuery withHidden() {
         return with(copy -> copy.hidden = true);
     }
@@ -78,7 +80,7 @@ public final class HistoryQuery {
         }
     }
 
-    /** Returns 0 if the query starts wherever the log does. */
+    /** Returns the first seq to read, or 0 if the query names no start and so begins wherever the log does. */
     long firstSeq(StoreReader reader) {
         return since == null ? fromSeq : Math.max(fromSeq, reader.history().firstSeqSince(since));
     }
@@ -91,7 +93,10 @@ public final class HistoryQuery {
         return since != null || until != null;
     }
 
-    /** Between the first and the last seq of a range of times, a wrong clock may have put other dates. */
+    /**
+     * Returns whether a date lies within the query's times. The range of seqs does not settle that, because a wrong
+     * clock may have given some transactions in the range other dates.
+     */
     boolean admitsDate(long dateMillis) {
         return (since == null || History.millis(since) <= dateMillis) && (until == null || dateMillis <= History.millis(until));
     }

@@ -25,14 +25,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Looks a store over without changing it. */
+/** Computes a store's status, and verifies it. Nothing here changes the store. */
 final class Inspection {
     private Inspection() {}
 
     static Status status(StoreReader reader) {
         StoreDirectory directory = reader.directory();
         try {
-            // The file is looked at first, so that a publish meanwhile cannot put it ahead of the head.
+            // The file is read before the log's head. In the other order, a publish between the two reads would make
+            // the file seem ahead of the log.
             PublishNotes.Note note = PublishNotes.shownByFile(directory);
             PublishNotes notes = PublishNotes.read(directory);
             boolean exists = Files.exists(directory.file());
@@ -85,7 +86,7 @@ final class Inspection {
                 List.copyOf(report.notices()));
     }
 
-    /** In TDL each tag is a collection, and the top level is not. */
+    /** Returns the pointers of the collections. In TDL each tag is a collection, but the top level is not one. */
     static Stream<String> pointers(View view) {
         return view.pointers().stream().filter(pointer -> !pointer.isEmpty() || !view.layout().isTdl());
     }
@@ -98,7 +99,7 @@ final class Inspection {
         }).toList();
     }
 
-    /** Files may vanish while they are counted. */
+    /** Returns the bytes in a file or a directory tree. A file that vanishes during the count counts as 0. */
     private static long size(Path path) throws IOException {
         long bytes = Files.isDirectory(path) ? 0 : path.toFile().length();
         for (Path child : Files.isDirectory(path) ? Disk.list(path) : List.<Path>of()) {

@@ -4,8 +4,9 @@ import dev.foldlog.error.ConflictException;
 import tools.jackson.core.type.TypeReference;
 
 /**
- * Long work on a private view of the store, which holds no lock. Flushing writes only the records that the job changed,
- * into the store as it is by then, in one transaction. A job belongs to one thread; one that is never flushed leaves no trace.
+ * Long work on a private view of the store. A job holds no lock. Flushing writes only the records that the job changed,
+ * into the store as it is by then, in one transaction. A job is not thread-safe. If it is never flushed, it leaves no
+ * trace.
  */
 public final class Job {
     private final Store store;
@@ -34,7 +35,8 @@ public final class Job {
     /**
      * Writes the job's records, ends the job, and returns the transaction's seq.
      *
-     * @throws ConflictException if someone else has changed one of them meanwhile; nothing is written, and the job goes on
+     * @throws ConflictException if someone else has changed one of those records meanwhile; nothing is written, and the
+     *     job stays open
      */
     public long flush() {
         return flush(false);

@@ -16,22 +16,29 @@ import dev.foldlog.internal.log.lock.Unlock;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What can be done for a store that does not open. */
+/**
+ * Work on a store that needs no open {@link Store}, and so also serves one that does not open: repairing, restoring,
+ * unlocking, and moving between Kafka topics.
+ */
 public final class Maintenance {
     private Maintenance() {}
 
     /**
-     * Mends a store whose history is damaged, from what its log, checkpoints and file still hold. Damaged bytes are kept,
-     * and the history records the gap.
-     * <p>A host of a Kafka topic is fetched again instead, and first sends back whatever the topic has lost of it.
+     * Mends a store whose history is damaged, from what its log, checkpoints and file still hold. Damaged bytes are
+     * kept, and the history records the gap.
+     * <p>A store on Kafka is not mended in place. This host first sends the topic whatever the topic has lost of this
+     * host's copy, and then fetches the store from the topic again.
      *
-     * @return what was done, a line a step; nothing if the store was sound
+     * @return one line for each step that was done; none if the store was sound
      */
     public static List<String> repair(Path file, StoreOptions options) {
         return Repairs.run(file, options.settings());
     }
 
-    /** Makes a live store at {@code file}, where nothing may be yet, from a backup or from another store's directory. */
+    /**
+     * Makes a live store at {@code file} from a backup, or from another store's directory. Nothing may be at
+     * {@code file} yet.
+     */
     public static void restore(Path source, Path file) {
         restore(source, file, StoreOptions.defaults(), false);
     }
@@ -40,7 +47,7 @@ public final class Maintenance {
      * Like {@link #restore(Path, Path)}, with options.
      *
      * @param force whether to set aside what is at {@code file}, as {@code FILE.replaced-TIME}
-     * @return where that was moved to, if there was anything
+     * @return where the earlier contents were moved to, if there were any
      */
     public static Optional<Path> restore(Path source, Path file, StoreOptions options, boolean force) {
         return Repairs.restore(source, file, options.settings(), force);
@@ -49,15 +56,16 @@ public final class Maintenance {
     /**
      * Checks that a store could be kept at this path, without making one.
      *
-     * @throws FoldlogException if its filesystem cannot be trusted with locks, as a network's cannot
+     * @throws FoldlogException if its filesystem cannot be trusted with locks, as is the case with a network filesystem
      */
     public static void checkPlace(Path file) {
         StorePaths.ofFile(file).requireUsablePlace();
     }
 
     /**
-     * Moves a store to the topic in {@link StoreOptions#kafka}, even if its present one still works or cannot be reached. If it
-     * works it is closed, so each other host stops until it is opened with the new topic.
+     * Moves a store to the topic in {@link StoreOptions#kafka}, even if its present topic still works or cannot be
+     * reached. A present topic that still works is closed, so every other host stops until its store is opened with the
+     * new topic.
      */
     public static void moveToTopic(Path file, StoreOptions options) {
         Settings settings = options.settings();
@@ -70,7 +78,8 @@ public final class Maintenance {
     }
 
     /**
-     * Makes this host's copy of a store on Kafka a local store, once it has caught up. The other hosts go on without it.
+     * Makes this host's copy of a store on Kafka a local store, once it has caught up. The other hosts go on without
+     * it.
      *
      * @param force whether to leave even if the topic cannot be reached
      * @return whether the store was on a topic
@@ -109,8 +118,9 @@ public final class Maintenance {
     /**
      * Removes lock files whose holder is not seen alive, and returns a line for each.
      *
-     * @param force whether to remove a lock that foldlog cannot read, too; that of a live holder is never removed
-     * @throws LockTimeoutException if a holder is alive, or a lock cannot be read and is not forced
+     * @param force whether to also remove a lock file that foldlog cannot read. The lock of a live holder is never
+     *     removed.
+     * @throws LockTimeoutException if a holder is alive, or if a lock file cannot be read and {@code force} is false
      */
     public static List<String> unlock(Path file, boolean force) {
         return Unlock.run(StorePaths.ofFile(file), force);

@@ -8,13 +8,16 @@ import java.util.function.Predicate;
 
 /**
  * What must hold of a record for a {@link Step} to go ahead, in the manner of HTTP's {@code If-Match} and
- * {@code If-None-Match}. If it does not hold, the request fails with a {@link ConflictException} that has the record's version.
- * Start from {@link #none}; each method returns a stricter copy.
+ * {@code If-None-Match}. If it does not hold, the request fails with a {@link ConflictException} that has the record's
+ * version. Start from {@link #none}; each method returns a stricter copy.
  */
 public final class Precondition {
     private final Predicate<LongPredicate> rule;
 
-    /** A rule is given a test for the versions that the record is at. A missing record is at version 0. */
+    /**
+     * The rule is given a predicate that says whether the record is at a given version. A missing record is at version
+     * 0.
+     */
     private Precondition(Predicate<LongPredicate> rule) {
         this.rule = rule;
     }
@@ -29,12 +32,15 @@ public final class Precondition {
         return new Precondition(rule.and(atAny(versions)));
     }
 
-    /** Requires the record to be at none of these versions. With version 0 among them, it must exist. */
+    /** Requires the record to be at none of these versions. If 0 is among them, the record must exist. */
     public Precondition versionNotIn(Collection<Long> versions) {
         return new Precondition(rule.and(atAny(versions).negate()));
     }
 
-    /** Returns whether this holds of a record, given a test for its versions such as {@link RecordView#isAt}. */
+    /**
+     * Returns whether this holds of a record. {@code isAt} says whether the record is at a given version, as
+     * {@link RecordView#isAt} does.
+     */
     public boolean holds(LongPredicate isAt) {
         return rule.test(isAt);
     }

@@ -6,10 +6,10 @@ import java.util.Optional;
 /**
  * How many items of a queue are in each state.
  *
- * @param finished kept by an ack, or not ready by the rule
- * @param oldestAge of the oldest item that is ready
- * @param attempts how many an item gets
- * @param readyWhen the rule, as {@code FIELD=VALUE}
+ * @param finished the items that an ack has kept, and those that do not match the {@code readyWhen} rule
+ * @param oldestAge the age of the oldest item that is ready
+ * @param attempts how many attempts an item gets before it is dead
+ * @param readyWhen the rule that an item must match to be claimed, as {@code FIELD=VALUE}
  */
 public record QueueStatus(
         String collection,

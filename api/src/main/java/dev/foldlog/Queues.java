@@ -32,15 +32,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** What every interface does with a queue beyond making one request. */
+/** The queue work that takes more than one request: waiting for an item, decoding what was claimed, and reports. */
 final class Queues {
-    /** Stored in place of the mapper's message, which quotes values and keys that an erasure would not find there. */
+    /**
+     * The reason that is stored for an item that does not decode. The mapper's own message is not stored, because it
+     * may quote keys and values, and an erasure would not find them there.
+     */
     private static final String UNDECODABLE = "a worker could not decode it";
 
     /** If this many items are pending and none decodes, the fault is taken to be the worker's. */
     private static final int TOO_MANY_UNDECODABLE = 5;
 
-    /** What the pending items say of a codec. */
+    /** Whether a codec is the right one for a queue, judged by trying it on the pending items. */
     private enum Fit {
         RIGHT,
         WRONG,
@@ -50,8 +53,9 @@ final class Queues {
     private Queues() {}
 
     /**
-     * Repeats a claim that found nothing until it finds something, the time is up, or {@code stopped} says so of the last
-     * result. While it waits it takes no lock and writes nothing.
+     * Repeats a claim that found nothing until it finds something, the time is up, {@code stopped} returns true for the
+     * last empty result, the thread is interrupted or the store is closed. While it waits it takes no lock and writes
+     * nothing.
      */
     static Outcome claim(OpenStore store, Request claim, Duration wait, Predicate<Result.Leased> stopped) {
         if (wait.isZero()) {
@@ -89,7 +93,7 @@ final class Queues {
     }
 
     /**
-     * Claims items, and parks each that does not decode. If none is left of a batch, it claims again.
+     * Claims items, and parks as dead each item that does not decode. If that leaves none of a batch, it claims again.
      *
      * @throws InvalidInputException if the codec seems to be the wrong one for the queue; the batch is then given back
      */
@@ -120,7 +124,8 @@ final class Queues {
             if (!decoded.isEmpty() || items(outcome).isEmpty()) {
                 return List.copyOf(decoded);
             }
-            // The caller's id now stands for the bad batch. A repeat of the call comes to this same id, and its reply.
+            // The caller's request id is used up by the batch that did not decode, so the next claim needs another. It
+            // is derived from that batch's seq, so a repeat of this call derives the same id and gets the same reply.
             String id = claim.id() == null ? null : "claim after seq " + outcome.seq();
             Duration left = wait.minusNanos(System.nanoTime() - startNanos);
             outcome = claim(
@@ -131,7 +136,10 @@ final class Queues {
         }
     }
 
-    /** Reads up to the first item that decodes, so that no run of bad items can hold up a good one. */
+    /**
+     * Tries the codec on the pending items until one decodes. It sets no limit on the search, because then a long run
+     * of bad items could keep a worker from ever reaching a good one.
+     */
     private static Fit fit(StoreReader reader, Pointer collection, RecordCodec<?> codec) {
         long nowMillis = reader.settings().log().clock().millis();
         long undecodable = 0;
@@ -148,7 +156,10 @@ final class Queues {
         return undecodable >= TOO_MANY_UNDECODABLE ? Fit.WRONG : Fit.UNKNOWN;
     }
 
-    /** Returns a batch untried, and gives the error for its worker. {@code failures} goes by receipt. */
+    /**
+     * Puts a batch back in the queue without counting the attempt, and returns the error to throw to the worker. The
+     * keys of {@code failures} are the items' receipts.
+     */
     private static InvalidInputException giveBack(
             OpenStore store, Origin origin, Map<String, RuntimeException> failures) {
         failures.keySet().forEach(receipt -> endLease(store, origin, Lease.release(Receipt.parse(receipt))));
@@ -169,7 +180,10 @@ final class Queues {
         }
     }
 
-    /** Returns false if the item is gone, is parked already, or has passed to a worker that will judge it for itself. */
+    /**
+     * Ends a lease. Returns false if the lease was lost: the item is gone, is dead already, or has passed to another
+     * worker.
+     */
     private static boolean endLease(OpenStore store, Origin origin, Operation ending) {
         try {
             store.write(new Request(List.of(ending), origin, null));
@@ -215,7 +229,10 @@ final class Queues {
                 .toList();
     }
 
-    /** Why an item does not decode is not stored, so it is told from the value as it is now. */
+    /**
+     * Decodes a dead item. The mapper's message is never stored, so for an item that did not decode, the reason comes
+     * from trying again now.
+     */
     private static <T> DeadItem<T> decoded(QueueAdmin.Dead dead, RecordCodec<T> codec) {
         String key = dead.item().key();
         try {

@@ -21,13 +21,13 @@ public final class RecordQuery {
         return ALL;
     }
 
-    /** Keeps the records whose key starts so. */
+    /** Keeps the records whose key starts with a prefix. */
     public RecordQuery keyPrefix(String prefix) {
         return new RecordQuery(new Filter(prefix, filter.where()));
     }
 
     /**
-     * Keeps the records in which a field has this text, whether it is a string, a number, a boolean or null.
+     * Keeps the records in which a field's value has this text. The value may be a string, a number, a boolean or null.
      *
      * @param field a member's name, or a JSON Pointer into the record
      */

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one collection, for reading. They come in the order that the file has. */
+/** The records of one collection, for reading. They come in the order in which the file lists them. */
 public abstract sealed class RecordView<T> permits Records, SnapshotRecords, TransactionRecords {
     final Pointer collection;
     final RecordCodec<T> codec;
@@ -27,7 +27,7 @@ public abstract sealed class RecordView<T> permits Records, SnapshotRecords, Tra
         this.codec = codec;
     }
 
-    /** Returns the document in which to read one key, or with null, the whole collection. */
+    /** Returns the document to read from. {@code key} is the key about to be read, or null for the whole collection. */
     abstract Document reading(@Nullable String key);
 
     /** Returns a record's value. */
@@ -54,8 +54,9 @@ public abstract sealed class RecordView<T> permits Records, SnapshotRecords, Tra
     }
 
     /**
-     * Returns whether a conditional write that names this version would go ahead. One value can have two versions: a reader
-     * that sees an outside edit before the log does is given a digest of the value in place of a seq.
+     * Returns whether a conditional write that names this version would go ahead. This differs from comparing versions,
+     * because one value can have two: a reader that sees an outside edit before the log has it gets a digest of the
+     * value as the version, in place of a seq.
      */
     public boolean isAt(String key, long version) {
         return reading(key).isAt(collection, key, version);
@@ -71,7 +72,10 @@ public abstract sealed class RecordView<T> permits Records, SnapshotRecords, Tra
         return reading(key).version(collection, key) > 0;
     }
 
-    /** Returns the records as they are at this call. They are read as the stream is, so it need not fit in memory. */
+    /**
+     * Returns the records as they are at this call. The stream reads them lazily, so the collection need not fit in
+     * memory.
+     */
     public Stream<Versioned<T>> stream() {
         return stream(RecordQuery.all());
     }

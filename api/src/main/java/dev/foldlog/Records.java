@@ -30,9 +30,10 @@ import org.jspecify.annotations.Nullable;
  * One collection of a {@link Store}. Each write is a transaction of its own, is on disk when it returns, and returns
  * its seq, which is the record's new version.
  *
- * <p>An {@code Async} method returns a future that completes then. One thread's writes take effect in the order of its
- * calls, and many share one fsync. The call itself blocks while too much is in flight. A thread also reads its
- * own writes: a read, an update or a transaction first waits for those that the thread still has in flight.
+ * <p>An {@code Async} method returns a future that completes once the write is on disk. One thread's writes take effect
+ * in the order of its calls, and many share one fsync. The call itself blocks while too many writes are waiting to be
+ * committed. A thread also reads its own writes: a read, an update or a transaction first waits for those that the
+ * thread still has in flight.
  */
 public final class Records<T> extends RecordView<T> {
     private final Store store;
@@ -44,16 +45,20 @@ public final class Records<T> extends RecordView<T> {
         this.options = options;
     }
 
-    /** Returns this collection with an actor, a note or a request id on its writes, besides those it has. */
+    /**
+     * Returns this collection with an actor, a note or a request id on its writes. The options that
+     * {@code writeOptions} does not set stay as they are.
+     */
     public Records<T> with(WriteOptions writeOptions) {
         return new Records<>(store, collection, codec, options.and(writeOptions));
     }
 
     /**
-     * Sets a record. In a keyed array a missing key field is filled in, and one that contradicts the key is refused.
+     * Sets a record. If the collection is an array whose items have a key field, a value without that field gets it
+     * filled in, and a value whose field contradicts the key is refused.
      *
-     * <p>The whole record is replaced, so stored fields that {@code T} does not know are dropped, even if the value came from
-     * {@link #get}. {@link #update(String, UnaryOperator)} and {@link #merge} keep them.
+     * <p>The whole record is replaced, so stored fields that {@code T} does not know are dropped, even if the value
+     * came from {@link #get}. {@link #update(String, UnaryOperator)} and {@link #merge} keep them.
      */
     public long put(String key, T value) {
         return write(new Put(target(key, Target.ANY), codec.encode(value))).seq();
@@ -74,8 +79,9 @@ public final class Records<T> extends RecordView<T> {
     }
 
     /**
-     * Sets a record that must still be at a version. Like {@link #put} it replaces the whole record, so after {@link
-     * #getVersioned} it drops the fields that {@code T} does not know. {@link #update(String, UnaryOperator)} keeps them.
+     * Sets a record that must still be at a version. Like {@link #put} it replaces the whole record, so after
+     * {@link #getVersioned} it drops the fields that {@code T} does not know. {@link #update(String, UnaryOperator)}
+     * keeps them.
      *
      * @throws ConflictException if it is not
      */
@@ -85,12 +91,14 @@ public final class Records<T> extends RecordView<T> {
     }
 
     /**
-     * Changes a record, and returns its new value. If another writer gets in between, {@code change} runs again, so it should have no other effects; it may also be shown a write that is not yet on disk, though this call ends only once that is. Fields that {@code T} does not know are kept. This handle's updates of one record take turns, and
-     * so do not make each other run again.
+     * Changes a record, and returns its new value. If another writer gets in between, {@code change} runs again, so it
+     * should have no other effects. It may also be shown a write that is not yet on disk, but this call ends only after
+     * that write is on disk. Fields that {@code T} does not know are kept. Updates of one record through the same
+     * {@link Store} take turns, and so do not make each other run again.
      *
      * @throws NotFoundException if there is no such record
-     * @throws dev.foldlog.error.InvalidInputException if it is not certain where in the new value a field that
-     *     {@code T} does not know belongs
+     * @throws dev.foldlog.error.InvalidInputException if the record has a field that {@code T} does not know, and it is
+     *     not certain where that field belongs in the new value
      */
     public T update(String key, UnaryOperator<T> change) {
         return updated(key, records -> records.update(key, change));
@@ -170,7 +178,10 @@ public final class Records<T> extends RecordView<T> {
         return new Document(store.current());
     }
 
-    /** The new value is read back in the same transaction, so that a repeated request id gets the first one's. */
+    /**
+     * Runs an update and returns the new value. The value is read back within the transaction, so that it is part of
+     * the stored reply, and a repeat with the same request id returns the same value.
+     */
     private T updated(String key, Consumer<TransactionRecords<T>> update) {
         Function<View, List<Operation>> work = store.attempt(options, transaction -> {
             update.accept(new TransactionRecords<>(transaction, collection, codec));

@@ -49,7 +49,7 @@ final class Repairs {
         return steps;
     }
 
-    /** Returns where what was at the target has been moved to, if there was anything. */
+    /** Restores a store. Returns where the target's earlier contents were moved to, if there were any. */
     static Optional<Path> restore(Path source, Path file, Settings settings, boolean force) {
         StoreDirectory target = StorePaths.ofFile(file);
         if (target.isOnCluster() && (force || !Files.exists(target.file()))) {
@@ -59,7 +59,8 @@ final class Repairs {
         }
         Optional<Path> aside = Optional.empty();
         try (StoreReader reader = StoreReader.open(source, settings.local())) {
-            // A bare directory that is already in its place lacks only its file.
+            // If the source is the target's own .foldlog directory and only the file is missing, nothing has to be
+            // copied. Publishing below writes the file.
             if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) {
                 aside = Restore.rewind(reader.log(), target, force);
             }

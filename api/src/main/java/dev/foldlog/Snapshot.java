@@ -30,7 +30,7 @@ public final class Snapshot {
         this.options = options;
     }
 
-    /** Returns the last transaction that this shows. */
+    /** Returns the seq of the last transaction that this snapshot includes. */
     public long seq() {
         return view.seq();
     }
@@ -50,12 +50,12 @@ public final class Snapshot {
         return new SnapshotRecords<>(view, Pointer.ofCollection(name), options.codec(type));
     }
 
-    /** Writes the document in the file's own bytes. */
+    /** Writes the document exactly as the store's file would hold it, in the same format and layout. */
     public void export(OutputStream out) throws IOException {
         FileText.write(view, out);
     }
 
-    /** Writes the document as JSON or as TDL, whichever its file is. */
+    /** Writes the document as JSON or as TDL, whatever the format of the store's file. */
     public void export(OutputStream out, FileFormat format) throws IOException {
         FileText.write(view, format.internal(), out);
     }
@@ -65,7 +65,10 @@ public final class Snapshot {
         return FileFormat.of(view.layout().envelope().format());
     }
 
-    /** Returns the names of the collections: the top level, and each object or array that has been written to by itself. */
+    /**
+     * Returns the names of the collections: the top level, and each object or array that has been written to as a
+     * collection.
+     */
     public List<String> collectionNames() {
         return Inspection.pointers(view).map(Pointer::collectionName).toList();
     }
@@ -76,8 +79,8 @@ public final class Snapshot {
     }
 
     /**
-     * Lists one of {@link #collectionNames} for browsing, at a cost that does not grow with what is nested in it. A record's
-     * value is its JSON, or nothing if the record is a collection itself.
+     * Lists the records of one of the {@link #collectionNames}, for browsing. A record's value is its JSON, or nothing
+     * if the record is itself a collection. Such nested collections are not read, so their size adds no cost.
      */
     public Stream<Versioned<Optional<String>>> outline(String collection, String keyPrefix) {
         return RecordView.streamOf(Order.records(view, Pointer.ofCollection(collection).text()).iterator())
@@ -99,8 +102,8 @@ public final class Snapshot {
     }
 
     /**
-     * Passes on each difference between this snapshot and another. The first argument of {@code action} is the difference's
-     * path with records' keys in place of indexes, which is how people know them.
+     * Passes on each difference between this snapshot and another. The first argument of {@code action} is the
+     * difference's path with records' keys in place of array indexes, for showing to people.
      */
     public void diffTo(Snapshot other, BiConsumer<String, Difference> action) {
         Diff.between(view, other.view, step -> action.accept(step.place(), Difference.of(step)));

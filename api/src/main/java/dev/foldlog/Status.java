@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How a store stands.
+ * The state of a store at one moment: its log, file, collections, queues and locks.
  *
  * @param prunedSeq the last seq that was pruned, or 0
  * @param head the seq of the last transaction
@@ -16,7 +16,8 @@ import java.util.Optional;
  * @param cursors the last seq that each named cursor has dealt with
  * @param appendLock who holds {@code append.lock}, if anyone does
  * @param jobLock who holds {@code FILE.lock}, if anyone does
- * @param topic for a store on Kafka, how this host stands with it; all else is about this host's copy as it is
+ * @param topic for a store on Kafka, how far this host is behind the topic. All the other components describe this
+ *     host's copy, without catching up first.
  */
 public record Status(
         Path file,
@@ -58,7 +59,7 @@ public record Status(
     public record CollectionInfo(String name, String kind, Optional<String> keyField, long records) {}
 
     /**
-     * How a host stands with its Kafka topic.
+     * The state of this host's connection to its Kafka topic.
      *
      * @param lag how many messages this host had not read at the last contact
      * @param problem why this host cannot go on, for now or for good

@@ -15,8 +15,8 @@ import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.writer.operation.Receipt;
 
 /**
- * One part of a request for {@link Store#apply}. {@link Steps} makes those that are about a collection, and this class the
- * others. A step is used once.
+ * One part of a request for {@link Store#apply}. {@link Steps} makes the steps that act on a collection, and this class
+ * makes the others. Use each step in one request only.
  */
 public final class Step {
     final Operation operation;
@@ -25,7 +25,10 @@ public final class Step {
         this.operation = operation;
     }
 
-    /** See {@link WorkQueue#ack}, or with a merge patch as JSON, {@link WorkQueue#ackAndKeep}. */
+    /**
+     * See {@link WorkQueue#ack}. If {@code keep} is not null, it is a merge patch as JSON; see
+     * {@link WorkQueue#ackAndKeep}.
+     */
     public static Step ack(String receipt, byte @Nullable [] keep) {
         return new Step(Lease.ack(Receipt.parse(receipt), keep == null ? null : RecordCodec.RAW.encode(keep)));
     }
@@ -51,11 +54,13 @@ public final class Step {
     }
 
     /**
-     * Makes the document, or a collection, or some of its records, what they were in a snapshot of the same store. The answer
-     * is {@link Answer.Missing} if nothing has changed since.
+     * Makes records what they were in a snapshot of the same store: the whole document if {@code collection} is null,
+     * and otherwise the given keys of that collection, or all of it if there are no keys. The answer is
+     * {@link Answer.Missing} if nothing has changed since the snapshot.
      *
-     * @param label how the user named that point, such as {@code 1h}. A request id compares this rather than the seq, since
-     *     "an hour ago" is another seq by the time of a retry.
+     * @param label how the user named the snapshot's point in history, such as {@code 1h}. When a request id is
+     *     repeated, the two requests are compared by this label rather than by the seq, since "an hour ago" is another
+     *     seq by the time of a retry.
      */
     public static Step revert(Snapshot past, String label, @Nullable String collection, List<String> keys) {
         Pointer within = collection == null ? null : Pointer.ofCollection(collection);

@@ -22,8 +22,9 @@ import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.writer.operation.Target;
 
 /**
- * Makes the {@link Step}s of one collection. Values and patches are JSON in UTF-8. It is immutable: each method that adds a
- * condition returns a changed copy, and the conditions hold for the steps that change one record.
+ * Makes the {@link Step}s of one collection. Values and patches are JSON in UTF-8. It is immutable: each method that
+ * adds a condition returns a changed copy. The conditions apply to {@code put}, {@code merge}, {@code patch},
+ * {@code increment}, the two deletes and {@code check}; the other steps ignore them.
  *
  * <pre>{@code
  * Steps stock = Steps.on("stock");
@@ -43,12 +44,12 @@ public final class Steps {
         this.precondition = precondition;
     }
 
-    /** Starts with a collection, named as for {@link Store#collection(String, Class)}. */
+    /** Returns the steps of a collection, which is named as for {@link Store#collection(String, Class)}. */
     public static Steps on(String collection) {
         return new Steps(Pointer.ofCollection(collection), Target.ANY, false, null);
     }
 
-    /** Requires the record to be at a version, or with 0, to be missing. */
+    /** Requires the record to be at a version. Version 0 requires it to be missing. */
     public Steps ifVersion(long version) {
         return new Steps(collection, Target.version(version), forced, precondition);
     }
@@ -83,17 +84,22 @@ public final class Steps {
         return change(key, Increment.of(target(key), pointer, amount));
     }
 
-    /** See {@link Records#delete}. It does not look whether the record exists, which is quicker. */
+    /**
+     * See {@link Records#delete}. It need not check whether the record exists, so it is quicker than
+     * {@link #deleteIfPresent}.
+     */
     public Step delete(String key) {
         return change(key, new Delete(target(key), false));
     }
 
-    /** Like {@link #delete}, but a missing record is answered with {@link Answer.Missing}, and nothing is logged for it. */
+    /**
+     * Like {@link #delete}, but a missing record is answered with {@link Answer.Missing}, and nothing is logged for it.
+     */
     public Step deleteIfPresent(String key) {
         return change(key, new Delete(target(key), true));
     }
 
-    /** Only checks the conditions, so that the other steps depend on a record which they do not change. */
+    /** Checks the conditions and changes nothing. With it, a request can depend on a record that it does not change. */
     public Step check(String key) {
         if (ifVersion == Target.ANY && precondition == null) {
             throw new InvalidInputException("a check needs a version or a precondition");

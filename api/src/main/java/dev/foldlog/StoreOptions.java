@@ -56,12 +56,18 @@ public final class StoreOptions {
         return new StoreOptions();
     }
 
-    /** Acknowledges writes without an fsync. They still survive {@code kill -9}, but the last may not survive power loss. */
+    /**
+     * Acknowledges writes without an fsync. They still survive {@code kill -9}, but the latest writes may not survive
+     * power loss.
+     */
     public StoreOptions noSync() {
         return with(copy -> copy.sync = false);
     }
 
-    /** Leaves the file to other writers, and to {@link Store#publish}. */
+    /**
+     * Stops this handle from keeping the file up to date. Its writes reach the file when another writer publishes, or
+     * when {@link Store#publish} is called.
+     */
     public StoreOptions noPublish() {
         return with(copy -> copy.publishes = false);
     }
@@ -84,7 +90,10 @@ public final class StoreOptions {
         return with(copy -> copy.origin = origin.with(null, note));
     }
 
-    /** Gives the adoption of the file this handle's actor and note too. Otherwise the history names the OS user for it. */
+    /**
+     * Records this handle's actor and note on the transaction that adopts the file, too. Otherwise the history names
+     * the OS user for that transaction.
+     */
     public StoreOptions creditAdoption() {
         return with(copy -> copy.creditsAdoption = true);
     }
@@ -101,22 +110,33 @@ public final class StoreOptions {
         return with(copy -> copy.adopt = adopt.withKeyFields(keyFields));
     }
 
-    /** Adopts or creates the file as TDL, whatever its name. Without this, only {@code .tdl} and {@code .punkcheck} are. */
+    /**
+     * Adopts or creates the file as TDL, whatever its name. Without this, a file is TDL only if its name ends in
+     * {@code .tdl} or {@code .punkcheck}.
+     */
     public StoreOptions tdl() {
         return format(FileFormat.TDL);
     }
 
-    /** Adopts or creates the file in this format, whatever its name. Writing to a store in the other format is refused. */
+    /**
+     * Adopts or creates the file in this format, whatever its name. Writing to a store in the other format is refused.
+     */
     public StoreOptions format(FileFormat format) {
         return with(copy -> copy.adopt = adopt.withFormat(format.internal()));
     }
 
-    /** Adopts a file in spite of its comments and trailing commas, which are dropped. The original is kept. */
+    /**
+     * Adopts a file in spite of its comments and trailing commas, which are dropped. A copy of the original file is
+     * kept.
+     */
     public StoreOptions dropComments() {
         return with(copy -> copy.adopt = new AdoptOptions(adopt.keyFields(), adopt.duplicates(), adopt.format(), true));
     }
 
-    /** Adopts a file in spite of two records with one key, of which the first or the last stays. The original is kept. */
+    /**
+     * Adopts a file even if two of its records have the same key. The first of them stays if {@code keepFirst} is true,
+     * and otherwise the last. A copy of the original file is kept.
+     */
     public StoreOptions duplicates(boolean keepFirst) {
         return with(copy -> copy.adopt = new AdoptOptions(
                 adopt.keyFields(),
@@ -126,8 +146,9 @@ public final class StoreOptions {
     }
 
     /**
-     * Declares, for every handle from now on, that all other writers take {@code FILE.lock}. All of their edits then apply,
-     * and each write takes that lock too, and is in the file before it returns.
+     * Declares that every other program that writes the file takes {@code FILE.lock}. The store remembers this for all
+     * later handles. All of those programs' edits are then applied, and none is held back. Each foldlog write takes
+     * that lock too, and is in the file before it returns.
      */
     public StoreOptions othersLock() {
         return othersLock(true);
@@ -139,8 +160,9 @@ public final class StoreOptions {
     }
 
     /**
-     * Declares, for every handle from now on, that no program rewrites the file from memory. Each save then counts as made
-     * from the file as it was just before, so that none of it is held back as a possible stale copy.
+     * Declares that no program rewrites the file from an old copy in its memory. The store remembers this for all later
+     * handles. Each save then counts as an edit of the file as it was just before, so no part of the save is held back
+     * on suspicion of being stale.
      */
     public StoreOptions handEdits() {
         return handEdits(true);
@@ -158,23 +180,26 @@ public final class StoreOptions {
     }
 
     /**
-     * Moves the store onto a Kafka topic, or joins the one that the topic holds. The store remembers this, so later handles
-     * need not say it. It takes the module {@code foldlog-kafka}.
+     * Moves the store onto a Kafka topic, or joins the store that the topic already holds. The store remembers this, so
+     * later handles need not say it. It needs the module {@code foldlog-kafka}.
      *
-     * @param config a properties file for Kafka's clients, such as with credentials; only its path is stored
+     * @param config a properties file for Kafka's clients, with credentials, for example; only its path is stored
      */
     public StoreOptions kafka(String bootstrapServers, String topic, @Nullable Path config) {
         return with(copy -> copy.kafka = new Cluster.Address(bootstrapServers, topic, config));
     }
 
-    /** Reads this host's copy of a store on Kafka without catching up first, and so works while the cluster is away. */
+    /**
+     * Reads this host's copy of a store on Kafka without catching up first, and so works while the cluster cannot be
+     * reached.
+     */
     public StoreOptions localReads() {
         return with(copy -> copy.localReads = true);
     }
 
     /**
-     * Sets the Jackson 3 mapper for typed records. Its own settings then decide how times and numbers are written. For any
-     * other mapper, see {@link Codec}.
+     * Sets the Jackson 3 mapper for typed records. Its own settings then decide how times and numbers are written. For
+     * any other mapper, see {@link Codec}.
      */
     public StoreOptions mapper(ObjectMapper mapper) {
         return with(copy -> copy.mapper = JacksonCodec.adapt(mapper));
@@ -185,12 +210,17 @@ public final class StoreOptions {
         return with(copy -> copy.clock = clock);
     }
 
-    /** Sets who hears of what foldlog put right or put off. The default is the system logger {@code dev.foldlog}. */
+    /**
+     * Sets the listener for warnings, which report problems that foldlog has corrected and work that it has postponed.
+     * The default is the system logger {@code dev.foldlog}.
+     */
     public StoreOptions onWarning(Consumer<String> warnings) {
         return with(copy -> copy.warnings = warnings);
     }
 
-    /** Sets who hears how far a long read of the log has got, from 0 to 1. It is called often, and on any thread. */
+    /**
+     * Sets the listener for the progress of a long read of the log, from 0 to 1. It is called often, and on any thread.
+     */
     public StoreOptions onProgress(DoubleConsumer listener) {
         return with(copy -> copy.progress = (done, total) -> listener.accept((double) Math.min(done, total) / Math.max(1, total)));
     }
@@ -242,7 +272,10 @@ public final class StoreOptions {
                 : codec(Object.class).encode(value);
     }
 
-    /** Jackson is first loaded here, so a program that never gets here runs without it. */
+    /**
+     * Returns a Jackson codec. Jackson is first loaded here, so a program that uses only {@code byte[]} or its own
+     * {@link Codec} runs without it.
+     */
     private <T> RecordCodec<T> jackson(Type type) {
         try {
             return JacksonCodec.of(type, mapper);

@@ -16,7 +16,7 @@ public final class Submitted {
         return reply.isDone();
     }
 
-    /** Returns the reply once the request is acknowledged, or throws what refused it. */
+    /** Returns the reply once the request is acknowledged, or throws the exception with which it failed. */
     public Applied await() {
         return Threads.await(reply);
     }

@@ -4,7 +4,7 @@ import dev.foldlog.internal.base.threads.Threads;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** Changes on their way to a listener, on a thread of their own. Closing the store closes it too. */
+/** Passes changes to a listener, on a separate thread. Closing the store closes the subscription too. */
 public final class Subscription implements AutoCloseable {
     private final CompletableFuture<Long> ended = new CompletableFuture<>();
     private final Thread thread;
@@ -13,7 +13,8 @@ public final class Subscription implements AutoCloseable {
     Subscription(Follower follower, Consumer<Change> listener, Consumer<String> warnings) {
         thread = Threads.daemon("foldlog-follower", () -> {
             try (follower) {
-                // A listener may leave this thread interrupted, which must not end the subscription in silence.
+                // The interrupt flag is cleared after each batch. A listener may leave it set, and the follower would
+                // then return, which would end the subscription without any error.
                 follower.run(Long.MAX_VALUE, listener, Thread::interrupted, () -> closed);
                 ended.complete(follower.seq());
             } catch (RuntimeException | Error e) {
@@ -24,7 +25,10 @@ public final class Subscription implements AutoCloseable {
         thread.start();
     }
 
-    /** Returns a future of the last seq that was passed on. It fails with what the listener or the log threw. */
+    /**
+     * Returns a future that completes when the subscription ends, with the seq up to which it has read the history. It
+     * fails with the exception if the listener throws, or if the log cannot be read.
+     */
     public CompletableFuture<Long> ended() {
         return ended;
     }

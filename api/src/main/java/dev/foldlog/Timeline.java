@@ -17,7 +17,7 @@ import dev.foldlog.internal.log.LogCursor;
 public final class Timeline {
     private final StoreReader reader;
 
-    /** Hears the date of a transaction. */
+    /** Receives the dates of transactions from {@link #visitDates}. */
     public interface DateVisitor {
         /** Says that the transactions since the last call, up to {@code lastSeq}, have this date. */
         void visit(long lastSeq, Instant date);
@@ -37,15 +37,18 @@ public final class Timeline {
         return reader.log().baseSeq();
     }
 
-    /** Returns a number that changes whenever the past does, as by an erasure or a repair. A cache of the past ends then. */
+    /**
+     * Returns a number that changes whenever past history is rewritten, as by an erasure or a repair. Discard anything
+     * that you have cached of the past when it changes.
+     */
     public long rewrites() {
         return reader.log().cuts();
     }
 
     /**
-     * Returns the seq if the store has got so far.
+     * Returns its argument, after checking that it is a seq from 1 up to the head.
      *
-     * @throws NotFoundException if it has not
+     * @throws NotFoundException if it is not
      */
     public long require(long seq) {
         return reader.existing(seq);
@@ -76,7 +79,7 @@ public final class Timeline {
         return reader.history().firstSeqToKeep(time);
     }
 
-    /** Returns a transaction's date. A pruned one has the date of the last that was pruned. */
+    /** Returns a transaction's date. For a pruned transaction, it returns the date of the last pruned one. */
     public Instant dateOf(long seq) {
         return Instant.ofEpochMilli(reader.history().timeOf(require(seq)));
     }
@@ -98,8 +101,8 @@ public final class Timeline {
     }
 
     /**
-     * Returns the head once it is past {@code seq}. It returns sooner if the time is up, {@code stopped} says so, the thread
-     * is interrupted or the store is closed.
+     * Returns the head once it is past {@code seq}. It returns sooner if the time is up, {@code stopped} returns true,
+     * the thread is interrupted or the store is closed.
      */
     public long awaitBeyond(long seq, Duration limit, BooleanSupplier stopped) {
         return Watch.awaitBeyond(reader.log(), seq, limit, () -> reader.endsWaits() || stopped.getAsBoolean());
@@ -110,7 +113,7 @@ public final class Timeline {
         List<Change> found = new ArrayList<>();
         long firstSeq = Math.max(prunedSeq() + 1, query.firstSeq(reader));
         long end = Math.min(head(), query.lastSeq(reader));
-        // The log reads only forwards, so this goes back in windows that grow.
+        // The log reads only forwards, so this reads a window at the end, then a larger window before that, and so on.
         for (long width = 1024; end >= firstSeq && found.size() < most; end -= width, width *= 16) {
             Deque<Change> window = new ArrayDeque<>();
             query.from(Math.max(firstSeq, end - width + 1)).to(end).forEach(reader, change -> {

@@ -40,7 +40,10 @@ public final class Transaction {
     private final boolean forced;
     private final long nowMillis;
     private final DocumentEditor original;
-    /** By what was read. A list hashes much sooner than a record does in a JVM that has just started. */
+    /**
+     * The checks that guard the commit, keyed by what was read. The key is a list, because the first {@code hashCode}
+     * of a record class is slow in a JVM that has just started.
+     */
     private final Map<List<@Nullable Object>, Operation> checks = new LinkedHashMap<>();
 
     private final List<Operation> writes = new ArrayList<>();
@@ -75,8 +78,9 @@ public final class Transaction {
     }
 
     /**
-     * Removes a claimed item along with the transaction's writes, so that they happen exactly once for it. If the item has
-     * been given a new value since the claim, it stays as it is: the transaction's writes to that item are taken back.
+     * Removes a claimed item along with the transaction's writes, so that those writes happen exactly once for the
+     * item. If someone has given the item a new value since the claim, the item stays in the queue with that value, and
+     * the transaction's own writes to the item are dropped.
      *
      * @throws ConflictException if the lease has ended or passed to another worker
      */
@@ -93,7 +97,10 @@ public final class Transaction {
         apply(Lease.ack(receipt, keep), receipt.collection(), receipt.key());
     }
 
-    /** Notes that the outcome depends on one record, or with null, on the whole collection. */
+    /**
+     * Notes that the commit depends on one record, or on the whole collection if {@code key} is null. Returns the
+     * document to read it from.
+     */
     Document reading(Pointer collection, @Nullable String key) {
         requireRunning();
         checks.computeIfAbsent(
@@ -113,7 +120,8 @@ public final class Transaction {
             written.add(new Target(collection, key));
             return result;
         } catch (FoldlogException e) {
-            // The caller may catch this and go on: it has learnt something, and must not see half an operation.
+            // The caller may catch this and go on. So the private view is rebuilt without the half-done operation. The
+            // failure also told the caller something about the record, so it counts as a read.
             working = new DocumentEditor(view);
             writes.forEach(earlier -> earlier.apply(working, nowMillis));
             reading(collection, key);
@@ -121,19 +129,25 @@ public final class Transaction {
         }
     }
 
-    /** Applies a write that does not build on the record's value, and so makes a claimed item new work. */
+    /**
+     * Applies a write that does not depend on the record's old value. If the record is a claimed queue item, such a
+     * write makes it new work, which runs again.
+     */
     void replace(Operation operation, Pointer collection, String key) {
         apply(operation, collection, key);
         replaced.add(new Target(collection, key));
     }
 
-    /** Applies a put that was computed from the record's value, or from its absence. */
+    /**
+     * Applies a put that was computed from the record's value, or from its absence. If the record is a claimed queue
+     * item, such a put does not make it run again.
+     */
     void amend(Target target, byte[] value) {
         apply(new Put(target, value), target.collection(), target.key());
         apply(new Amendment(List.of(target), List.of()), target.collection(), target.key());
     }
 
-    /** Its key may differ at the commit, so nobody is told it. */
+    /** Adds a queue item. Its key is not returned, because the item may get another key at the commit. */
     void enqueue(Enqueue operation) {
         requireRunning();
         operation.apply(working, nowMillis);
@@ -149,7 +163,11 @@ public final class Transaction {
         return options.encodeAny(value);
     }
 
-    /** Returns each written record as it stands now, to be stored whatever else has changed. */
+    /**
+     * Returns the operations that flush a {@link Job}: they store each written record as it is in the private view,
+     * whatever other records have changed. Unless {@code overwrite} is set, they first check that nobody else has
+     * changed the written records.
+     */
     List<Operation> ownRecords(boolean overwrite) {
         requireRunning();
         List<Operation> operations = new ArrayList<>();
@@ -178,7 +196,7 @@ public final class Transaction {
         return operations;
     }
 
-    /** Returns what to commit: nothing, if nothing was written. */
+    /** Ends the transaction, and returns the checks and writes to commit. The list is empty if nothing was written. */
     List<Operation> finish() {
         finished = true;
         List<Operation> operations = new ArrayList<>(writes.isEmpty() ? List.of() : checks.values());

@@ -18,7 +18,10 @@ import java.time.Duration;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One collection inside a {@link Transaction}. The methods are those of {@link Records}, and commit together. */
+/**
+ * One collection inside a {@link Transaction}. The methods work like those of {@link Records}, but their writes commit
+ * together with the transaction.
+ */
 public final class TransactionRecords<T> extends RecordView<T> {
     private final Transaction transaction;
 
@@ -36,14 +39,15 @@ public final class TransactionRecords<T> extends RecordView<T> {
      * Changes a record, and keeps the fields that {@code T} does not know.
      *
      * @throws NotFoundException if there is no such record
-     * @throws InvalidInputException if it is not certain where in the new value such a field belongs
+     * @throws InvalidInputException if it is not certain where such a field belongs in the new value
      */
     public void update(String key, UnaryOperator<T> change) {
         Entry entry = reading(key).get(collection, key);
         if (entry == null) {
             throw target(key).notFound();
         }
-        // The function has seen all that it replaces.
+        // The put is forced, even if the record is a collection with records in it, because the function has seen the
+        // whole value that it replaces.
         transaction.amend(new Target(collection, key, Target.ANY, true), codec.update(key, entry.value(), change));
     }
 
@@ -52,7 +56,7 @@ public final class TransactionRecords<T> extends RecordView<T> {
         if (contains(key)) {
             update(key, change);
         } else {
-            // A copy, since the function may change its argument and then run again.
+            // The function gets a copy of the initial value, because it may change its argument and then be run again.
             transaction.amend(target(key), codec.encode(change.apply(codec.decode(key, codec.encode(initial)))));
         }
     }

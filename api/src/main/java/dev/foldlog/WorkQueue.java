@@ -23,11 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A collection as a durable work queue. Each record is an item, however it got there. An item is claimed under a lease,
- * and comes back if that runs out, so it is worked on at least once. To record a result exactly once, write it in the
- * transaction that acks: see {@link Transaction#ack}.
- * <p>A put or a hand edit that gives a claimed item another value is new work: when the lease ends, in whatever way, the
- * item stays, with all its attempts. A worker makes notes on its item with {@code merge}, {@code patch}, {@code increment}
- * or {@code update}, or in the transaction that acks; those never make it run again.
+ * and becomes ready again if the lease runs out, so it is worked on at least once. To record a result exactly once,
+ * write it in the transaction that acks: see {@link Transaction#ack}.
+ * <p>A put or a hand edit that gives a claimed item another value makes it new work: however the lease ends, even by an
+ * ack, the item stays in the queue and gets all its attempts again. A worker makes notes on its item with
+ * {@code merge}, {@code patch}, {@code increment} or {@code update}, or in the transaction that acks. Such notes never
+ * make the item run again.
  *
  * <p>A method that takes a receipt throws {@link ConflictException} if its lease has ended or passed to another worker.
  */
@@ -44,17 +45,23 @@ public final class WorkQueue<T> {
         this.options = options;
     }
 
-    /** Returns this queue with an actor, a note or a request id on its writes, besides those it has. */
+    /**
+     * Returns this queue with an actor, a note or a request id on its writes. The options that {@code writeOptions}
+     * does not set stay as they are.
+     */
     public WorkQueue<T> with(WriteOptions writeOptions) {
         return new WorkQueue<>(store, collection, codec, options.and(writeOptions));
     }
 
-    /** Adds an item, and returns its key: the one in its key field, or a new one. */
+    /** Adds an item, and returns its key: the value of its key field, or else a generated key. */
     public String enqueue(T value) {
         return enqueue(null, value, Duration.ZERO);
     }
 
-    /** Adds an item unless the collection has its key, and returns that key. No claim gets it before the delay is over. */
+    /**
+     * Adds an item unless the collection already has its key, and returns that key. No claim gets the item before the
+     * delay is over.
+     */
     public String enqueue(@Nullable String key, T value, Duration delay) {
         return Enqueue.key(write(List.of(new Enqueue(collection, key, codec.encode(value), delay)))
                 .last());
@@ -88,11 +95,11 @@ public final class WorkQueue<T> {
 
     /**
      * Leases up to {@code most} of the oldest ready items, waiting at most {@code wait} for there to be one. An
-     * interrupt, or closing the store, ends the wait with no items. An item that
-     * does not decode is parked as {@linkplain #dead dead}, with a warning.
+     * interrupt, or closing the store, ends the wait with no items. An item that does not decode is parked as
+     * {@linkplain #dead dead}, with a warning.
      *
      * @throws dev.foldlog.error.InvalidInputException if 5 or more items are pending and none of them decodes, which
-     *     suggests the wrong type; none is then parked, or loses an attempt
+     *     suggests the wrong type; no item is then parked, and none loses an attempt
      */
     public List<Claimed<T>> claim(int most, Duration lease, Duration wait) {
         Request request = store.request(List.of(new Claim(collection, Lease.millis(lease), most)), options);
@@ -109,12 +116,14 @@ public final class WorkQueue<T> {
         write(List.of(Lease.ackAll(receipts.stream().map(Receipt::parse).toList())));
     }
 
-    /** Keeps an item as finished, with a patch as for {@link Records#merge}. */
+    /**
+     * Acks an item, but keeps it in the collection as finished, and applies a patch to it as for {@link Records#merge}.
+     */
     public void ackAndKeep(String receipt, Object patch) {
         write(List.of(Lease.ack(Receipt.parse(receipt), store.encodeAny(patch))));
     }
 
-    /** Returns an item for another attempt after a delay, or parks it as dead if this was its last. */
+    /** Puts an item back for another attempt after a delay, or parks it as dead if this was its last attempt. */
     public void nack(String receipt, Duration delay, String reason) {
         write(List.of(Lease.nack(Receipt.parse(receipt), delay, reason)));
     }
@@ -134,7 +143,7 @@ public final class WorkQueue<T> {
         write(List.of(QueueAdmin.configure(collection, 0, rule)));
     }
 
-    /** Counts the items in each state, which reads them all. */
+    /** Counts the items in each state. This reads every item. */
     public QueueStatus status() {
         return Queues.status(store.reader(), store.current(), collection);
     }
@@ -144,7 +153,10 @@ public final class WorkQueue<T> {
         return Queues.dead(store.reader(), store.current(), collection, codec);
     }
 
-    /** Gives dead items all their attempts again: those named, or with none named, all. Returns how many. */
+    /**
+     * Puts dead items back in the queue with all their attempts, and returns how many. With no keys, it takes all dead
+     * items.
+     */
     public long redrive(String... keys) {
         return write(List.of(QueueAdmin.redrive(collection, Set.copyOf(List.of(keys)))))
                 .last(Result.Redriven.class)

@@ -6,7 +6,10 @@ import dev.foldlog.internal.writer.request.Request;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What goes with a write beside its data. It is immutable: each method returns a changed copy. */
+/**
+ * The options of a write: its actor, note and request id, and whether it is forced. It is immutable: each method
+ * returns a changed copy.
+ */
 public final class WriteOptions {
     private static final WriteOptions NONE = new WriteOptions(null, null, null, false);
 
@@ -38,10 +41,11 @@ public final class WriteOptions {
     }
 
     /**
-     * Names the request, which makes it safe to repeat: for at least 24 hours, in any process, the same request
-     * with this id gets the first one's reply and writes nothing. A different request with it is refused with an {@link
-     * dev.foldlog.error.InvalidInputException}. Functions cannot be compared, so an {@code update} is known by its collection and key, and
-     * any {@code transact} counts as a repeat of another. Give each write its own.
+     * Names the request, which makes it safe to repeat: for at least 24 hours, in any process, the same request with
+     * this id gets the reply of the first request and writes nothing. A different request with the same id is refused
+     * with an {@link dev.foldlog.error.InvalidInputException}. Functions cannot be compared, so two calls of
+     * {@code update} count as the same request if they have the same collection and key, and any two calls of
+     * {@code transact} do. So give each write its own id.
      */
     public WriteOptions requestId(String id) {
         return new WriteOptions(actor, note, id, forced);

@@ -1,4 +1,4 @@
-/** What applications import. Start at {@link dev.foldlog.Store}. */
+/** The public API of foldlog. Start at {@link dev.foldlog.Store}. */
 @NullMarked
 package dev.foldlog;
 

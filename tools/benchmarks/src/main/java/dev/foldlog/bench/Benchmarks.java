@@ -25,7 +25,9 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
-/** Runs the rows one after another. Within a row the contenders take turns, after one unmeasured turn each. */
+/**
+ * Runs the rows one after another. Within a row the contenders take turns, after one unmeasured turn each to warm up.
+ */
 @CommandLine.Command(name = "tools/benchmarks/run", mixinStandardHelpOptions = true)
 public final class Benchmarks implements Callable<Integer> {
     @CommandLine.Parameters(

@@ -125,7 +125,10 @@ final class Commands {
         return configured(root);
     }
 
-    /** Arguments are data: none is read as a file of arguments, or as a cluster of options. */
+    /**
+     * Makes picocli take arguments literally: {@code @path} is not expanded, and {@code -abc} is not split into
+     * options.
+     */
     private static CommandLine configured(CommandLine parser) {
         return parser.setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(false)

@@ -25,9 +25,10 @@ import dev.foldlog.HistoryQuery;
 import dev.foldlog.internal.format.json.JsonValidator;
 
 /**
- * One stream of requests. One thread calls {@link #accept}, which starts each write at once. One thread, which may be another,
- * writes the replies in order. A read is done only when its reply is due, at the seq that its place in the stream gives it. So
- * it sees the requests before it, and does not hold up those after it.
+ * One stream of requests. One thread calls {@link #accept}, which starts each write at once. One thread, which may be
+ * another, writes the replies in order. A read is carried out only when its reply is due, against the state that
+ * belongs to its place in the stream. So it sees the effect of the requests before it, and does not hold up the
+ * requests after it.
  */
 public final class Conversation {
     /** A value may lie inside three containers: the request itself, its {@code ops}, and a step. */
@@ -41,14 +42,17 @@ public final class Conversation {
     private final BooleanSupplier stopping;
     private final StepParser parser = new StepParser();
 
-    /** The last seq that a reply has rested on. Only the replying thread uses it. */
+    /**
+     * The highest seq in a reply to a write so far. Later reads must see at least that seq. Only the replying thread
+     * uses it.
+     */
     private long repliedSeq;
 
     /**
      * Starts a conversation.
      *
      * @param readOnly whether to refuse every request that would write
-     * @param stopping once it says so, a request that waits is answered as if its time were up
+     * @param stopping once this returns true, a request that waits is answered as if its time were up
      */
     public Conversation(Store store, boolean readOnly, String defaultCollection, BooleanSupplier stopping) {
         this.store = store;
@@ -57,7 +61,7 @@ public final class Conversation {
         this.stopping = stopping;
     }
 
-    /** Returns the reply to a line that cannot be taken. */
+    /** Returns the error reply for a line that is not a valid request. */
     static Reply refusal(long lineNumber, FoldlogException problem) {
         return out -> {
             throw numbered(lineNumber, problem);
@@ -79,7 +83,7 @@ public final class Conversation {
         String collection = requireNonNullElse(fields.text("collection"), defaultCollection);
         parser.stepsOn(collection); // A bad name is refused at once, even by a request that has no use for it.
         String id = fields.text("id");
-        // A request for the log takes "actor" as a filter.
+        // In a "log" request, "actor" is a filter and not an option of a write, so it is left for log() to take.
         WriteOptions options = op.equals("log") ? WriteOptions.none() : options(fields.text("actor"), fields.text("note"));
         Reply read = switch (op) {
             case "get" -> get(collection, fields.requiredText("key"), snapshot(fields));
@@ -150,7 +154,9 @@ public final class Conversation {
         });
     }
 
-    /** Replies with one batch of changes. Its seq is how far the log was read, so the next request starts after that. */
+    /**
+     * Replies with one batch of changes. Its seq is how far the log was read, so the next request starts after that.
+     */
     private Reply log(String collection, Fields fields) {
         HistoryQuery filter = changes(
                 collection.isEmpty() ? null : collection, fields.text("key"), fields.text("prefix"), fields.text("actor"));
@@ -215,7 +221,10 @@ public final class Conversation {
         return () -> store.at(point.seqIn(store.timeline()));
     }
 
-    /** Gives the state after the requests before this one, and before those after it. */
+    /**
+     * Returns a supplier to call when the reply is due. It gives the state that includes the earlier requests of this
+     * stream, and none of the later ones.
+     */
     private Supplier<Snapshot> inTurn() {
         Snapshot edited = store.pendingEdit().orElse(null);
         long arrivalSeq = store.timeline().head();

@@ -18,8 +18,8 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * The JSON forms of what the API describes, which the command line and the server share. They are not made with Jackson,
- * because loading it would take longer than all the rest of a command.
+ * The JSON forms of the API's results, such as a change or a status, which the command line and the server share. They
+ * are not made with Jackson, because loading it would take longer than all the rest of a command.
  */
 public final class Descriptions {
     private Descriptions() {}

@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The members of one request. Each is taken once, so that one that nobody asked for, such as a typo, is refused. */
+/**
+ * The members of one request. Reading a member removes it, so that any member left over at the end, such as a misspelt
+ * one, can be refused.
+ */
 final class Fields {
     private final Map<String, Json> members;
 
@@ -28,7 +31,7 @@ final class Fields {
         return value;
     }
 
-    /** Takes a member, for which {@code null} means that it was not given. */
+    /** Takes a member that may be absent. A JSON {@code null} counts as absent. */
     @Nullable
     Json optional(String name, Predicate<Json> fits, String wanted) {
         Json value = members.remove(name);
@@ -58,7 +61,10 @@ final class Fields {
         return value != null && value.isTrue();
     }
 
-    /** Takes a whole number from 0 up. Here {@code null} is refused, since it would drop a condition in silence. */
+    /**
+     * Takes a whole number from 0 up. Here {@code null} is refused, since treating it as absent would silently drop a
+     * condition such as {@code ifVersion}.
+     */
     long count(String name, long otherwise) {
         Json value = members.remove(name);
         if (value != null && !(value.isNumber() && value.text().matches("[0-9]{1,18}"))) {
@@ -73,7 +79,7 @@ final class Fields {
         return text == null ? otherwise : Point.age(text);
     }
 
-    /** Returns whether a member is given, for which {@code null} means that it was not. */
+    /** Returns whether a member is given. A JSON {@code null} counts as absent, and is removed. */
     boolean has(String name) {
         return members.computeIfPresent(name, (key, value) -> value.isNull() ? null : value) != null;
     }

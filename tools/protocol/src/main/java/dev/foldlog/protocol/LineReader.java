@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits a stream into lines of bytes, in bounded memory. */
 final class LineReader {
-    /** A request is held several times over on its way, so a small heap lowers the limit. */
+    /** The limit on a line's bytes. Handling a request takes several copies of it, so a small heap lowers the limit. */
     private static final int LONGEST_LINE =
             (int) Math.min(Limits.TRANSACTION_BYTES, Runtime.getRuntime().maxMemory() / 12);
 

@@ -19,13 +19,15 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Serves a stream of requests. A client may wait for each reply, or write on and let many requests share an fsync. */
+/**
+ * Serves a stream of requests. A client may wait for each reply, or keep sending, so that many requests share an fsync.
+ */
 public final class Pipe {
     private static final int MOST_WAITING_REPLIES = 64 << 10;
 
     private final Conversation conversation;
     private final boolean strict;
-    /** Ends with an empty item. */
+    /** The replies in the order of their requests. An empty item marks the end of the input. */
     private final BlockingQueue<Optional<Reply>> replies = new ArrayBlockingQueue<>(MOST_WAITING_REPLIES);
 
     private volatile @Nullable Throwable readFailure;
@@ -44,7 +46,8 @@ public final class Pipe {
             Conversation conversation, InputStream in, OutputStream out, boolean strict)
             throws IOException, InterruptedException {
         Pipe pipe = new Pipe(conversation, strict);
-        // Reading gets the extra thread: it may block for ever, and must not keep a failed pipe from ending.
+        // The requests are read on a daemon thread, because a read may block for ever, and must not keep this method
+        // from returning if writing the replies fails.
         Thread reading = Threads.daemon("foldlog-requests", () -> pipe.read(new LineReader(in)));
         reading.start();
         try {
@@ -54,7 +57,10 @@ public final class Pipe {
         }
     }
 
-    /** Serves requests that have all arrived, on this thread. One request alone may be spread over lines. */
+    /**
+     * Serves requests that have all arrived, on this thread. There is one request on each line, except that a single
+     * request may be spread over several lines, as indented JSON.
+     */
     public static void serveAll(Conversation conversation, byte[] requests, OutputStream out) throws IOException {
         ReplyWriter replies = new ReplyWriter(out);
         Deque<Reply> waiting = new ArrayDeque<>();

@@ -24,9 +24,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A point in history as users write it: a seq, an ISO date or time, or an age such as {@code 2h}. A date is a whole day.
+ * A point in history as users write it: a seq, an ISO date or time, or an age such as {@code 2h}. A date is a whole
+ * day.
  *
- * @param seq -1 for a time
+ * @param seq the seq, or -1 if the point is given as a date, a time or an age
  * @param assumedZone the zone that was used because the text named none
  */
 public record Point(

@@ -8,7 +8,7 @@ public interface Reply {
     /**
      * Waits for the answer and writes it, without a line end.
      *
-     * @throws FoldlogException with nothing written, if that is the answer
+     * @throws FoldlogException if the request failed; nothing has been written then
      */
     void writeTo(ReplyWriter out) throws IOException;
 

@@ -15,7 +15,7 @@ import java.io.OutputStream;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** Spells replies, and buffers them. Not thread-safe. */
+/** Writes replies as JSON, through a buffer. Not thread-safe. */
 public final class ReplyWriter implements Flushable {
 
     private final OutputStream stream;
@@ -39,7 +39,7 @@ public final class ReplyWriter implements Flushable {
                 .put('}');
     }
 
-    /** Writes a reply or its error, and the line end. Returns the error, if it was one. */
+    /** Writes a reply or its error, and the line end. Returns the error, or null if the request succeeded. */
     public @Nullable FoldlogException line(Reply reply) throws IOException {
         FoldlogException failure = null;
         try {
@@ -83,7 +83,7 @@ public final class ReplyWriter implements Flushable {
         ok(seq).put(',').put(object, 1, object.length);
     }
 
-    /** A {@code txn} gives the results of its steps if any of them has one. */
+    /** Writes the reply to a {@code txn}. It lists the results of all steps, unless none of them has a result. */
     void transacted(Applied applied) {
         ok(applied.seq());
         if (!applied.answers().stream().allMatch(Answer.Done.class::isInstance)) {
@@ -132,7 +132,7 @@ public final class ReplyWriter implements Flushable {
                         .drainIfFull(stream);
             }
         } catch (FoldlogException e) {
-            // Half a reply is out, so no other can follow it on this stream.
+            // Part of this reply is written already, so an error reply cannot follow. The whole stream has to fail.
             throw new IOException(e.getMessage(), e);
         }
         out.putAscii("]}");
@@ -142,7 +142,7 @@ public final class ReplyWriter implements Flushable {
         return out.putAscii("{\"ok\":true,\"seq\":").putAscii(Long.toString(seq));
     }
 
-    /** Passes on what is buffered, and leaves flushing to the stream. */
+    /** Writes what is buffered to the stream, without flushing the stream. */
     public void drain() throws IOException {
         out.drain(stream);
     }

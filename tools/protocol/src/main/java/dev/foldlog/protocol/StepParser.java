@@ -15,7 +15,7 @@ import java.time.Duration;
 final class StepParser {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
 
-    /** Most requests name the same collection as the one before. */
+    /** Caches the last collection that was parsed, since most requests name the same one as the request before. */
     private String lastCollection = "";
 
     private Steps lastSteps = Steps.on("");

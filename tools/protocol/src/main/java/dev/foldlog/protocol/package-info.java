@@ -1,4 +1,4 @@
-/** One JSON object a line in, one reply a line out. */
+/** The request protocol of {@code foldlog pipe} and the server: one JSON request a line, and one reply a line. */
 @NullMarked
 package dev.foldlog.protocol;
 

@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The page's chart of when the log grew. It reads each date once, and thins what it keeps so that its memory is bounded. */
+/**
+ * Computes the history page's chart of transactions over time. It reads each date from the log once, and merges
+ * neighbouring points when it has too many, so that its memory is bounded.
+ */
 final class Activity {
     private static final int BUCKETS = 120;
     private static final int MOST_POINTS = 100_000;
@@ -73,7 +76,11 @@ final class Activity {
         });
     }
 
-    /** Counts a misdated frame along with a neighbour, so that it neither stretches the chart nor flattens the rest. */
+    /**
+     * Records that the log reached a seq at a date. A date that is in the future or out of order is merged with a
+     * neighbouring one. Otherwise one wrong date could stretch the time axis, or pile all later transactions into one
+     * bar.
+     */
     private void note(long seq, long dateMillis, long nowMillis) {
         long timeMillis = dateMillis;
         if (timeMillis > nowMillis + SKEW_MILLIS) {
@@ -81,7 +88,8 @@ final class Activity {
         } else if (!seqAt.isEmpty() && timeMillis < endMillis) {
             Long secondLast = seqAt.lowerKey(endMillis);
             if (secondLast == null || secondLast <= timeMillis) {
-                seqAt.remove(endMillis); // It alone is later, so it was dated ahead.
+                // Only the previous point is later than this one, so that point's date was wrong.
+                seqAt.remove(endMillis);
             } else {
                 timeMillis = endMillis;
             }

@@ -10,7 +10,7 @@ import java.io.SequenceInputStream;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Reads request bodies in bounded memory: small ones at will, and large ones one at a time. */
+/** Reads request bodies in bounded memory: any number of small bodies at once, but only one large body at a time. */
 final class Bodies {
     private static final int SMALL_BYTES = 128 << 10;
     private static final int MOST_BYTES =

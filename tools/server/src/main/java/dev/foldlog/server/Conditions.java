@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A request's {@code If-Match} and {@code If-None-Match}, as section 13 of RFC 9110 defines them. */
 record Conditions(@Nullable String match, @Nullable String noneMatch) {
-    /** One member of a list. The tag may hold commas, and the list may have empty members. */
+    /** Matches one entity tag in a header's list. The tag may hold commas, and the list may have empty members. */
     private static final Pattern MEMBER = Pattern.compile("\\G[ \\t,]*+(W/)?\"([^\" \\t]*+)\"[ \\t]*+(?:,[ \\t,]*+|$)");
 
-    /** Tags are compared as text, so a version has one spelling. */
+    /** Matches a tag that is a version. HTTP compares tags as text, so {@code "07"} must not match version 7. */
     private static final Pattern VERSION = Pattern.compile("[1-9]\\d{0,17}");
 
     /** The version of a record that does not exist. */
@@ -79,7 +79,7 @@ record Conditions(@Nullable String match, @Nullable String noneMatch) {
                 .toList();
     }
 
-    /** A malformed list has no members. */
+    /** Returns the entity tags in a header's list, or none if the list is malformed. */
     private static List<MatchResult> members(String tags) {
         List<MatchResult> members = MEMBER.matcher(tags).results().toList();
         return !members.isEmpty() && members.get(members.size() - 1).end() == tags.length() ? members : List.of();

@@ -22,10 +22,13 @@ import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Server-sent events. Each stream reads the log at its own pace, so one that stalls holds nothing but its thread. */
+/**
+ * Server-sent events. Each stream reads the log at its own pace, so a client that stalls holds up nothing but its own
+ * thread.
+ */
 final class EventRoutes {
     private static final int MOST_STREAMS = 32;
-    /** Only a write shows that a client has gone, and frees its stream. */
+    /** How often an idle stream is written to. The server learns that a client has gone only when a write fails. */
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
     private static final Duration IDLE_TICK = Duration.ofSeconds(5);
@@ -56,12 +59,14 @@ final class EventRoutes {
         long firstSeq = lastId != null ? seq(lastId) + 1 : from != null ? Math.max(1, seq(from)) : timeline.head() + 1;
         timeline.requireKept(firstSeq);
         if (lastId != null && firstSeq > 1) {
-            // An id from a longer history, as after a restore, would skip all changes up to it.
+            // Refuse an id beyond the head, as a client may have after a restore. Resuming there would skip all changes
+            // up to that id.
             timeline.require(firstSeq - 1);
         }
         try (Follower follower = store.follow(Served.changesOf(request).from(firstSeq), null)) {
-            // A client that has no id when it reconnects starts at the head of that moment, so it gets one at once.
-            // A start in the future is no place to resume from, and the client's URL still names it.
+            // Send an id at once, because a client that reconnects without one would start at the head of that moment,
+            // and miss changes. If the start is still in the future, send none: that id would be refused, and the
+            // client's URL names the start anyway.
             stream(request, follower.seq() <= timeline.head() ? place(follower.seq()) : "", out -> {
                 // Only a transaction's last change gets its id, so that resuming never skips the rest of one.
                 Deque<Change> held = new ArrayDeque<>();
@@ -76,19 +81,21 @@ final class EventRoutes {
                 Change last = held.poll();
                 send(out, last, 0);
                 if (last == null || last.seq() < follower.seq()) {
-                    // The id also passes what the filter left out, which may be pruned before the next match.
+                    // Move the client's id past the changes that the filter left out. They may be pruned before the
+                    // next match, and an older id could then not resume. If the log has not grown, send a comment as a
+                    // heartbeat.
                     out.write((follower.seq() == before ? ":\n\n" : place(follower.seq())).getBytes(UTF_8));
                 }
             });
         }
     }
 
-    /** An id without data tells a client where to resume, and is no event. */
+    /** Returns a message with an id and no data. It tells the client where to resume, without raising an event. */
     private static String place(long seq) {
         return "id: " + seq + "\n\n";
     }
 
-    /** Tells the page to look again, at most once a second. */
+    /** Streams the head's seq, which tells the history page to refresh, at most once a second. */
     void ticks(Context request) throws InterruptedException {
         long[] head = {timeline.head()};
         stream(request, "", out -> {

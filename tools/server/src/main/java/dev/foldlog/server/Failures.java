@@ -17,7 +17,7 @@ import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
-/** Answers whatever goes wrong in the JSON error form, and warns of each failure that is the server's own. */
+/** Turns every failure into a JSON error response. A failure with status 500 is also reported as a warning. */
 final class Failures extends ErrorHandler {
     /** Jetty closes the connection on this status, without ending the response. */
     private static final int ABORT = -1;
@@ -46,7 +46,8 @@ final class Failures extends ErrorHandler {
         warnOf(refusal, request);
         try {
             if (response.isCommitted()) {
-                // The status has gone out, so only a broken connection can say that the answer is not whole.
+                // The status line has been sent already, so breaking the connection is the only way to tell the client
+                // that the response is incomplete.
                 response.sendError(ABORT);
                 return;
             }

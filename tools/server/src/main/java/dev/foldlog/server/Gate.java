@@ -9,7 +9,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
-/** Lets in only those who have the token, and nothing that another site makes a browser send. */
+/** Refuses requests that lack the token, and requests that another web site has made a browser send. */
 final class Gate {
     private static final Pattern OWN_HOST = Pattern.compile("(?i)(127\\.0\\.0\\.1|localhost|\\[::1])(:\\d{1,5})?");
     private static final String POLICY =
@@ -28,7 +28,8 @@ final class Gate {
                 .header("X-Content-Type-Options", "nosniff")
                 .header("Referrer-Policy", "no-referrer")
                 .header("Cache-Control", "no-store");
-        // Any port passes, since a tunnel may change it. A name that was pointed at loopback does not.
+        // Any port is accepted, since a tunnel may change it. Any other host name is refused, even if it resolves to
+        // loopback, because that is how DNS rebinding works.
         String host = requireNonNullElse(request.header("Host"), "");
         String origin = request.header("Origin");
         if (!OWN_HOST.matcher(host).matches() || (origin != null && !origin.equalsIgnoreCase("http://" + host))) {

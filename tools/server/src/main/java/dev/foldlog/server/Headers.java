@@ -30,7 +30,10 @@ final class Headers {
         return lines.isEmpty() ? null : lines.get(0);
     }
 
-    /** Like {@link #single}, for users' text. Jetty gives one character for each byte, and those are UTF-8. */
+    /**
+     * Like {@link #single}, for users' text. Jetty turns each byte into one character, so the bytes are decoded again
+     * here as UTF-8.
+     */
     static @Nullable String text(Context request, String name) {
         String bytes = single(request, name);
         try {

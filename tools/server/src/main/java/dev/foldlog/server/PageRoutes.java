@@ -10,7 +10,7 @@ import dev.foldlog.Timeline;
 import static java.util.Objects.requireNonNullElse;
 import org.jspecify.annotations.Nullable;
 
-/** What the history page shows. Every answer is bounded, however large the store. */
+/** The routes that supply the history page with its data. Every answer is bounded, however large the store. */
 final class PageRoutes {
     private static final int PAGE_SIZE = 50;
     private static final int MOST_COLLECTIONS = 1000;
@@ -33,7 +33,10 @@ final class PageRoutes {
     private final Served served;
     private final Timeline timeline;
 
-    /** The past that was shown last, since turning its pages must not replay it again. */
+    /**
+     * The snapshot of the past that was shown last. It is kept so that paging through it does not replay the log each
+     * time.
+     */
     private @Nullable Snapshot shown;
 
     private long shownRewrites;

@@ -18,8 +18,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parameters of a request. Javalin's own reading drops one that it cannot decode, and decodes the others in the body's
- * charset. Either would send a write to another collection.
+ * The parameters of a request. Javalin's own parser is not used, because it drops a parameter that it cannot decode,
+ * and decodes the others in the body's charset. Either could send a write to another collection.
  */
 final class Query {
     private static final Set<String> REPEATABLE = Set.of("where", "anchor");

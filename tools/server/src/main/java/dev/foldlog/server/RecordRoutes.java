@@ -26,13 +26,18 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 
-/** Records as resources. A record's ETag is its version. */
+/**
+ * The routes under {@code /v1/records}, which serve each record as an HTTP resource. A record's ETag is its version.
+ */
 final class RecordRoutes {
     private static final String PATH = "/v1/records/";
     private static final String MERGE_PATCH = "application/merge-patch+json";
     private static final String JSON_PATCH = "application/json-patch+json";
 
-    /** These name no kind of patch. The form type is what curl sends unless it is told another. */
+    /**
+     * Content types that do not say which kind of patch the body is. The form type is what curl sends unless it is told
+     * another.
+     */
     private static final Set<String> PLAIN_TYPES = Set.of("", "application/json", "application/x-www-form-urlencoded");
 
     private final Served served;
@@ -116,7 +121,10 @@ final class RecordRoutes {
         return served.store().apply(id == null ? options : options.requestId(id), List.of(step));
     }
 
-    /** Goes round Javalin, which would answer even a write with 304 if its new ETag is the one in If-None-Match. */
+    /**
+     * Writes the response directly to the servlet's stream. Javalin would answer even a write with 304 if its new ETag
+     * is the one in If-None-Match.
+     */
     private static void acknowledge(Context request, Applied applied) throws IOException {
         request.contentType("application/json")
                 .res()

@@ -5,7 +5,7 @@ import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.FoldlogException;
 import io.javalin.http.HttpResponseException;
 
-/** An answer that is HTTP's own, rather than the store's. */
+/** An error response: its HTTP status, and the code and message for its JSON body. */
 final class Refusal extends RuntimeException {
     final int status;
     final String code;

@@ -10,17 +10,17 @@ import dev.foldlog.protocol.Conversation;
 import dev.foldlog.Snapshot;
 
 /**
- * What a server serves.
+ * The store that a server serves, and how.
  *
- * @param collection the one that requests mean unless they name another
- * @param warnings hears of each failure that is the server's own
+ * @param collection the collection for requests that name none
+ * @param warnings is told of each request that fails with status 500
  */
 public record Served(Store store, boolean readOnly, String collection, Consumer<String> warnings) {
     String collectionOf(Context request) {
         return requireNonNullElse(Query.of(request).text("collection"), collection);
     }
 
-    /** Returns the seq at the point that a parameter gives, or the head. */
+    /** Returns the seq at the point that a parameter gives, or the head if the parameter is absent. */
     long seqOf(Context request, String parameter) {
         String text = Query.of(request).text(parameter);
         return text == null ? store.timeline().head() : Point.parse(text).seqIn(store.timeline());

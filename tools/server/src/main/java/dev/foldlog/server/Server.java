@@ -46,7 +46,7 @@ public final class Server implements AutoCloseable {
     private final Javalin javalin;
     private volatile boolean stopping;
 
-    /** Starts serving. Port 0 is any that is free. */
+    /** Starts serving. With port 0, any free port is used. */
     public Server(Served served, int port) {
         this.served = served;
         served.store().timeline().head(); // A file that has no log is refused now, and not by every request.
@@ -183,7 +183,10 @@ public final class Server implements AutoCloseable {
                 request.contentType("application/x-ndjson").res().getOutputStream());
     }
 
-    /** Serves something that has no ETag. Left alone, Javalin answers every HEAD with 200. */
+    /**
+     * Adds a GET route for a resource that has no ETag. It adds the HEAD route too, because otherwise Javalin answers
+     * every HEAD with 200.
+     */
     private static void read(RoutesConfig routes, String path, Handler handler, String... parameters) {
         Handler checked = taking(
                 request -> {
@@ -196,7 +199,10 @@ public final class Server implements AutoCloseable {
         routes.head(path, checked);
     }
 
-    /** Refuses any other parameter, since a misspelt one would send a write elsewhere, or drop its condition. */
+    /**
+     * Wraps a handler so that it refuses any parameter but these and the token, since a misspelt one would send a write
+     * elsewhere, or drop its condition.
+     */
     private static Handler taking(Handler handler, String... parameters) {
         List<String> known = List.of(parameters);
         return request -> {
@@ -218,7 +224,7 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    /** Lets the requests in hand finish, for a few seconds. */
+    /** Stops the server, after giving the requests in progress a few seconds to finish. */
     @Override
     public void close() {
         stopping = true;

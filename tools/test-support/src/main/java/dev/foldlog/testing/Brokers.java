@@ -44,7 +44,10 @@ public final class Brokers implements AutoCloseable {
         }
     }
 
-    /** Starts one broker that asks for a login. The user {@code admin} may do all, and {@code app} what ACLs allow. */
+    /**
+     * Starts one broker that asks for a login. The user {@code admin} may do anything, and the user {@code app} only
+     * what ACLs allow.
+     */
     public static Brokers withLogins(Path directory) throws IOException {
         return new Brokers(
                 directory,
@@ -74,8 +77,8 @@ public final class Brokers implements AutoCloseable {
     }
 
     /**
-     * Lays a directory out like Kafka's download, whose scripts also only start these classes, and returns the address that its
-     * broker will have.
+     * Lays a directory out like Kafka's download, with scripts that start the same classes as the real scripts do.
+     * Returns the address that its broker will have.
      */
     public static String layOutDownload(Path directory) throws IOException {
         int[] ports = freePorts(2);
@@ -158,7 +161,10 @@ public final class Brokers implements AutoCloseable {
         return Files.size(segment(topic));
     }
 
-    /** Cuts the end off a topic on the first broker, which must be dead, as a power cut does to what was not synced. */
+    /**
+     * Cuts the end off a topic on the first broker, as a power cut does to data that was not synced. The broker must be
+     * dead.
+     */
     public void truncate(String topic, long logBytes) throws IOException {
         if (processes.get(0).process().isAlive()) {
             throw new IllegalStateException("kill the broker first");
@@ -167,7 +173,7 @@ public final class Brokers implements AutoCloseable {
         try (FileChannel log = FileChannel.open(segment, StandardOpenOption.WRITE)) {
             log.truncate(logBytes);
         }
-        // These describe the lost end too. The broker makes them again from the log.
+        // These indexes still describe the end that was cut off, so delete them. The broker rebuilds them from the log.
         try (DirectoryStream<Path> derived =
                 Files.newDirectoryStream(segment.resolveSibling("."), "*.{index,timeindex,txnindex,snapshot}")) {
             for (Path file : derived) {
@@ -178,7 +184,7 @@ public final class Brokers implements AutoCloseable {
         Files.deleteIfExists(directory.resolve("broker-0/replication-offset-checkpoint"));
     }
 
-    /** No test writes enough to start a second segment. */
+    /** Returns a topic's first segment on the first broker. No test writes enough to start a second segment. */
     private Path segment(String topic) {
         return directory.resolve("broker-0/" + topic + "-0/00000000000000000000.log");
     }

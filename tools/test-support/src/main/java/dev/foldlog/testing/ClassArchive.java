@@ -8,14 +8,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Halves the start of child JVMs with an archive of the classes that a rehearsal loads. The system property
- * {@code foldlog.rehearsal} names its main class.
+ * Halves the start-up time of child JVMs with a class data sharing archive. The archive holds the classes that a
+ * rehearsal program loads. The system property {@code foldlog.rehearsal} names that program's main class.
  */
 final class ClassArchive {
     private static final List<String> ENTRIES =
             List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1));
 
-    /** An archive can only cover jars, and they must come first. */
+    /** An archive can only cover jars, and they must come first on the class path. */
     private static final String JARS = join(entry -> entry.endsWith(".jar"));
 
     private static final String CLASS_PATH =

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Runs a check over and over on its own thread. Closing it throws what the check threw. */
 public final class Poller implements AutoCloseable {
-    /** One look. */
+    /** One run of the check. */
     public interface Check {
         void run() throws Exception;
     }

@@ -6,7 +6,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.util.Arrays;
 
-/** What some tests need beside a JDK. Without it they skip, except in CI, where they fail. */
+/**
+ * Runs the external programs that some tests need. If a required program is missing the test is skipped, except in CI,
+ * where it fails.
+ */
 public final class Programs {
     private Programs() {}
 

@@ -1,4 +1,4 @@
-/** Child JVMs and public test files, for the tests of every module. */
+/** Child JVMs, Kafka brokers, external programs and public test files, for the tests of every module. */
 @NullMarked
 package dev.foldlog.testing;
 

@@ -1,4 +1,4 @@
-/** The seam at which an optional module puts a store on many hosts. */
+/** The interface through which the optional Kafka module puts a store on many hosts. */
 @NullMarked
 package dev.foldlog.internal.api.cluster;
 

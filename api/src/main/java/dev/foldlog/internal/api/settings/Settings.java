@@ -9,11 +9,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a store is opened.
+ * The options with which a store is opened, in the form that the internals use.
  *
- * @param publishes whether the handle keeps the canonical file current
- * @param declarations to store about the others who write the file
- * @param kafka where to put the store if it is not there yet
+ * @param publishes whether the handle keeps the store's file up to date
+ * @param declarations what to record in the store about other programs that write the file; false withdraws a
+ *     declaration
+ * @param kafka the topic to move the store onto or to join, if the store is not on it yet
  * @param localReads whether reads of a store on Kafka skip catching up
  */
 public record Settings(
@@ -28,7 +29,7 @@ public record Settings(
         this(log, adopt, origin, publishes, Map.of(), null, false);
     }
 
-    /** Returns these settings for the local log alone. */
+    /** Returns these settings changed so that only this host's log is used, and Kafka is not contacted. */
     public Settings local() {
         return new Settings(log, adopt, origin, publishes, declarations, null, true);
     }

@@ -1,4 +1,4 @@
-/** How a store is opened. */
+/** The options with which a store is opened, in the form that the internals use. */
 @NullMarked
 package dev.foldlog.internal.api.settings;
 

@@ -15,23 +15,26 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs users' code against a snapshot, with no lock held, and again until what it decided commits. */
+/**
+ * Runs a user's function against a snapshot with no lock held, and runs it again until its writes commit or time is up.
+ */
 public final class Attempts {
     private static final Duration SHORTEST_PATIENCE = Duration.ofSeconds(1);
 
     private final Duration timeout;
     private long startNanos = System.nanoTime();
 
-    /** Starts the time that one call has for its attempts. */
+    /** Starts the clock for one call. All of the call's attempts share the store's timeout. */
     Attempts(StoreReader reader) {
         this.timeout = reader.settings().log().timeout();
     }
 
     /**
-     * Shows {@code work} acknowledged state. It gives its checks and writes, or nothing if it only read. Once it has lost
-     * to another writer, it waits its turn at what it lost on.
+     * Runs {@code work} on the acknowledged state until it commits. {@code work} returns its checks and writes, or an
+     * empty list if it only read. After losing to another writer, this thread waits in {@link Turns} for the record or
+     * collection whose check failed, and then tries again.
      *
-     * @param blank the request's origin and id
+     * @param blank a request without operations, which supplies the origin and the request id
      */
     public static Outcome transact(
             StoreReader reader, Supplier<OpenStore> store, Request blank, Function<View, List<Operation>> work) {
@@ -40,7 +43,7 @@ public final class Attempts {
         Turns.Turn turn = null;
         try {
             while (true) {
-                // Work that only reads never reaches a commit, which would look for an edit.
+                // A commit looks for an outside edit of the file, but work that only reads never commits. So look here.
                 View view = reader.currentAfterLook();
                 Outcome first =
                         request.firstReply(view, reader.settings().log().clock().millis());
@@ -92,14 +95,16 @@ public final class Attempts {
         }
     }
 
-    /** The wait for a turn does not count, or those at the end of a long line would have no time left. */
+    /**
+     * Takes the wait for a turn off the clock. Otherwise the threads at the end of a long line would have no time left.
+     */
     void excuse(Turns.Turn turn) {
         startNanos += turn.waitedNanos();
     }
 
     /**
-     * Throws unless there is time for another attempt. It does not pause: one fsync releases the winner and the losers
-     * together, which keeps the race fair.
+     * Throws unless there is time for another attempt. It does not back off, because the winner and the losers are
+     * released by the same fsync, and so start the next race on equal terms.
      */
     void lost(ConflictException conflict) {
         Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);

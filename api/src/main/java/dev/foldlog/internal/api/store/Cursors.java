@@ -25,8 +25,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The named cursors of a store. Saving a cursor is a transaction too, so no stored seq can keep up with the head. A cursor
- * therefore counts as having passed the saves that directly follow it, its own and those of others.
+ * The named cursors of a store. A cursor stores the seq up to which a follower has dealt with the history.
+ *
+ * <p>Saving a cursor is itself a transaction, so the stored seq is always behind the head. A cursor therefore also
+ * counts as having passed any saves of cursors, its own or others', that directly follow its stored seq.
  */
 public final class Cursors {
 
@@ -69,7 +71,8 @@ public final class Cursors {
         if (entry == null) {
             return null;
         }
-        // The version is the seq of the save, so this still shows once the log has grown past the cursor.
+        // The entry's version is the seq at which the cursor was saved. Comparing with that, and not with the head,
+        // detects a cursor that was set too far ahead even after the log has grown past it.
         if (seqOf(entry) > entry.version()) {
             throw new NotFoundException("the cursor " + JsonText.quoted(name) + " was set to seq " + seqOf(entry)
                     + " when the history ended at seq " + entry.version() + ", and would skip changes; send "
@@ -95,8 +98,9 @@ public final class Cursors {
     }
 
     /**
-     * Refuses to prune up to a seq that a cursor has not reached, unless forced. A cursor that lacks only saves is moved to
-     * that seq, since nothing will show afterwards that they were only saves.
+     * Refuses to prune up to a seq that a cursor has not reached, unless forced. If only saves of cursors lie between a
+     * cursor and that seq, the cursor is moved to the seq. After the prune, nothing could show that it had missed no
+     * change.
      */
     public static void clearWayTo(OpenStore store, long baseSeq, boolean force) {
         StoreReader reader = store.reader();
@@ -119,7 +123,10 @@ public final class Cursors {
         }
     }
 
-    /** The cursor's follower may be running, and a move of its own counts for more. */
+    /**
+     * Makes the move only if the cursor is still where it was. Its follower may be running, and the follower's own move
+     * wins.
+     */
     private static Operation unlessMoved(Entry cursor, Move move) {
         return (document, nowMillis) -> {
             Entry now = document.view().get(Hidden.CURSORS.collection(), cursor.key());
@@ -127,7 +134,10 @@ public final class Cursors {
         };
     }
 
-    /** Returns the last seq, up to {@code lastSeq}, to which nothing but saves of cursors lead from {@code seq}. */
+    /**
+     * Skips the saves of cursors that directly follow {@code seq}, going no further than {@code lastSeq}. Returns the
+     * seq of the last save skipped, or {@code seq} if there is none.
+     */
     public static long pastSaves(StoreReader reader, long seq, long lastSeq) {
         if (seq >= lastSeq || seq < reader.log().baseSeq()) {
             return seq;
@@ -143,7 +153,10 @@ public final class Cursors {
         return passed[0];
     }
 
-    /** A save that was sent with a request id also holds the remembered reply. */
+    /**
+     * Returns whether a transaction only saves cursors. If it had a request id, it also holds the event that stores the
+     * reply.
+     */
     private static boolean isSave(List<Event> events) {
         return events.stream().anyMatch(event -> event.collection().equals(Hidden.CURSORS.collection()))
                 && events.stream()

@@ -9,16 +9,22 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Lets each thread's reads wait for the writes that it started without waiting. Thread-safe. */
+/** Makes a thread's reads wait for the asynchronous writes that the same thread has started. Thread-safe. */
 final class OwnWrites {
-    /** Writes are decided in order, so a thread's last stands for all of them. */
+    /** Each thread's last write. Writes are decided in order, so once the last is done, all of them are. */
     @SuppressWarnings("ThreadLocalUsage") // Each handle has an order of its own.
     private final ThreadLocal<@Nullable Pending<?>> last = new ThreadLocal<>();
 
-    /** Null until the first asynchronous write, which spares other handles' reads even the look at {@link #last}. */
+    /**
+     * Null until the first asynchronous write, so that reads on a handle that makes none skip the lookup in
+     * {@link #last}.
+     */
     private volatile @Nullable Appender writer;
 
-    /** Notes the answer itself, because a user can complete or cancel the future while the write is still on its way. */
+    /**
+     * Records that a write has been answered. The write's future cannot tell that, because a user can complete or
+     * cancel it while the write is still on its way.
+     */
     private static final class Pending<R> implements Function<Outcome, R> {
         final Function<Outcome, R> answer;
         volatile boolean answered;
@@ -53,12 +59,13 @@ final class OwnWrites {
         }
         last.set(null);
         try {
-            // An empty request follows them. Their futures are no use here: a callback that blocks can hold those up.
+            // An empty request is answered only after the earlier writes, so wait for one. Waiting for their futures
+            // could hang, because a user's callback that blocks can keep those from completing.
             if (!pending.answered) {
                 through.write(new Request(List.of(), Origin.here(), null));
             }
         } catch (FoldlogException expected) {
-            // The writes before it are settled all the same, and their futures say how.
+            // Even if the empty request fails, the earlier writes have ended, and their futures report how.
         }
     }
 }

@@ -39,7 +39,9 @@ public final class StorePaths {
         }
     }
 
-    /** Also takes the {@code .foldlog} directory itself, under any name. */
+    /**
+     * Like {@link #ofFile}, but the path may also be the {@code .foldlog} directory itself, even if that was renamed.
+     */
     public static StoreDirectory ofSource(Path source) {
         StoreDirectory directory = new StoreDirectory(source.toAbsolutePath().normalize());
         return Files.isDirectory(source) && directory.exists() ? directory : ofFile(source);

@@ -11,14 +11,21 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lines up the threads that want to change one record, so that they do not make each other run again. A turn only saves
- * work: each commit still checks what it read. So a thread may go out of turn wherever waiting could be a deadlock.
+ * Lines up the threads that want to change one record, so that they do not make each other run again. Taking turns only
+ * avoids wasted work. It is not needed for correctness, since each commit still checks what it read. So a thread may
+ * skip the line wherever waiting could deadlock.
  */
 final class Turns {
-    /** How long one turn may last before a waiter takes it over. The holder's function may be waiting for that waiter. */
+    /**
+     * How long one turn may last before a waiter takes it over. This breaks the deadlock in which the holder's function
+     * waits for that waiter.
+     */
     private static final Duration LONGEST_TURN = Duration.ofSeconds(1);
 
-    /** A thread that has a turn waits for no other, or two that took them in opposite orders would block each other. */
+    /**
+     * Whether this thread has a turn. If so it never waits for a second, because two threads that took two turns in
+     * opposite orders would block each other.
+     */
     private static final ThreadLocal<Boolean> HAS_TURN = ThreadLocal.withInitial(() -> false);
 
     private final ConcurrentMap<Object, Line> lines = new ConcurrentHashMap<>();
@@ -27,10 +34,16 @@ final class Turns {
         final Semaphore free = new Semaphore(1, true);
         final AtomicReference<@Nullable Turn> holder = new AtomicReference<>();
 
-        /** The turns that are not closed yet. It changes only while the map holds the line's entry. */
+        /**
+         * How many turns in this line are not closed yet. It changes only inside the map's {@code compute} for this
+         * line.
+         */
         final AtomicInteger members = new AtomicInteger();
 
-        /** Doubles at each takeover, so that functions which are merely slow soon get turns that are long enough. */
+        /**
+         * How long a turn in this line may last. It doubles at each takeover, so that functions which are merely slow
+         * soon get turns that are long enough.
+         */
         final AtomicLong longestNanos = new AtomicLong(LONGEST_TURN.toNanos());
 
         volatile Update.@Nullable Sent lastSent;
@@ -60,7 +73,7 @@ final class Turns {
             return line.lastSent;
         }
 
-        /** Lets the next thread go on from an update that is not yet decided. */
+        /** Ends this turn, and leaves the next thread an update that is submitted but not yet decided, to build on. */
         void handOn(Update.Sent sent) {
             line.lastSent = sent;
             pass();

@@ -23,9 +23,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of {@code update}. Its function is shown writes that are not on disk yet, or a contended record could change
- * only once for each fsync: those that wait for their fsync, and the update before it in {@link Turns}, which may not
- * even be decided. The caller learns nothing, not even an exception, before all that was shown is on disk.
+ * One call of {@code update}. Its function is shown writes that are not on disk yet, because otherwise a contended
+ * record could change only once for each fsync. There are two kinds: writes that are appended and wait for their fsync,
+ * and the previous update in {@link Turns}, which may not even be decided yet.
+ *
+ * <p>The caller gets no result, and no exception, until everything that the function was shown is on disk.
  */
 public final class Update {
     /**
@@ -35,7 +37,7 @@ public final class Update {
      */
     record Sent(List<Operation> writes, CompletableFuture<Outcome> reply, AtomicBoolean broken) {}
 
-    /** An undecided update, and the state and the record's value if it gets through. */
+    /** An update that is not decided yet, with the state and the record's value that will result if it commits. */
     private record Forecast(Sent after, View view, byte[] value) {}
 
     private final OpenStore store;
@@ -58,8 +60,8 @@ public final class Update {
     /**
      * Runs {@code work} until it commits.
      *
-     * @param blank the request's origin and id
-     * @param work reads only the target, replaces it whole, and last reads it back
+     * @param blank a request without operations, which supplies the origin and the request id
+     * @param work must read only the target, replace its whole value, and end by reading it back
      */
     public static Outcome run(OpenStore store, Request blank, Target target, Function<View, List<Operation>> work) {
         store.reader().ownWrites().await();
@@ -74,7 +76,7 @@ public final class Update {
         return outcome;
     }
 
-    /** Returns null if another attempt is called for. */
+    /** Runs the function once and tries to commit. Returns null if it has to run again. */
     private @Nullable Outcome attempt(Turns.Turn turn) {
         long cuts = reader.log().cuts();
         Forecast forecast = null;
@@ -87,7 +89,8 @@ public final class Update {
             if (!(forecast != null ? cameTrue(forecast) : stands(cuts))) {
                 return null;
             }
-            // The function may have failed on the very change that an earlier try under this id made.
+            // An earlier call with this request id may have committed meanwhile, and the function may have failed on
+            // that very change. The earlier call's reply is then the right answer.
             Outcome first = firstReply();
             if (first == null) {
                 throw e;
@@ -122,7 +125,9 @@ public final class Update {
         }
     }
 
-    /** Returns null if there is no undecided update to build on. */
+    /**
+     * Predicts the result of the previous update in the line. Returns null if there is no undecided update to build on.
+     */
     private @Nullable Forecast forecast(@Nullable Sent last) {
         if (last == null || last.reply.isDone() || last.broken.get()) {
             return null;
@@ -147,7 +152,10 @@ public final class Update {
                 .join();
     }
 
-    /** Waits for the fate of the appended writes that the function was shown, and returns whether they stand. */
+    /**
+     * Waits until the appended writes that the function was shown are synced or have been cut from the log. Returns
+     * whether the state that the function saw still holds; if not, the function must run again.
+     */
     private boolean stands(long cuts) {
         LogReader log = reader.log();
         try {
@@ -155,12 +163,13 @@ public final class Update {
                 store.sync();
             }
         } catch (StoreIoException e) {
-            // This caller has written nothing, so a cut only means trying again.
+            // If the failed sync cut writes from the log, they were others' writes, so this caller just tries again.
             if (log.cuts() == cuts) {
                 throw e;
             }
         }
-        // What is missing or wrong may have been put right by an edit, which only a commit looks for.
+        // An outside edit of the file may have corrected whatever made the function fail. Only a commit looks for
+        // edits, and this attempt made none, so look once now.
         if (!lookedForEdit && reader.edits().arePending()) {
             lookedForEdit = true;
             store.takeInEdits();
@@ -169,7 +178,10 @@ public final class Update {
         return log.cuts() == cuts;
     }
 
-    /** An undecided update has no version yet, so one that builds on it names its value instead. */
+    /**
+     * Returns a check that the record has the value that the function was shown. A version cannot be checked instead,
+     * because the undecided update that wrote the value has none yet.
+     */
     private Operation hasValue(byte[] shown) {
         return (document, nowMillis) -> {
             Entry entry = document.get(target.collection(), target.key());
@@ -180,7 +192,10 @@ public final class Update {
         };
     }
 
-    /** After a cut, seqs are given out again, so a version no longer proves that a record is the same. */
+    /**
+     * Returns a check that the end of the log has not been cut off since {@code cuts} was read. After a cut, the same
+     * seqs are given out again, so an equal version no longer proves that a record is unchanged.
+     */
     private Operation uncut(long cuts) {
         LogReader log = reader.log();
         return (document, nowMillis) -> {

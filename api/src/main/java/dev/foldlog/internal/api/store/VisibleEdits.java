@@ -16,11 +16,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a handle's reads show what others have saved. A writer takes the edit into the log; a reader, which may write
- * nothing, merges it in private. Thread-safe.
+ * Makes a handle's reads show the edits that other programs have saved to the file. A handle that writes takes the edit
+ * into the log. A read-only handle must write nothing, so it merges the edit into a private view. Thread-safe.
  */
 final class VisibleEdits {
-    /** A look at the file costs several reads, so busy readers share one. */
+    /**
+     * The least time between two checks of the file. A check costs as much as several reads, so busy readers share one.
+     */
     private static final long LOOK_NANOS = 1_000_000;
 
     private record Writer(FileKeeper keeper, Jobs jobs) {}
@@ -46,7 +48,7 @@ final class VisibleEdits {
         return nowNanos - lookedNanos < LOOK_NANOS && (own == null || own.jobs.ofThisThread() == null) ? null : look();
     }
 
-    /** Like {@link #unlogged}, but looks however recent the last look was. */
+    /** Like {@link #unlogged}, but always checks the file, even if it was checked a moment ago. */
     @Nullable
     View look() {
         Writer own = writer;
@@ -71,7 +73,10 @@ final class VisibleEdits {
         return preview.problem();
     }
 
-    /** A read must not fail for what only a write needs, such as room on the disk. The next write reports it. */
+    /**
+     * Tries to take an edit into the log. A failure returns false, because a read must not fail for lack of something
+     * that only a write needs, such as room on the disk. The next write reports the failure.
+     */
     private static boolean takesIn(FileKeeper keeper) {
         try {
             return keeper.takeInEdits(null);

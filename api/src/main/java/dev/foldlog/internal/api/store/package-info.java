@@ -1,4 +1,4 @@
-/** One open store, as the Java API, the protocol and the command line all use it. */
+/** The workings of an open store behind the public API: its reader and writer, retries, and named cursors. */
 @NullMarked
 package dev.foldlog.internal.api.store;
 

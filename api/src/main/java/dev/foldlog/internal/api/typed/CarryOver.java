@@ -17,20 +17,25 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes, to a stored record, the changes that an update made to its decoded value. So the fields that the type does not
- * know are kept, and so is the spelling of all that was left alone.
+ * Applies the changes that an update made to a decoded value to the record's stored JSON. That keeps the fields that
+ * the Java type does not know, and the exact spelling of every value that the update left alone.
  *
- * <p>An unknown field stays with its object, and goes when that is removed. Where it is not certain which object that now
- * is, or whether it was removed rather than edited or moved, the update is refused.
+ * <p>An unknown field stays with its object, and is removed along with the object. The update is refused if it is not
+ * certain which object in the new value that is, or whether the object was removed rather than edited or moved.
  */
 final class CarryOver {
-    /** A removed part that had an unknown field, and the names of its known ones. */
+    /**
+     * A part of the record that the update removed and that had an unknown field, with the names of its known fields.
+     */
     private record Removal(String pointer, String unknownField, Set<String> knownFields) {}
 
     private final String key;
     private final Json original;
     private final List<Removal> removals = new ArrayList<>();
-    /** The names of the fields in all that is new. */
+    /**
+     * The names of all fields within the values that the update added. If a removed part shares one, it may have been
+     * moved.
+     */
     private final Set<String> addedFields = new HashSet<>();
 
     private @Nullable Set<String> originalObjects;
@@ -40,7 +45,9 @@ final class CarryOver {
         this.original = original;
     }
 
-    /** {@code before} is {@code stored} decoded and encoded again, and {@code after} is what the update made of that. */
+    /**
+     * {@code before} is {@code stored} decoded and encoded again, and {@code after} is what the update made of that.
+     */
     static byte[] apply(
             String key, byte[] stored, byte[] before, ObjectTree objectsBefore, byte[] after, ObjectTree objectsAfter) {
         CarryOver carryOver = new CarryOver(key, Json.of(before));
@@ -105,7 +112,10 @@ final class CarryOver {
         return stored;
     }
 
-    /** A member's name identifies its object, unless the id has changed or the new content was elsewhere in the record. */
+    /**
+     * Returns whether a member now holds a different object, rather than an edited one. It does if the object's
+     * {@code id} has changed. Without an id, it does if the new content was already somewhere in the record.
+     */
     private boolean isAnother(Encoded was, Encoded is) {
         if (!was.json().isObject() || !is.json().isObject() || was.sameInstanceAs(is) || was.writtenLike(is)) {
             return false;
@@ -151,13 +161,14 @@ final class CarryOver {
                 remove(child, sources.get(old), olds.get(old).json());
             }
         }
-        // Only spelling is at stake among the rest, so a likely match will do.
+        // The unmatched elements have no unknown fields to misplace. Matching them only preserves the spelling of their
+        // values, so a likely match will do.
         int[] likely = RowAlignment.align(rows(olds, gone), rows(news, come));
         for (int i = 0; i < come.length; i++) {
             add(news.get(come[i]).json());
             matches[come[i]] = likely[i] < 0 ? -1 : gone[likely[i]];
         }
-        // A list that was left alone keeps its stored order, which a set does not know.
+        // A list that was left alone keeps its stored order, which would be lost if the Java type is a set.
         boolean untouched =
                 before.writtenLike(after) && IntStream.range(0, matches.length).allMatch(i -> matches[i] == i);
         Json result = Json.array();

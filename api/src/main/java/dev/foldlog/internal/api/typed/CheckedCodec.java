@@ -9,7 +9,10 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 
-/** Wraps a mapper, the application's or Jackson: checks what it returns, and keeps the fields that it ignores. */
+/**
+ * Wraps the application's mapper or Jackson. It checks what the mapper returns, and in an update it keeps the fields
+ * that the mapper ignores.
+ */
 public final class CheckedCodec<T> implements RecordCodec<T> {
     /** Turns a value into JSON. */
     public interface Encoder<T> {
@@ -23,7 +26,7 @@ public final class CheckedCodec<T> implements RecordCodec<T> {
 
     private final Encoder<T> encoder;
     private final Decoder<T> decoder;
-    /** Says in an error what was asked for, such as "as a Mail". */
+    /** The words that tell, in an error message, how the record was to be read, such as "as a Mail". */
     private final String wanted;
 
     public CheckedCodec(Encoder<T> encoder, Decoder<T> decoder, String wanted) {
@@ -72,7 +75,7 @@ public final class CheckedCodec<T> implements RecordCodec<T> {
         if (Arrays.equals(before, stored)) {
             return encode(changed(value, change));
         }
-        // Noted first, since the function may change its argument in place.
+        // The value's objects are recorded before the function runs, because it may change its argument in place.
         ObjectTree objectsBefore = ObjectTree.of(value, before.length);
         T changed = changed(value, change);
         byte[] after = encode(changed);
@@ -83,7 +86,10 @@ public final class CheckedCodec<T> implements RecordCodec<T> {
         return requireNonNull(change.apply(value), "an update must return a value");
     }
 
-    /** Jackson adds a line that says where in the bytes it was, which tells the reader nothing. */
+    /**
+     * Returns the first line of an exception's message. Jackson's further line gives a position in the bytes, which is
+     * of no use to the reader.
+     */
     private static String reason(Exception e) {
         return e.getMessage() == null
                 ? e.toString()

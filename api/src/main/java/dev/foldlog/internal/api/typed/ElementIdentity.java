@@ -12,8 +12,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which elements of a list are certainly which, before and after an update. An element is the same if it is the
- * same Java object, or has the same {@code id}, or is unchanged and in its place. Being merely alike does not count.
+ * Matches the elements of a list after an update with those before it, wherever the match is certain. An element is the
+ * same if it is the same Java object, or has the same {@code id}, or is unchanged and in its place. Being merely alike
+ * does not count.
  */
 final class ElementIdentity {
     private final List<Encoded> before;
@@ -28,7 +29,7 @@ final class ElementIdentity {
         Arrays.fill(matches, -1);
     }
 
-    /** Returns, for each element after the update, its index before it, or -1. */
+    /** Returns, for each element after the update, the index that it had before, or -1 if there is no certain match. */
     static int[] match(List<Encoded> before, List<Encoded> after) {
         ElementIdentity identity = new ElementIdentity(before, after);
         identity.pairUnique(element -> element.objects().instance(), new IdentityHashMap<>(), new IdentityHashMap<>());
@@ -54,7 +55,9 @@ final class ElementIdentity {
         });
     }
 
-    /** A mark that several elements bear gets the index -1. */
+    /**
+     * Maps each element's mark, such as its id, to the element's index. A mark that several elements share maps to -1.
+     */
     private static void index(
             List<Encoded> elements, Function<Encoded, @Nullable Object> mark, Map<Object, Integer> marks) {
         for (int i = 0; i < elements.size(); i++) {
@@ -66,8 +69,9 @@ final class ElementIdentity {
     }
 
     /**
-     * Equal content at another index proves little: adding 1 to each of 1 and 2 also leaves a 2. So it counts only if
-     * elements were just added, or just removed, and in only one possible way.
+     * Pairs the remaining elements whose content is unchanged. Equal content at another index proves little: adding 1
+     * to each element of [1, 2] gives [2, 3], whose 2 is not the old 2. So such a pair counts only if the update did
+     * nothing but add elements, or nothing but remove them, and no other pairing is possible.
      */
     private void pairUnchanged() {
         int[] olds =

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A part of a value: the JSON that a codec wrote for it, and the objects that it wrote that from. */
+/** A part of a value: the JSON that a codec wrote for it, and the Java objects from which that JSON was written. */
 record Encoded(Json json, ObjectTree objects) {
     Encoded member(String name) {
         return new Encoded(json.require(name), objects.member(name));

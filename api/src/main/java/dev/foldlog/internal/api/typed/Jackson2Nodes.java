@@ -21,8 +21,9 @@ import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.module.SimpleSerializers;
 
 /**
- * Has Jackson 3 treat a Jackson 2 node as the JSON that it holds. Left alone, it takes one for a bean, and writes
- * {@code {"array":false,...}}. Jackson 2 is no dependency of ours, so its classes are known only by name.
+ * Makes Jackson 3 treat a Jackson 2 {@code JsonNode} as the JSON that it holds. Otherwise Jackson 3 takes the node for
+ * a bean, and writes {@code {"array":false,...}}. Jackson 2 is no dependency of ours, so its classes are known only by
+ * name.
  */
 final class Jackson2Nodes {
     private static final String DATABIND = "com.fasterxml.jackson.databind.";

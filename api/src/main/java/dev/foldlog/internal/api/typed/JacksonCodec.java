@@ -33,12 +33,14 @@ public final class JacksonCodec<T> implements CheckedCodec.Encoder<T>, CheckedCo
         this.mapper = mapper;
         this.type = mapper.constructType(type);
         this.reader = mapper.readerFor(this.type);
-        // A container's declared type knows its elements' types. Of any other value, its own class may know more
-        // fields.
+        // A container is written by its declared type, which gives the types of its elements. Any other value is
+        // written by its own class, which may be a subclass with more fields.
         this.writer = this.type.isContainerType() ? mapper.writerFor(this.type) : mapper.writer();
     }
 
-    /** Returns the codec of a type, by a mapper from {@link #adapt} or else by the default one. */
+    /**
+     * Returns the codec of a type, using a mapper from {@link #adapt}, or the default mapper if {@code mapper} is null.
+     */
     public static <T> RecordCodec<T> of(Type type, @Nullable ObjectMapper mapper) {
         JacksonCodec<T> jackson = new JacksonCodec<>(mapper != null ? mapper : defaultMapper(), type);
         return new CheckedCodec<>(jackson, jackson, "as a " + jackson.type.getRawClass().getSimpleName());
@@ -92,14 +94,18 @@ public final class JacksonCodec<T> implements CheckedCodec.Encoder<T>, CheckedCo
         return reader.readValue(json);
     }
 
-    /** Only the declared type knows that the payload of an {@code Envelope<Event>} needs a type tag. */
+    /**
+     * Returns a writer for a value's own class with the declared type arguments. Only those tell Jackson that the
+     * payload of an {@code Envelope<Event>} needs a type tag.
+     */
     private ObjectWriter writerWithTypeArguments(Class<?> actual) {
         return mapper.writerFor(mapper.getTypeFactory().constructSpecializedType(type, actual, true));
     }
 
     /**
-     * Prepares a value with no declared type, such as a patch. Jackson leaves out the type tag of an object in an untyped
-     * map or list, but not of one that is written alone.
+     * Prepares a value with no declared type, such as a patch. Jackson leaves out the type tag of an object inside an
+     * untyped map or list, but writes the tag for an object on its own. So each such object is written on its own
+     * first, and embedded as raw JSON.
      */
     private @Nullable Object tagged(@Nullable Object value, int depth) {
         if (value == null) {

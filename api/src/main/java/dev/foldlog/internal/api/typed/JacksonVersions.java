@@ -4,17 +4,17 @@ import dev.foldlog.error.InvalidInputException;
 import java.util.stream.Stream;
 
 /**
- * Explains a Jackson 3 that cannot be linked. It shares jackson-annotations with Jackson 2, so a platform that manages
- * Jackson 2's version, as Spring Boot 3 does, leaves it with annotations that are too old. Jackson notices only when it
- * first needs one of the newer ones, which may be as late as the first write.
+ * Turns a linkage error from Jackson 3 into advice. Jackson 3 shares jackson-annotations with Jackson 2, so a platform
+ * that manages Jackson 2's version, as Spring Boot 3 does, leaves Jackson 3 with annotations that are too old. Jackson
+ * notices only when it first needs one of the newer ones, which may be as late as the first write.
  */
 public final class JacksonVersions {
-    /** The version that our Jackson 3 depends on. A test holds the two together. */
+    /** The version of jackson-annotations that our Jackson 3 depends on. A test checks that this is still so. */
     public static final String ANNOTATIONS = "2.23";
 
     private JacksonVersions() {}
 
-    /** Returns the explanation of an error that is about Jackson's classes, and throws any other as it is. */
+    /** Returns the explanation of an error that is about Jackson's classes, and rethrows any other error. */
     public static InvalidInputException explainIfTheirs(LinkageError error) {
         String missing = String.valueOf(error.getMessage()).replace('/', '.');
         // After a class has failed to initialize, later errors name only that class.

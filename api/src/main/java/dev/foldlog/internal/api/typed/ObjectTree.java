@@ -18,11 +18,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Java objects that a value consisted of at one moment. JSON cannot tell a changed status from a changed type tag,
- * or an edited element from a new one, and a codec does not say; the objects can.
+ * The Java objects that a value consisted of at one moment. JSON alone cannot show whether an update changed an
+ * ordinary field or the object's type tag, or whether it edited an element or replaced it. The classes and identities
+ * of the objects can show that.
  *
- * <p>A part is found by its JSON name. Where a mapper has renamed it, or its class is closed to reflection, the nearest
- * object around it stands in, and then less is certain.
+ * <p>A part is found by its JSON name. If a mapper has renamed the part, or its class is closed to reflection, it
+ * cannot be found. A stand-in that refers to the nearest enclosing object is then used, and fewer comparisons are
+ * certain.
  */
 final class ObjectTree {
     private final @Nullable Object object;
@@ -30,7 +32,7 @@ final class ObjectTree {
     private final List<ObjectTree> elements = new ArrayList<>();
     /** Whether some of the object's own parts could not be read. */
     private boolean partial;
-    /** The object that this one stands for an unknown part of. */
+    /** In a stand-in, the tree of the nearest enclosing object that is known. Otherwise null. */
     private @Nullable ObjectTree around;
 
     private @Nullable Map<String, Class<?>> uniformClasses;
@@ -40,7 +42,10 @@ final class ObjectTree {
         this.object = object;
     }
 
-    /** Notes a value's objects. The size of its JSON bounds the walk, which fields that are not stored may prolong. */
+    /**
+     * Records a value's objects. The walk is bounded by the size of the value's JSON, because fields that are not
+     * stored may lead to any number of other objects.
+     */
     static ObjectTree of(Object value, int jsonBytes) {
         return new Walk(1000 + 10L * jsonBytes).visit(value);
     }
@@ -55,7 +60,10 @@ final class ObjectTree {
         return member != null ? member : standIn();
     }
 
-    /** Returns the tree of each element of a JSON array. Stand-ins serve if the mapper wrote them in another order. */
+    /**
+     * Returns the tree of each element of a JSON array. If the mapper wrote the elements in another order than the
+     * collection has, it returns stand-ins.
+     */
     List<ObjectTree> elements(List<Json> written) {
         boolean agree = elements.size() == written.size();
         for (int i = 0; agree && i < written.size(); i++) {
@@ -64,7 +72,10 @@ final class ObjectTree {
         return agree ? elements : Collections.nCopies(written.size(), standIn());
     }
 
-    /** Returns the object itself, if it is known and is one of the application's or a container. */
+    /**
+     * Returns the object if its identity means something: if it is of an application's class, or is a container that is
+     * not empty. Otherwise returns null.
+     */
     @Nullable
     Object instance() {
         return object == null || (members.isEmpty() && elements.isEmpty() && isJdk(object.getClass())) ? null : object;
@@ -105,7 +116,10 @@ final class ObjectTree {
                         .allMatch(member -> member(member.getKey()).agreesWith(member.getValue()));
     }
 
-    /** Returns the class at each path, where all elements of a list share one path; or null if there is no single one. */
+    /**
+     * Returns the class at each path in the tree, where all elements of a list share one path. Returns null if some
+     * path has objects of several classes, or if a part could not be read.
+     */
     private @Nullable Map<String, Class<?>> uniformClasses() {
         if (!classesListed) {
             Map<String, Class<?>> classes = new HashMap<>();
@@ -126,7 +140,10 @@ final class ObjectTree {
                         .allMatch(member -> member.getValue().listClasses(path + "/" + member.getKey(), classes));
     }
 
-    /** Which map or list holds the parts makes no difference to the JSON. */
+    /**
+     * Returns the class to compare by. All maps count as one class, and so do all collections, since their JSON is the
+     * same.
+     */
     private Class<?> kind() {
         if (object instanceof Map<?, ?>) {
             return Map.class;

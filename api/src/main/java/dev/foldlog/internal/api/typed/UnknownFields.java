@@ -15,7 +15,10 @@ import java.util.Set;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Compares stored JSON with its known part, which is what comes out when it is decoded and encoded again. */
+/**
+ * Finds the fields of a stored value that a Java type does not know. It compares the stored JSON with the known JSON,
+ * which is what results from decoding the value and encoding it again.
+ */
 final class UnknownFields {
     private UnknownFields() {}
 
@@ -59,8 +62,8 @@ final class UnknownFields {
     }
 
     /**
-     * Returns the stored element that each known one was read from, or null if that cannot be told. Most often it is the
-     * one at the same index, but a set or a sorting constructor changes the order.
+     * For each element of a known array, returns the stored element that it was read from. Returns null if that cannot
+     * be told. Most often it is the one at the same index, but a set or a sorting constructor changes the order.
      */
     static @Nullable List<Json> sources(Json stored, Json known) {
         if (!stored.isArray()
@@ -95,7 +98,10 @@ final class UnknownFields {
         return sources;
     }
 
-    /** A value that differs at its index may only be spelled anew. It has moved if another element was stored with it. */
+    /**
+     * Returns whether decoding changed the order of the elements. A value that differs at its index is no proof, since
+     * the mapper may only have spelled it differently. It has moved if another stored element had that value.
+     */
     private static boolean reordered(List<Map<String, String>> stored, List<Map<String, String>> known) {
         Set<Map.Entry<String, String>> displaced = new HashSet<>();
         Set<Map.Entry<String, String>> arrived = new HashSet<>();
@@ -115,8 +121,8 @@ final class UnknownFields {
     }
 
     /**
-     * Returns each scalar's text by its pointer. In a nested array, whose order may differ too, the least
-     * stands for all.
+     * Returns each scalar's text by its pointer. The order of a nested array may differ too, so its elements share one
+     * pointer, and the least of their texts is used.
      */
     private static Map<String, String> leaves(Json value) {
         Map<String, String> leaves = new HashMap<>();

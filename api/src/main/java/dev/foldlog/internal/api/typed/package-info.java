@@ -1,4 +1,4 @@
-/** Between users' classes and JSON bytes. */
+/** Maps users' classes to JSON bytes and back, and keeps the fields that those classes do not know. */
 @NullMarked
 package dev.foldlog.internal.api.typed;
 

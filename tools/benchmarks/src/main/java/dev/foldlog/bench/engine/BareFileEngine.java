@@ -6,7 +6,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** The limit for one writer: a write into blocks that are already on disk, and an fdatasync. */
+/** The fastest that one durable writer can be: a write into blocks that are already on disk, and an fdatasync. */
 final class BareFileEngine implements Engine {
     private static final int FILE_BYTES = 32 << 20;
 

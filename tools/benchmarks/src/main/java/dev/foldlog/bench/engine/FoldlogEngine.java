@@ -6,7 +6,7 @@ import dev.foldlog.StoreOptions;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
-/** foldlog with its defaults, so with the compactor on. */
+/** foldlog with its default options, so the file is kept up to date during the run. */
 public final class FoldlogEngine implements Engine {
     private final Store store;
     private final Records<byte[]> records;

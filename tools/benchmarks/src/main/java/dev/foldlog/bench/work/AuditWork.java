@@ -74,7 +74,10 @@ public final class AuditWork {
                 Fixture.inChild("256m", AuditWork.class, job, fixture(directory), directory.resolve("out.json"))));
     }
 
-    /** For a long yardstick that another row measures in full. */
+    /**
+     * Like {@link #timed}, but measures once and reuses the sample. It is for a slow baseline that another row measures
+     * with all the repeats.
+     */
     private static Row.Work once(Job job) {
         List<Row.Sample> taken = new ArrayList<>();
         return (directory, length) -> {

@@ -18,7 +18,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Repeats each call of the Java API in a warm JVM. Calls that do the work of a command are left to that. */
+/**
+ * Repeats each call of the Java API in a warm JVM. A call that does the same work as a command is left to
+ * {@link CommandSurvey}.
+ */
 final class CallSurvey {
     private static final long NANOS_EACH = 300_000_000;
 

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
-/** Ten minutes of streamed writes over a million keys in a 512 MB heap, with the highest of each resource in each half. */
+/**
+ * Ten minutes of streamed writes over a million keys in a 512 MB heap. It reports the peak use of each resource in each
+ * half of the run, so that a leak shows as growth.
+ */
 public final class Endurance {
     private static final int SECONDS = 600;
 

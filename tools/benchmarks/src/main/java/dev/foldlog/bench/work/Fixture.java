@@ -48,7 +48,10 @@ public final class Fixture {
         session.flush();
     }
 
-    /** Runs a class in a JVM of its own, with all compilers and a given heap, and returns what it prints. */
+    /**
+     * Runs a class in a JVM of its own, with the optimising JIT compiler on and a given heap, and returns what it
+     * prints.
+     */
     static String inChild(String heap, Class<?> main, Object... arguments) {
         try (ChildJvm child = startChild(heap, main, arguments)) {
             return child.finish();

@@ -21,7 +21,10 @@ public final class Following {
                 Row.of("follow", "A follower sees a commit, after idling (target 20 ms)", Row.TIME, latency(5, 1000)));
     }
 
-    /** Prints each change's latency. Its claim waits on a queue that stays empty. */
+    /**
+     * Prints each change's latency. It also waits in a claim on an empty queue, which keeps the process alive and adds
+     * to the idle cost that is measured.
+     */
     public static void main(String[] arguments) {
         try (Store store = Store.open(Path.of(arguments[0]))) {
             store.subscribe(

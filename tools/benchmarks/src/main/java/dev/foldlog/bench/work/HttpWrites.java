@@ -16,7 +16,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** 64 connections to {@code foldlog serve}, each with one durable write at a time. The client shares the two cores. */
+/**
+ * 64 connections to {@code foldlog serve}, each with one durable write at a time. The client runs on the same machine
+ * as the server.
+ */
 public final class HttpWrites {
     private static final int CONNECTIONS = 64;
 
@@ -56,7 +59,7 @@ public final class HttpWrites {
         return sample;
     }
 
-    /** A bare socket, since an HTTP client library would take more of the machine than the server does. */
+    /** Writes through bare sockets, since an HTTP client library would use more processor time than the server does. */
     private static long write(URI url, int firstWriter, Duration length) throws Exception {
         Mails mails = new Mails(Mails.USUAL_BYTES);
         long end = System.nanoTime() + length.toNanos();

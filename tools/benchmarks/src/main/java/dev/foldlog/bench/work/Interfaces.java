@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The command line, as users start it. */
+/** Measures the command line as users start it: streaming through {@code pipe}, and cold starts. */
 public final class Interfaces {
     static final String LAUNCHER = Path.of("foldlog").toAbsolutePath().toString();
     private static final int STARTS = 5;
@@ -93,7 +93,10 @@ public final class Interfaces {
         return Row.Sample.since(start, STARTS);
     }
 
-    /** One process takes a warm-up and then the timed stream, since its JIT starts cold and the Java API's does not. */
+    /**
+     * Sends one process a warm-up and then the timed stream. The new process starts with a cold JIT compiler, whereas
+     * the Java API that it is compared with runs in this warm JVM.
+     */
     private static Row.Sample pipe(Path directory, Duration length) throws Exception {
         Process process = new ProcessBuilder(
                         installed().toString(),
@@ -129,7 +132,8 @@ public final class Interfaces {
                             .putAscii("}\n")
                             .drainIfFull(process.getOutputStream());
                 }
-                // Its reply is the first that is not ok, and loads no state.
+                // This request marks the end for the reading thread. It fails without loading any state, and its reply
+                // is the first that is not ok.
                 lines.putAscii("{\"op\":\"get\",\"key\":\"the end\",\"at\":0}\n")
                         .drain(process.getOutputStream());
                 process.getOutputStream().flush();

@@ -21,7 +21,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Streamed writes through one real broker, which shares the two cores. */
+/** Streamed writes through one real broker, which runs on the same machine. */
 public final class KafkaWrites {
     private static @Nullable Brokers brokers;
 

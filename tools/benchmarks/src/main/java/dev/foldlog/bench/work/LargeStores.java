@@ -63,7 +63,10 @@ public final class LargeStores {
         }
     }
 
-    /** The edited record is one that the log wrote, so that its history must be searched. */
+    /**
+     * Times taking in an edit of one field, or else a plain publish. The edited record was written through the log, so
+     * taking in the edit has to search that record's history.
+     */
     private static Row.Sample editOrPublish(Path directory, boolean edit) throws Exception {
         Path file = FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, MILLION / 2));
         String mark = "a change at " + System.nanoTime();
@@ -112,7 +115,9 @@ public final class LargeStores {
         };
     }
 
-    /** Fills and compacts a store; or, given a length of time, reads and rewrites random records and prints their rate. */
+    /**
+     * Fills and compacts a store; or, given a length of time, reads and rewrites random records and prints their rate.
+     */
     public static void main(String[] arguments) throws Exception {
         int records = Integer.parseInt(arguments[1]);
         if (arguments.length == 2) {

@@ -16,7 +16,10 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Random reads of one record among a million, under JMH. foldlog checks the shared head on each, so it is current. */
+/**
+ * Random reads of one record among a million, under JMH. On each read foldlog checks the log's head, so it would see
+ * other processes' writes.
+ */
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
 public class PointReads {

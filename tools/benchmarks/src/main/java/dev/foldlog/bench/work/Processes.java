@@ -22,7 +22,11 @@ import java.util.stream.LongStream;
 /** Eight processes on one store, each making one durable change at a time. */
 public final class Processes {
     private static final int COUNT = 8;
-    /** The processes stay from turn to turn, so that they are warm. They end with their input. All use only the quick compiler, since eight optimising ones would keep two cores busy for minutes. */
+    /**
+     * The child processes of each engine. They are reused from turn to turn, so that they are warm, and they exit when
+     * their input ends. They use only the quick JIT compiler, since eight optimising compilers would keep two cores
+     * busy for minutes.
+     */
     private static final Map<Kind, List<ChildJvm>> CREWS = new EnumMap<>(Kind.class);
 
     private enum Change {

@@ -14,10 +14,14 @@ import java.util.stream.Stream;
  * One line of the report: the same work done by foldlog, which comes first, and by its peers.
  *
  * @param name what selects it on the command line
- * @param unit of a rate, so that more is better
+ * @param unit what the rate counts each second, such as {@code writes}, or {@link #TIME}. A higher rate is always
+ *     better.
  */
 public record Row(String name, String title, String unit, List<Contender> contenders) {
-    /** The unit of a row whose samples are one over a time, and are shown as that time. */
+    /**
+     * The unit of a row that measures a duration. Its samples hold the reciprocal of the duration, and the report shows
+     * the duration.
+     */
     public static final String TIME = "time";
 
     /** Does the work once in an empty directory, checks the result, and returns the rate. */
@@ -25,7 +29,10 @@ public record Row(String name, String title, String unit, List<Contender> conten
         Sample run(Path directory, Duration length) throws Exception;
     }
 
-    /** {@code target} is the ratio of foldlog's rate to this one that is aimed at, or 0. */
+    /**
+     * One side of a comparison. {@code target} is the goal for foldlog's rate divided by this contender's, or 0 for
+     * none.
+     */
     public record Contender(String label, double target, Work work) {}
 
     /** A rate, and what else is worth saying of the run. */
@@ -43,7 +50,7 @@ public record Row(String name, String title, String unit, List<Contender> conten
         }
     }
 
-    /** Returns a row in which engines do the same work. {@code targets} has the peers. */
+    /** Returns a row in which engines do the same work. {@code targets} maps each peer to its target ratio. */
     public static Row of(String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Work> work) {
         List<Contender> contenders = new ArrayList<>(List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))));
         new TreeMap<>(targets)

@@ -1,4 +1,4 @@
-/** What is measured. */
+/** The workloads that the benchmarks measure. */
 @NullMarked
 package dev.foldlog.bench.work;
 

@@ -13,8 +13,8 @@ import java.nio.file.Path;
 import picocli.CommandLine;
 
 /**
- * Guards the text that passes between Java and the system. Java reads it in the locale's encoding, and puts U+FFFD for what
- * does not fit, so that two different keys or paths become one.
+ * Guards the text that passes between Java and the system. Java decodes arguments and paths in the locale's encoding,
+ * and puts U+FFFD for bytes that do not fit. Unchecked, two different keys or paths could become the same.
  */
 public final class Decoding {
     private static final char REPLACEMENT = '\uFFFD';
@@ -31,7 +31,10 @@ public final class Decoding {
         }
     }
 
-    /** A key may really hold U+FFFD. Only the bytes of the command line can tell, and only Linux shows them. */
+    /**
+     * Returns whether the user really passed the U+FFFD in an argument, as a key may hold one. Only the raw bytes of
+     * the command line can tell, and only Linux shows them.
+     */
     private static boolean wasGivenSo(String argument, int placeFromEnd) {
         try {
             // Each word ends in a zero byte, so the last piece is empty.
@@ -58,7 +61,7 @@ public final class Decoding {
         return refusal("the name of the working directory");
     }
 
-    /** Reads a path where the working directory is lost. */
+    /** Parses a path argument, and refuses a relative one. It is used when {@link #lostWorkingDirectory} is true. */
     public static Path absolutePath(String text) {
         Path path = Path.of(text);
         if (!path.isAbsolute()) {
@@ -68,7 +71,7 @@ public final class Decoding {
         return path;
     }
 
-    /** Refuses text that a child process would get with question marks in it. */
+    /** Refuses text that cannot be encoded for a child process, which would get question marks in its place. */
     static void requireEncodable(String what, String text) {
         // Windows passes text as UTF-16. Java 17 encodes it in the default charset, and later ones in the locale's.
         Charset charset = Runtime.version().feature() < 18 ? Charset.defaultCharset() : Charset.forName(ENCODING);

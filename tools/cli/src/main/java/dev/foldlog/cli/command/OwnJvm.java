@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Starts foldlog again, the way that this process was started. */
+/** Builds the command line that starts another foldlog process, with this process's JVM, options and class path. */
 public final class OwnJvm {
     private OwnJvm() {}
 

@@ -53,7 +53,10 @@ public abstract class ReadCommand extends Subcommand {
         return false;
     }
 
-    /** Returns whether the command shows the history alone, and so lacks an edit that no writer has taken in. */
+    /**
+     * Returns whether the command reads only the history. If so, the user is warned when the file has an outside edit
+     * that is not in the history yet.
+     */
     protected boolean showsHistory() {
         return false;
     }

@@ -30,7 +30,10 @@ public abstract class RequestCommand extends WriteCommand {
             description = "Print the reply, with its seq, as JSON. A claim prints its items in any case.")
     protected boolean json;
 
-    /** Reads the arguments. This comes before the store is opened, so that bad input creates nothing. */
+    /**
+     * Turns the arguments into the request's step. This runs before the store is opened, so that bad input creates
+     * nothing.
+     */
     protected abstract Step step(Terminal terminal) throws IOException;
 
     protected Applied send(Store store, WriteOptions options, Step step) {
@@ -41,7 +44,7 @@ public abstract class RequestCommand extends WriteCommand {
         return true;
     }
 
-    /** Says what there is to say of the outcome, and returns the exit code. */
+    /** Prints the outcome, and returns the exit code. */
     protected int report(Applied applied, Terminal terminal) throws IOException {
         if (json) {
             ReplyWriter reply = new ReplyWriter(terminal.out());

@@ -6,14 +6,14 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Says what happens if a signal ends the process while this is open. */
+/** A shutdown hook that is installed until this is closed. It decides what happens when a signal ends the process. */
 public final class Shutdown implements AutoCloseable {
     private static volatile boolean windingUp;
 
     private final CompletableFuture<Boolean> requested = new CompletableFuture<>();
     private final Thread hook;
 
-    /** Runs an action, and ends the process when that returns. */
+    /** On a signal, runs the action, and lets the process end when the action returns. */
     public Shutdown(Runnable action) {
         this(action, Duration.ZERO);
     }
@@ -30,12 +30,15 @@ public final class Shutdown implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** Lets the command wind up and {@link #exit} with its own code, for at most {@code limit}. */
+    /** On a signal, gives the command at most {@code limit} to finish and to {@link #exit} with its own code. */
     public static Shutdown graceful(Duration limit) {
         return new Shutdown(() -> {}, limit);
     }
 
-    /** Ends the process. After a signal, {@link System#exit} would wait for ever. */
+    /**
+     * Ends the process. During a graceful shutdown it halts, because {@link System#exit} blocks while the shutdown hook
+     * runs.
+     */
     public static void exit(int code) {
         if (windingUp) {
             Runtime.getRuntime().halt(code);

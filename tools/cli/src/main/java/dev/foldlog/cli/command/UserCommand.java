@@ -34,7 +34,8 @@ public final class UserCommand {
             Decoding.requireEncodable("the argument " + JsonText.quoted(word), word);
         }
         builder.environment().forEach((name, value) -> {
-            // An inherited variable is passed on as the bytes that it came in.
+            // Only the variables that foldlog has set need checking. Java passes an inherited one on as its original
+            // bytes.
             if (name.startsWith("FOLDLOG_") && !value.equals(System.getenv(name))) {
                 Decoding.requireEncodable("the value of " + name, value);
             }

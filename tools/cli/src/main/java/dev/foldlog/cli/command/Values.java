@@ -18,7 +18,7 @@ import java.nio.file.Path;
 public final class Values {
     public static final String HELP = "JSON, @path, or - for standard input.";
 
-    /** A value may come indented, and so be larger than the record that it gives. */
+    /** The most input to read. It exceeds the limit on a record, because the input's white space is not stored. */
     private static final int MOST_BYTES = (int) Math.max(
             Limits.RECORD_BYTES,
             Math.min(8L * Limits.RECORD_BYTES, Runtime.getRuntime().maxMemory() / 8));
@@ -50,7 +50,7 @@ public final class Values {
     }
 
     private static byte[] read(String source, InputStream in) throws IOException {
-        // FileInputStream's own bulk reads seek, which a pipe refuses.
+        // The stream is wrapped because FileInputStream's own bulk reads seek, which fails on a pipe.
         byte[] text = new BufferedInputStream(in).readNBytes(MOST_BYTES + 1);
         if (text.length > MOST_BYTES) {
             Limits.checkRecord(text.length);

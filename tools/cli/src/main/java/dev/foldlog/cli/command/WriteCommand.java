@@ -54,7 +54,7 @@ public abstract class WriteCommand extends Subcommand {
             description = "The format of a new store. The default goes by the file's name.")
     @Nullable FileFormat format;
 
-    /** Returns whether a person waits for this command to work through the whole store. */
+    /** Returns whether to show a progress bar, as a command does that may work through the whole store. */
     protected boolean showsProgress() {
         return false;
     }
@@ -75,7 +75,9 @@ public abstract class WriteCommand extends Subcommand {
         return Store.open(file, options(terminal));
     }
 
-    /** Opens the store, for a command that would have nothing to do in a new one. */
+    /**
+     * Opens the store, but refuses to create one. It is for commands that would have nothing to do in an empty store.
+     */
     protected final Store openExisting(Terminal terminal) {
         return Store.open(file, options(terminal).mustExist());
     }

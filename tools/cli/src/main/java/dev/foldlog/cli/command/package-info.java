@@ -1,4 +1,4 @@
-/** What the commands share. */
+/** The base classes, options and helpers that the commands share. */
 @NullMarked
 package dev.foldlog.cli.command;
 

@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
             "  foldlog init db.json --key users=email --key orders=number"
         })
 public final class InitCommand extends WriteCommand {
-    /** What becomes of two records with one key. */
+    /** What to do if two records have the same key: refuse the file, or keep the first or the last of them. */
     enum Duplicates { REFUSE, FIRST, LAST }
     @Option(
             names = "--key",

@@ -14,7 +14,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** A command that runs a program under {@code FILE.lock}, and takes in what that does to the file. */
+/**
+ * A command that runs a program under {@code FILE.lock}, and takes the program's changes to the file into the history.
+ */
 abstract class JobCommand extends WriteCommand {
     
 

@@ -1,4 +1,4 @@
-/** The commands that look after a store. */
+/** The commands that set up, compact, lock, repair and serve a store, and settle its conflicts. */
 @NullMarked
 package dev.foldlog.cli.operate;
 

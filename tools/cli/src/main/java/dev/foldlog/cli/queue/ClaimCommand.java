@@ -47,7 +47,7 @@ public final class ClaimCommand extends RequestCommand {
         return collection.steps().claim(most, Point.age(lease));
     }
 
-    /** A consumer that waits may start before any producer. */
+    /** A claim that waits creates a missing store, because a consumer may start before any producer. */
     @Override
     protected boolean createsStore() {
         return !Point.age(wait).isZero();

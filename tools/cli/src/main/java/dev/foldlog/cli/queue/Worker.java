@@ -106,13 +106,14 @@ final class Worker {
         builder.environment().put("FOLDLOG_KEY", item.key().replace('\0', ' '));
         builder.environment().put("FOLDLOG_ATTEMPT", Long.toString(item.attempt()));
         Process process = UserCommand.start(builder);
-        // A command that does not read must not keep the lease from being extended.
+        // The input is written on another thread. If the command does not read it, the write blocks, and this thread
+        // must stay free to extend the lease.
         Threads.daemon("foldlog-input", () -> {
                     try (OutputStream in = process.getOutputStream()) {
                         in.write(item.value());
                         in.write('\n');
                     } catch (IOException expected) {
-                        // It has no use for its input, and its exit code says the rest.
+                        // The command has closed its input. That is no error; its exit code says whether it succeeded.
                     }
                 })
                 .start();

@@ -35,7 +35,10 @@ public final class ExportCommand extends ReadCommand {
         return true;
     }
 
-    /** A name that says its format is believed, and then the option only says what to print. */
+    /**
+     * If the file's name tells its format, the name decides how it is read, and {@code --format} only says what to
+     * print.
+     */
     @Override
     protected @Nullable FileFormat sourceFormat() {
         return FileFormat.ofName(source) == FileFormat.TDL || source.toString().endsWith(".json") ? null : format;

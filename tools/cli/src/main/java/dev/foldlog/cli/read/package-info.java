@@ -1,4 +1,4 @@
-/** The commands that only read. */
+/** The commands that show, export, verify and rebuild a store's records and history. */
 @NullMarked
 package dev.foldlog.cli.read;
 

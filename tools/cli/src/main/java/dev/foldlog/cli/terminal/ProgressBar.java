@@ -29,7 +29,10 @@ final class ProgressBar implements DoubleConsumer {
         }
     }
 
-    /** Makes room for other output, after which the bar comes back unless that is {@code forGood}. */
+    /**
+     * Erases the bar to make room for other output. The bar comes back at a later update, unless {@code forGood} is
+     * set.
+     */
     synchronized void clear(boolean forGood) {
         if (shown) {
             errors.print("\r" + " ".repeat(WIDTH + 9) + "\r");

@@ -3,7 +3,10 @@ package dev.foldlog.cli.terminal;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Columns for a person. The first rows set the widths, so that a long listing need not fit in memory. */
+/**
+ * Prints rows in aligned columns, for a person to read. The first rows set the widths, so that a long listing need not
+ * fit in memory.
+ */
 public final class Table implements AutoCloseable {
     private static final int MEASURED_ROWS = 200;
     private static final int WIDEST_COLUMN = 40;

@@ -3,7 +3,7 @@ package dev.foldlog.cli.terminal;
 import java.util.HexFormat;
 import java.util.Locale;
 
-/** Keeps users' text from steering a terminal. */
+/** Formats text, sizes and counts for people. Users' text is escaped, so that it cannot control the terminal. */
 public final class Visible {
     private Visible() {}
 

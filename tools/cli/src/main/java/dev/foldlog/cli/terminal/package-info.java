@@ -1,4 +1,4 @@
-/** Standard streams, and text for people. */
+/** The standard streams, and output for people: tables, a progress bar and escaped text. */
 @NullMarked
 package dev.foldlog.cli.terminal;
 
