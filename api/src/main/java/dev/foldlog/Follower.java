@@ -138,7 +138,7 @@ public final class Follower implements AutoCloseable {
         if (owesSave && cursor != null) {
             requireNonNull(store).get()
                     .write(new Request(
-                            List.of(new Cursors.Move(cursor, seq)), reader.settings().origin(), null));
+                            List.of(new Cursors.MoveCursor(cursor, seq)), reader.settings().origin(), null));
         }
         savedNanos = owesSave ? System.nanoTime() : savedNanos;
 

@@ -50,7 +50,7 @@ public final class Step {
 
     /** Sets a named cursor, so that its next follower starts after this seq. */
     public static Step moveCursor(String name, long seq) {
-        return new Step(new Cursors.Move(name, seq));
+        return new Step(new Cursors.MoveCursor(name, seq));
     }
 
     /**

@@ -22,7 +22,7 @@ final class Activity {
     private static final long SKEW_MILLIS = 2000;
 
     /** The chart, with its times in milliseconds since 1970, and the anchor of the head. */
-    record Chart(long start, long end, String anchor, List<Bucket> buckets) {}
+    record ActivityChart(long start, long end, String anchor, List<Bucket> buckets) {}
 
     /** One bar: when it starts, its last seq, and how many transactions it has. */
     record Bucket(long time, long seq, long count) {}
@@ -41,7 +41,7 @@ final class Activity {
         this.timeline = timeline;
     }
 
-    synchronized Chart describe() {
+    synchronized ActivityChart describe() {
         catchUp();
         long width = (endMillis - startMillis) / BUCKETS + 1;
         List<Bucket> buckets = new ArrayList<>();
@@ -52,7 +52,7 @@ final class Activity {
             buckets.add(new Bucket(time, seq, seq - before));
             before = seq;
         }
-        return new Chart(startMillis, endMillis, timeline.anchorAt(readSeq), buckets);
+        return new ActivityChart(startMillis, endMillis, timeline.anchorAt(readSeq), buckets);
     }
 
     private void catchUp() {

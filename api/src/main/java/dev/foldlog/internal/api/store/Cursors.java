@@ -35,8 +35,8 @@ public final class Cursors {
     private Cursors() {}
 
     /** Sets a cursor to a seq that the log has. */
-    public record Move(String name, long seq) implements Operation {
-        public Move {
+    public record MoveCursor(String name, long seq) implements Operation {
+        public MoveCursor {
             Limits.checkText("the cursor's name", name);
         }
 
@@ -115,7 +115,7 @@ public final class Cursors {
                         + reached + ", and would miss what is pruned; let it catch up, or pass --force");
             }
             if (reached == baseSeq && seqOf(cursor) < baseSeq) {
-                moves.add(unlessMoved(cursor, new Move(cursor.key(), baseSeq)));
+                moves.add(unlessMoved(cursor, new MoveCursor(cursor.key(), baseSeq)));
             }
         });
         if (!moves.isEmpty()) {
@@ -127,7 +127,7 @@ public final class Cursors {
      * Makes the move only if the cursor is still where it was. Its follower may be running, and the follower's own move
      * wins.
      */
-    private static Operation unlessMoved(Entry cursor, Move move) {
+    private static Operation unlessMoved(Entry cursor, MoveCursor move) {
         return (document, nowMillis) -> {
             Entry now = document.view().get(Hidden.CURSORS.collection(), cursor.key());
             return now != null && seqOf(now) == seqOf(cursor) ? move.apply(document, nowMillis) : Result.DONE;

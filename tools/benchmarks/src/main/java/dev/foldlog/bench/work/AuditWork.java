@@ -34,7 +34,7 @@ public final class AuditWork {
     private static final int EVENTS = 10_000_000;
     private static final int KEYS = 100_000;
 
-    private enum Job {
+    private enum AuditTask {
         REBUILD,
         VERIFY,
         KEY_HISTORY,
@@ -45,31 +45,31 @@ public final class AuditWork {
     private AuditWork() {}
 
     public static List<Row> rows() {
-        Row.Contender replay = new Row.Contender("a full replay", 10, once(Job.REBUILD));
+        Row.Contender replay = new Row.Contender("a full replay", 10, once(AuditTask.REBUILD));
         return List.of(
                 Row.of(
                         "audit",
                         "Rebuild from 10,000,000 events",
                         Row.TIME,
                         AuditWork::rebuild,
-                        new Row.Contender("replay from SQLite", 4, timed(Job.SQLITE_REPLAY))),
+                        new Row.Contender("replay from SQLite", 4, timed(AuditTask.SQLITE_REPLAY))),
                 Row.of(
                         "audit",
                         "Verify them",
                         Row.TIME,
-                        timed(Job.VERIFY),
-                        new Row.Contender("replay from SQLite", 2, once(Job.SQLITE_REPLAY))),
-                Row.of("audit", "One key's history", Row.TIME, timed(Job.KEY_HISTORY), replay),
-                Row.of("audit", "`get --at` any point", Row.TIME, timed(Job.GET_AT), replay));
+                        timed(AuditTask.VERIFY),
+                        new Row.Contender("replay from SQLite", 2, once(AuditTask.SQLITE_REPLAY))),
+                Row.of("audit", "One key's history", Row.TIME, timed(AuditTask.KEY_HISTORY), replay),
+                Row.of("audit", "`get --at` any point", Row.TIME, timed(AuditTask.GET_AT), replay));
     }
 
     private static Row.Sample rebuild(Path directory, Duration length) throws Exception {
-        return timed(Job.REBUILD)
+        return timed(AuditTask.REBUILD)
                 .run(directory, length)
                 .saying(Files.readString(fixture(directory).resolve("size")));
     }
 
-    private static Row.Work timed(Job job) {
+    private static Row.Trial timed(AuditTask job) {
         return (directory, length) -> Row.Sample.taking(Long.parseLong(
                 Fixture.inChild("256m", AuditWork.class, job, fixture(directory), directory.resolve("out.json"))));
     }
@@ -78,7 +78,7 @@ public final class AuditWork {
      * Like {@link #timed}, but measures once and reuses the sample. It is for a slow baseline that another row measures
      * with all the repeats.
      */
-    private static Row.Work once(Job job) {
+    private static Row.Trial once(AuditTask job) {
         List<Row.Sample> taken = new ArrayList<>();
         return (directory, length) -> {
             if (taken.isEmpty()) {
@@ -133,7 +133,7 @@ public final class AuditWork {
         String key = Mails.key(0, new Random().nextInt(KEYS));
         long start = System.nanoTime();
         try (Store store = Store.openReadOnly(FoldlogEngine.file(Path.of(arguments[1])))) {
-            switch (Job.valueOf(arguments[0])) {
+            switch (AuditTask.valueOf(arguments[0])) {
                 case REBUILD -> store.rebuild(out);
                 case VERIFY -> Row.check(store.verify().head(), EVENTS + 1);
                 case KEY_HISTORY ->

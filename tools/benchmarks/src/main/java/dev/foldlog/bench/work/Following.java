@@ -35,7 +35,7 @@ public final class Following {
         }
     }
 
-    private static Row.Work latency(int commits, int pauseMillis) {
+    private static Row.Trial latency(int commits, int pauseMillis) {
         return (directory, length) -> {
             try (Store store = Store.open(FoldlogEngine.file(directory));
                     ChildJvm follower = Fixture.startChild("256m", Following.class, FoldlogEngine.file(directory))) {

@@ -68,7 +68,7 @@ public final class Interfaces {
                 Nothing.class.getName());
     }
 
-    private static Row.Work cold(int records, String command, String... arguments) {
+    private static Row.Trial cold(int records, String command, String... arguments) {
         return (directory, length) -> starts(Stream.concat(
                         Stream.of(
                                 installed(),

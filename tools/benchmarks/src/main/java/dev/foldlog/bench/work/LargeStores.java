@@ -106,7 +106,7 @@ public final class LargeStores {
         }
     }
 
-    private static Row.Work among(int records) {
+    private static Row.Trial among(int records) {
         return (directory, length) -> {
             Path store = Fixture.get(
                     directory, "scale-" + records, empty -> Fixture.inChild("512m", LargeStores.class, empty, records));

@@ -35,7 +35,7 @@ public class PointReads {
     private Engine engine;
     private Engine.Session session;
 
-    static Row.Work of(Kind kind) {
+    static Row.Trial of(Kind kind) {
         return (arena, length) -> {
             TimeValue time = TimeValue.milliseconds(Math.min(3000, length.toMillis()));
             return new Row.Sample(

@@ -29,7 +29,7 @@ public final class Processes {
      */
     private static final Map<Kind, List<ChildJvm>> CREWS = new EnumMap<>(Kind.class);
 
-    private enum Change {
+    private enum Workload {
         PUT,
         SHARED_KEY,
         OWN_KEY
@@ -44,22 +44,22 @@ public final class Processes {
                         "8 processes, one durable write at a time",
                         "writes",
                         Map.of(Kind.SQLITE, 2.0, Kind.CHRONICLE, 2.0),
-                        kind -> race(kind, Change.PUT)),
+                        kind -> race(kind, Workload.PUT)),
                 Row.of(
                         "one-key",
                         "8 processes, read-modify-write on one key",
                         "updates",
                         Map.of(Kind.SQLITE, 1.0),
-                        kind -> race(kind, Change.SHARED_KEY)),
+                        kind -> race(kind, Workload.SHARED_KEY)),
                 Row.of(
                         "own-keys",
                         "8 processes, read-modify-write on their own keys",
                         "updates",
                         Map.of(Kind.SQLITE, 2.0),
-                        kind -> race(kind, Change.OWN_KEY)));
+                        kind -> race(kind, Workload.OWN_KEY)));
     }
 
-    private static Row.Work race(Kind kind, Change change) {
+    private static Row.Trial race(Kind kind, Workload change) {
         return (directory, length) -> {
             kind.open(directory, true).close();
             List<ChildJvm> crew = CREWS.computeIfAbsent(
@@ -80,8 +80,8 @@ public final class Processes {
             long[] latencies =
                     results.stream().flatMapToLong(Arrays::stream).sorted().toArray();
             try (Engine engine = kind.open(directory, true)) {
-                long found = change == Change.PUT ? engine.count() : 0;
-                for (int i = 0; i < (change == Change.PUT ? 0 : change == Change.OWN_KEY ? COUNT : 1); i++) {
+                long found = change == Workload.PUT ? engine.count() : 0;
+                for (int i = 0; i < (change == Workload.PUT ? 0 : change == Workload.OWN_KEY ? COUNT : 1); i++) {
                     found += Mails.number(engine.session().get("k" + i));
                 }
                 Row.check(found, latencies.length);
@@ -110,7 +110,7 @@ public final class Processes {
                 orders.readLine();
                 System.out.println(run(
                                 session,
-                                Change.valueOf(words[0]),
+                                Workload.valueOf(words[0]),
                                 Integer.parseInt(arguments[1]),
                                 mails,
                                 Duration.parse(words[1]))
@@ -122,15 +122,15 @@ public final class Processes {
         }
     }
 
-    private static LongStream run(Engine.Session session, Change change, int id, Mails mails, Duration length)
+    private static LongStream run(Engine.Session session, Workload change, int id, Mails mails, Duration length)
             throws Exception {
         LongStream.Builder latencies = LongStream.builder();
         long now = System.nanoTime();
         for (long count = 0, end = now + length.toNanos(); now < end; count++) {
-            if (change == Change.PUT) {
+            if (change == Workload.PUT) {
                 session.put(Mails.key(id, count), mails.get(count));
             } else {
-                session.bump("k" + (change == Change.OWN_KEY ? id : 0));
+                session.bump("k" + (change == Workload.OWN_KEY ? id : 0));
             }
             long before = now;
             now = System.nanoTime();

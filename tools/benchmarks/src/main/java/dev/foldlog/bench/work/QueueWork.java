@@ -49,7 +49,7 @@ public final class QueueWork {
                         new Row.Contender("backlog of 1,000", 0.8, foldlog(1, 1000))));
     }
 
-    private static Row.Work foldlog(int batch, int backlog) {
+    private static Row.Trial foldlog(int batch, int backlog) {
         return (directory, length) -> {
             Mails mails = new Mails(Mails.USUAL_BYTES);
             try (Store store = Store.open(FoldlogEngine.file(directory))) {
@@ -72,7 +72,7 @@ public final class QueueWork {
         };
     }
 
-    private static Row.Work sqlite(int batch) {
+    private static Row.Trial sqlite(int batch) {
         return (directory, length) -> {
             List<Connection> connections = new CopyOnWriteArrayList<>(List.of(SqliteEngine.connect(directory, true)));
             try {

@@ -25,7 +25,7 @@ public record Row(String name, String title, String unit, List<Contender> conten
     public static final String TIME = "time";
 
     /** Does the work once in an empty directory, checks the result, and returns the rate. */
-    public interface Work {
+    public interface Trial {
         Sample run(Path directory, Duration length) throws Exception;
     }
 
@@ -33,7 +33,7 @@ public record Row(String name, String title, String unit, List<Contender> conten
      * One side of a comparison. {@code target} is the goal for foldlog's rate divided by this contender's, or 0 for
      * none.
      */
-    public record Contender(String label, double target, Work work) {}
+    public record Contender(String label, double target, Trial work) {}
 
     /** A rate, and what else is worth saying of the run. */
     public record Sample(double rate, String remark) {
@@ -51,14 +51,14 @@ public record Row(String name, String title, String unit, List<Contender> conten
     }
 
     /** Returns a row in which engines do the same work. {@code targets} maps each peer to its target ratio. */
-    public static Row of(String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Work> work) {
+    public static Row of(String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Trial> work) {
         List<Contender> contenders = new ArrayList<>(List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))));
         new TreeMap<>(targets)
                 .forEach((peer, target) -> contenders.add(new Contender(peer.label(), target, work.apply(peer))));
         return new Row(name, title, unit, contenders);
     }
 
-    public static Row of(String name, String title, String unit, Work foldlog, Contender... peers) {
+    public static Row of(String name, String title, String unit, Trial foldlog, Contender... peers) {
         return new Row(
                 name,
                 title,

@@ -55,7 +55,7 @@ public final class Writes {
         return rows;
     }
 
-    static Row.Work blocking(Kind kind, int threads, boolean durable, int bytes) {
+    static Row.Trial blocking(Kind kind, int threads, boolean durable, int bytes) {
         return (directory, length) -> {
             Mails mails = new Mails(bytes);
             try (Engine engine = kind.open(directory, durable)) {
@@ -75,7 +75,7 @@ public final class Writes {
         };
     }
 
-    static Row.Work streamed(Kind kind, int bytes) {
+    static Row.Trial streamed(Kind kind, int bytes) {
         return (directory, length) -> {
             Mails mails = new Mails(bytes);
             try (Engine engine = kind.open(directory, true)) {

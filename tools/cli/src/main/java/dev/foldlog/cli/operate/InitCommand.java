@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
         })
 public final class InitCommand extends WriteCommand {
     /** What to do if two records have the same key: refuse the file, or keep the first or the last of them. */
-    enum Duplicates { REFUSE, FIRST, LAST }
+    enum DuplicateChoice { REFUSE, FIRST, LAST }
     @Option(
             names = "--key",
             paramLabel = "COLLECTION=FIELD",
@@ -40,7 +40,7 @@ public final class InitCommand extends WriteCommand {
             names = "--duplicates",
             paramLabel = "first|last",
             description = "Which of two records with one key stays. The original is kept.")
-    Duplicates duplicates = Duplicates.REFUSE;
+    DuplicateChoice duplicates = DuplicateChoice.REFUSE;
 
     @Option(
             names = "--drop-comments",
@@ -102,7 +102,7 @@ public final class InitCommand extends WriteCommand {
             }
             options = options.key(key.substring(0, equals), key.substring(equals + 1));
         }
-        options = duplicates == Duplicates.REFUSE ? options : options.duplicates(duplicates == Duplicates.FIRST);
+        options = duplicates == DuplicateChoice.REFUSE ? options : options.duplicates(duplicates == DuplicateChoice.FIRST);
         options = dropComments ? options.dropComments() : options;
         options = othersLock == null ? options : options.othersLock(othersLock);
         options = handEdits == null ? options : options.handEdits(handEdits);
