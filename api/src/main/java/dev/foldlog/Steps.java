@@ -28,7 +28,9 @@ import dev.foldlog.internal.writer.operation.Target;
  *
  * <pre>{@code
  * Steps stock = Steps.on("stock");
- * store.apply(WriteOptions.none(), List.of(stock.ifVersion(7).delete("bolts"), stock.increment("stats", "/gone", "1")));
+ * store.apply(
+ *         WriteOptions.none(),
+ *         List.of(stock.ifVersion(7).delete("bolts"), stock.increment("stats", "/gone", "1")));
  * }</pre>
  */
 public final class Steps {
