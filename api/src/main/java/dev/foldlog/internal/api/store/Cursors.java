@@ -26,16 +26,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The named cursors of a store. Saving a cursor is a transaction too, so no stored seq can keep up with the head. A cursor
- * therefore counts as having passed the saves that directly follow it, its own and those of others.
+ * The named cursors of a store. A cursor stores the seq up to which a follower has dealt with the history.
+ *
+ * <p>Saving a cursor is itself a transaction, so the stored seq is always behind the head. A cursor therefore also
+ * counts as having passed any saves of cursors, its own or others', that directly follow its stored seq.
  */
 public final class Cursors {
 
     private Cursors() {}
 
     /** Sets a cursor to a seq that the log has. */
-    public record Move(String name, long seq) implements Operation {
-        public Move {
+    public record MoveCursor(String name, long seq) implements Operation {
+        public MoveCursor {
             Limits.checkText("the cursor's name", name);
         }
 
@@ -70,7 +72,8 @@ public final class Cursors {
         if (entry == null) {
             return null;
         }
-        // The version is the seq of the save, so this still shows once the log has grown past the cursor.
+        // The entry's version is the seq at which the cursor was saved. Comparing with that, and not with the head,
+        // detects a cursor that was set too far ahead even after the log has grown past it.
         if (seqOf(entry) > entry.version()) {
             throw new NotFoundException("the cursor " + JsonText.quoted(name) + " was set to seq " + seqOf(entry)
                     + " when the history ended at seq " + entry.version() + ", and would skip changes; send "
@@ -96,8 +99,9 @@ public final class Cursors {
     }
 
     /**
-     * Refuses to prune up to a seq that a cursor has not reached, unless forced. A cursor that lacks only saves is moved to
-     * that seq, since nothing will show afterwards that they were only saves.
+     * Refuses to prune up to a seq that a cursor has not reached, unless forced. If only saves of cursors lie between a
+     * cursor and that seq, the cursor is moved to the seq. After the prune, nothing could show that it had missed no
+     * change.
      */
     public static void clearWayTo(OpenStore store, long baseSeq, boolean force) {
         StoreReader reader = store.reader();
@@ -112,7 +116,7 @@ public final class Cursors {
                         + reached + ", and would miss what is pruned; let it catch up, or " + Advice.FORCE);
             }
             if (reached == baseSeq && seqOf(cursor) < baseSeq) {
-                moves.add(unlessMoved(cursor, new Move(cursor.key(), baseSeq)));
+                moves.add(unlessMoved(cursor, new MoveCursor(cursor.key(), baseSeq)));
             }
         });
         if (!moves.isEmpty()) {
@@ -120,15 +124,21 @@ public final class Cursors {
         }
     }
 
-    /** The cursor's follower may be running, and a move of its own counts for more. */
-    private static Operation unlessMoved(Entry cursor, Move move) {
+    /**
+     * Makes the move only if the cursor is still where it was. Its follower may be running, and the follower's own move
+     * wins.
+     */
+    private static Operation unlessMoved(Entry cursor, MoveCursor move) {
         return (document, nowMillis) -> {
             Entry now = document.view().get(Hidden.CURSORS.collection(), cursor.key());
             return now != null && seqOf(now) == seqOf(cursor) ? move.apply(document, nowMillis) : new Result.Done();
         };
     }
 
-    /** Returns the last seq, up to {@code lastSeq}, to which nothing but saves of cursors lead from {@code seq}. */
+    /**
+     * Skips the saves of cursors that directly follow {@code seq}, going no further than {@code lastSeq}. Returns the
+     * seq of the last save skipped, or {@code seq} if there is none.
+     */
     public static long pastSaves(StoreReader reader, long seq, long lastSeq) {
         if (seq >= lastSeq || seq < reader.log().baseSeq()) {
             return seq;
@@ -144,7 +154,10 @@ public final class Cursors {
         return passed[0];
     }
 
-    /** A save that was sent with a request id also holds the remembered reply. */
+    /**
+     * Returns whether a transaction only saves cursors. If it had a request id, it also holds the event that stores the
+     * reply.
+     */
     private static boolean isSave(List<Event> events) {
         return events.stream().anyMatch(event -> event.collection().equals(Hidden.CURSORS.collection()))
                 && events.stream()

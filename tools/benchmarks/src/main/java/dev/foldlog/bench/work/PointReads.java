@@ -16,7 +16,10 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Random reads of one record among a million, under JMH. foldlog checks the shared head on each, so it is current. */
+/**
+ * Random reads of one record among a million, under JMH. On each read foldlog checks the log's head, so it would see
+ * other processes' writes.
+ */
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
 public class PointReads {
@@ -32,7 +35,7 @@ public class PointReads {
     private Engine engine;
     private Engine.Session session;
 
-    static Row.Work of(Kind kind) {
+    static Row.Trial of(Kind kind) {
         return (arena, length) -> {
             TimeValue time = TimeValue.milliseconds(Math.min(3000, length.toMillis()));
             return new Row.Sample(

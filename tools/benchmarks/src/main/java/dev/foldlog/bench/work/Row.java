@@ -14,19 +14,26 @@ import java.util.stream.Stream;
  * One line of the report: the same work done by foldlog, which comes first, and by its peers.
  *
  * @param name what selects it on the command line
- * @param unit of a rate, so that more is better
+ * @param unit what the rate counts each second, such as {@code writes}, or {@link #TIME}. A higher rate is always
+ *     better.
  */
 public record Row(String name, String title, String unit, List<Contender> contenders) {
-    /** The unit of a row whose samples are one over a time, and are shown as that time. */
+    /**
+     * The unit of a row that measures a duration. Its samples hold the reciprocal of the duration, and the report shows
+     * the duration.
+     */
     public static final String TIME = "time";
 
     /** Does the work once in an empty directory, checks the result, and returns the rate. */
-    public interface Work {
+    public interface Trial {
         Sample run(Path directory, Duration length) throws Exception;
     }
 
-    /** {@code target} is the ratio of foldlog's rate to this one that is aimed at, or 0. */
-    public record Contender(String label, double target, Work work) {}
+    /**
+     * One side of a comparison. {@code target} is the goal for foldlog's rate divided by this contender's, or 0 for
+     * none.
+     */
+    public record Contender(String label, double target, Trial work) {}
 
     /** A rate, and what else is worth saying of the run. */
     public record Sample(double rate, String remark) {
@@ -43,15 +50,15 @@ public record Row(String name, String title, String unit, List<Contender> conten
         }
     }
 
-    /** Returns a row in which engines do the same work. {@code targets} has the peers. */
-    public static Row of(String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Work> work) {
+    /** Returns a row in which engines do the same work. {@code targets} maps each peer to its target ratio. */
+    public static Row of(String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Trial> work) {
         List<Contender> contenders = new ArrayList<>(List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))));
         new TreeMap<>(targets)
                 .forEach((peer, target) -> contenders.add(new Contender(peer.label(), target, work.apply(peer))));
         return new Row(name, title, unit, contenders);
     }
 
-    public static Row of(String name, String title, String unit, Work foldlog, Contender... peers) {
+    public static Row of(String name, String title, String unit, Trial foldlog, Contender... peers) {
         return new Row(
                 name,
                 title,
