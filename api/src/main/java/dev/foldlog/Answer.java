@@ -4,17 +4,17 @@ import java.util.List;
 
 /**
  * The result of one {@link Step}. The method that makes a step says which kind of answer it gives. If it names none,
- * the answer is {@link Done}.
+ * the answer is {@link Ok}.
  */
 public sealed interface Answer {
     /**
      * The step took effect. Any step can also give this answer when a request is repeated with its request id, if an
      * erasure has removed the answers that were stored the first time.
      */
-    record Done() implements Answer {}
+    record Ok() implements Answer {}
 
     /** There was nothing to read, delete or change. */
-    record Missing() implements Answer {}
+    record NotThere() implements Answer {}
 
     /** A record, with its value as JSON. */
     record Found(byte[] value, long version) implements Answer {}
@@ -24,10 +24,10 @@ public sealed interface Answer {
      *
      * @param version the record's version after the write, or 0 if it was deleted
      */
-    record Written(boolean existed, long version) implements Answer {}
+    record Changed(boolean existed, long version) implements Answer {}
 
     /** The number after an increment, as the JSON text that was stored. */
-    record Sum(String number) implements Answer {}
+    record Total(String number) implements Answer {}
 
     /** The key of an enqueued item. If the queue had that key already, nothing was added and {@code added} is false. */
     record Queued(String key, boolean added) implements Answer {}

@@ -10,7 +10,7 @@ import java.util.List;
  * Turns the writer's results into the public API's answers. Values are copied, since the arrays may be the store's own.
  */
 final class Answers {
-    private static final Answer DONE = new Answer.Done();
+    private static final Answer DONE = new Answer.Ok();
     private static final List<Answer> ONE_DONE = List.of(DONE);
 
     private Answers() {}
@@ -38,13 +38,13 @@ final class Answers {
 
     private static Answer of(Result result) {
         if (result instanceof Result.Absent) {
-            return new Answer.Missing();
+            return new Answer.NotThere();
         } else if (result instanceof Result.Read read) {
             return new Answer.Found(read.value().clone(), read.version());
         } else if (result instanceof Result.Written written) {
-            return new Answer.Written(written.existed(), written.version());
+            return new Answer.Changed(written.existed(), written.version());
         } else if (result instanceof Result.Sum sum) {
-            return new Answer.Sum(sum.number());
+            return new Answer.Total(sum.number());
         } else if (result instanceof Result.Enqueued item) {
             return new Answer.Queued(item.key(), item.added());
         } else if (result instanceof Result.Leased leased) {

@@ -20,8 +20,8 @@ import tools.jackson.core.type.TypeReference;
 
 /** The whole store at one seq. It never changes, holds no lock, and needs no closing. */
 public final class Snapshot {
-    final View view;
-    final StoreReader reader;
+    private final View view;
+    private final StoreReader reader;
     private final StoreOptions options;
 
     Snapshot(View view, StoreReader reader, StoreOptions options) {

@@ -1,5 +1,8 @@
 package dev.foldlog;
 
+import java.util.function.Function;
+import dev.foldlog.internal.api.store.StoreReader;
+
 import dev.foldlog.internal.api.store.Cursors;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
@@ -16,13 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One part of a request for {@link Store#apply}. {@link Steps} makes the steps that act on a collection, and this class
- * makes the others. Use each step in one request only.
+ * makes the others. A step may be used again.
  */
 public final class Step {
-    final Operation operation;
+    /** Gives the operation for one request to a store. */
+    final Function<StoreReader, Operation> operation;
 
-    Step(Operation operation) {
+    Step(Function<StoreReader, Operation> operation) {
         this.operation = operation;
+    }
+
+    static Step of(Operation operation) {
+        return new Step(store -> operation);
     }
 
     /**
@@ -30,42 +38,42 @@ public final class Step {
      * {@link WorkQueue#ackAndKeep}.
      */
     public static Step ack(String receipt, byte @Nullable [] keep) {
-        return new Step(Lease.ack(Receipt.parse(receipt), keep == null ? null : RecordCodec.RAW.encode(keep)));
+        return Step.of(Lease.ack(Receipt.parse(receipt), keep == null ? null : RecordCodec.RAW.encode(keep)));
     }
 
     /** See {@link WorkQueue#nack}. */
     public static Step nack(String receipt, Duration delay, String reason) {
-        return new Step(Lease.nack(Receipt.parse(receipt), delay, reason));
+        return Step.of(Lease.nack(Receipt.parse(receipt), delay, reason));
     }
 
     /** Gives a claimed item back untried, so that the attempt does not count. */
     public static Step release(String receipt) {
-        return new Step(Lease.release(Receipt.parse(receipt)));
+        return Step.of(Lease.release(Receipt.parse(receipt)));
     }
 
     /** See {@link WorkQueue#extend}. */
     public static Step extend(String receipt, Duration lease) {
-        return new Step(Lease.extend(Receipt.parse(receipt), lease));
+        return Step.of(Lease.extend(Receipt.parse(receipt), lease));
     }
 
     /** Sets a named cursor, so that its next follower starts after this seq. */
     public static Step moveCursor(String name, long seq) {
-        return new Step(new Cursors.MoveCursor(name, seq));
+        return Step.of(new Cursors.MoveCursor(name, seq));
     }
 
     /**
-     * Makes records what they were in a snapshot of the same store: the whole document if {@code collection} is null,
+     * Makes records what they were at a seq: the whole document if {@code collection} is null,
      * and otherwise the given keys of that collection, or all of it if there are no keys. The answer is
-     * {@link Answer.Missing} if nothing has changed since the snapshot.
+     * {@link Answer.NotThere} if nothing has changed since then.
      *
-     * @param label how the user named the snapshot's point in history, such as {@code 1h}. When a request id is
+     * @param label how the user named that point in the history, such as {@code 1h}. When a request id is
      *     repeated, the two requests are compared by this label rather than by the seq, since "an hour ago" is another
      *     seq by the time of a retry.
      */
-    public static Step revert(Snapshot past, String label, @Nullable String collection, List<String> keys) {
+    public static Step revert(long seq, String label, @Nullable String collection, List<String> keys) {
         Pointer within = collection == null ? null : Pointer.ofCollection(collection);
-        return new Step(new LambdaOperation(
+        return new Step(store -> new LambdaOperation(
                 Arrays.asList(Cause.REVERT.word(), label, within, keys),
-                new Revert(past.reader.at(past.seq()), within, keys)));
+                new Revert(store.at(seq), within, keys)));
     }
 }

@@ -56,7 +56,7 @@ public final class Steps {
         return new Steps(collection, Target.version(version), forced, precondition);
     }
 
-    /** Requires a precondition. A put, merge, patch or delete is then answered with {@link Answer.Written}. */
+    /** Requires a precondition. A put, merge, patch or delete is then answered with {@link Answer.Changed}. */
     public Steps provided(Precondition precondition) {
         return new Steps(collection, ifVersion, forced, precondition);
     }
@@ -81,7 +81,7 @@ public final class Steps {
         return change(key, new Patch(target(key), RecordCodec.RAW.encode(patch)));
     }
 
-    /** See {@link Records#increment}. The amount is a JSON number, and the answer is {@link Answer.Sum}. */
+    /** See {@link Records#increment}. The amount is a JSON number, and the answer is {@link Answer.Total}. */
     public Step increment(String key, String pointer, String amount) {
         return change(key, Increment.of(target(key), pointer, amount));
     }
@@ -95,7 +95,7 @@ public final class Steps {
     }
 
     /**
-     * Like {@link #delete}, but a missing record is answered with {@link Answer.Missing}, and nothing is logged for it.
+     * Like {@link #delete}, but a missing record is answered with {@link Answer.NotThere}, and nothing is logged for it.
      */
     public Step deleteIfPresent(String key) {
         return change(key, new Delete(target(key), true));
@@ -109,29 +109,32 @@ public final class Steps {
         return change(key, new Check(target(key)));
     }
 
-    /** Reads a record as the steps before it left it. The answer is {@link Answer.Found} or {@link Answer.Missing}. */
+    /** Reads a record as the steps before it left it. The answer is {@link Answer.Found} or {@link Answer.NotThere}. */
     public Step get(String key) {
-        return new Step(new Get(new Target(collection, key)));
+        return Step.of(new Get(new Target(collection, key)));
     }
 
     /** See {@link WorkQueue#enqueue(String, Object, Duration)}. The answer is {@link Answer.Queued}. */
     public Step enqueue(@Nullable String key, byte[] value, Duration delay) {
-        return new Step(new Enqueue(collection, key, RecordCodec.RAW.encode(value), delay));
+        byte[] json = RecordCodec.RAW.encode(value);
+        Enqueue enqueue = new Enqueue(collection, key, json, delay);
+        // An Enqueue keeps the key that it generates, so each request needs its own, or one would overwrite the other.
+        return key != null ? Step.of(enqueue) : new Step(store -> new Enqueue(collection, null, json, delay));
     }
 
     /** Leases up to {@code most} of the oldest ready items. The answer is {@link Answer.Claims}. */
     public Step claim(int most, Duration lease) {
-        return new Step(new Claim(collection, Lease.millis(lease), most));
+        return Step.of(new Claim(collection, Lease.millis(lease), most));
     }
 
     /** See {@link WorkQueue#redrive}. The answer is {@link Answer.Redrove}. */
     public Step redrive(Set<String> keys) {
-        return new Step(QueueAdmin.redrive(collection, Set.copyOf(keys)));
+        return Step.of(QueueAdmin.redrive(collection, Set.copyOf(keys)));
     }
 
     /** See {@link WorkQueue#setAttempts} and {@link WorkQueue#setReadyWhen}. Null leaves a setting as it is. */
     public Step configureQueue(@Nullable Long attempts, @Nullable String readyWhen) {
-        return new Step(
+        return Step.of(
                 QueueAdmin.configure(collection, attempts == null ? 0 : QueueAdmin.attempts(attempts), readyWhen));
     }
 
@@ -140,7 +143,7 @@ public final class Steps {
     }
 
     private Step change(String key, Operation operation) {
-        return new Step(
+        return Step.of(
                 precondition == null ? operation : new ConditionalWrite(target(key), precondition::holds, operation));
     }
 }

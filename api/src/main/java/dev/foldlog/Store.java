@@ -19,7 +19,6 @@ import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.writer.operation.Revert;
 import dev.foldlog.internal.writer.queue.Claim;
 import dev.foldlog.internal.writer.request.Request;
 import java.io.IOException;
@@ -213,11 +212,12 @@ public final class Store implements AutoCloseable {
      * when the time is over, {@code giveUp} says so of the last empty answer, the thread is interrupted or the store is closed.
      */
     public Applied awaitClaim(WriteOptions writeOptions, Step claim, Duration wait, Predicate<Answer.Claims> giveUp) {
-        if (!(claim.operation instanceof Claim)) {
+        Request request = requestOf(List.of(claim), writeOptions);
+        if (!(request.operations().get(0) instanceof Claim)) {
             throw new InvalidInputException("only a claim can be waited for");
         }
         return Answers.of(Queues.claim(
-                writer(), requestOf(List.of(claim), writeOptions), wait, empty -> giveUp.test(Answers.of(empty))));
+                writer(), request, wait, empty -> giveUp.test(Answers.of(empty))));
     }
 
     /** Starts long work on a private view. See {@link Job}. */
@@ -425,16 +425,12 @@ public final class Store implements AutoCloseable {
 
     /** Makes the whole document what it was at a seq, in a new transaction, and returns that one's seq. */
     public long revert(long seq) {
-        return writer().write(request(List.of(new Revert(reader.at(seq), null, List.of())), WriteOptions.none()))
-                .seq();
+        return apply(WriteOptions.none(), List.of(Step.revert(seq, "", null, List.of()))).seq();
     }
 
     /** Like {@link #revert(long)}, for some records of a collection, or with no keys for all of them. */
     public long revert(long seq, String collection, String... keys) {
-        return writer().write(request(
-                        List.of(new Revert(reader.at(seq), Pointer.ofCollection(collection), List.of(keys))),
-                        WriteOptions.none()))
-                .seq();
+        return apply(WriteOptions.none(), List.of(Step.revert(seq, "", collection, List.of(keys)))).seq();
     }
 
     /** Seals the log and compresses it now, rather than in the background. */
@@ -536,7 +532,7 @@ public final class Store implements AutoCloseable {
         }
         List<Operation> operations = new ArrayList<>(steps.size());
         for (Step step : steps) {
-            operations.add(step.operation);
+            operations.add(step.operation.apply(reader));
         }
         return request(operations, writeOptions);
     }

@@ -1,4 +1,6 @@
 package dev.foldlog;
+import java.util.function.ObjLongConsumer;
+
 
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.StoreReader;
@@ -16,12 +18,6 @@ import java.util.function.BooleanSupplier;
 /** A store's transactions by their seqs and dates. It is for tools that browse or follow the history. Thread-safe. */
 public final class Timeline {
     private final StoreReader reader;
-
-    /** Receives the dates of transactions from {@link #visitDates}. */
-    public interface DateVisitor {
-        /** Says that the transactions since the last call, up to {@code lastSeq}, have this date. */
-        void visit(long lastSeq, Instant date);
-    }
 
     Timeline(StoreReader reader) {
         this.reader = reader;
@@ -84,13 +80,16 @@ public final class Timeline {
         return Instant.ofEpochMilli(reader.history().timeOf(require(seq)));
     }
 
-    /** Visits the dates of the transactions after one seq and up to another, without decoding their changes. */
-    public void visitDates(long afterSeq, long lastSeq, DateVisitor visitor) {
+    /**
+     * Visits the dates of the transactions after one seq and up to another, without decoding their changes. Neighbours
+     * that were written together share one call, which has their date and the last of their seqs.
+     */
+    public void visitDates(long afterSeq, long lastSeq, ObjLongConsumer<Instant> visitor) {
         long endSeq = Math.min(lastSeq, head());
         try (LogCursor cursor = reader.log().cursorAfter(afterSeq)) {
             while (cursor.seq() < endSeq) {
                 Tip tip = cursor.next().tip();
-                visitor.visit(Math.min(tip.seq(), endSeq), Instant.ofEpochMilli(tip.timeMillis()));
+                visitor.accept(Instant.ofEpochMilli(tip.timeMillis()), Math.min(tip.seq(), endSeq));
             }
         }
     }

@@ -1,4 +1,5 @@
 package dev.foldlog;
+import static org.assertj.core.api.Assertions.tuple;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,7 +40,7 @@ class BrowsingTest {
             assertThat(timeline.anchorAt(3)).isEqualTo(third);
             assertThatThrownBy(() -> timeline.require(6)).isInstanceOf(NotFoundException.class);
             Map<Long, Instant> dates = new TreeMap<>();
-            timeline.visitDates(2, 4, dates::put);
+            timeline.visitDates(2, 4, (date, seq) -> dates.put(seq, date));
             assertThat(dates).isEqualTo(Map.of(3L, day(2), 4L, day(3)));
             assertThat(timeline.newest(HistoryQuery.all().until(day(3)), 2))
                     .extracting(Change::key)
@@ -99,7 +100,8 @@ class BrowsingTest {
             assertThat(differences)
                     .isEqualTo(Map.of("/users/b/n", "{\"op\":\"replace\",\"path\":\"/users/2/n\",\"value\":3}"));
             assertThat(Difference.between("{ \"a\": 1 }", "{}"))
-                    .containsExactly(new Difference("/a", Optional.of("1"), Optional.empty()));
+                    .extracting(Difference::path, Difference::before, Difference::after)
+                    .containsExactly(tuple("/a", Optional.of("1"), Optional.empty()));
         }
     }
 

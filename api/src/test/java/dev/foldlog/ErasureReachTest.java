@@ -218,7 +218,9 @@ class ErasureReachTest {
         Path aside = Maintenance.restore(directory.resolve("backup"), file, MANUAL, true)
                 .orElseThrow();
         try (Store store = Store.open(file, MANUAL)) {
-            assertThat(store.erase("", "a").notReached()).containsExactly(aside);
+            Erased erased = store.erase("", "a");
+            assertThat(erased.notReached()).containsExactly(aside);
+            assertThat(erased.warnings()).singleElement().asString().contains(aside.toString());
             assertThatThrownBy(() -> store.erase("", "a")).hasMessageContaining(aside.toString());
         }
     }

@@ -70,7 +70,7 @@ class PowerLossTest {
     @Test
     void takingOutAnyOneFsyncMakesTheSimulationFail() throws Exception {
         Set<String> sites = new PowerLossSimulation(directory, Soak.seed(), SyncSite.NONE).survey(Soak.rounds(1, 60));
-        sites.removeIf(site -> !Soak.isOn() && !SyncSite.classOf(site).equals("LogWriter"));
+        sites.removeIf(site -> !Soak.isOn() && !SyncSite.classOf(site).equals("SharedSync"));
         if (Soak.isOn()) {
             for (PowerLossScenario scenario : PowerLossScenario.values()) {
                 PowerLossStage.play(directory, scenario, SyncSite.NONE).syncSites().stream()

@@ -138,7 +138,7 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
         String site = SyncSite.ofCaller();
         syncSites.add(site);
         step();
-        if (failNextLogSync && SyncSite.classOf(site).equals("LogWriter")) {
+        if (failNextLogSync && SyncSite.classOf(site).equals("SharedSync")) {
             failNextLogSync = false;
             observe(path, false).syncFailed();
             throw new IOException("Input/output error");

@@ -48,12 +48,12 @@ class StepsTest {
                 ITEMS.get("a"));
         assertThat(applied.answers())
                 .startsWith(
-                        new Answer.Done(),
-                        new Answer.Done(),
-                        new Answer.Done(),
-                        new Answer.Sum("1.50"),
-                        new Answer.Missing());
-        assertThat(((Answer.Sum) applied.answers().get(3)).number()).isEqualTo("1.50");
+                        new Answer.Ok(),
+                        new Answer.Ok(),
+                        new Answer.Ok(),
+                        new Answer.Total("1.50"),
+                        new Answer.NotThere());
+        assertThat(((Answer.Total) applied.answers().get(3)).number()).isEqualTo("1.50");
         Answer.Found found = applied.last(Answer.Found.class);
         assertThat(found.value()).asString().isEqualTo("{\"n\":1.50}");
         assertThat(found.version()).isEqualTo(applied.seq()).isEqualTo(2);
@@ -80,8 +80,8 @@ class StepsTest {
     @Test
     void aPreconditionTellsWhetherTheRecordWasCreated() {
         Precondition missing = Precondition.none().versionIn(List.of(0L));
-        Answer.Written created =
-                apply(ITEMS.provided(missing).put("a", Stores.json("1"))).last(Answer.Written.class);
+        Answer.Changed created =
+                apply(ITEMS.provided(missing).put("a", Stores.json("1"))).last(Answer.Changed.class);
         assertThat(created.existed()).isFalse();
         RecordView<Integer> items = store.collection("items", Integer.class);
         assertThat(items.require("a").version()).isEqualTo(created.version());
@@ -94,7 +94,7 @@ class StepsTest {
         assertThat(apply(ITEMS.provided(Precondition.none().versionNotIn(List.of(0L)))
                                 .delete("a"))
                         .answers())
-                .containsExactly(new Answer.Written(true, 0));
+                .containsExactly(new Answer.Changed(true, 0));
         assertThatThrownBy(() -> items.require("a")).isInstanceOf(NotFoundException.class);
     }
 
@@ -133,17 +133,25 @@ class StepsTest {
     }
 
     @Test
+    void aStepThatIsUsedAgainAddsAnotherItem() {
+        Step enqueue = ITEMS.enqueue(null, Stores.json("{}"), Duration.ZERO);
+        apply(enqueue);
+        apply(enqueue, enqueue);
+        assertThat(store.collection("items", byte[].class).size()).isEqualTo(3);
+    }
+
+    @Test
     void submittedRequestsTakeEffectInOrder() {
         Submitted first = store.submit(WriteOptions.none(), List.of(ITEMS.put("a", Stores.json("1"))));
         Submitted second = store.submit(WriteOptions.none(), List.of(ITEMS.increment("a", "", "1")));
-        assertThat(second.await().answers()).containsExactly(new Answer.Sum("2"));
+        assertThat(second.await().answers()).containsExactly(new Answer.Total("2"));
         assertThat(first.isDone()).isTrue();
     }
 
     @Test
     void aRevertIsKnownToItsRequestIdByItsLabel() {
-        Snapshot one = store.at(apply(ITEMS.put("a", Stores.json("1"))).seq());
-        Snapshot two = store.at(apply(ITEMS.put("a", Stores.json("2"))).seq());
+        long one = apply(ITEMS.put("a", Stores.json("1"))).seq();
+        long two = apply(ITEMS.put("a", Stores.json("2"))).seq();
         WriteOptions once = WriteOptions.none().requestId("r");
         long seq = store.apply(once, List.of(Step.revert(one, "1h", "items", List.of())))
                 .seq();

@@ -59,6 +59,7 @@ public final class Conversation {
         this.store = store;
         this.readOnly = readOnly;
         this.defaultCollection = defaultCollection;
+        parser.stepsOn(defaultCollection); // A bad name refuses the whole conversation, and not each request.
         this.stopping = stopping;
     }
 
@@ -189,6 +190,7 @@ public final class Conversation {
                             stopping);
                 } while (changes.elements().isEmpty()
                         && !stopping.getAsBoolean()
+                        && !Thread.currentThread().isInterrupted()
                         && (follower.seq() < store.timeline().head() || end - System.nanoTime() > 0));
                 out.with(follower.seq(), Json.object().with("changes", changes));
             }

@@ -89,7 +89,7 @@ public final class ReplyWriter implements Flushable {
     /** Writes the reply to a {@code txn}. It lists the results of all steps, unless none of them has a result. */
     void transacted(Applied applied) {
         ok(applied.seq());
-        if (!applied.answers().stream().allMatch(Answer.Done.class::isInstance)) {
+        if (!applied.answers().stream().allMatch(Answer.Ok.class::isInstance)) {
             out.putAscii(",\"results\":")
                     .put(Json.array(applied.answers(), ReplyWriter::resultOf).toBytes());
         }
@@ -99,7 +99,7 @@ public final class ReplyWriter implements Flushable {
     private static Json resultOf(Answer answer) {
         Json value = valueOf(answer);
         if (value == null) {
-            return answer instanceof Answer.Missing ? Json.object().with("found", false) : Json.object();
+            return answer instanceof Answer.NotThere ? Json.object().with("found", false) : Json.object();
         }
         Json result = Json.object().with("value", value);
         return answer instanceof Answer.Found found && found.version() > 0
@@ -110,7 +110,7 @@ public final class ReplyWriter implements Flushable {
     private static @Nullable Json valueOf(Answer answer) {
         if (answer instanceof Answer.Found found) {
             return Json.of(found.value());
-        } else if (answer instanceof Answer.Sum sum) {
+        } else if (answer instanceof Answer.Total sum) {
             return Json.literal(sum.number());
         } else if (answer instanceof Answer.Queued item) {
             return Json.string(item.key());

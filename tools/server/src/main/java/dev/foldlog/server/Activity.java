@@ -64,7 +64,7 @@ final class Activity {
             readSeq = baseSeq;
             seqAt.clear();
         }
-        timeline.visitDates(readSeq, head, (seq, date) -> {
+        timeline.visitDates(readSeq, head, (date, seq) -> {
             note(seq, date.toEpochMilli(), nowMillis);
             readSeq = seq;
             if (seqAt.size() > MOST_POINTS) {

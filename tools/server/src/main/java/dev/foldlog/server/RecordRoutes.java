@@ -110,8 +110,8 @@ final class RecordRoutes {
         Precondition precondition = Conditions.ofWrite(request).forWrite();
         Applied applied = write(request, (steps, key) -> change.apply(steps.provided(precondition), key));
         // The repeat of a request has no version if its reply was erased, or was remembered by a store of format 1.
-        Answer.Written written =
-                applied.last(Answer.class) instanceof Answer.Written known ? known : new Answer.Written(true, 0);
+        Answer.Changed written =
+                applied.last(Answer.class) instanceof Answer.Changed known ? known : new Answer.Changed(true, 0);
         long version = written.version() > 0 ? written.version() : applied.seq();
         acknowledge(request.status(written.existed() ? 200 : 201).header("ETag", tag(version)), applied);
     }

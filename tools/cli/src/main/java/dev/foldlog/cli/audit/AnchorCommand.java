@@ -18,12 +18,8 @@ public final class AnchorCommand extends ReadCommand {
     String at;
 
     @Override
-    protected boolean showsHistory() {
-        return true;
-    }
-
-    @Override
     protected void read(Store store, Terminal terminal) {
+        warnOfPendingEdit(store, terminal);
         terminal.print(store.timeline().anchorAt(Points.seq(store, at, terminal)));
     }
 }

@@ -20,12 +20,8 @@ public final class BackupCommand extends ReadCommand {
     boolean force;
 
     @Override
-    protected boolean showsHistory() {
-        return true;
-    }
-
-    @Override
     protected void read(Store store, Terminal terminal) {
+        warnOfPendingEdit(store, terminal);
         terminal.print(store.backup(out, force));
     }
 }

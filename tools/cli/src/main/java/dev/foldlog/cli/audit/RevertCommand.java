@@ -33,14 +33,14 @@ public final class RevertCommand extends RequestCommand {
     @Override
     protected Step step(Terminal terminal) {
         try (Store store = openReadOnly(terminal)) {
-            return Step.revert(Points.snapshot(store, to, terminal), to, collection.given(), keys);
+            return Step.revert(Points.seq(store, to, terminal), to, collection.given(), keys);
         }
     }
 
     @Override
     protected int report(Applied applied, Terminal terminal) throws IOException {
         terminal.say(
-                applied.last(Answer.class) instanceof Answer.Missing
+                applied.last(Answer.class) instanceof Answer.NotThere
                         ? "nothing has changed since then"
                         : "reverted, as seq " + applied.seq());
         return super.report(applied, terminal);

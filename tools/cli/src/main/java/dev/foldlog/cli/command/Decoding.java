@@ -72,7 +72,7 @@ public final class Decoding {
     }
 
     /** Refuses text that cannot be encoded for a child process, which would get question marks in its place. */
-    static void requireEncodable(String what, String text) {
+    public static void requireEncodable(String what, String text) {
         // Windows passes text as UTF-16. Java 17 encodes it in the default charset, and later ones in the locale's.
         Charset charset = Runtime.version().feature() < 18 ? Charset.defaultCharset() : Charset.forName(ENCODING);
         if (File.separatorChar == '/' && !charset.newEncoder().canEncode(text)) {

@@ -52,12 +52,12 @@ public abstract class ReadCommand extends Subcommand {
         return false;
     }
 
-    /**
-     * Returns whether the command reads only the history. If so, the user is warned when the file has an outside edit
-     * that is not in the history yet.
-     */
-    protected boolean showsHistory() {
-        return false;
+    /** For a command that reads only the history, which lacks an edit until a writer takes it in. */
+    protected static void warnOfPendingEdit(Store store, Terminal terminal) {
+        if (store.fileIsEdited()) {
+            terminal.warn(store.file() + " was edited by another program, which is not in the history yet; `foldlog compact "
+                    + store.file() + "` takes the edit in");
+        }
     }
 
     protected final StoreOptions options(Terminal terminal) {
@@ -81,11 +81,6 @@ public abstract class ReadCommand extends Subcommand {
             if (named != actual && !convertsFormat()) {
                 throw new InvalidInputException(source + " is a store in " + actual + ", not " + named
                         + "; `foldlog export --format` converts it");
-            }
-            if (showsHistory() && store.fileIsEdited()) {
-                terminal.warn(store.file()
-                        + " was edited by another program, which is not in the history yet; `foldlog compact "
-                        + store.file() + "` takes the edit in");
             }
             read(store, terminal);
         }

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.operate;
 
+import java.util.function.Function;
+
 import dev.foldlog.Conflict;
 import dev.foldlog.Conflicts;
 import dev.foldlog.Store;
@@ -49,12 +51,14 @@ public final class ConflictsCommand extends WriteCommand {
             throw new InvalidInputException("give --accept or --dismiss, not both");
         }
 
+        String name = collection.given();
+        Function<Store, Conflicts> selected = store -> store.openConflicts(name, keys.toArray(String[]::new));
         if (!accept && !dismiss) {
-            list(terminal);
+            list(selected, terminal);
             return 0;
         }
         try (Store store = openExisting(terminal)) {
-            long settled = accept ? selected(store).accept() : selected(store).dismiss();
+            long settled = accept ? selected.apply(store).accept() : selected.apply(store).dismiss();
             if (settled == 0 && !keys.isEmpty()) {
                 throw new NotFoundException("there is no open conflict about " + JsonText.quoted(keys.get(0)));
             }
@@ -63,13 +67,9 @@ public final class ConflictsCommand extends WriteCommand {
         return 0;
     }
 
-    private Conflicts selected(Store store) {
-        return store.openConflicts(collection.given(), keys.toArray(String[]::new));
-    }
-
-    private void list(Terminal terminal) {
+    private void list(Function<Store, Conflicts> selected, Terminal terminal) {
         try (Store store = openReadOnly(terminal)) {
-            List<Conflict> conflicts = selected(store).stream().toList();
+            List<Conflict> conflicts = selected.apply(store).stream().toList();
             if (json || !terminal.personReads() || conflicts.isEmpty()) {
                 conflicts.forEach(conflict -> terminal.print(Descriptions.of(conflict)));
                 return;

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.operate;
 
+import dev.foldlog.cli.command.Decoding;
+
 import dev.foldlog.HeldLock;
 import dev.foldlog.Store;
 import dev.foldlog.cli.command.Shutdown;
@@ -35,6 +37,8 @@ abstract class JobCommand extends WriteCommand {
             if (store.holdsLock()) {
                 return UserCommand.start(UserCommand.builder(command)).waitFor();
             }
+            // The lock's path is passed to the shell that starts the program.
+            Decoding.requireEncodable("the path " + store.file(), store.file().toString());
             HeldLock job = store.lock(name, exclusive, stale, terminal::say);
             try (Shutdown signal = Shutdown.graceful(Duration.ofDays(1));
                     job) {

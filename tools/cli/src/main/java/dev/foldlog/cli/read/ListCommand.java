@@ -1,5 +1,7 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.internal.format.json.Pointer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.RecordQuery;
@@ -10,7 +12,6 @@ import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
-import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.protocol.ReplyWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,7 @@ public final class ListCommand extends ReadCommand {
         RecordQuery query = RecordQuery.all().keyPrefix(prefix).where(where);
         RecordView<byte[]> records = Points.snapshot(store, at, terminal).collection(collection.name(), byte[].class);
         if (!records.exists()) {
-            terminal.say("there is no collection " + JsonText.quoted(collection.name()) + " yet");
+            terminal.say("there is no collection " + Pointer.describe(Pointer.ofCollection(collection.name()).text()) + " yet");
             return;
         }
         if (json || !terminal.personReads()) {

@@ -72,12 +72,8 @@ public final class LogCommand extends ReadCommand {
     boolean json;
 
     @Override
-    protected boolean showsHistory() {
-        return true;
-    }
-
-    @Override
     protected void read(Store store, Terminal terminal) {
+        warnOfPendingEdit(store, terminal);
         HistoryQuery query = query(terminal);
         if (cursor != null && store.isBackup()) {
             throw new InvalidInputException("a backup cannot keep a cursor; restore it first");

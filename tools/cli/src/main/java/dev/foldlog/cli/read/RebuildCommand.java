@@ -25,12 +25,8 @@ public final class RebuildCommand extends ReadCommand {
     boolean force;
 
     @Override
-    protected boolean showsHistory() {
-        return true;
-    }
-
-    @Override
     protected void read(Store store, Terminal terminal) {
+        warnOfPendingEdit(store, terminal);
         long seq = Points.seq(store, at, terminal);
         store.rebuild(out, seq, force);
         terminal.say("wrote " + out + " as of seq " + seq);

@@ -24,7 +24,7 @@ public final class DeleteCommand extends RecordCommand {
 
     @Override
     protected int report(Applied applied, Terminal terminal) throws IOException {
-        if (applied.last(Answer.class) instanceof Answer.Missing) {
+        if (applied.last(Answer.class) instanceof Answer.NotThere) {
             terminal.say("there is no record " + collection.describe(key) + ", so nothing was deleted");
         }
         return super.report(applied, terminal);

@@ -30,7 +30,7 @@ public final class IncrementCommand extends RecordCommand {
     @Override
     protected int report(Applied applied, Terminal terminal) throws IOException {
         if (!json) {
-            terminal.print(applied.last(Answer.Sum.class).number());
+            terminal.print(applied.last(Answer.Total.class).number());
         }
         return super.report(applied, terminal);
     }
