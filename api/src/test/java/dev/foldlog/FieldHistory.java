@@ -29,11 +29,17 @@ final class FieldHistory {
     /** When each text was written, or 0 if it is no evidence. */
     private final Map<String, Integer> textTicks = new HashMap<>();
 
+    /** For two rows, the last tick that put the second before the first. */
+    private final Map<List<String>, Integer> swapTicks = new HashMap<>();
+
+    private final boolean keyless;
+
     private Map<String, Map<String, String>> rows;
     private int tick;
     private int prunedTick = -1;
 
-    FieldHistory(Map<String, Map<String, String>> adopted) {
+    FieldHistory(Map<String, Map<String, String>> adopted, boolean keyless) {
+        this.keyless = keyless;
         rows = adopted;
         adopted.values().forEach(row -> textTicks.put(row.get("text"), 0));
     }
@@ -48,6 +54,18 @@ final class FieldHistory {
         }
         fields.removeIf(field -> field.in(from).equals(field.in(to)));
         return fields;
+    }
+
+    /** Returns the pairs of rows that both sides have in opposite orders, each in the order of {@code from}. */
+    static List<List<String>> swaps(Map<String, Map<String, String>> from, Map<String, Map<String, String>> to) {
+        List<String> before = from.keySet().stream().filter(to::containsKey).toList();
+        List<String> after = List.copyOf(to.keySet());
+        return before.stream()
+                .flatMap(first -> before.stream()
+                        .skip(before.indexOf(first) + 1L)
+                        .filter(second -> after.indexOf(second) < after.indexOf(first))
+                        .map(second -> List.of(first, second)))
+                .toList();
     }
 
     Map<String, Map<String, String>> rows() {
@@ -70,6 +88,7 @@ final class FieldHistory {
                         (first, again) -> 0);
             }
         }
+        swaps(rows, next).forEach(pair -> swapTicks.put(pair, tick));
         rows = next;
     }
 
@@ -99,8 +118,44 @@ final class FieldHistory {
         int evidenceTick = evidenceTick(shown, save);
         return mayPredatePrune(shown, save)
                 || save.keySet().stream().noneMatch(shown::containsKey)
+                || (keyless && mayRewordOldRow(shown, save, evidenceTick))
+                || swaps(save, shown).stream().anyMatch(pair -> swapTicks.getOrDefault(pair, 0) > evidenceTick)
                 || differences(shown, save).stream()
                         .anyMatch(field -> changedSince(field, evidenceTick) && isReturn(field, field.in(save)));
+    }
+
+    /**
+     * Without keys, a new row that stands where a deleted one stood may be that very row with another text. If it has one
+     * of that row's old values, then a stale copy in which the row was reworded gives exactly this save.
+     */
+    private boolean mayRewordOldRow(
+            Map<String, Map<String, String>> shown, Map<String, Map<String, String>> save, int evidenceTick) {
+        Map<String, String> added = predecessorsOfOwnRows(save, shown);
+        Map<String, String> deleted = predecessorsOfOwnRows(shown, save);
+        return deleted.keySet().stream().anyMatch(old -> added.keySet().stream()
+                .filter(row -> added.get(row).equals(deleted.get(old)))
+                .flatMap(row -> save.get(row).entrySet().stream())
+                .anyMatch(value -> {
+                    Field field = new Field(old, value.getKey());
+                    return !field.in(shown).equals(value.getValue())
+                            && changedSince(field, evidenceTick)
+                            && isReturn(field, value.getValue());
+                }));
+    }
+
+    /** Returns, for each row that {@code other} lacks, the last row before it that both sides have. */
+    private static Map<String, String> predecessorsOfOwnRows(
+            Map<String, Map<String, String>> side, Map<String, Map<String, String>> other) {
+        Map<String, String> predecessors = new HashMap<>();
+        String shared = ABSENT;
+        for (String row : side.keySet()) {
+            if (other.containsKey(row)) {
+                shared = row;
+            } else {
+                predecessors.put(row, shared);
+            }
+        }
+        return predecessors;
     }
 
     private boolean isReturn(Field field, String value) {

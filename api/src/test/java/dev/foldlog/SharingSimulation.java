@@ -50,7 +50,7 @@ final class SharingSimulation implements AutoCloseable {
         StoreOptions options = Stores.QUIET.noSync().noPublish();
         store = Store.open(file, kind == TaskFile.KEYLESS ? options : options.key("tasks", kind.field("id")));
         tasks = store.collection("tasks", JsonNode.class);
-        history = new FieldHistory(rows);
+        history = new FieldHistory(rows, kind == TaskFile.KEYLESS);
         published.add(new Copy(rows, 0, ""));
     }
 
@@ -167,7 +167,14 @@ final class SharingSimulation implements AutoCloseable {
                 random.nextInt(4) == 0 ? old.rows() : edited(old.rows()),
                 old.baseTick(),
                 again ? old.author() : "editor " + ++serial);
+        Map<String, Map<String, String>> before = history.rows();
         save(again ? "repeated" : "stale", save, false).forEach(store::dismiss);
+        if (!again && FieldHistory.swaps(old.rows(), save.rows()).isEmpty()) {
+            assertThat(FieldHistory.swaps(before, history.rows()))
+                    .as("moves that a stale save undid, though its author moved nothing")
+                    .allMatch(pair -> pair.stream()
+                            .anyMatch(row -> history.changedSince(new Field(row, ""), old.baseTick())));
+        }
         saved.add(save);
         publish();
     }
@@ -308,10 +315,11 @@ final class SharingSimulation implements AutoCloseable {
     }
 
     private static List<String> describe(Map<String, Map<String, String>> from, Map<String, Map<String, String>> to) {
-        return FieldHistory.differences(from, to).stream()
+        Stream<String> fields = FieldHistory.differences(from, to).stream()
                 .filter(field -> to.containsKey(field.row()) != field.name().isEmpty())
-                .map(field -> field.row() + "/" + field.name() + "=" + field.in(to))
-                .toList();
+                .map(field -> field.row() + "/" + field.name() + "=" + field.in(to));
+        Stream<String> order = FieldHistory.swaps(to, from).stream().map(pair -> String.join(" before ", pair));
+        return Stream.concat(fields, order).toList();
     }
 
     @Override

@@ -20,9 +20,7 @@ import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -118,9 +116,7 @@ final class Comparison {
         if (key == null || shown == null || saved == null || Pointer.index(key) < 0) {
             return false;
         }
-        Set<String> texts = Likeness.texts(shown);
-        return !texts.isEmpty()
-                && Collections.disjoint(texts, Likeness.texts(saved))
+        return Likeness.losesAllText(shown, saved)
                 && !Likeness.sameRow(RecordFields.without("id", shown), RecordFields.without("id", saved), List.of());
     }
 

@@ -104,13 +104,13 @@ final class Doubt {
 
     /** Returns whether the log has left the record alone since a seq, so that every later copy has it as it was shown. */
     boolean isUnchangedSince(long seq) {
-        return record.shown() != null && record.shown().version() <= seq;
+        return record.shown() != null && record.shown().version() <= seq && !record.replacesRow();
     }
 
     /** Returns the last change of the log that the save undoes in this record, or 0. */
-    long undoneSeq() {
-        EditedRecord.Move move = record.move();
-        long order = move != null && record.shown() != null && move.restoresInsertionOrder() ? move.reorderedAt() : 0;
+    long undoneSeq(long baseSeq) {
+        SwappedPair swapped = record.swapped();
+        long order = swapped == null ? 0 : swapped.undoneSeq(baseSeq);
         return fields.stream().mapToLong(field -> field.undoneSeq).reduce(order, Math::max);
     }
 
@@ -122,9 +122,8 @@ final class Doubt {
         if (record.key() != null) {
             past.watch(record.pointer(), record.key(), this::changed);
         }
-        byte[] base = record.base();
         byte[] edited = record.edited();
-        if (record.keyless() && edited != null && (base == null || !Likeness.sameRow(base, edited, List.of()))) {
+        if (record.keyless() && edited != null && record.mayBeAddition()) {
             isLikeMany = past.watchRowsLike(record.pointer(), edited, change -> {
                 byte[] before = change.before();
                 byte[] after = change.after();

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param key null for a new row of an array without keys, and for a row that lacks its key
  * @param shown as the log stores it, or null if the save adds the record
  * @param saved as the log would store it, or null if the save lacks the record
+ * @param replacesRow whether, in an array without keys, the saved row stands where the record stood but is unlike it
  * @param move where the save puts the record, unless that is where it stood, or the end for a new one
  * @param flaw why this is held back whoever saved it, which is when a row lacks its key or repeats one
  */
@@ -25,6 +26,7 @@ record EditedRecord(
         @Nullable String key,
         @Nullable Entry shown,
         @Nullable Spelling saved,
+        boolean replacesRow,
         @Nullable Move move,
         @Nullable String flaw) {
     /** Stands for the value of a record that is a collection. Its content may be too large to read, so its version is used. */
@@ -34,9 +36,9 @@ record EditedRecord(
      * A place that a save gives.
      *
      * @param reorderedAt when the log last changed this order
-     * @param restoresInsertionOrder whether the save has the order that there would be without any such change
+     * @param swapped the record and the furthest one that it passes; null if it is new, or if neither was ever moved
      */
-    record Move(Place place, long reorderedAt, boolean restoresInsertionOrder) {}
+    record Move(Place place, long reorderedAt, @Nullable SwappedPair swapped) {}
 
     /** Returns the compact JSON of a stored value. */
     static byte[] valueOf(byte[] stored) {
@@ -49,6 +51,16 @@ record EditedRecord(
 
     byte @Nullable [] edited() {
         return saved == null ? null : requireNonNullElse(saved.compact(), COLLECTION);
+    }
+
+    /** Returns whether the saved value may be another record than any that the file showed. */
+    boolean mayBeAddition() {
+        return shown == null || replacesRow;
+    }
+
+    @Nullable
+    SwappedPair swapped() {
+        return move == null ? null : move.swapped;
     }
 
     boolean wasCollection() {

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.compactor.merge;
 
+import java.util.Objects;
+
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.projector.entry.Entry;
@@ -100,7 +102,7 @@ final class Judge {
         boolean[] anyChanged = {false};
         forEachChunk(chunk -> {
             for (Doubt doubt : chunk) {
-                undoneSeq = Math.max(undoneSeq, doubt.undoneSeq());
+                undoneSeq = Math.max(undoneSeq, doubt.undoneSeq(log.baseSeq()));
                 anyChanged[0] |= !doubt.fields.isEmpty() && !wasSeen(doubt);
             }
             examined = chunks[0]++ == 0 ? chunk : null;
@@ -118,6 +120,10 @@ final class Judge {
         Runnable flush = () -> {
             PastValues past = new PastValues(comparison.shown().layout());
             chunk.stream().filter(doubt -> !wasSeen(doubt)).forEach(doubt -> doubt.watchIn(past));
+            chunk.stream()
+                    .map(doubt -> doubt.record.swapped())
+                    .filter(Objects::nonNull)
+                    .forEach(swapped -> swapped.watchIn(past));
             erasedSeq = Math.max(erasedSeq, past.read(log, comparison.shownSeq));
             chunk.forEach(Doubt::conclude);
             action.accept(List.copyOf(chunk));
@@ -151,6 +157,11 @@ final class Judge {
                 held.put(field.path, reason);
             }
         }
+        if (doubt.record.replacesRow() && !held.isEmpty()) {
+            // Applying only some of the fields would blend two different rows into one.
+            String reason = held.values().iterator().next();
+            doubt.fields.forEach(field -> held.putIfAbsent(field.path, reason));
+        }
         return new Verdict(doubt.record, held, whyNotMoved(doubt.record));
     }
 
@@ -166,7 +177,8 @@ final class Judge {
                     + " is not all there, so the edit cannot be told from a copy that old";
         }
         Entry record = doubt.record.shown();
-        if (seenSeq < erasedSeq && (field.shown == null || record == null || record.bornAt() > seenSeq)) {
+        if (seenSeq < erasedSeq
+                && (field.shown == null || record == null || doubt.record.replacesRow() || record.bornAt() > seenSeq)) {
             return "it may bring back what was erased at seq " + erasedSeq + NO_SIGN;
         }
         return stale && field.changedSeq > seenSeq

@@ -18,13 +18,21 @@ final class KeylessRows {
     /** Bounds the search for rows that were both edited and moved. */
     private static final int MOST_COMPARISONS = 10_000;
 
+    /**
+     * Which record each row is.
+     *
+     * @param records for each saved row, the index of its record, or -1
+     * @param unlike the rows that do not resemble their record, and only stand in its place
+     */
+    record Pairing(int[] records, BitSet unlike) {}
+
     private KeylessRows() {}
 
     /**
      * Returns, for each saved row, the index of its record, or -1. A row that merely stands where an unlike record stood
      * may be a new one that a stale copy has in its place, so it replaces only a record that its author {@code hadSeen}.
      */
-    static int[] pair(
+    static Pairing pair(
             int recordCount,
             IntFunction<byte[]> records,
             int rowCount,
@@ -63,7 +71,7 @@ final class KeylessRows {
         unlike.stream()
                 .filter(row -> !related || taken.get(matches[row]) || !hadSeen.test(matches[row]))
                 .forEach(row -> matches[row] = -1);
-        return matches;
+        return new Pairing(matches, unlike);
     }
 
     private static boolean isEditOf(byte[] row, int record, int recordCount, IntFunction<byte[]> records) {

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.compactor.merge;
 
+import java.util.Collections;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -42,6 +44,12 @@ final class Likeness {
         Set<String> texts = new LinkedHashSet<>();
         collect("", Json.of(value), texts);
         return texts;
+    }
+
+    /** Returns whether a value had texts, and has none of them after an edit. */
+    static boolean losesAllText(byte[] old, byte[] edited) {
+        Set<String> texts = texts(old);
+        return !texts.isEmpty() && Collections.disjoint(texts, texts(edited));
     }
 
     static boolean isStatusField(String name) {

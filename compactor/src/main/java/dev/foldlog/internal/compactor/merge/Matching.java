@@ -74,7 +74,7 @@ final class Matching {
     private final Set<Placer.Name> renamed = new HashSet<>();
     private final Map<Long, Place> givenPlaces = new HashMap<>();
     private @Nullable String[] generatedKeys = {};
-    private boolean inInsertionOrder = true;
+    private final BitSet replacing = new BitSet();
 
     private final Iterator<Placed> records;
     private @Nullable Placed expected;
@@ -184,7 +184,7 @@ final class Matching {
                     ? null
                     : "an item beside it lacks its key or repeats one, and may be this record";
             action.accept(
-                    difference(gone.pointer(), gone.key(), shown.get(gone.pointer(), gone.key()), null, null, flaw));
+                    difference(gone.pointer(), gone.key(), shown.get(gone.pointer(), gone.key()), null, false, null, flaw));
         }
         int lastKept = count - 1;
         while (lastKept >= 0 && positions[lastKept] == 0) {
@@ -196,6 +196,8 @@ final class Matching {
                 .max()
                 .orElse(0);
         Place previous = Place.TOP;
+        int lastStaying = -1;
+        int nextStaying = 0;
         for (int row = 0; row < count; row++) {
             EditedRecord.Move move = null;
             if (placer != null && !unkeyable.get(row)) {
@@ -206,12 +208,31 @@ final class Matching {
                         : isNew
                                 ? previous
                                 : requireNonNullElse(givenPlaces.get(positions[row]), Place.of(positions[row]));
-                move = placed ? new EditedRecord.Move(previous, reorderedAt, inInsertionOrder) : null;
+                SwappedPair swapped = null;
+                if (moved.get(row) && reorderedAt > 0) {
+                    while (nextStaying <= row || (nextStaying < count && (positions[nextStaying] == 0 || moved.get(nextStaying)))) {
+                        nextStaying++;
+                    }
+                    Placed self = recordOf(row);
+                    boolean later = lastStaying >= 0 && Placed.compare(recordOf(lastStaying), self) > 0;
+                    Placed other = recordOf(later ? lastStaying : nextStaying);
+                    if (self.given() != null || other.given() != null) {
+                        swapped = later ? new SwappedPair(other, self) : new SwappedPair(self, other);
+                    }
+                }
+                lastStaying = isNew || placed ? lastStaying : row;
+                move = placed ? new EditedRecord.Move(previous, reorderedAt, swapped) : null;
             }
             if (differs.get(row) || move != null) {
                 passOn(row, move, action);
             }
         }
+    }
+
+    private Placed recordOf(int row) {
+        Rows.Row read = rows.read(offsets[row]);
+        String key = requireNonNull(isKeyless(read.pointer()) ? generatedKeys[row] : read.key());
+        return new Placed(read.pointer(), requireNonNull(shown.get(read.pointer(), key)), givenPlaces.get(positions[row]));
     }
 
     private void passOn(int row, EditedRecord.@Nullable Move move, Consumer<EditedRecord> action) {
@@ -226,7 +247,7 @@ final class Matching {
                                 + JsonText.quoted(String.valueOf(keyFieldOf.apply(read.pointer())))
                         : "the edit has this key twice";
         if (flaw != null || move != null || record == null || !Arrays.equals(record.value(), saved.encode())) {
-            action.accept(difference(read.pointer(), key, record, saved, move, flaw));
+            action.accept(difference(read.pointer(), key, record, saved, replacing.get(row), move, flaw));
         }
     }
 
@@ -234,8 +255,7 @@ final class Matching {
             String pointer,
             @Nullable String key,
             @Nullable Entry record,
-            @Nullable Spelling saved,
-            EditedRecord.@Nullable Move move,
+            @Nullable Spelling saved, boolean replacesRow, EditedRecord.@Nullable Move move,
             @Nullable String flaw) {
         Entry versioned = record == null || Spelling.compactOf(record.value()) != null
                 ? record
@@ -245,7 +265,7 @@ final class Matching {
                         new Document(shown).version(Pointer.stored(pointer), record.key()),
                         record.position());
         return new EditedRecord(
-                pointer, keyFieldOf.apply(pointer), isKeyless(pointer), key, versioned, saved, move, flaw);
+                pointer, keyFieldOf.apply(pointer), isKeyless(pointer), key, versioned, saved, replacesRow, move, flaw);
     }
 
     /** Matches one row, and returns the offset of the next. */
@@ -346,14 +366,16 @@ final class Matching {
         }
         IntFunction<Entry> recordAt = index -> requireNonNull(shown.get(pointer, keys.get(index)));
         Document document = new Document(shown);
-        int[] matches = KeylessRows.pair(
+        KeylessRows.Pairing pairing = KeylessRows.pair(
                 keys.size(),
                 index -> document.readable(pointer, recordAt.apply(index)).value(),
                 open.length,
                 index -> rows.value(offsets[open[index]]),
                 index -> recordAt.apply(index).bornAt() <= seenSeq);
+        int[] matches = pairing.records();
         for (int i = 0; i < open.length; i++) {
             if (matches[i] >= 0) {
+                replacing.set(open[i], pairing.unlike().get(i));
                 Placed record = new Placed(pointer, recordAt.apply(matches[i]), null);
                 pair(open[i], record, rows.skip(offsets[open[i]], record) == Rows.DIFFERS);
             }
@@ -380,7 +402,7 @@ final class Matching {
             }
         });
         BitSet staying = RisingRun.longest(ranks);
-        long lastPosition = 0;
+        
         for (int row = 0; row < count; row++) {
             if (ranks[row] < 0 && positions[row] != 0) {
                 // Another row has its key.
@@ -390,8 +412,7 @@ final class Matching {
                 differs.set(row);
             } else if (ranks[row] >= 0) {
                 moved.set(row, !staying.get(row));
-                inInsertionOrder &= positions[row] > lastPosition;
-                lastPosition = positions[row];
+                
             }
         }
     }

@@ -276,7 +276,9 @@ final class PastValues {
     private Watchlist watchlist(String pointer) {
         return watchlists.computeIfAbsent(pointer, first -> {
             Watchlist list = new Watchlist(pointer);
-            for (Pointer step = Pointer.parse(pointer); !step.isRoot(); step = step.parent()) {
+            // A hidden collection lies inside no record.
+            Pointer start = pointer.startsWith("/") ? Pointer.parse(pointer) : Pointer.ROOT;
+            for (Pointer step = start; !step.isRoot(); step = step.parent()) {
                 inside.computeIfAbsent(step.parent().text(), parent -> new HashMap<>())
                         .computeIfAbsent(step.last(), key -> new ArrayList<>())
                         .add(list);

@@ -78,6 +78,11 @@ final class RecordMerge implements Operation {
             }
         } else if (key == null) {
             addRow(document);
+        } else if (replacesChangedRow(document, key)) {
+            // The conflict starts from the log's row, so that accepting it gives exactly the saved row.
+            String reason = "the edit replaces this row, and the log changed it meanwhile";
+            new OpenConflict(collection, key, reason, current(document, key), record.edited(), false, null, kept)
+                    .addTo(document);
         } else {
             Map<Pointer, String> held = new LinkedHashMap<>(verdict.held());
             if (changesValue) {
@@ -94,6 +99,16 @@ final class RecordMerge implements Operation {
                 list(document, held, verdict.moveHeld());
             }
         }
+    }
+
+    /** A field-by-field merge would put the log's write into what may be quite another row. */
+    private boolean replacesChangedRow(DocumentEditor document, String key) {
+        byte[] base = record.base();
+        byte[] edited = record.edited();
+        return record.replacesRow()
+                && Likeness.losesAllText(requireNonNull(base), requireNonNull(edited))
+                && !Arrays.equals(current(document, key), base)
+                && !Arrays.equals(current(document, key), edited);
     }
 
     private void addRow(DocumentEditor document) {

@@ -1,0 +1,67 @@
+package dev.foldlog.internal.compactor.merge;
+
+import java.util.List;
+import dev.foldlog.internal.projector.order.Place;
+import java.util.NavigableMap;
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.projector.order.Placed;
+import java.util.TreeMap;
+import java.util.Map;
+import dev.foldlog.internal.projector.order.Order;
+import java.util.stream.Stream;
+
+/**
+ * Two records that a save has in the opposite order to the one that the file showed. The history of their places tells
+ * whether they once stood as the save has them, so that a stale copy would explain the move.
+ */
+final class SwappedPair {
+    /** One of the two records, and the places that the log gave it, by seq. */
+    private record Track(String pointer, String key, long position, long bornAt, NavigableMap<Long, Place> places) {
+        Track(Placed record) {
+            this(
+                    record.pointer(),
+                    record.entry().key(),
+                    record.entry().position(),
+                    record.entry().bornAt(),
+                    new TreeMap<>());
+        }
+
+        Place placeAt(long seq) {
+            Map.Entry<Long, Place> given = places.floorEntry(seq);
+            return given == null ? Place.of(position) : given.getValue();
+        }
+    }
+
+    private final Track first;
+    private final Track second;
+
+    /** Takes the records in the save's order. */
+    SwappedPair(Placed first, Placed second) {
+        this.first = new Track(first);
+        this.second = new Track(second);
+    }
+
+    void watchIn(PastValues past) {
+        for (Track track : List.of(first, second)) {
+            past.watch(Order.placesOf(track.pointer), track.key, change -> {
+                byte[] place = change.after();
+                // A place from before the record was made belongs to an earlier record with the same key.
+                if (place != null && change.seq() >= track.bornAt) {
+                    track.places.put(change.seq(), Place.decode(Json.of(place)));
+                }
+            });
+        }
+    }
+
+    /**
+     * Returns the last seq before which the two stood as the save has them, or 0. If either was placed in the history
+     * that was pruned at {@code baseSeq}, they may have stood in any order until then.
+     */
+    long undoneSeq(long baseSeq) {
+        return Stream.concat(first.places.keySet().stream(), second.places.keySet().stream())
+                .filter(seq -> seq == baseSeq
+                        || (seq > Math.max(first.bornAt, second.bornAt)
+                                && first.placeAt(seq - 1).compareTo(second.placeAt(seq - 1)) < 0))
+                .reduce(0L, Math::max);
+    }
+}
