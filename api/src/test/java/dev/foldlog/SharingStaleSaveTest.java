@@ -92,6 +92,22 @@ class SharingStaleSaveTest {
     }
 
     @Test
+    void thePrunedPlaceOfADeletedRecordDoesNotHideAStaleMoveOfItsSuccessor() throws IOException {
+        open(ids("abcd"));
+        save(ids("dabc"));
+        items.delete("d");
+        items.put("d", Stores.tree("{'id':'d'}"));
+        store.publish();
+        store.prune(store.status().head() + 1, false);
+        items.put("e", Stores.tree("{'id':'e'}"));
+        store.publish();
+        save(ids("abdec"));
+        save(ids("abcde"));
+
+        assertHeldBack(1, ids("abdec"));
+    }
+
+    @Test
     void aMoveAppliesIfTheRecordsNeverStoodThatWay() throws IOException {
         open(ids("abc"));
         save(ids("anbc"));

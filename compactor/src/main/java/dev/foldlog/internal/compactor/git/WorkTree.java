@@ -24,7 +24,10 @@ public final class WorkTree {
     private static final String POINTER_PREFIX = "gitdir:";
     private static final Pattern SHA_256 = Pattern.compile("(?im)^\\s*objectformat\\s*=\\s*\"?sha256");
 
-    /** An older {@code index.lock} was left by a crash, or belongs to a commit that waits for its message. */
+    /**
+     * For how long an {@code index.lock} means that git is busy. An older one was left by a crash, or belongs to a
+     * commit that waits for its message.
+     */
     private static final Duration BUSY_FOR = Duration.ofSeconds(10);
 
     /** How long after it wrote the file a merge may take to end. */
@@ -92,8 +95,8 @@ public final class WorkTree {
             }
             Instant time = modified.toInstant();
             int inode = inode();
-            List<Index.Entry> entries = index();
-            for (Index.Entry entry : entries) {
+            List<GitIndex.TrackedFile> entries = index();
+            for (GitIndex.TrackedFile entry : entries) {
                 if (entry.modified().equals(time) && entry.size() == (int) size && entry.inode() == inode) {
                     return looksCheckedOut(entry, now) || wasStaged(entry);
                 }
@@ -126,7 +129,10 @@ public final class WorkTree {
         }
     }
 
-    /** Returns whether git wrote a version after a time, which someone has since replaced by that which is {@code modified}. */
+    /**
+     * Returns whether git wrote a version of the file after {@code timeMillis}, and before the current version, which
+     * was saved at {@code modified}.
+     */
     public boolean wroteAnotherSince(long timeMillis, FileTime modified) {
         try {
             return index().stream()
@@ -139,11 +145,14 @@ public final class WorkTree {
         }
     }
 
-    private static boolean wasRenamed(Index.Entry entry) {
+    private static boolean wasRenamed(GitIndex.TrackedFile entry) {
         return Duration.between(entry.modified(), entry.changed()).toMillis() >= 1;
     }
 
-    /** The list ends the message, and each of its lines is the comment character, a tab and a path. */
+    /**
+     * Returns whether a merge message lists this file as a conflict. The list ends the message, and each of its lines
+     * is the comment character, a tab and a path.
+     */
     private boolean listsConflict(Path message) {
         String text = new String(bytes(message), ISO_8859_1);
         int list = text.lastIndexOf(" Conflicts:\n");
@@ -151,12 +160,12 @@ public final class WorkTree {
     }
 
     /**
-     * A matching entry is not proof enough, because {@code git status} also notes a file that some program saved with the
-     * bytes that the index has. Git creates a file under its final name and fills it at once. So it did not write one
-     * that was renamed into place, which moves the change time, nor one that was created long before it was written.
+     * Returns whether the file looks as if git created it. A matching index entry does not prove that, because {@code
+     * git status} also refreshes the entry of a file that another program saved with the same bytes. Git creates a file
+     * under its final name and fills it at once. So git did not write a file that was renamed into place, which shows
+     * in its change time, nor a file that was created long before it was written.
      */
-    private static boolean looksCheckedOut(Index.Entry entry, BasicFileAttributes now) {
-
+    private static boolean looksCheckedOut(GitIndex.TrackedFile entry, BasicFileAttributes now) {
         // Where the JDK does not know when a file was created, it gives the time of the last write, or the epoch.
         Instant created = now.creationTime().toInstant();
         Duration slowestWrite = Duration.ofSeconds(1 + (now.size() >> 22));
@@ -165,7 +174,7 @@ public final class WorkTree {
     }
 
     /** {@code git add} writes the blob, or touches it if it is there. {@code git status} does neither. */
-    private boolean wasStaged(Index.Entry entry) {
+    private boolean wasStaged(GitIndex.TrackedFile entry) {
         Path blob = commonDirectory()
                 .resolve("objects")
                 .resolve(entry.blob().substring(0, 2))
@@ -174,18 +183,19 @@ public final class WorkTree {
     }
 
     /**
-     * Applying a stash is a merge, after which git clears the entries of the files that it wrote. The index's own time
-     * proves nothing, since {@code git status} rewrites it too, but only a merge writes {@code AUTO_MERGE}.
+     * Returns whether a merge ended just after the file was written. This recognises an applied stash, after which git
+     * clears the index entries of the files that it wrote. The index's own time proves nothing, since {@code git
+     * status} rewrites the index too, but only a merge writes {@code AUTO_MERGE}.
      */
     private boolean mergeEndedJustAfter(Instant written) {
         Instant merged = modified(gitDirectory.resolve("AUTO_MERGE"));
         return !merged.isBefore(written) && merged.isBefore(written.plus(MERGE_ENDS_WITHIN));
     }
 
-    private List<Index.Entry> index() throws IOException {
+    private List<GitIndex.TrackedFile> index() throws IOException {
         boolean sha256 =
                 SHA_256.matcher(text(commonDirectory().resolve("config"))).find();
-        return Index.read(gitDirectory, sha256 ? 32 : 20);
+        return GitIndex.read(gitDirectory, sha256 ? 32 : 20);
     }
 
     /** Linked work trees share the objects and the config of the main one. */
@@ -208,7 +218,7 @@ public final class WorkTree {
         }
     }
 
-    /** A missing file is older than any. */
+    /** Returns when a file was last written, or the earliest instant if it is missing. */
     private static Instant modified(Path path) {
         try {
             return Files.getLastModifiedTime(path).toInstant();
@@ -221,7 +231,9 @@ public final class WorkTree {
         return new String(bytes(path), UTF_8);
     }
 
-    /** Anything but a small regular file counts as empty, since a pipe would block and a huge file would fill the heap. */
+    /**
+     * Anything but a small regular file counts as empty, since a pipe would block and a huge file would fill the heap.
+     */
     private static byte[] bytes(Path path) {
         try {
             return Files.isRegularFile(path) && Files.size(path) < 16 << 20 ? Files.readAllBytes(path) : new byte[0];

@@ -1,7 +1,7 @@
 package dev.foldlog.internal.compactor.intake;
 
 import dev.foldlog.internal.base.threads.Patience;
-import dev.foldlog.internal.compactor.merge.Basis;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.OutsideEdit;
 import dev.foldlog.internal.compactor.publish.FileStamp;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
@@ -22,9 +22,12 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Takes saves into the log. The caller holds the file's guard. */
+/**
+ * Takes saves into the log, and remembers what it last found at the file's path. A caller that takes saves in must hold
+ * the file's guard.
+ */
 public final class EditIntake {
-    /** A save that lands while the last is being read is read in its turn, but not without end. */
+    /** How long to keep reading the file again while it changes under the reader. */
     private static final Duration LONGEST_CHASE = Duration.ofSeconds(1);
 
     /** How long a replaced file is watched after the last write to it. */
@@ -40,7 +43,12 @@ public final class EditIntake {
     private final FileWatch watch;
     private long warnedOfFingerprint;
 
-    /** The {@code writer} must not look for edits itself. */
+    /** What the last look found at the path, or null if that was a version that the log accounts for. */
+    private volatile @Nullable Finding unusual;
+
+    private volatile long missingSinceSeq;
+
+    /** The {@code writer} must not look for edits before its commits, since that would call this class again. */
     public EditIntake(LogReader log, Projector projector, Supplier<Appender> writer) {
         this.directory = log.directory();
         this.log = log;
@@ -56,8 +64,11 @@ public final class EditIntake {
         return watch;
     }
 
-    /** Takes in all that can be, and returns what is then at the path. For the arguments, see {@link SaveReader#canonical}. */
-    public Finding run(@Nullable Basis job, boolean distrustStamp) throws IOException {
+    /**
+     * Takes in every save that can be read, and returns what is then at the path. For the arguments, see {@link
+     * SaveReader#canonical}.
+     */
+    public Finding run(@Nullable SaveAuthor job, boolean distrustStamp) throws IOException {
         if (directory.isOnCluster() && !watch.isSettled() && PublishNotes.fileIsEdited(directory)) {
             writer.get().catchUp();
         }
@@ -75,13 +86,34 @@ public final class EditIntake {
             warnOnce(unreadable);
         }
         watch.settle(found, replacedStamps);
+        if (result instanceof Finding.Missing && !(unusual instanceof Finding.Missing)) {
+            missingSinceSeq = log.acknowledgedSeq();
+        }
+        unusual = result instanceof Finding.Known ? null : result;
         return result;
     }
 
-    /** Takes a job's removing the file for an empty document. Returns whether the store is empty now. */
-    public boolean reset(Basis job) throws IOException {
+    /** Returns what the last look found at the path, or null if that was a version that the log accounts for. */
+    public @Nullable Finding unusualFinding() {
+        return unusual;
+    }
+
+    /** Notes that the path holds a version that the log accounts for, as it does after a publish. */
+    public void clearFinding() {
+        unusual = null;
+    }
+
+    /** Returns whether the last look found no file, and nothing has been written to the log since it went missing. */
+    public boolean isMissingAndIdle() {
+        return unusual instanceof Finding.Missing && log.acknowledgedSeq() <= missingSinceSeq;
+    }
+
+    /** Takes in an empty document, for a job that removed the file. Returns whether the store is empty now. */
+    public boolean reset(SaveAuthor job) throws IOException {
         Finding.Saved empty = reader.reset(job);
-        return note(empty, takeIn(empty)).showsState();
+        boolean isEmpty = note(empty, takeIn(empty)).showsState();
+        missingSinceSeq = log.acknowledgedSeq();
+        return isEmpty;
     }
 
     private Map<Path, @Nullable FileStamp> takeInReplaced() throws IOException {
@@ -96,7 +128,7 @@ public final class EditIntake {
                         .accept("a save of " + directory.file()
                                 + " ended after the file had been replaced, and was taken in from " + watched.file());
             }
-            if (found instanceof Unreadable unreadable && unreadable.kind() != Unreadable.Kind.UNFINISHED) {
+            if (found instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED) {
                 replaced.watch(new ReplacedFiles.Watched(
                         watched.file(),
                         watched.publishedSeq(),
@@ -113,7 +145,10 @@ public final class EditIntake {
         return stamps;
     }
 
-    /** The save is copied to {@code kept/} only if the log does not hold all of it. Until the next publish, the file does. */
+    /**
+     * Logs a save. If the log does not get all of it, because changes were held back or comments dropped, the save is
+     * copied to {@code kept/}, since the next publish will replace the file.
+     */
     private OutsideEdit.Taken takeIn(Finding.Saved saved) throws IOException {
         String name = directory.file().getFileName().toString();
         Instant now = options.clock().instant();
@@ -152,7 +187,10 @@ public final class EditIntake {
                 options.clock().millis());
     }
 
-    /** Spares others the reading of a file that was only touched or copied, or whose publisher died before it said so. */
+    /**
+     * Notes the new stamp of a known version, so that other processes need not read the file to recognise it. The stamp
+     * is new if the file was touched or copied, or if its publisher died before noting it.
+     */
     private Finding renewed(Finding.Known known) throws IOException {
         long fingerprint = known.version().stamp().fingerprint();
         if (known.note().done() && known.note().fingerprint() == fingerprint) {
@@ -167,11 +205,14 @@ public final class EditIntake {
                 PublishNotes.read(directory).renew(options.disk(), directory.access(), known.note(), fingerprint));
     }
 
-    /** Damage and an open file are how every save in place looks for a moment, so they are told of only if they last. */
+    /**
+     * Warns once for each unreadable version. Damage and a file that is still open get no warning here, because every
+     * save in place looks like that for a moment; they are reported when a publish replaces them.
+     */
     private synchronized void warnOnce(Unreadable unreadable) {
         long fingerprint = unreadable.version().stamp().fingerprint();
         boolean passing =
-                unreadable.kind() == Unreadable.Kind.DAMAGE || unreadable.kind() == Unreadable.Kind.UNFINISHED;
+                unreadable.diagnosis() == Unreadable.Diagnosis.DAMAGE || unreadable.diagnosis() == Unreadable.Diagnosis.UNFINISHED;
         if (!passing
                 && fingerprint != warnedOfFingerprint
                 && !unreadable.mayBeReplaced(options.clock().millis())) {

@@ -1,7 +1,7 @@
 package dev.foldlog.internal.compactor.intake;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.compactor.merge.Basis;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.OutsideEdit;
 import dev.foldlog.internal.compactor.publish.FileStamp;
 import dev.foldlog.internal.compactor.publish.ReplacedFiles;
@@ -33,7 +33,7 @@ public final class EditPreview {
     private final FileWatch watch;
 
     private @Nullable View merged;
-    private @Nullable Basis mergedFor;
+    private @Nullable SaveAuthor mergedFor;
     private String lastWarning = "";
 
     public EditPreview(LogReader log, Projector projector) {
@@ -43,12 +43,12 @@ public final class EditPreview {
     }
 
     /**
-     * Returns the state with the saves, or null if there are none to show.
+     * Returns the state with the saves merged in, or null if there are none to show.
      *
      * @param job what is known of the job that the caller is part of, if any
-     * @param unfinished says whether the file is in the hands of someone else's job
+     * @param unfinished says whether someone else's job is working on the file, whose saves must not be shown yet
      */
-    public synchronized @Nullable View merged(@Nullable Basis job, BooleanSupplier unfinished) {
+    public synchronized @Nullable View merged(@Nullable SaveAuthor job, BooleanSupplier unfinished) {
         try {
             boolean current = merged == null || (merged.seq() == log.visibleSeq() && Objects.equals(job, mergedFor));
             if (!current || !watch.isSettled()) {
@@ -57,7 +57,7 @@ public final class EditPreview {
             }
             return merged;
         } catch (IOException | StoreIoException e) {
-            // Reading the log needs no access to the file.
+            // A user who may read the log but not the file sees the log alone.
             if (e instanceof AccessDeniedException || e.getCause() instanceof AccessDeniedException) {
                 return null;
             }
@@ -74,7 +74,7 @@ public final class EditPreview {
                 : Optional.empty();
     }
 
-    private @Nullable View merge(@Nullable Basis job) throws IOException {
+    private @Nullable View merge(@Nullable SaveAuthor job) throws IOException {
         List<ReplacedFiles.Watched> replaced = new ReplacedFiles(log.directory()).list();
         Map<Path, @Nullable FileStamp> replacedStamps = watch.stampsOf(replaced);
         List<OutsideEdit> edits = new ArrayList<>();
@@ -89,7 +89,7 @@ public final class EditPreview {
         }
         if (found instanceof Finding.Saved saved) {
             edits.add(saved.edit());
-        } else if (found instanceof Unreadable unreadable && unreadable.kind() != Unreadable.Kind.UNFINISHED) {
+        } else if (found instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED) {
             warnOnce(unreadable.problem() + ", so this shows the log alone");
         }
         watch.settle(found, replacedStamps);
@@ -103,7 +103,8 @@ public final class EditPreview {
         edits.forEach(edit -> edit.forEachStep("", step -> step.apply(document, nowMillis)));
         QueueUpkeep.after(document, head, nowMillis);
         HeldBack.since(document.view(), head.seq(), log.directory().file()).ifPresent(this::warnOnce);
-        // The view has the head's seq, so its new records take the last positions that this seq has room for.
+        // The view keeps the head's seq. Its new records take the last positions within that seq, so that they come
+        // after all logged records.
         Draft shown = new Draft(head);
         long position = Position.startOf(head.seq() + 1) - document.events().size();
         for (Event event : document.events()) {

@@ -31,7 +31,10 @@ public final class FileWatch {
         return isSettled(null);
     }
 
-    /** With {@code rights}, the same stat also tells whether they have yet to follow a chmod or chown. */
+    /**
+     * Returns whether nothing has been saved. With {@code rights}, it also returns false if the file had a chmod or
+     * chown that the log has not followed yet, which the same stat shows.
+     */
     public boolean isSettled(@Nullable RightsFollower rights) {
         List<Stamped> known = settled;
         try {
@@ -48,7 +51,10 @@ public final class FileWatch {
         }
     }
 
-    /** Settles at once if the file is a noted version and no replaced one is watched, as after any ordinary publish. */
+    /**
+     * Settles the watch and returns true if the publish notes know the file's stamp and no replaced file is being
+     * watched. That is so after any ordinary publish, and the file need not be read.
+     */
     public boolean settleIfKnown() {
         try {
             FileStamp stamp = FileStamp.of(file);
@@ -62,7 +68,10 @@ public final class FileWatch {
         }
     }
 
-    /** Returns the stamps of the replaced files that are watched, to be taken before they are read. */
+    /**
+     * Returns the stamps of the replaced files that are watched. Call this before reading them, so that a write during
+     * the reading is noticed next time.
+     */
     Map<Path, @Nullable FileStamp> stampsOf(List<ReplacedFiles.Watched> replaced) throws IOException {
         Map<Path, @Nullable FileStamp> stamps = new HashMap<>();
         for (ReplacedFiles.Watched watched : replaced) {
@@ -71,14 +80,17 @@ public final class FileWatch {
         return stamps;
     }
 
-    /** Says what has been dealt with. What may yet change under the same stamp is looked at again. */
+    /**
+     * Remembers the stamps of the files that were just dealt with. If the file could still change without getting a new
+     * stamp, the watch stays unsettled, so that the file is looked at again.
+     */
     void settle(Finding canonical, Map<Path, @Nullable FileStamp> replaced) {
         FileStamp stamp = null;
         if (canonical instanceof Finding.Known known) {
             stamp = known.version().stamp();
         } else if (canonical instanceof Finding.Saved saved && saved.fingerprint() != 0) {
             stamp = saved.version().stamp();
-        } else if (canonical instanceof Unreadable unreadable && unreadable.kind() != Unreadable.Kind.UNFINISHED) {
+        } else if (canonical instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED) {
             stamp = unreadable.version().stamp();
         } else if (!(canonical instanceof Finding.Missing)) {
             settled = null;

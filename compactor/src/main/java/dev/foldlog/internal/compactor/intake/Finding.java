@@ -18,7 +18,8 @@ public sealed interface Finding permits Finding.Missing, Finding.Changing, Findi
     /**
      * A save that the log has yet to take in.
      *
-     * @param fingerprint of its stamp, or 0 if it is so new that another save could still get the same
+     * @param fingerprint the fingerprint of its stamp, or 0 if the save is so recent that another could still get the
+     *     same stamp
      */
     record Saved(FileVersion version, long fingerprint, byte[] text, OutsideEdit edit) implements Finding {}
 }

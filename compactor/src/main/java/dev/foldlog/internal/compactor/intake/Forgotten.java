@@ -11,8 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * The file {@code forgotten}: the seq at which a restore or a repair took the log back. Copies of the canonical file may
- * exist that show states which the log no longer holds.
+ * The file {@code forgotten}: the seq at which a restore or a repair took the log back. Copies of the canonical file
+ * may exist that show states which the log no longer holds.
  */
 public final class Forgotten {
     private Forgotten() {}
@@ -26,7 +26,7 @@ public final class Forgotten {
                 out -> out.write(Long.toString(seq).getBytes(UTF_8)));
     }
 
-    /** Returns 0 if the log was never taken back. */
+    /** Returns the noted seq, or 0 if the log was never taken back. */
     static long seq(StoreDirectory directory) throws IOException {
         String text = Files.exists(path(directory)) ? Files.readString(path(directory), ISO_8859_1) : "";
         return text.matches("\\d{1,18}") ? Long.parseLong(text) : 0;

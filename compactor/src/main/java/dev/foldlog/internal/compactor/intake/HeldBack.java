@@ -7,13 +7,16 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The words for what an edit did not get. */
+/** Words the warning about the changes of an edit that were held back. */
 public final class HeldBack {
     private static final int MOST_NAMED = 3;
 
     private HeldBack() {}
 
-    /** Names the conflicts that were listed after a seq, why, and how to accept them. Returns nothing if there are none. */
+    /**
+     * Returns a warning that names the conflicts listed after a seq, with their reasons and the commands that accept
+     * them; or nothing if there are none.
+     */
     public static Optional<String> since(View view, long seq, Path file) {
         long count = OpenConflict.since(view, seq).count();
         if (count == 0) {

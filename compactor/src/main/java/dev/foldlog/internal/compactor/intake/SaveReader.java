@@ -8,7 +8,7 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.compactor.git.WorkTree;
-import dev.foldlog.internal.compactor.merge.Basis;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.OutsideEdit;
 import dev.foldlog.internal.compactor.merge.Sharing;
 import dev.foldlog.internal.compactor.publish.FileStamp;
@@ -37,7 +37,10 @@ final class SaveReader {
     /** Longer than a tick of the clock that dates files, so that a later save gets another stamp. */
     private static final Duration TICK = Duration.ofMillis(10);
 
-    /** A program that saves without a pause must not hold writers up for good. */
+    /**
+     * How long to wait for a save to become a tick old. There is a limit so that a program which saves without a pause
+     * cannot hold writers up for good.
+     */
     private static final Duration LONGEST_WAIT = Duration.ofMillis(200);
 
     private static final Duration LONGEST_WAIT_FOR_GIT = Duration.ofSeconds(10);
@@ -61,10 +64,11 @@ final class SaveReader {
      * @param job what is known of the job that the caller is part of, if any
      * @param distrustStamp whether to read a file whose stamp is that of a known version
      */
-    Finding canonical(@Nullable Basis job, boolean distrustStamp) throws IOException {
+    Finding canonical(@Nullable SaveAuthor job, boolean distrustStamp) throws IOException {
         Path file = directory.file();
         FileStamp stamp = FileStamp.of(file);
-        // In this order, the notes cover any version that a publisher has renamed into place.
+        // The notes are read after the stamp. A publisher writes its note before its rename, so these notes cover any
+        // published version that the stamp can belong to.
         PublishNotes notes = PublishNotes.read(directory);
         if (stamp == null) {
             return new Finding.Missing();
@@ -83,18 +87,21 @@ final class SaveReader {
         WorkTree tree = WorkTree.around(file);
         for (Patience patience = new Patience(LONGEST_WAIT_FOR_GIT);
                 tree != null && tree.isBusy() && patience.pause(); ) {
-            // Git writes the file first, and its index after.
+            // Git writes the file before its index, so wait until the index can tell whether git wrote this version.
         }
-        // Without notes, the file may show any state, so every difference from the newest is judged by the history.
+        // Without notes, nothing says which state the file showed. It is then compared with the newest, and each
+        // difference is judged by the history.
         long shownSeq = notes.lastDone() == null ? Long.MAX_VALUE : notes.publishedSeq();
-        Finding found = read(file, stamp, notes, fileId(), shownSeq, job != null, () -> basis(tree, stamp, job, notes));
-        lastUnreadable = found instanceof Unreadable unreadable && unreadable.kind() != Unreadable.Kind.UNFINISHED
+        Finding found = read(file, stamp, notes, fileId(), shownSeq, job != null, () -> author(tree, stamp, job, notes));
+        lastUnreadable = found instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED
                 ? unreadable
                 : null;
         return found;
     }
 
-    /** Looks at a file that a publish has replaced. Returns null if nothing was written to it since it was last read. */
+    /**
+     * Looks at a file that a publish has replaced. Returns null if nothing was written to it since it was last read.
+     */
     @Nullable
     Finding replaced(ReplacedFiles.Watched watched) throws IOException {
         FileStamp stamp = FileStamp.of(watched.file());
@@ -108,7 +115,7 @@ final class SaveReader {
                 0,
                 watched.publishedSeq(),
                 false,
-                () -> Basis.UNKNOWN);
+                () -> SaveAuthor.UNKNOWN);
     }
 
     private Finding read(
@@ -118,10 +125,11 @@ final class SaveReader {
             long fileId,
             long publishedSeq,
             boolean inJob,
-            Supplier<Basis> author)
+            Supplier<SaveAuthor> findAuthor)
             throws IOException {
         for (Patience patience = new Patience(LONGEST_WAIT); !isOlderThanTick(stamp) && patience.pause(); ) {
-            // The stamp is checked again once the file has been read.
+            // Wait until any later save would get another stamp. If one comes meanwhile, the check after the reading
+            // finds it.
         }
         long fingerprint = isOlderThanTick(stamp) ? stamp.fingerprint() : 0;
         byte[] text = null;
@@ -144,25 +152,28 @@ final class SaveReader {
         }
         if (text == null) {
             return new Unreadable(
-                    version, Unreadable.Kind.PENDING, requireNonNull(tooLarge).getMessage());
+                    version, Unreadable.Diagnosis.PENDING, requireNonNull(tooLarge).getMessage());
         }
-        Basis basis = author.get();
-        OutsideEdit.Source from = new OutsideEdit.Source(source, fileId, publishedSeq, Forgotten.seq(directory));
+        SaveAuthor author = findAuthor.get();
+        OutsideEdit.SavedFile from = new OutsideEdit.SavedFile(source, fileId, publishedSeq, Forgotten.seq(directory));
         Finding found =
-                parse(file, version, fingerprint, text, from, basis, basis.isGit() || (inJob && basis.isVouchedFor()));
-        return basis.isGit() && found instanceof Unreadable broken && broken.kind() == Unreadable.Kind.DAMAGE
-                ? new Unreadable(version, Unreadable.Kind.WORK, broken.problem())
+                parse(file, version, fingerprint, text, from, author, author.isGit() || (inJob && author.isVouchedFor()));
+        return author.isGit() && found instanceof Unreadable broken && broken.diagnosis() == Unreadable.Diagnosis.DAMAGE
+                ? new Unreadable(version, Unreadable.Diagnosis.WORK, broken.problem())
                 : found;
     }
 
-    /** A part of a JSON text never parses. A part of a TDL text may, so unless it is known to be {@code finished}, it is doubted. */
+    /**
+     * Parses and judges a save. The first part of a JSON text never parses, but that of a TDL text may. So unless a TDL
+     * save is known to be {@code finished}, it is checked for being cut short or still open for writing.
+     */
     private Finding parse(
             Path file,
             FileVersion version,
             long fingerprint,
             byte[] text,
-            OutsideEdit.Source from,
-            Basis basis,
+            OutsideEdit.SavedFile from,
+            SaveAuthor author,
             boolean finished)
             throws IOException {
         boolean tdl = projector.current().layout().isTdl();
@@ -171,11 +182,11 @@ final class SaveReader {
             return conflicted;
         }
         if (SourceText.isBlank(text) && !(tdl && finished)) {
-            return new Unreadable(version, Unreadable.Kind.DAMAGE, source + " is empty");
+            return new Unreadable(version, Unreadable.Diagnosis.DAMAGE, source + " is empty");
         }
         OutsideEdit edit;
         try {
-            edit = new OutsideEdit(log, projector, from, text, basis);
+            edit = new OutsideEdit(log, projector, from, text, author);
         } catch (InvalidInputException e) {
             return Unreadable.of(source, version, text, e);
         }
@@ -183,12 +194,12 @@ final class SaveReader {
             if (edit.isCutShort(text)) {
                 return new Unreadable(
                         version,
-                        Unreadable.Kind.DAMAGE,
+                        Unreadable.Diagnosis.DAMAGE,
                         source + " is cut short at " + SourceText.place(text, text.length));
             }
             if (Machine.isOpenForWriting(file)) {
                 return new Unreadable(
-                        version, Unreadable.Kind.UNFINISHED, source + " is still being written by another program");
+                        version, Unreadable.Diagnosis.UNFINISHED, source + " is still being written by another program");
             }
             if (!FileStamp.unchanged(version.stamp(), file)) {
                 return new Finding.Changing();
@@ -197,8 +208,8 @@ final class SaveReader {
         return new Finding.Saved(version, fingerprint, text, edit);
     }
 
-    /** A job that removes the file means an empty document. */
-    Finding.Saved reset(Basis job) throws IOException {
+    /** Returns the save of an empty document, which is what a job means by removing the file. */
+    Finding.Saved reset(SaveAuthor job) throws IOException {
         PublishNotes notes = PublishNotes.read(directory);
         Layout layout = projector.current().layout();
         byte[] text = (layout.isTdl() ? "" : layout.requireShape("").isArray() ? "[]\n" : "{}\n").getBytes(UTF_8);
@@ -209,32 +220,36 @@ final class SaveReader {
                 0,
                 text,
                 new OutsideEdit(
-                        log, projector, new OutsideEdit.Source(source, fileId(), notes.publishedSeq(), 0), text, job));
+                        log, projector, new OutsideEdit.SavedFile(source, fileId(), notes.publishedSeq(), 0), text, job));
     }
 
-    private Basis basis(@Nullable WorkTree tree, FileStamp stamp, @Nullable Basis job, PublishNotes notes) {
+    private SaveAuthor author(@Nullable WorkTree tree, FileStamp stamp, @Nullable SaveAuthor job, PublishNotes notes) {
         if (tree != null && tree.wrote(stamp.modified(), stamp.size())) {
-            return Basis.GIT;
+            return SaveAuthor.GIT;
         }
         if (job != null || notes.lastDone() == null) {
-            return requireNonNullElse(job, Basis.UNKNOWN);
+            return requireNonNullElse(job, SaveAuthor.UNKNOWN);
         }
         View now = projector.current();
         PublishNotes.Note published = notes.lastPublished();
         boolean resolvesMerge =
                 tree != null && tree.conflictedSince(published == null ? 0 : published.timeMillis() - TICK.toMillis());
-        // Git put a version there that nobody took in before it was edited. The edit is of that version.
+        // If git wrote a version that was edited before foldlog took it in, the edit started from git's version, and is
+        // not stale.
         boolean editsCheckout =
                 tree != null && tree.wroteAnotherSince(notes.lastDone().timeMillis(), stamp.modified());
         return resolvesMerge
                         || editsCheckout
                         || Sharing.OTHERS_LOCK.isDeclaredIn(now)
                         || Sharing.HAND_EDITS.isDeclaredIn(now)
-                ? Basis.CURRENT
-                : Basis.UNKNOWN;
+                ? SaveAuthor.CURRENT
+                : SaveAuthor.UNKNOWN;
     }
 
-    /** The hosts of a cluster share the log, but each has its own file. */
+    /**
+     * Returns a number that identifies this file among those of a cluster, whose hosts share the log but each have
+     * their own file.
+     */
     private long fileId() throws IOException {
         return !directory.isOnCluster()
                 ? 1

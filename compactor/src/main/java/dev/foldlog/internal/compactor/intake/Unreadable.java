@@ -19,31 +19,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param problem names the file, and the line and column if there are any
  */
-public record Unreadable(FileVersion version, Kind kind, String problem) implements Finding {
+public record Unreadable(FileVersion version, Diagnosis diagnosis, String problem) implements Finding {
     /** What the save seems to be, with how long it must have been still before a publish may replace it. */
-    public enum Kind {
+    public enum Diagnosis {
         /** Empty, cut short, NULs or {@code null}: what a crash or a failed program leaves. */
         DAMAGE(Duration.ofSeconds(1)),
 
-        /** Someone's work, with a slip in it. */
+        /** Someone's work, with a mistake such as a missing comma. */
         WORK(Duration.ofMinutes(10)),
 
         /** TDL that a program still has open. It may parse, and yet lack its end. */
         UNFINISHED(Duration.ofMinutes(10)),
 
-        /** A merge that someone has to finish, or a file too large for this process, which another may read. */
+        /**
+         * A merge conflict that someone has to resolve, or a file too large for this process, which a process with more
+         * heap may read.
+         */
         PENDING(ChronoUnit.FOREVER.getDuration());
 
         private final Duration stillFor;
 
-        Kind(Duration stillFor) {
+        Diagnosis(Duration stillFor) {
             this.stillFor = stillFor;
         }
     }
 
     private static final Pattern NOTHING = Pattern.compile("\\s*(null|undefined|\\[\\s*]|\\{\\s*})\\s*");
 
-    /** Says what a text is that could not be read. */
+    /** Diagnoses a text that could not be read. */
     static Unreadable of(String source, FileVersion version, byte[] text, InvalidInputException refusal) {
         Unreadable conflicted = conflicted(source, version, text);
         boolean endsEarly = refusal.getCause() instanceof SourceText.EndsEarly && !endsAsWholeFilesDo(text);
@@ -55,7 +58,7 @@ public record Unreadable(FileVersion version, Kind kind, String problem) impleme
                 || hasNuls(text);
         return conflicted != null
                 ? conflicted
-                : new Unreadable(version, damage ? Kind.DAMAGE : Kind.WORK, refusal.getMessage());
+                : new Unreadable(version, damage ? Diagnosis.DAMAGE : Diagnosis.WORK, refusal.getMessage());
     }
 
     /** Returns null unless the text has git's conflict markers. */
@@ -68,7 +71,7 @@ public record Unreadable(FileVersion version, Kind kind, String problem) impleme
                 if (text[line] == marker[0]
                         && Arrays.equals(text, line, line + marker.length, marker, 0, marker.length)) {
                     return new Unreadable(
-                            version, Kind.PENDING, source + " has conflict markers at " + SourceText.place(text, line));
+                            version, Diagnosis.PENDING, source + " has conflict markers at " + SourceText.place(text, line));
                 }
             }
         }
@@ -76,17 +79,21 @@ public record Unreadable(FileVersion version, Kind kind, String problem) impleme
     }
 
     public boolean mayBeReplaced(long nowMillis) {
-        return version.stamp().age(nowMillis).compareTo(kind.stillFor) >= 0;
+        return version.stamp().age(nowMillis).compareTo(diagnosis.stillFor) >= 0;
     }
 
     /** Says what is wrong, what follows from it, and what to do. */
     public String describe(Path file) {
         return problem + "; it is left in place, and writes go to the log alone until it is mended"
-                + (kind == Kind.PENDING ? "" : " or has been still for 10 minutes")
+                + (diagnosis == Diagnosis.PENDING ? "" : " or has been still for 10 minutes")
                 + " (`foldlog compact " + ShellWords.quote(file.toString()) + " --force` replaces it now)";
     }
 
-    /** A text of several lines whose last is not indented, and opens nothing, has lost a bracket further up. */
+    /**
+     * Returns whether a text of several lines ends as a complete file does: with a lone closing bracket, or a whole TDL
+     * command, that is not indented. If the parser still wanted more, a bracket is missing further up, so the text is
+     * someone's work and was not cut short.
+     */
     private static boolean endsAsWholeFilesDo(byte[] text) {
         int end = text.length;
         while (end > 0 && JsonText.isSpace(text[end - 1])) {
@@ -102,7 +109,10 @@ public record Unreadable(FileVersion version, Kind kind, String problem) impleme
                         || (text[text.length - 1] == '\n' && Character.isLetter(text[start]) && text[end - 1] != '{'));
     }
 
-    /** UTF-16 has NULs too, but that is how some editors save. */
+    /**
+     * Returns whether a text has NULs, as a crash leaves them. Those of UTF-16 do not count, because some editors save
+     * in that encoding.
+     */
     private static boolean hasNuls(byte[] text) {
         for (byte character : text) {
             if (character == 0) {

@@ -11,16 +11,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The event in each transaction that takes in a save.
+ * The hidden event that marks a transaction as having taken in a save.
  *
- * @param fileId names the copy of the file that was saved, since each host of a cluster has its own
- * @param whole whether the state then held just what the save did, so that its author had seen all before it
+ * @param fileId identifies the file that was saved, since each host of a cluster has its own
+ * @param whole whether the state after the transaction equals the save, which means that the save lacked no earlier
+ *     write and had nothing held back
  */
 public record EditMark(long fileId, boolean whole) {
     private static final String LAST_EDIT = "lastEdit";
     private static final String ADOPTED = "adopted";
 
-    /** Returns the last event of an adoption. No copy of the file is older than that. */
+    /** Returns the event that ends an adoption. Every copy of the file shows at least the state up to this event. */
     public static Event endOfAdoption() {
         return Event.put(
                 Cause.ADOPT,
@@ -29,7 +30,10 @@ public record EditMark(long fileId, boolean whole) {
                 Json.literal("true").toBytes());
     }
 
-    /** Format 1 did not note where an adoption ends. Nearly all take one transaction. */
+    /**
+     * Returns the seq at which adoption ended. Stores of format 1 have no such mark, so 1 is assumed for them: nearly
+     * every adoption takes one transaction.
+     */
     static long adoptedSeq(View view) {
         Entry mark = view.get(Hidden.SETTINGS.collection(), ADOPTED);
         return mark == null ? 1 : mark.version();
@@ -40,7 +44,10 @@ public record EditMark(long fileId, boolean whole) {
         return mark == null ? 0 : mark.version();
     }
 
-    /** Returns null if the transaction took in no save. Format 1 noted only that it did. */
+    /**
+     * Returns a transaction's mark, or null if it took in no save. A mark of format 1 has no details, and counts as not
+     * whole.
+     */
     static @Nullable EditMark of(LoggedTransaction transaction) {
         Event last = transaction.events().isEmpty() ? null : lastOf(transaction.events());
         if (last == null) {

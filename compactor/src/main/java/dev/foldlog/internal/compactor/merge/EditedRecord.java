@@ -11,13 +11,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * One record in which a save differs from what the file showed: in its value, its spelling or its place.
  *
- * @param keyField of the collection, as the save has it
+ * @param pointer the record's collection
+ * @param keyField the field that keys the collection in the save, if any
+ * @param keyless whether the collection is an array whose keys are not in the file
  * @param key null for a new row of an array without keys, and for a row that lacks its key
- * @param shown as the log stores it, or null if the save adds the record
- * @param saved as the log would store it, or null if the save lacks the record
+ * @param shown the record that the file showed, in the log's form, or null if the save adds it
+ * @param saved the saved row, in the log's form, or null if the save lacks the record
  * @param replacesRow whether, in an array without keys, the saved row stands where the record stood but is unlike it
- * @param move where the save puts the record, unless that is where it stood, or the end for a new one
- * @param flaw why this is held back whoever saved it, which is when a row lacks its key or repeats one
+ * @param move where the save puts the record; null if the record stays in its place, or is new and at the end
+ * @param flaw if the row lacks its key or repeats one, or may be confused with such a row: the reason to hold it back,
+ *     whoever saved it
  */
 record EditedRecord(
         String pointer,
@@ -27,18 +30,21 @@ record EditedRecord(
         @Nullable Entry shown,
         @Nullable Spelling saved,
         boolean replacesRow,
-        @Nullable Move move,
+        @Nullable NewPlace move,
         @Nullable String flaw) {
-    /** Stands for the value of a record that is a collection. Its content may be too large to read, so its version is used. */
+    /**
+     * Stands in for the value of a record that is a collection. The real content may be too large to read, so such a
+     * record is compared by its version.
+     */
     static final byte[] COLLECTION = Json.string("(a collection)").toBytes();
 
     /**
-     * A place that a save gives.
+     * The place that a save gives to a record.
      *
-     * @param reorderedAt when the log last changed this order
-     * @param swapped the record and the furthest one that it passes; null if it is new, or if neither was ever moved
+     * @param reorderedAt the seq at which the log last gave a place to any record in this order, or 0
+     * @param swapped the record and the neighbour that it has passed; null if it is new, or if neither was ever moved
      */
-    record Move(Place place, long reorderedAt, @Nullable SwappedPair swapped) {}
+    record NewPlace(Place place, long reorderedAt, @Nullable SwappedPair swapped) {}
 
     /** Returns the compact JSON of a stored value. */
     static byte[] valueOf(byte[] stored) {

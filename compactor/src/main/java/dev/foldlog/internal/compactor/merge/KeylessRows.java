@@ -12,7 +12,10 @@ import java.util.stream.IntStream;
 
 /** Pairs the rows of a saved array without keys with the records that they are. */
 final class KeylessRows {
-    /** How many rows on each side show what is common in an array, and so does not tell one row from another. */
+    /**
+     * How many rows on each side of a record are compared with it. A value that those rows share is common in the
+     * array, and so does not identify the record.
+     */
     private static final int NEIGHBOURS = 8;
 
     /** Bounds the search for rows that were both edited and moved. */
@@ -29,8 +32,9 @@ final class KeylessRows {
     private KeylessRows() {}
 
     /**
-     * Returns, for each saved row, the index of its record, or -1. A row that merely stands where an unlike record stood
-     * may be a new one that a stale copy has in its place, so it replaces only a record that its author {@code hadSeen}.
+     * Pairs rows with the records that they equal or resemble. A row that resembles none may be paired with the record
+     * in whose place it stands, but only if its author {@code hadSeen} that record. Otherwise it may be a new row in a
+     * stale copy that never had the record.
      */
     static Pairing pair(
             int recordCount,
@@ -77,7 +81,7 @@ final class KeylessRows {
     private static boolean isEditOf(byte[] row, int record, int recordCount, IntFunction<byte[]> records) {
         byte[] old = records.apply(record);
         return Arrays.equals(old, row)
-                || Likeness.sameRow(
+                || ValueHeuristics.sameRow(
                         old,
                         row,
                         IntStream.rangeClosed(

@@ -27,10 +27,11 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an outside edit wanted of one record and did not get. They are kept in a hidden collection until someone decides.
+ * The changes of an outside edit that were held back for one record. Conflicts stay in a hidden collection until
+ * someone accepts or dismisses them.
  *
  * @param published the record as the file showed it before the edit
- * @param edited the same with the changes that were held back, or null for a deletion
+ * @param edited that record with the changes that were held back, or null for a deletion
  * @param isNewRow whether the record has no key yet, so that {@code key} only names the conflict
  * @param place where the edit put the record, if that was held back too
  * @param kept the name of the edited file's copy in {@code kept/}
@@ -49,7 +50,7 @@ public record OpenConflict(
         return since(view, 0);
     }
 
-    /** Returns those that were listed after a seq. */
+    /** Returns the conflicts that were listed after a seq. */
     public static Stream<OpenConflict> since(View view, long seq) {
         return view.changedAt(Hidden.CONFLICTS.collection()) <= seq
                 ? Stream.empty()
@@ -103,7 +104,7 @@ public record OpenConflict(
                 + record;
     }
 
-    /** Returns the shell command that gives the edit its way. */
+    /** Returns the shell command that accepts this conflict. */
     public String acceptCommand(Path file) {
         return "foldlog conflicts " + ShellWords.quote(file.toString()) + " --collection="
                 + ShellWords.quote(Pointer.collectionName(collection.text())) + " --accept "
@@ -112,8 +113,13 @@ public record OpenConflict(
 
     /** Returns the record as the store has it. */
     public byte @Nullable [] current(Document document) {
+        return isNewRow ? null : read(document, collection, key);
+    }
+
+    /** Returns a record's value, or null if the record or its collection is not there. */
+    static byte @Nullable [] read(Document document, Pointer collection, String key) {
         try {
-            Entry entry = isNewRow ? null : document.get(collection, key);
+            Entry entry = document.get(collection, key);
             return entry == null ? null : entry.value();
         } catch (InvalidInputException noCollectionNow) {
             return null;
@@ -125,7 +131,7 @@ public record OpenConflict(
         return edited == null ? null : ThreeWay.editWins(published, edited, current(document));
     }
 
-    /** Returns the operation that closes this, and with {@code accept} first gives the edit its way. */
+    /** Returns the operation that closes this conflict. With {@code accept}, it first applies what was held back. */
     public Operation settle(boolean accept) {
         return (document, nowMillis) -> {
             if (document.view().get(Hidden.CONFLICTS.collection(), id()) == null) {
@@ -150,7 +156,10 @@ public record OpenConflict(
         }
     }
 
-    /** Lists this, together with the other fields that an earlier edit still wants of the record. */
+    /**
+     * Lists this conflict. If the record has an earlier one, this replaces it, but keeps the earlier one's other
+     * fields.
+     */
     void addTo(DocumentEditor document) {
         Entry entry = document.view().get(Hidden.CONFLICTS.collection(), id());
         OpenConflict earlier = entry == null ? null : decode(entry);

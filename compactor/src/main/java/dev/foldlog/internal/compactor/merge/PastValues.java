@@ -32,8 +32,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the log once, and tells listeners of each value that some records have had. A record is followed by its place in
- * the document: also while it was only a part of its parent's value, and while its array had another key.
+ * Reads the log once, and tells listeners of each value that the records they watch have had. A record is identified by
+ * where it is in the document. So it is also followed through times when it was only a part of its parent's value, or
+ * when its array was keyed by another field.
  */
 final class PastValues {
     /** With more keys than this, an archive's filters would let nearly every block through. */
@@ -41,36 +42,46 @@ final class PastValues {
 
     /**
      * One transaction's effect on one record.
-     *
-     * @param showsAllBefore whether whoever has this value has seen the log up to here; not so for a part of a stale save
+     * @param version the seq at which the value was written. It is older than {@code seq} for a value that survived a
+     *     prune, all of which are told at the seq of the prune's cut.
+     * @param showsAllBefore whether anyone who has the new value must have seen the whole log up to here. That is false
+     *     for a change that came from a stale save, whose author has the value without the rest.
      */
-    record Change(long seq, byte @Nullable [] before, byte @Nullable [] after, Cause cause, boolean showsAllBefore) {}
+    record PastChange(
+            long seq, long version, byte @Nullable [] before, byte @Nullable [] after, Cause cause, boolean showsAllBefore) {}
 
-    private record RowSearch(byte[] row, Consumer<Change> listener) {}
+    private record RowSearch(byte[] row, Consumer<PastChange> listener) {}
 
-    /** The searches for rows that start with one text, and the keys that have had it. */
-    private record Label(List<RowSearch> searches, Set<String> keys) {
-        /** A text that many rows have says nothing of which row one is. */
+    /**
+     * The searches for rows with one label, which is their first text, and the keys of the records that have had that
+     * label.
+     */
+    private record RowsWithLabel(List<RowSearch> searches, Set<String> keys) {
+        /** A label that more than two records have had does not identify a row. */
         boolean isCommon() {
             return keys.size() > 2;
         }
     }
 
-    private static final class Watched {
-        final Set<Consumer<Change>> listeners = new LinkedHashSet<>(2);
+    private static final class WatchedRecord {
+        final Set<Consumer<PastChange>> listeners = new LinkedHashSet<>(2);
         byte @Nullable [] value;
         byte @Nullable [] next;
         Cause cause = Cause.PUT;
+        long keptVersion;
     }
 
     private final class Watchlist {
         final String pointer;
         final @Nullable String keyField;
-        final Map<String, Watched> byKey = new HashMap<>();
-        final Map<ByteBuffer, List<Consumer<Change>>> equalRows = new HashMap<>();
-        final Map<String, Label> labels = new HashMap<>();
+        final Map<String, WatchedRecord> byKey = new HashMap<>();
+        final Map<ByteBuffer, List<Consumer<PastChange>>> equalRows = new HashMap<>();
+        final Map<String, RowsWithLabel> labels = new HashMap<>();
 
-        /** While the array is keyed otherwise than now: today's key for each of that time. */
+        /**
+         * Maps the keys in the events being read to today's keys, while the array was keyed by another field than
+         * today. Null at other times.
+         */
         @Nullable
         Map<String, String> renamed;
 
@@ -88,37 +99,38 @@ final class PastValues {
                         ? renamed.put(event.key(), key)
                         : renamed.remove(event.key());
                 if (before != null) {
-                    set(before, null, event.cause());
+                    set(before, null, event);
                 }
             }
             if (key != null) {
-                set(key, value, event.cause());
+                set(key, value, event);
             }
         }
 
-        void replaceAll(@Nullable Json container, Cause cause) {
-            byKey.keySet().forEach(key -> set(key, null, cause));
-            itemsOf(container, pointer).forEach((key, item) -> set(key, item.toBytes(), cause));
+        void replaceAll(@Nullable Json container, Event event) {
+            byKey.keySet().forEach(key -> set(key, null, event));
+            itemsOf(container, pointer).forEach((key, item) -> set(key, item.toBytes(), event));
         }
 
-        void listen(String key, Consumer<Change> listener) {
-            byKey.computeIfAbsent(key, first -> new Watched()).listeners.add(listener);
+        void listen(String key, Consumer<PastChange> listener) {
+            byKey.computeIfAbsent(key, first -> new WatchedRecord()).listeners.add(listener);
         }
 
-        private void set(String key, byte @Nullable [] value, Cause cause) {
+        private void set(String key, byte @Nullable [] value, Event event) {
             if (value != null && !equalRows.isEmpty()) {
                 equalRows.getOrDefault(ByteBuffer.wrap(value), List.of()).forEach(listener -> listen(key, listener));
-                Label label = labels.get(label(value));
+                RowsWithLabel label = labels.get(label(value));
                 if (label != null && !label.isCommon() && label.keys.add(key) && !label.isCommon()) {
                     label.searches.stream()
-                            .filter(search -> Likeness.sameRow(value, search.row, List.of()))
+                            .filter(search -> ValueHeuristics.sameRow(value, search.row, List.of()))
                             .forEach(search -> listen(key, search.listener));
                 }
             }
-            Watched record = byKey.get(key);
+            WatchedRecord record = byKey.get(key);
             if (record != null) {
                 record.next = value;
-                record.cause = cause;
+                record.cause = event.cause();
+                record.keptVersion = event.keptVersion();
                 touched.add(record);
             }
         }
@@ -130,7 +142,7 @@ final class PastValues {
     /** By a collection and then a key: the watched collections that lie inside that record. */
     private final Map<String, Map<String, List<Watchlist>>> inside = new HashMap<>();
 
-    private final Set<Watched> touched = new LinkedHashSet<>();
+    private final Set<WatchedRecord> touched = new LinkedHashSet<>();
     private final Set<String> keys = new HashSet<>(Set.of(Event.LAYOUT));
     private boolean keysSuffice = true;
     private long lastErasureSeq;
@@ -139,26 +151,31 @@ final class PastValues {
         this.layout = layout;
     }
 
-    void watch(String pointer, String key, Consumer<Change> listener) {
+    void watch(String pointer, String key, Consumer<PastChange> listener) {
         watchlist(pointer).listen(key, listener);
         keys.add(key);
     }
 
-    /** Watches each row of an array without keys from the moment that it equals this one, and the first few that resemble it.
-     * Returns what tells, after the reading, whether so many did that a resemblance means nothing.
+    /**
+     * Watches the records of an array without keys that ever equalled {@code row}, and the first few that resembled it,
+     * each from that moment on. The result can be asked after {@link #read}: it says whether so many records shared the
+     * row's label that a resemblance means nothing.
      */
-    BooleanSupplier watchRowsLike(String pointer, byte[] row, Consumer<Change> listener) {
+    BooleanSupplier watchRowsLike(String pointer, byte[] row, Consumer<PastChange> listener) {
         Watchlist rows = watchlist(pointer);
         rows.equalRows
                 .computeIfAbsent(ByteBuffer.wrap(row), first -> new ArrayList<>(1))
                 .add(listener);
-        Label label = rows.labels.computeIfAbsent(label(row), first -> new Label(new ArrayList<>(1), new HashSet<>(2)));
+        RowsWithLabel label = rows.labels.computeIfAbsent(label(row), first -> new RowsWithLabel(new ArrayList<>(1), new HashSet<>(2)));
         label.searches.add(new RowSearch(row, listener));
         keysSuffice = false;
         return label::isCommon;
     }
 
-    /** Reads up to a seq, and returns that of the last erasure, or 0. Without anything to watch, it reads nothing. */
+    /**
+     * Reads the log up to a seq, and returns the seq of the last erasure, or 0. If nothing is watched, it reads
+     * nothing.
+     */
     long read(LogReader log, long lastSeq) {
         if (watchlists.isEmpty()) {
             return 0;
@@ -199,9 +216,10 @@ final class PastValues {
     }
 
     private void tell(long seq, boolean showsAllBefore) {
-        for (Watched record : touched) {
+        for (WatchedRecord record : touched) {
             if (!Arrays.equals(record.value, record.next)) {
-                Change change = new Change(seq, record.value, record.next, record.cause, showsAllBefore);
+                long version = record.keptVersion != 0 ? record.keptVersion : seq;
+                PastChange change = new PastChange(seq, version, record.value, record.next, record.cause, showsAllBefore);
                 record.listeners.forEach(listener -> listener.accept(change));
                 record.value = record.next;
             }
@@ -211,7 +229,6 @@ final class PastValues {
 
     private void see(Event event) {
         if (event.kind() != Event.Kind.PUT && event.kind() != Event.Kind.DELETE) {
-
             return;
         }
         if (event.collection().equals(Event.LAYOUT)) {
@@ -236,7 +253,7 @@ final class PastValues {
                                 RecordFields.tree(value),
                                 Pointer.child(event.collection(), event.key()),
                                 inner.pointer),
-                        event.cause());
+                        event);
             }
         }
     }
@@ -288,8 +305,11 @@ final class PastValues {
         });
     }
 
-    /** Rows that resemble each other mostly share their first text. */
+    /**
+     * Returns a row's first text, or the whole row if it has none. Rows that resemble each other mostly share this, so
+     * it serves to look them up.
+     */
     private static String label(byte[] row) {
-        return Likeness.texts(row).stream().findFirst().orElseGet(() -> new String(row, UTF_8));
+        return ValueHeuristics.texts(row).stream().findFirst().orElseGet(() -> new String(row, UTF_8));
     }
 }

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and sets the fields of a record's value. Objects are looked into, and an array is one field. Null is "absent". */
+/**
+ * Reads and sets the fields of a record's value. The members of nested objects are fields of their own, but an array is
+ * one field. Null stands for a value that is absent.
+ */
 final class RecordFields {
     private RecordFields() {}
 
@@ -36,7 +39,10 @@ final class RecordFields {
         return found;
     }
 
-    /** Returns {@code target} with some fields as {@code source} has them. One whose object it lacks is left out. */
+    /**
+     * Returns {@code target} with the fields at {@code paths} taken from {@code source}. A field is skipped if {@code
+     * target} lacks the object that would hold it.
+     */
     static byte @Nullable [] copy(Collection<Pointer> paths, byte @Nullable [] source, byte @Nullable [] target) {
         if (paths.stream().anyMatch(Pointer::isRoot)) {
             return source;
@@ -52,7 +58,7 @@ final class RecordFields {
         return to == null ? null : to.toBytes();
     }
 
-    /** Returns a value without one of its members, if it has that. */
+    /** Returns a value without the member of this name. A value that has no such member is returned as it is. */
     static byte[] without(@Nullable String name, byte[] value) {
         Json tree = Json.of(value);
         return name != null && tree.isObject() && tree.members().remove(name) != null ? tree.toBytes() : value;

@@ -27,29 +27,30 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out the verdict on one record of a save. It is decided under the append lock, against the writes that the file
- * has not shown yet: where one of those changed the same field, the log's value stays, and the save's is listed.
+ * Carries out the ruling on one record of a save. It runs under the append lock, and so meets the writes that the file
+ * has not shown yet. If one of those changed the same field, the log's value stays, and the saved value is listed as a
+ * conflict.
  */
 final class RecordMerge implements Operation {
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
 
-    private final Judge.Verdict verdict;
+    private final HoldBackRules.Ruling ruling;
     private final EditedRecord record;
     private final Pointer collection;
-    private final Basis basis;
+    private final SaveAuthor author;
     private final String kept;
 
-    RecordMerge(Judge.Verdict verdict, Basis basis, String kept) {
-        this.verdict = verdict;
-        this.record = verdict.record();
+    RecordMerge(HoldBackRules.Ruling ruling, SaveAuthor author, String kept) {
+        this.ruling = ruling;
+        this.record = ruling.record();
         this.collection = Pointer.stored(record.pointer());
-        this.basis = basis;
+        this.author = author;
         this.kept = kept;
     }
 
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {
-        // A trial, so that a refusal leaves no half of a write behind.
+        // The merge runs on a copy, so that nothing of it is logged if the document refuses it halfway.
         DocumentEditor trial = new DocumentEditor(document.view());
         try {
             decide(trial);
@@ -84,19 +85,19 @@ final class RecordMerge implements Operation {
             new OpenConflict(collection, key, reason, current(document, key), record.edited(), false, null, kept)
                     .addTo(document);
         } else {
-            Map<Pointer, String> held = new LinkedHashMap<>(verdict.held());
+            Map<Pointer, String> held = new LinkedHashMap<>(ruling.held());
             if (changesValue) {
                 merge(document, key, held);
             } else {
                 respell(document, key);
             }
-            // A record that was added is placed only if it is the save's.
-            boolean placeable = verdict.moveHeld() == null && (record.shown() != null || held.isEmpty());
+            // If an addition was held back, any record under that key is the log's, and must not be moved.
+            boolean placeable = ruling.moveHeld() == null && (record.shown() != null || held.isEmpty());
             if (record.move() != null && placeable && document.view().get(record.pointer(), key) != null) {
                 document.move(record.pointer(), key, record.move().place());
             }
-            if (!held.isEmpty() || verdict.moveHeld() != null) {
-                list(document, held, verdict.moveHeld());
+            if (!held.isEmpty() || ruling.moveHeld() != null) {
+                list(document, held, ruling.moveHeld());
             }
         }
     }
@@ -106,14 +107,14 @@ final class RecordMerge implements Operation {
         byte[] base = record.base();
         byte[] edited = record.edited();
         return record.replacesRow()
-                && Likeness.losesAllText(requireNonNull(base), requireNonNull(edited))
+                && ValueHeuristics.losesAllText(requireNonNull(base), requireNonNull(edited))
                 && !Arrays.equals(current(document, key), base)
                 && !Arrays.equals(current(document, key), edited);
     }
 
     private void addRow(DocumentEditor document) {
-        if (!verdict.held().isEmpty()) {
-            list(document, verdict.held(), null);
+        if (!ruling.held().isEmpty()) {
+            list(document, ruling.held(), null);
             return;
         }
         boolean stillKeyless =
@@ -141,7 +142,7 @@ final class RecordMerge implements Operation {
                         base == null
                                 ? "the log added a record with this key meanwhile"
                                 : "the log changed it meanwhile");
-            } else if (saved != null && !basis.isGit() && isCounter(saved)) {
+            } else if (saved != null && !author.isGit() && isCounter(saved)) {
                 held.put(path, "the log reached the same number meanwhile, so one of two increments may be missing");
             }
         });
@@ -200,7 +201,7 @@ final class RecordMerge implements Operation {
             reasons.add(moveHeld);
         }
         byte[] wanted = RecordFields.copy(held.keySet(), record.edited(), record.base());
-        EditedRecord.Move move = moveHeld != null || record.shown() == null ? record.move() : null;
+        EditedRecord.NewPlace move = moveHeld != null || record.shown() == null ? record.move() : null;
         new OpenConflict(
                         collection,
                         record.key() != null ? record.key() : OpenConflict.nameOfRow(requireNonNull(wanted)),
@@ -213,7 +214,10 @@ final class RecordMerge implements Operation {
                 .addTo(document);
     }
 
-    /** TDL holds its numbers as text. */
+    /**
+     * Returns whether a value is a number, or an object of numbers only. Digits in a string count, because TDL holds
+     * its numbers as text.
+     */
     private static boolean isCounter(Json value) {
         return value.isObject()
                 ? !value.members().isEmpty()

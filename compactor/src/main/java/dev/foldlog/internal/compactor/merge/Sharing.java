@@ -12,12 +12,15 @@ import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 
-/** What users can declare about the others who write the file. Either means that a save starts from the current file. */
+/**
+ * What users can declare about the other programs that write the file. With either declaration, every save counts as
+ * made from the current file, and never as stale.
+ */
 public enum Sharing {
-    /** They all take {@code FILE.lock}, and so foldlog's writes take it too. */
+    /** Every other writer takes {@code FILE.lock}, and so foldlog's writes take it too. */
     OTHERS_LOCK("othersLock"),
 
-    /** None rewrites the file from memory. */
+    /** No program rewrites the file from a copy in its memory. */
     HAND_EDITS("handEdits");
 
     private final String key;
@@ -31,7 +34,10 @@ public enum Sharing {
         return declared != null && Json.of(declared.value()).isTrue();
     }
 
-    /** The layout is set again with it, since that is the one change which every writer notices without loading state. */
+    /**
+     * Returns the operation that makes or withdraws this declaration. It also logs the layout again, unchanged, because
+     * a new layout is the one change that every writer notices without loading the state.
+     */
     public Operation declare(boolean holds) {
         return (document, nowMillis) -> {
             if (isDeclaredIn(document.view()) != holds) {

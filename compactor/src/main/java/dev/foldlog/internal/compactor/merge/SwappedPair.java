@@ -46,7 +46,7 @@ final class SwappedPair {
             past.watch(Order.placesOf(track.pointer), track.key, change -> {
                 byte[] place = change.after();
                 // A place from before the record was made belongs to an earlier record with the same key.
-                if (place != null && change.seq() >= track.bornAt) {
+                if (place != null && change.version() >= track.bornAt) {
                     track.places.put(change.seq(), Place.decode(Json.of(place)));
                 }
             });
@@ -60,8 +60,13 @@ final class SwappedPair {
     long undoneSeq(long baseSeq) {
         return Stream.concat(first.places.keySet().stream(), second.places.keySet().stream())
                 .filter(seq -> seq == baseSeq
-                        || (seq > Math.max(first.bornAt, second.bornAt)
-                                && first.placeAt(seq - 1).compareTo(second.placeAt(seq - 1)) < 0))
+                        || (seq > Math.max(first.bornAt, second.bornAt) && stoodAsSavedAt(seq - 1)))
                 .reduce(0L, Math::max);
+    }
+
+    /** Two records may have been given the same place, and then the older one comes first. */
+    private boolean stoodAsSavedAt(long seq) {
+        int byPlace = first.placeAt(seq).compareTo(second.placeAt(seq));
+        return byPlace != 0 ? byPlace < 0 : first.position < second.position;
     }
 }

@@ -7,32 +7,43 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Merges two changes of one value, field by field. Null stands for a value that is absent, and an array is one field. */
+/**
+ * Merges two changes of one value, field by field. Null stands for a value that is absent, and an array is one field.
+ */
 final class ThreeWay {
     private ThreeWay() {}
 
-    /** Makes, to {@code current}, every change that leads from {@code base} to {@code edited}. */
+    /**
+     * Applies to {@code current} every change from {@code base} to {@code edited}, even in fields that {@code current}
+     * changed too.
+     */
     static byte @Nullable [] editWins(byte @Nullable [] base, byte @Nullable [] edited, byte @Nullable [] current) {
-        return Arrays.equals(base, current)
-                ? edited
-                : bytes(merge(
-                        "", RecordFields.tree(base), RecordFields.tree(edited), RecordFields.tree(current), null));
+        return mergeValues(base, edited, current, null);
     }
 
-    /** Makes those changes that {@code current} has left room for, and reports each field that both changed. */
+    /**
+     * Applies to {@code current} the changes from {@code base} to {@code edited}, except in fields that {@code current}
+     * changed too. Each such field is reported, even if both sides gave it the same value.
+     */
     static byte @Nullable [] currentWins(
             byte @Nullable [] base,
             byte @Nullable [] edited,
             byte @Nullable [] current,
             Consumer<Pointer> bothChanged) {
-        return Arrays.equals(base, current)
-                ? edited
-                : bytes(merge(
-                        "",
-                        RecordFields.tree(base),
-                        RecordFields.tree(edited),
-                        RecordFields.tree(current),
-                        bothChanged));
+        return mergeValues(base, edited, current, bothChanged);
+    }
+
+    private static byte @Nullable [] mergeValues(
+            byte @Nullable [] base,
+            byte @Nullable [] edited,
+            byte @Nullable [] current,
+            @Nullable Consumer<Pointer> bothChanged) {
+        if (Arrays.equals(base, current)) {
+            return edited;
+        }
+        Json merged =
+                merge("", RecordFields.tree(base), RecordFields.tree(edited), RecordFields.tree(current), bothChanged);
+        return merged == null ? null : merged.toBytes();
     }
 
     private static @Nullable Json merge(
@@ -70,7 +81,5 @@ final class ThreeWay {
         return current;
     }
 
-    private static byte @Nullable [] bytes(@Nullable Json value) {
-        return value == null ? null : value.toBytes();
-    }
+    
 }

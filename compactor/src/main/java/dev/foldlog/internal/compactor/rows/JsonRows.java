@@ -39,7 +39,7 @@ public final class JsonRows implements Rows {
     private final JsonSpeller speller;
     private final ByteSink expected = new ByteSink(256);
 
-    /** Finding where a large item ends takes a pass over it, which is made once. */
+    /** The large items by offset. They are remembered because finding where one ends takes a pass over all of it. */
     private final Map<Integer, JsonItems> largeItems = new HashMap<>();
 
     private Shape shape;
@@ -81,7 +81,7 @@ public final class JsonRows implements Rows {
         return shape;
     }
 
-    /** Returns what stands around the top level. */
+    /** Returns the text before and after the top-level value. */
     public Envelope envelope() {
         return new Envelope(
                 Format.JSON,
@@ -90,7 +90,7 @@ public final class JsonRows implements Rows {
                 false);
     }
 
-    /** Returns an empty container of a row's kind. */
+    /** Returns an empty array if the row is an array, and otherwise an empty object. */
     public byte[] emptied(int row) {
         return (item(row).firstByte() == '[' ? Json.array() : Json.object()).toBytes();
     }
@@ -112,7 +112,8 @@ public final class JsonRows implements Rows {
         }
         int valueEnd = row + 1 + expected.size();
         if (!plain) {
-            // The name of a member says which collection it is. In an array, only the content does.
+            // The record is a collection. In an object, the member's name has identified it, and its content is
+            // compared later. In an array, only the content could identify it.
             if (shape.isArray() || item(row).valueStart() != valueEnd) {
                 return DIFFERS;
             }
@@ -174,7 +175,10 @@ public final class JsonRows implements Rows {
         return item;
     }
 
-    /** Takes the text's style if it spells the first items better than the old one, so that one odd line changes no other. */
+    /**
+     * Sets the shape from the text. The text's own style replaces the old one only if it fits the first items better,
+     * so that one oddly formatted line does not restyle all the others.
+     */
     private JsonRows adapt(View shown, Style assumed) {
         if (first() == END) {
             shape = shape.with(shape.keyField(), StyleInference.of(text, opening, end, assumed));
@@ -188,7 +192,8 @@ public final class JsonRows implements Rows {
         shape = shape.with(shape.keyField(), old);
         Iterator<Placed> records = Order.across(shown, List.of(pointer));
         if (!records.hasNext() && shape.keyField() != null && shown.layout().plannedKeyField(pointer) == null) {
-            // An empty array was keyed by default, before anything showed whether its items have ids.
+            // The array was empty, so it was keyed by id only by default. If its first items have no ids, it becomes an
+            // array without keys.
             shape = shape.with(
                     read(opening).key() == null && !Splitter.hasUniqueIds(text, opening) ? null : shape.keyField(),
                     old);

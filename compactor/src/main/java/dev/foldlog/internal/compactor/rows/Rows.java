@@ -6,11 +6,11 @@ import dev.foldlog.internal.projector.order.Placed;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records that stand in one order in a saved text: the items of a JSON container, or all the commands of a TDL file. A
- * row is named by an offset in the text. Not thread-safe.
+ * The rows of a saved text that share one order: the items of a JSON container, or all the commands of a TDL file. A
+ * row is identified by an offset in the text. Not thread-safe.
  */
 public interface Rows {
-    /** The offset after the last row. */
+    /** Stands for the next row's offset when there are no more rows. */
     int END = -1;
 
     /** What {@link #skip} gives for a row that is not spelled as the record is. */
@@ -19,19 +19,27 @@ public interface Rows {
     /**
      * What a row is, without its value.
      *
+     * @param pointer the row's collection
      * @param key null if the collection's keys are not in the file, or if the row lacks its key
-     * @param tooLarge whether it is a container that no record can hold, and so must become a collection
+     * @param next the offset of the next row, or {@link #END}
+     * @param tooLarge whether the row is a container that no record can hold, and so must become a collection
      */
     record Row(String pointer, @Nullable String key, int next, boolean tooLarge) {}
 
     int first();
 
-    /** Returns the next row's offset if this one is byte for byte how a record would be written. It parses nothing. */
+    /**
+     * Returns the next row's offset if this row is, byte for byte, how the record would be written; otherwise {@link
+     * #DIFFERS}. This is the fast path for unchanged rows, which it does not parse.
+     */
     int skip(int row, Placed record);
 
     Row read(int row);
 
-    /** Returns the row as the log would store it. Of a collection, only the surroundings are noted. */
+    /**
+     * Returns the row as the log would store it. For a collection, that is only the text around its value, since its
+     * items are records of their own.
+     */
     Spelling spelling(int row, boolean isCollection);
 
     /** Returns the row's value as compact JSON. */

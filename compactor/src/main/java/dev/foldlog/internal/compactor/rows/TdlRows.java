@@ -23,7 +23,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The commands of a saved TDL text, read as the records of their tags. A row's offset is where the command before it ends. */
+/**
+ * The commands of a saved TDL text, read as the records of their tags. A row's offset is where the command before it
+ * ends.
+ */
 public final class TdlRows implements Rows {
     private final String source;
     private final byte[] text;
@@ -38,7 +41,7 @@ public final class TdlRows implements Rows {
     private int lastEnd;
     private boolean droppedComments;
 
-    /** The text is checked as it is read, so any method may refuse it. */
+    /** The text is parsed only as rows are read, so any method may throw for a syntax error. */
     public TdlRows(String source, byte[] text, Layout layout) {
         this.source = source;
         this.text = text;
@@ -53,7 +56,10 @@ public final class TdlRows implements Rows {
         return style;
     }
 
-    /** Returns what stands around the commands. All rows must have been passed. */
+    /**
+     * Returns the text before the first command and after the last. Call it only after all rows have been read or
+     * skipped.
+     */
     public Envelope envelope() {
         boolean blank = first() == END;
         return new Envelope(
@@ -68,7 +74,10 @@ public final class TdlRows implements Rows {
         return droppedComments;
     }
 
-    /** Returns the attribute that keys a tag, or will once the tag has a record. */
+    /**
+     * Returns the attribute that keys a tag's records, or null if none does. For a tag without records, it is the
+     * attribute that will key them.
+     */
     public static @Nullable String keyField(Layout layout, String pointer) {
         Shape shape = layout.shape(pointer);
         String planned = shape != null ? shape.keyField() : layout.plannedKeyField(pointer);

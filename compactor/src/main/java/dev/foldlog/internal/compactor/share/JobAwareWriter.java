@@ -6,7 +6,10 @@ import dev.foldlog.internal.writer.request.Request;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** A handle's writer. The writes of a job's own thread go round the gate, where others may be waiting for that very job. */
+/**
+ * A handle's writer. A thread that is running a job writes through {@link OwnWriter} instead of the gated writer,
+ * because other writes may be waiting in the gate for that very job to end.
+ */
 public final class JobAwareWriter implements Appender {
     private final Appender gated;
     private final FileKeeper keeper;
@@ -31,12 +34,12 @@ public final class JobAwareWriter implements Appender {
     @Override
     public void drain() {
         gated.drain();
-        keeper.openedWriter().ifPresent(Appender::drain);
+        keeper.ownWriter().ifOpened().ifPresent(Appender::drain);
     }
 
     @Override
     public long sync() {
-        return (jobs.ofThisThread() == null ? gated : keeper.ownWriter()).sync();
+        return (jobs.ofThisThread() == null ? gated : keeper.ownWriter().get()).sync();
     }
 
     @Override
@@ -53,13 +56,13 @@ public final class JobAwareWriter implements Appender {
     public long lastWrittenSeq() {
         return Math.max(
                 gated.lastWrittenSeq(),
-                keeper.openedWriter().map(Appender::lastWrittenSeq).orElse(0L));
+                keeper.ownWriter().ifOpened().map(Appender::lastWrittenSeq).orElse(0L));
     }
 
     @Override
     public long writtenBytes() {
         return gated.writtenBytes()
-                + keeper.openedWriter().map(Appender::writtenBytes).orElse(0L);
+                + keeper.ownWriter().ifOpened().map(Appender::writtenBytes).orElse(0L);
     }
 
     @Override
@@ -75,6 +78,6 @@ public final class JobAwareWriter implements Appender {
             return gated;
         }
         keeper.takeInEdits(job);
-        return keeper.ownWriter();
+        return keeper.ownWriter().get();
     }
 }

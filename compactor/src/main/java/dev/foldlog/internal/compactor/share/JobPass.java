@@ -1,6 +1,6 @@
 package dev.foldlog.internal.compactor.share;
 
-import dev.foldlog.internal.compactor.merge.Basis;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.log.disk.Machine;
 import dev.foldlog.internal.log.disk.StoreDirectory;
@@ -12,10 +12,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lets a process inside a job write and publish under the job's lock. Commands get it in {@code FOLDLOG_JOB}.
+ * Lets a process inside a job write and publish under the job's lock. Commands get it in {@code FOLDLOG_JOB}.
  *
- * @param token of the lock file
- * @param startSeq the state that the file showed when the job began
+ * @param token the token in the job's lock file
+ * @param startSeq the seq of the state that the file showed when the job began
  */
 public record JobPass(String token, long startSeq) {
     public static final String VARIABLE = "FOLDLOG_JOB";
@@ -25,7 +25,9 @@ public record JobPass(String token, long startSeq) {
 
     private static final @Nullable String PASSES = System.getenv(VARIABLE);
 
-    /** Returns the pass for this store's lock among those that this process was given. Jobs on several files may nest. */
+    /**
+     * Returns the pass for this store's lock among those that this process was given. Jobs on several files may nest.
+     */
     public static @Nullable JobPass inherited(StoreDirectory directory) {
         String token =
                 PASSES == null ? "" : holder(directory).map(Holder::token).orElse("");
@@ -37,14 +39,17 @@ public record JobPass(String token, long startSeq) {
         return pass.find() ? new JobPass(token, Long.parseLong(pass.group(1))) : null;
     }
 
-    /** Returns the job that holds the lock, if one does. A job in another container or on another host may be alive. */
+    /**
+     * Returns the job that holds the lock, if any. A job in another container or on another host counts as running,
+     * because there is no way to see whether it is alive.
+     */
     public static Optional<Holder> runningJob(StoreDirectory directory) {
         return holder(directory)
                 .filter(holder -> !holder.token().isEmpty() && !holder.name().equals(PUBLISHER))
                 .filter(holder -> holder.seenAlive() || isUnseen(holder));
     }
 
-    /** Returns whether the lock is held by anyone but a publisher, which will be through in a moment. */
+    /** Returns whether the lock is held by anyone but a foldlog publisher, which only ever holds it briefly. */
     public static boolean isHeldForLong(StoreDirectory directory) {
         String text = JobLock.readText(directory);
         return text != null
@@ -61,10 +66,13 @@ public record JobPass(String token, long startSeq) {
         return token + ":" + startSeq;
     }
 
-    /** The job may have read the file at its start, or after any publish that it asked for. */
-    public Basis basis(StoreDirectory directory, boolean failed) {
+    /**
+     * Returns the job as the author of a save. If the file was published while the job ran, the job may have read
+     * either version, so it is only known to have seen the first.
+     */
+    public SaveAuthor basis(StoreDirectory directory, boolean failed) {
         PublishNotes.Note published = PublishNotes.read(directory).lastPublished();
-        return Basis.job(published != null && published.seq() > startSeq ? startSeq : Long.MAX_VALUE, failed);
+        return SaveAuthor.job(published != null && published.seq() > startSeq ? startSeq : Long.MAX_VALUE, failed);
     }
 
     private static boolean isUnseen(Holder holder) {

@@ -4,7 +4,7 @@ import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.compactor.intake.Unreadable;
-import dev.foldlog.internal.compactor.merge.Basis;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.OpenConflict;
 import dev.foldlog.internal.compactor.merge.ShellWords;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts jobs under {@code FILE.lock} for one handle, and knows whether the calling thread is part of one. */
 public final class Jobs {
-    private record Own(Thread thread, JobPass pass) {}
+    private record ThreadJob(Thread thread, JobPass pass) {}
 
     private final StoreDirectory directory;
     private final LogReader log;
     private final Projector projector;
     private final FileKeeper keeper;
-    private volatile @Nullable Own own;
+    private volatile @Nullable ThreadJob threadJob;
 
     public Jobs(LogReader log, Projector projector, FileKeeper keeper) {
         this.directory = log.directory();
@@ -38,7 +38,7 @@ public final class Jobs {
 
     /** Returns the job that the calling thread has begun, if any. Other threads are no part of it. */
     public @Nullable JobPass ofThisThread() {
-        Own job = own;
+        ThreadJob job = threadJob;
         return job != null && job.thread.equals(Thread.currentThread()) ? job.pass : null;
     }
 
@@ -68,17 +68,16 @@ public final class Jobs {
         try {
             long neededSeq = log.visibleSeq();
             if (exclusive) {
-                // The first turn makes sure that there is a control file. The second waits for a write that missed the
-                // signal.
-                keeper.ownWriter().sync();
-                keeper.signalExclusiveJob(
-                        HexFormat.fromHexDigitsToLong(lock.holder().token()) | 1);
-                neededSeq = keeper.ownWriter().sync();
+                // The first sync makes sure that the control file exists. The second waits for any write that began
+                // before the signal was set.
+                keeper.ownWriter().get().sync();
+                ExclusiveJob.signal(log, HexFormat.fromHexDigitsToLong(lock.holder().token()) | 1);
+                neededSeq = keeper.ownWriter().get().sync();
             }
             keeper.publishUnderLock(null, neededSeq, FileKeeper.Urgency.WAITING);
             JobPass pass = new JobPass(
                     lock.holder().token(), PublishNotes.read(directory).publishedSeq());
-            own = new Own(Thread.currentThread(), pass);
+            threadJob = new ThreadJob(Thread.currentThread(), pass);
             return new Held(lock, pass, log.visibleSeq());
         } catch (RuntimeException e) {
             lock.close();
@@ -86,7 +85,9 @@ public final class Jobs {
         }
     }
 
-    /** The job lock in hand. Closing it takes in what the job did to the file, and publishes. */
+    /**
+     * A job that holds the lock. Closing it takes in what the job did to the file, publishes, and releases the lock.
+     */
     public final class Held implements AutoCloseable {
         private final JobLock lock;
         private final JobPass pass;
@@ -110,32 +111,33 @@ public final class Jobs {
             lock.running(commandPid);
         }
 
-        /** Says who the history names for what the job does to the file, and why. */
+        /** Sets the actor and the note that the history gives to the job's changes. */
         public void creditTo(@Nullable String name, @Nullable String remark) {
             actor = name;
             note = remark;
         }
 
-        /** Vouches for whatever the job did to the file, so that its deletions apply too. */
+        /** Declares that the job succeeded, so that its deletions apply too. */
         public void succeeded() {
             succeeded = true;
         }
 
         /**
-         * Ends the job. One that failed has its own error to report, so for it this only warns.
+         * Ends the job. If the job failed, the problems below cause only warnings, because the job has its own error to
+         * report.
          *
          * @throws ConflictException if a part of what the job did was held back
          * @throws InvalidInputException if it left a file that does not parse
          */
         @Override
         public void close() {
-            own = null;
+            threadJob = null;
             Unreadable obstacle;
             try (lock) {
-                keeper.openedWriter().ifPresent(Appender::drain);
+                keeper.ownWriter().ifOpened().ifPresent(Appender::drain);
                 obstacle = finish();
                 if (lock.holder().isExclusive()) {
-                    keeper.signalExclusiveJob(0);
+                    ExclusiveJob.signal(log, ExclusiveJob.NONE);
                 }
             }
             if (succeeded && obstacle != null) {
@@ -152,11 +154,11 @@ public final class Jobs {
         }
 
         private @Nullable Unreadable finish() {
-            Basis basis = pass.basis(directory, !succeeded).creditedTo(actor, note);
-            if (succeeded && !Files.exists(directory.file()) && keeper.reset(basis)) {
+            SaveAuthor author = pass.basis(directory, !succeeded).creditedTo(actor, note);
+            if (succeeded && !Files.exists(directory.file()) && keeper.reset(author)) {
                 return null; // The store is empty, and the job wanted no file.
             }
-            return keeper.publishUnderLock(basis, log.visibleSeq(), FileKeeper.Urgency.WAITING)
+            return keeper.publishUnderLock(author, log.visibleSeq(), FileKeeper.Urgency.WAITING)
                     .unreadable();
         }
     }

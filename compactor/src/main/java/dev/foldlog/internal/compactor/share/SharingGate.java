@@ -6,11 +6,9 @@ import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.compactor.merge.Sharing;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.log.control.Control;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.AppendLock;
 import dev.foldlog.internal.log.lock.Guard;
-import dev.foldlog.internal.log.lock.Holder;
 import dev.foldlog.internal.log.lock.Holds;
 import dev.foldlog.internal.log.lock.JobLock;
 import dev.foldlog.internal.log.options.LogOptions;
@@ -25,8 +23,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts each commit in its place among those who share the file. It comes after any edit that has finished, and it waits for
- * an exclusive job. Where all others take {@code FILE.lock}, so does the commit, and it publishes before it replies.
+ * Orders each commit among those who share the file. A commit comes after any edit that has finished, and waits for an
+ * exclusive job. If all other writers take {@code FILE.lock}, the commit takes a turn: it holds that lock too, and
+ * publishes before it replies.
  */
 public final class SharingGate implements CommitGate {
     /** After a turn, the lock is left free for as long as the turn took, but no longer than this. */
@@ -63,8 +62,8 @@ public final class SharingGate implements CommitGate {
             othersLock = Sharing.OTHERS_LOCK.isDeclaredIn(now);
             layoutSeq = now.layout().version();
         }
-        exclusiveJob = log.get(Control.Field.EXCLUSIVE_JOB);
-        if (!othersLock && exclusiveJob == 0 && (hasJustLooked() || keeper.isSettled())) {
+        exclusiveJob = ExclusiveJob.token(log);
+        if (!othersLock && exclusiveJob == ExclusiveJob.NONE && (hasJustLooked() || keeper.isSettled())) {
             return;
         }
         JobPass job = JobPass.inherited(directory);
@@ -73,8 +72,8 @@ public final class SharingGate implements CommitGate {
             keeper.takeInEditsUnderLock();
             return;
         }
-        if (job == null && exclusiveJob != 0) {
-            awaitExclusiveJob();
+        if (job == null && exclusiveJob != ExclusiveJob.NONE) {
+            ExclusiveJob.awaitEnd(directory, options.timeout());
         }
         keeper.takeInEdits(job);
     }
@@ -87,9 +86,8 @@ public final class SharingGate implements CommitGate {
             layoutSeq = -1;
             return false;
         }
-        return lock != null
-                || log.get(Control.Field.EXCLUSIVE_JOB) == exclusiveJob
-                || log.get(Control.Field.EXCLUSIVE_JOB) == 0;
+        long token = ExclusiveJob.token(log);
+        return lock != null || token == exclusiveJob || token == ExclusiveJob.NONE;
     }
 
     @Override
@@ -111,7 +109,10 @@ public final class SharingGate implements CommitGate {
         }
     }
 
-    /** Without an fsync, a stat would be half of a write, so one serves a whole burst. */
+    /**
+     * Returns whether the check for edits may be skipped. Without an fsync, a stat would be half the cost of a write,
+     * so in no-sync mode one stat serves a whole burst of writes.
+     */
     private boolean hasJustLooked() {
         if (options.durable()) {
             return false;
@@ -122,7 +123,10 @@ public final class SharingGate implements CommitGate {
         return recent;
     }
 
-    /** Other programs poll for the lock, and would never find it free between the turns of busy writers. */
+    /**
+     * Takes {@code FILE.lock}, after leaving it free for a while. Other programs poll for the lock, and would otherwise
+     * never find it free between the turns of busy writers.
+     */
     private void takeTurn() {
         try {
             turn = Holds.await(directory, options.timeout(), Guard.Part.TURN);
@@ -142,12 +146,5 @@ public final class SharingGate implements CommitGate {
         turnStartNanos = System.nanoTime();
     }
 
-    private void awaitExclusiveJob() {
-        for (Patience patience = new Patience(options.timeout());
-                JobPass.runningJob(directory).filter(Holder::isExclusive).isPresent(); ) {
-            if (!patience.pause()) {
-                throw patience.timedOut(directory.jobLock(), JobLock.describeHolder(directory));
-            }
-        }
-    }
+    
 }

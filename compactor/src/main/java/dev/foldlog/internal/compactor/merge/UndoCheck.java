@@ -15,27 +15,30 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What the history says of each field in which one record of a save differs: whether an old copy would differ just so. */
-final class Doubt {
+/**
+ * Checks one edited record against its history. For each field that differs, it finds whether the field once had the
+ * saved value, since then a stale copy would explain the difference.
+ */
+final class UndoCheck {
     /** One field that differs, or the whole record. */
-    final class Field {
+    final class FieldCheck {
         final Pointer path;
         final @Nullable Json shown;
         final @Nullable Json saved;
 
-        /** The last change of the log that the save undoes here, or 0. */
+        /** The seq of the last change of this field that the save would undo, or 0. */
         long undoneSeq;
 
-        /** The last change of the log here. */
+        /** The seq of the last change of this field, or 0. */
         long changedSeq;
 
-        private Field(Pointer path, @Nullable Json base, @Nullable Json edited) {
+        private FieldCheck(Pointer path, @Nullable Json base, @Nullable Json edited) {
             this.path = path;
             this.shown = RecordFields.at(path, base);
             this.saved = RecordFields.at(path, edited);
         }
 
-        /** Returns whether the save takes something away here. */
+        /** Returns whether the save removes this field, or makes its array shorter. */
         boolean removes() {
             return saved == null
                     || (shown != null
@@ -58,7 +61,10 @@ final class Doubt {
                     && (JsonEquality.same(then, saved) || isEditOfOlderList(then));
         }
 
-        /** A list that lacks all that was added since, or has what was removed since, was made from the older one. */
+        /**
+         * Returns whether the saved array seems to be an edit of an {@code older} one. It does if it has an item that
+         * was removed since, or if it lacks every item that was added since, even in an edited form.
+         */
         private boolean isEditOfOlderList(@Nullable Json older) {
             if (older == null
                     || shown == null
@@ -87,34 +93,37 @@ final class Doubt {
     private static final int MOST_EDITED_ITEMS = 16;
 
     final EditedRecord record;
-    final List<Field> fields = new ArrayList<>(1);
+    final List<FieldCheck> fields = new ArrayList<>(1);
 
     private long likeRowRemovedSeq;
     private BooleanSupplier isLikeMany = () -> true;
 
-    Doubt(EditedRecord record) {
+    UndoCheck(EditedRecord record) {
         this.record = record;
         Json base = RecordFields.tree(record.base());
         Json edited = RecordFields.tree(record.edited());
         if (record.flaw() == null) {
             RecordFields.differing(record.base(), record.edited())
-                    .forEach(path -> fields.add(new Field(path, base, edited)));
+                    .forEach(path -> fields.add(new FieldCheck(path, base, edited)));
         }
     }
 
-    /** Returns whether the log has left the record alone since a seq, so that every later copy has it as it was shown. */
+    /**
+     * Returns whether the log has left the record alone since a seq, so that every later copy of the file has it as it
+     * was shown. That says nothing of a row that replaces the record, which may still come from an old copy.
+     */
     boolean isUnchangedSince(long seq) {
         return record.shown() != null && record.shown().version() <= seq && !record.replacesRow();
     }
 
-    /** Returns the last change of the log that the save undoes in this record, or 0. */
+    /** Returns the seq of the last change of this record's value or place that the save would undo, or 0. */
     long undoneSeq(long baseSeq) {
         SwappedPair swapped = record.swapped();
         long order = swapped == null ? 0 : swapped.undoneSeq(baseSeq);
         return fields.stream().mapToLong(field -> field.undoneSeq).reduce(order, Math::max);
     }
 
-    /** Asks to be told of the past, which fills in the fields' seqs. */
+    /** Subscribes to the record's history. The fields' seqs are filled in while {@code past} reads the log. */
     void watchIn(PastValues past) {
         if (fields.isEmpty()) {
             return;
@@ -130,8 +139,8 @@ final class Doubt {
                 if (Arrays.equals(before, edited)) {
                     fields.forEach(field -> field.undoneSeq = change.seq());
                 } else if (before != null
-                        && Likeness.sameRow(before, edited, List.of())
-                        && (after == null || !Likeness.sameRow(after, edited, List.of()))) {
+                        && ValueHeuristics.sameRow(before, edited, List.of())
+                        && (after == null || !ValueHeuristics.sameRow(after, edited, List.of()))) {
                     likeRowRemovedSeq = change.seq();
                 }
             });
@@ -142,17 +151,20 @@ final class Doubt {
         }
     }
 
-    /** Comes after the past has been read. A new row may be an edited copy of one that the log has removed. */
+    /**
+     * Must be called after the history has been read. A new row that resembles a row which the log removed may be an
+     * edited copy of it, and so undoes that removal, unless many rows resemble it.
+     */
     void conclude() {
         if (!isLikeMany.getAsBoolean()) {
             fields.forEach(field -> field.undoneSeq = Math.max(field.undoneSeq, likeRowRemovedSeq));
         }
     }
 
-    private void changed(PastValues.Change change) {
+    private void changed(PastValues.PastChange change) {
         Json before = RecordFields.tree(change.before());
         Json after = RecordFields.tree(change.after());
-        for (Field field : fields) {
+        for (FieldCheck field : fields) {
             if (field.isExplainedBy(before)) {
                 field.undoneSeq = change.seq();
             }
@@ -170,6 +182,6 @@ final class Doubt {
 
     private static boolean isEditOfOne(String item, List<String> candidates) {
         return candidates.stream()
-                .anyMatch(old -> Likeness.sameRow(old.getBytes(UTF_8), item.getBytes(UTF_8), List.of()));
+                .anyMatch(old -> ValueHeuristics.sameRow(old.getBytes(UTF_8), item.getBytes(UTF_8), List.of()));
     }
 }

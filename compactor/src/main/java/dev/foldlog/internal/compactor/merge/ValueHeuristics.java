@@ -14,22 +14,28 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Tells the values that identify something from those that two programs reach by themselves: flags, counters and statuses. */
-final class Likeness {
+/**
+ * Guesses from values alone what they identify. Texts identify a record, whereas flags, counters and statuses do not,
+ * since two programs reach those by themselves.
+ */
+final class ValueHeuristics {
     private static final Pattern STATUS_FIELD =
             Pattern.compile("(?i).*(status|state|phase|stage|mode|level|priority|severity|result|outcome|kind|type)");
     private static final Pattern NAME_FIELD = Pattern.compile("(?i)[-_]?(id|key|name|title)");
     private static final Pattern STATUS_PHRASE =
             Pattern.compile("(?i)((in|on|not|to|needs?|under|won'?t|timed) \\w+|true|false|yes|no)");
 
-    /** Numbers, versions, dates and times. Only a time with fractions of a second is unlikely to be reached twice. */
+    /**
+     * Matches numbers, versions, dates and times. Of these, only a time with fractions of a second counts as a text,
+     * because two programs are unlikely to write the same.
+     */
     private static final Pattern NUMERIC = Pattern.compile("[-+\\d.,:/ TZv]*");
 
     private static final Pattern FINE_TIME = Pattern.compile(".*:\\d\\d\\.\\d{3}.*");
     private static final Pattern ONE_WORD = Pattern.compile("[\\p{IsLatin}_-]{0,24}");
     private static final int SHORTEST_NOVEL_TEXT = 8;
 
-    private Likeness() {}
+    private ValueHeuristics() {}
 
     /** Returns the texts in a value that a second program is unlikely to write without having read them. */
     static Set<String> novelTexts(byte[] value) {
@@ -56,7 +62,11 @@ final class Likeness {
         return STATUS_FIELD.matcher(name).matches();
     }
 
-    /** Returns whether {@code edited} is the row {@code old} after an edit, rather than another row. */
+    /**
+     * Returns whether {@code edited} is the row {@code old} after an edit, rather than another row. It is if it keeps
+     * its id or name, or most of its text, or, having no text, half of its fields. A value that one of the {@code
+     * neighbours} has too identifies nothing.
+     */
     static boolean sameRow(byte[] old, byte[] edited, List<Json> neighbours) {
         Json before = Json.of(old);
         Json after = Json.of(edited);
@@ -94,7 +104,10 @@ final class Likeness {
         return keptText + lostText > 0 ? keptText > lostText : keptOwnField && 2 * keptFields >= names.size();
     }
 
-    /** Returns whether one text is the other with something put in or taken out, or with a slip inside a word mended. */
+    /**
+     * Returns whether one text is the other with a piece inserted or removed, or with a typo of up to two letters
+     * corrected.
+     */
     private static boolean isCorrection(String before, String after) {
         int shorter = Math.min(before.length(), after.length());
         int head = 0;

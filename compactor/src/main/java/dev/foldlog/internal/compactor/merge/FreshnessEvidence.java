@@ -20,42 +20,51 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Finds the newest change of the log that a save shows its author to have seen: a record that the log created, or a novel
- * text that it wrote. Only the records that were changed or created last are examined.
+ * Finds the newest change of the log that a save shows its author to have seen: a record that the log created, or a
+ * novel text that it wrote. Only the records that were changed or created last are examined.
  */
-final class Evidence {
+final class FreshnessEvidence {
     private static final int CANDIDATES = 256;
 
-    /** The first few candidates nearly always settle it, and the archives' filters work for few keys. */
+    /**
+     * How many records are examined in a first pass. These nearly always suffice, and with so few keys the archives'
+     * filters let most of the history be skipped.
+     */
     private static final int FIRST_CANDIDATES = 8;
 
-    /** Each text costs a search of the whole save. */
+    /** How many texts are checked for standing in the save only once. Each check searches the whole save. */
     private static final int MOST_SEARCHES = 8;
 
-    private record Candidate(Matching matching, Placed record, int row) {
+    private record KeptRecord(RowPairs pairs, Placed record, int row) {
         long version() {
             return record.entry().version();
         }
     }
 
-    /** What one kept record shows. */
+    /**
+     * Follows the history of one record that the save keeps, and notes the seqs at which the log created it and wrote
+     * its novel texts.
+     */
     private final class Clue {
-        final Candidate candidate;
+        final KeptRecord candidate;
         final byte[] saved;
         final Set<String> unseenTexts;
         final Map<String, Long> textSeqs = new HashMap<>();
         long recordSeq;
 
-        /** When the key's first life began, if that tells anything; -1 before it, and 0 after it. */
+        /**
+         * The seq at which this key was first created, or -1 until the history gets there. It is 0 if the creation is
+         * no evidence, as when the record was deleted later, so that a copy could have it from either life.
+         */
         private long birthSeq = -1;
 
-        Clue(Candidate candidate) {
+        Clue(KeptRecord candidate) {
             this.candidate = candidate;
-            this.saved = candidate.matching.rows.value(candidate.row);
-            this.unseenTexts = Likeness.novelTexts(saved);
+            this.saved = candidate.pairs.rows.value(candidate.row);
+            this.unseenTexts = ValueHeuristics.novelTexts(saved);
         }
 
-        void changed(PastValues.Change change) {
+        void changed(PastValues.PastChange change) {
             byte[] value = change.after();
             if (value == null) {
                 birthSeq = 0;
@@ -64,19 +73,19 @@ final class Evidence {
             if (birthSeq < 0) {
                 birthSeq = tells(change) && isNewRecord(change, value) ? change.seq() : 0;
             }
-            // The key may have had a life in the history that is gone, and such a change may bring that life's texts
-            // back.
+            // This key may have been used in the history that is gone. A change that is no evidence, and brings in new
+            // texts, may be bringing back the texts of that time, which a stale copy would have too.
             byte[] before = change.before();
             if (historyIsGone
                     && !tells(change)
                     && before != null
-                    && !Likeness.texts(before).containsAll(Likeness.texts(value))) {
+                    && !ValueHeuristics.texts(before).containsAll(ValueHeuristics.texts(value))) {
                 birthSeq = 0;
             }
             if (birthSeq > recordSeq && isKept(value)) {
                 recordSeq = birthSeq;
             }
-            for (String text : unseenTexts.isEmpty() ? Set.<String>of() : Likeness.texts(value)) {
+            for (String text : unseenTexts.isEmpty() ? Set.<String>of() : ValueHeuristics.texts(value)) {
                 if (unseenTexts.remove(text) && tells(change)) {
                     textSeqs.put(text, change.seq());
                 }
@@ -84,76 +93,84 @@ final class Evidence {
         }
 
         /**
-         * What a conflict or a revert brings in has been in some copy before. So may what a save brings in, and where the
-         * history that would show it is gone, only a program's own writes count.
+         * Returns whether having the value of this change proves that the author saw the change. An accepted conflict
+         * never does, since its value comes from some older copy. A save or a revert may bring back an old value too.
+         * The history normally reveals that, so they are distrusted only where history is gone.
          */
-        private boolean tells(PastValues.Change change) {
+        private boolean tells(PastValues.PastChange change) {
             boolean mayBeOld = change.cause() == Cause.EDIT || change.cause() == Cause.REVERT;
             return change.showsAllBefore() && change.cause() != Cause.ACCEPT && !(mayBeOld && historyIsGone);
         }
 
         /** A counter, a flag or a status that is set for the first time is no new record. */
-        private boolean isNewRecord(PastValues.Change change, byte[] value) {
+        private boolean isNewRecord(PastValues.PastChange change, byte[] value) {
             Placed record = candidate.record;
-            boolean keyless = candidate.matching.isKeyless(record.pointer());
+            boolean keyless = candidate.pairs.isKeyless(record.pointer());
             return (!keyless || change.seq() == record.entry().bornAt())
                     && change.cause() != Cause.INCREMENT
                     && !Json.of(value).isBoolean()
                     && (JsonText.isContainer(value[0])
-                            || !Likeness.isStatusField(record.entry().key()));
+                            || !ValueHeuristics.isStatusField(record.entry().key()));
         }
 
-        /** Two programs may make the same key, so the content must be the log's too, but for its flags and counters. */
+        /**
+         * Returns whether the save has the record that the log created. The key alone does not prove that, since two
+         * programs may make the same key. The texts must match too, or the whole value if it has none.
+         */
         private boolean isKept(byte[] logged) {
-            Set<String> texts = Likeness.texts(logged);
+            Set<String> texts = ValueHeuristics.texts(logged);
             return texts.isEmpty()
                     ? JsonEquality.same(Json.of(logged), Json.of(saved))
-                    : texts.equals(Likeness.texts(saved));
+                    : texts.equals(ValueHeuristics.texts(saved));
         }
     }
 
-    private final Comparison comparison;
+    private final SaveDiff saveDiff;
     private final byte[] text;
     private final LogReader log;
     private final long publishedSeq;
     private final boolean historyIsGone;
 
-    Evidence(Comparison comparison, byte[] text, LogReader log, long publishedSeq, boolean historyIsGone) {
+    FreshnessEvidence(SaveDiff saveDiff, byte[] text, LogReader log, long publishedSeq, boolean historyIsGone) {
         this.historyIsGone = historyIsGone;
-        this.comparison = comparison;
+        this.saveDiff = saveDiff;
         this.text = text;
         this.log = log;
         this.publishedSeq = publishedSeq;
     }
 
-    /** Returns the newest seq that the save shows, which is at least {@code knownSeq}. The search ends at {@code enoughSeq}. */
+    /**
+     * Returns the newest seq that the save shows, and at least {@code knownSeq}. The search may stop as soon as it has
+     * reached {@code enoughSeq}.
+     */
     long newestSeq(long knownSeq, long enoughSeq) {
-        List<Candidate> candidates = candidates(knownSeq);
+        List<KeptRecord> candidates = candidates(knownSeq);
         int first = Math.min(FIRST_CANDIDATES, candidates.size());
         long seen = examine(candidates.subList(0, first), knownSeq);
         return seen >= enoughSeq ? seen : examine(candidates.subList(first, candidates.size()), seen);
     }
 
-    /** Returns the newest first. */
-    private List<Candidate> candidates(long knownSeq) {
-        Comparator<Candidate> byVersion = Comparator.comparingLong(Candidate::version);
-        List<Queue<Candidate>> newest = List.of(
+    /** Returns the kept records that were changed last and those that were created last, newest first. */
+    private List<KeptRecord> candidates(long knownSeq) {
+        Comparator<KeptRecord> byVersion = Comparator.comparingLong(KeptRecord::version);
+        List<Queue<KeptRecord>> newest = List.of(
                 new PriorityQueue<>(byVersion),
                 new PriorityQueue<>(Comparator.comparingLong(
                         candidate -> candidate.record.entry().position())));
-        for (Matching matching : comparison.matchings) {
-            matching.forEachKept((record, row) -> {
-                if (record.entry().version() > knownSeq && !matching.collections.containsKey(row)) {
-                    // The value is let go of, since it may be large.
+        for (RowDiff diff : saveDiff.diffs) {
+            RowPairs pairs = diff.pairs;
+            pairs.forEachKept((record, row) -> {
+                if (record.entry().version() > knownSeq && !pairs.collections.containsKey(row)) {
+                    // The entry is copied without its value, which may be large.
                     Entry entry = record.entry();
-                    Candidate candidate = new Candidate(
-                            matching,
+                    KeptRecord candidate = new KeptRecord(
+                            pairs,
                             new Placed(
                                     record.pointer(),
                                     new Entry(entry.key(), Entry.DELETED, entry.version(), entry.position()),
                                     null),
                             row);
-                    for (Queue<Candidate> queue : newest) {
+                    for (Queue<KeptRecord> queue : newest) {
                         queue.add(candidate);
                         if (queue.size() > CANDIDATES) {
                             queue.remove();
@@ -169,17 +186,17 @@ final class Evidence {
                 .toList();
     }
 
-    private long examine(List<Candidate> candidates, long knownSeq) {
-        PastValues past = new PastValues(comparison.shown().layout());
+    private long examine(List<KeptRecord> candidates, long knownSeq) {
+        PastValues past = new PastValues(saveDiff.shown().layout());
         List<Clue> clues = candidates.stream()
                 .filter(candidate -> candidate.version() > knownSeq)
                 .map(Clue::new)
                 .toList();
         for (Clue clue : clues) {
             Placed record = clue.candidate.record;
-            Consumer<PastValues.Change> listener = clue::changed;
+            Consumer<PastValues.PastChange> listener = clue::changed;
             past.watch(record.pointer(), record.entry().key(), listener);
-            if (clue.candidate.matching.isKeyless(record.pointer())) {
+            if (clue.candidate.pairs.isKeyless(record.pointer())) {
                 past.watchRowsLike(record.pointer(), clue.saved, listener);
             }
         }
@@ -196,9 +213,12 @@ final class Evidence {
                 .orElse(byRecords);
     }
 
-    /** A text that stands in the save twice is one that its author could have copied. */
+    /**
+     * Returns whether a text stands in the save more than once. Its author could then have copied it from the other
+     * place, so it is no evidence.
+     */
     private boolean isCommon(String novel) {
-        byte[] spelled = comparison.shown().layout().isTdl()
+        byte[] spelled = saveDiff.shown().layout().isTdl()
                 ? novel.getBytes(UTF_8)
                 : Json.string(novel).toBytes();
         int found = 0;

@@ -25,29 +25,29 @@ import org.jspecify.annotations.Nullable;
  *   <tr><td>Anything else.</td><td>applied</td></tr>
  * </table>
  */
-final class Judge {
+final class HoldBackRules {
     /** How much of a large edit is held in memory for one pass over the history. */
     private static final long CHUNK_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
-    private static final int DOUBT_BYTES = 400;
+    private static final int CHECK_BYTES = 400;
 
     private static final String NO_SIGN = ", and nothing in the edit shows that its author had seen that";
 
     /**
-     * What is to become of one record.
+     * What is to become of one edited record.
      *
-     * @param held why each field that is held back is
-     * @param moveHeld why the record keeps its place, if it must
+     * @param held the fields that are held back, each with its reason
+     * @param moveHeld the reason why the record must keep its place, or null if it may move
      */
-    record Verdict(
+    record Ruling(
             EditedRecord record,
             Map<Pointer, String> held,
             @Nullable String moveHeld) {}
 
-    private final Comparison comparison;
+    private final SaveDiff saveDiff;
     private final LogReader log;
     private final long knownSeq;
-    private final boolean hasDoubts;
+    private final boolean mayBeStale;
     private final long goneSeq;
     private final @Nullable String whyNothingIsRemoved;
 
@@ -58,8 +58,8 @@ final class Judge {
     private long erasedSeq;
     private boolean stale;
 
-    /** The doubts of an edit that fits in memory, so that the history is read once. */
-    private @Nullable List<Doubt> examined;
+    /** The checked records, kept so that the history is read only once; null if they did not fit in memory together. */
+    private @Nullable List<UndoCheck> examined;
 
     /**
      * Weighs the whole save.
@@ -67,105 +67,113 @@ final class Judge {
      * @param knownSeq the author had seen at least this state
      * @param goneSeq up to here, the file may have shown states that the log no longer holds; or 0
      */
-    Judge(Comparison comparison, Basis basis, Evidence evidence, LogReader log, long knownSeq, long goneSeq) {
-        this.comparison = comparison;
+    HoldBackRules(SaveDiff saveDiff, SaveAuthor author, FreshnessEvidence evidence, LogReader log, long knownSeq, long goneSeq) {
+        this.saveDiff = saveDiff;
         this.log = log;
         this.knownSeq = knownSeq;
         this.seenSeq = knownSeq;
         this.goneSeq = goneSeq;
-        this.hasDoubts = knownSeq < comparison.shownSeq || goneSeq >= knownSeq;
-        this.whyNothingIsRemoved = basis.failed()
+        this.mayBeStale = knownSeq < saveDiff.shownSeq || goneSeq >= knownSeq;
+        this.whyNothingIsRemoved = author.failed()
                 ? "the job that removed it failed"
-                : !basis.isVouchedFor() && comparison.keepsNoRecord()
+                : !author.isVouchedFor() && saveDiff.keepsNoRecord()
                         ? "the edit keeps none of the records, as when a program writes after it failed to read"
                         : null;
-        this.wiped = !basis.failed() && whyNothingIsRemoved != null;
-        if (hasDoubts) {
-            weigh(evidence, basis.seenSeq() > 0);
+        this.wiped = !author.failed() && whyNothingIsRemoved != null;
+        if (mayBeStale) {
+            weigh(evidence, author.seenSeq() > 0);
         }
     }
 
-    void forEach(Consumer<Verdict> action) {
+    void forEach(Consumer<Ruling> action) {
         if (examined != null) {
-            examined.forEach(doubt -> action.accept(verdict(doubt)));
+            examined.forEach(check -> action.accept(ruling(check)));
         } else if (stale) {
-            // Only then does a verdict depend on the fields' seqs, which were not kept.
-            forEachChunk(chunk -> chunk.forEach(doubt -> action.accept(verdict(doubt))));
+            // Only for a stale save does a ruling depend on the fields' seqs. Those did not fit in memory, so the
+            // history is read again.
+            forEachChunk(chunk -> chunk.forEach(check -> action.accept(ruling(check))));
         } else {
-            comparison.forEachDifference(record -> action.accept(verdict(new Doubt(record))));
+            saveDiff.forEachDifference(record -> action.accept(ruling(new UndoCheck(record))));
         }
     }
 
-    /** A job that had the file published on its way may still work from its first reading, and so counts as stale. */
-    private void weigh(Evidence evidence, boolean isJob) {
+    /**
+     * Finds what the save undoes, what its author had seen, and from those whether it is stale. A job gets here only if
+     * the file was published while it ran. It may still be working from what it read at its start, so it always counts
+     * as stale.
+     */
+    private void weigh(FreshnessEvidence evidence, boolean isJob) {
         int[] chunks = {0};
         boolean[] anyChanged = {false};
         forEachChunk(chunk -> {
-            for (Doubt doubt : chunk) {
-                undoneSeq = Math.max(undoneSeq, doubt.undoneSeq(log.baseSeq()));
-                anyChanged[0] |= !doubt.fields.isEmpty() && !wasSeen(doubt);
+            for (UndoCheck check : chunk) {
+                undoneSeq = Math.max(undoneSeq, check.undoneSeq(log.baseSeq()));
+                anyChanged[0] |= !check.fields.isEmpty() && !wasSeen(check);
             }
             examined = chunks[0]++ == 0 ? chunk : null;
         });
         long enoughSeq = Math.max(undoneSeq, anyChanged[0] ? Math.max(goneSeq + 1, erasedSeq) : 0);
         if (isJob || enoughSeq > knownSeq) {
-            seenSeq = evidence.newestSeq(knownSeq, isJob ? comparison.shownSeq : enoughSeq);
+            seenSeq = evidence.newestSeq(knownSeq, isJob ? saveDiff.shownSeq : enoughSeq);
         }
         stale = isJob || undoneSeq > seenSeq || wiped;
     }
 
-    private void forEachChunk(Consumer<List<Doubt>> action) {
-        List<Doubt> chunk = new ArrayList<>();
+    private void forEachChunk(Consumer<List<UndoCheck>> action) {
+        List<UndoCheck> chunk = new ArrayList<>();
         long[] weight = {0};
         Runnable flush = () -> {
-            PastValues past = new PastValues(comparison.shown().layout());
-            chunk.stream().filter(doubt -> !wasSeen(doubt)).forEach(doubt -> doubt.watchIn(past));
+            PastValues past = new PastValues(saveDiff.shown().layout());
+            chunk.stream().filter(check -> !wasSeen(check)).forEach(check -> check.watchIn(past));
             chunk.stream()
-                    .map(doubt -> doubt.record.swapped())
+                    .map(check -> check.record.swapped())
                     .filter(Objects::nonNull)
                     .forEach(swapped -> swapped.watchIn(past));
-            erasedSeq = Math.max(erasedSeq, past.read(log, comparison.shownSeq));
-            chunk.forEach(Doubt::conclude);
+            erasedSeq = Math.max(erasedSeq, past.read(log, saveDiff.shownSeq));
+            chunk.forEach(UndoCheck::conclude);
             action.accept(List.copyOf(chunk));
             chunk.clear();
             weight[0] = 0;
         };
-        comparison.forEachDifference(record -> {
+        saveDiff.forEachDifference(record -> {
             if (weight[0] > CHUNK_BYTES) {
                 flush.run();
             }
-            chunk.add(new Doubt(record));
-            weight[0] += record.weightBytes() + DOUBT_BYTES;
+            chunk.add(new UndoCheck(record));
+            weight[0] += record.weightBytes() + CHECK_BYTES;
         });
         flush.run();
     }
 
-    /** Returns whether the author had the record as the file showed it, whatever else the copy lacks. */
-    private boolean wasSeen(Doubt doubt) {
-        return doubt.isUnchangedSince(knownSeq) || comparison.isRenamed(doubt.record);
+    /**
+     * Returns whether the author is known to have had this record as the file showed it, however old the rest of the
+     * copy is.
+     */
+    private boolean wasSeen(UndoCheck check) {
+        return check.isUnchangedSince(knownSeq) || saveDiff.isRenamed(check.record);
     }
 
-    private Verdict verdict(Doubt doubt) {
+    private Ruling ruling(UndoCheck check) {
         Map<Pointer, String> held = new LinkedHashMap<>(0);
         boolean takesOverKey =
-                wiped && Comparison.takesOverKey(doubt.record.key(), doubt.record.base(), doubt.record.edited());
-        for (Doubt.Field field : doubt.fields) {
+                wiped && SaveDiff.takesOverKey(check.record.key(), check.record.base(), check.record.edited());
+        for (UndoCheck.FieldCheck field : check.fields) {
             String reason = whyNothingIsRemoved != null && (takesOverKey || field.removes())
                     ? whyNothingIsRemoved
-                    : !hasDoubts || wasSeen(doubt) ? null : whyHeld(doubt, field);
+                    : !mayBeStale || wasSeen(check) ? null : whyHeld(check, field);
             if (reason != null) {
                 held.put(field.path, reason);
             }
         }
-        if (doubt.record.replacesRow() && !held.isEmpty()) {
+        if (check.record.replacesRow() && !held.isEmpty()) {
             // Applying only some of the fields would blend two different rows into one.
             String reason = held.values().iterator().next();
-            doubt.fields.forEach(field -> held.putIfAbsent(field.path, reason));
+            check.fields.forEach(field -> held.putIfAbsent(field.path, reason));
         }
-        return new Verdict(doubt.record, held, whyNotMoved(doubt.record));
+        return new Ruling(check.record, held, whyNotMoved(check.record));
     }
 
-    private @Nullable String whyHeld(Doubt doubt, Doubt.Field field) {
+    private @Nullable String whyHeld(UndoCheck check, UndoCheck.FieldCheck field) {
         if (field.undoneSeq > seenSeq) {
             return (field.saved == null
                             ? "it was added"
@@ -176,9 +184,9 @@ final class Judge {
             return "the history up to seq " + goneSeq
                     + " is not all there, so the edit cannot be told from a copy that old";
         }
-        Entry record = doubt.record.shown();
+        Entry record = check.record.shown();
         if (seenSeq < erasedSeq
-                && (field.shown == null || record == null || doubt.record.replacesRow() || record.bornAt() > seenSeq)) {
+                && (field.shown == null || record == null || check.record.replacesRow() || record.bornAt() > seenSeq)) {
             return "it may bring back what was erased at seq " + erasedSeq + NO_SIGN;
         }
         return stale && field.changedSeq > seenSeq
@@ -187,7 +195,7 @@ final class Judge {
     }
 
     private @Nullable String whyNotMoved(EditedRecord record) {
-        EditedRecord.Move move = record.move();
+        EditedRecord.NewPlace move = record.move();
         if (!stale || move == null || record.shown() == null) {
             return null;
         }

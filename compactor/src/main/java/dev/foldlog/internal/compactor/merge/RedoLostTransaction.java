@@ -2,7 +2,6 @@ package dev.foldlog.internal.compactor.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonEquality;
 import dev.foldlog.internal.format.json.Pointer;
@@ -10,7 +9,6 @@ import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.LoggedTransaction;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.requests.RequestDays;
@@ -32,29 +30,37 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does again, on a store that has gone on without it, a transaction that was acknowledged and then lost. It applies whole if its
- * records are still as it found them. A lone increment adds its amount in any case. Otherwise each record is listed as a conflict, and the result is not found.
+ * Applies again a transaction that was acknowledged and then lost, to a store that has gone on without it.
  *
- * @param name under which it is noted as done, since several hosts may bring the same transaction back
+ * <p>The transaction applies whole if its records still have the values that it started from. If it was a single
+ * increment, its amount is added whatever the value is now. Otherwise each of its records is listed as a conflict, and
+ * the result is {@link Result#MISSING}.
+ *
+ * @param name identifies the transaction in the note that it was redone, since several hosts may bring it back
  * @param reply the event that remembered its request id, if it had one
- * @param carried its events about conflicts, and its notes if it was itself done again
+ * @param carried its events that are logged again as they are: those about conflicts, and, if it was itself a redo, the
+ *     notes that say so
+ * @param holdsBack whether to list conflicts even if the transaction could apply
  */
-public record Redo(
+public record RedoLostTransaction(
         String name,
         long lostSeq,
-        List<Step> steps,
+        List<LostChange> steps,
         @Nullable Event reply,
         List<Event> carried,
         boolean holdsBack) implements Operation {
 
-    /** These move values about, and what they hold is in the other events. */
+    
 
-    /** One record before and after, or null where there was none. */
-    public record Step(
+    /** One record's value before and after the transaction. Null means that the record was not there. */
+    public record LostChange(
             Cause cause, Pointer collection, String key, byte @Nullable [] before, byte @Nullable [] after) {}
 
-    /** Finds what a transaction did, from the states around it. {@code before} is done with when {@code after} is asked for. */
-    public static Redo of(String name, LoggedTransaction lost, View before, Supplier<View> after) {
+    /**
+     * Finds what a transaction did, from the states around it. {@code before} is no longer read once {@code after} is
+     * called, so both may come from one replay.
+     */
+    public static RedoLostTransaction of(String name, LoggedTransaction lost, View before, Supplier<View> after) {
         Map<String, Event> touched = new LinkedHashMap<>();
         lost.events().stream()
                 .filter(event -> !event.hidden()
@@ -64,23 +70,23 @@ public record Redo(
         List<Event> outermost = touched.values().stream()
                 .filter(event -> !liesWithin(event.collection(), touched.keySet()))
                 .toList();
-        List<Step> found = new ArrayList<>();
+        List<LostChange> found = new ArrayList<>();
         Document then = new Document(before);
         for (Event event : outermost) {
             Pointer collection = Pointer.stored(event.collection());
-            found.add(new Step(event.cause(), collection, event.key(), value(then, collection, event.key()), null));
+            found.add(new LostChange(event.cause(), collection, event.key(), OpenConflict.read(then, collection, event.key()), null));
         }
         Document next = new Document(after.get());
-        return new Redo(
+        return new RedoLostTransaction(
                 name,
                 lost.seq(),
                 found.stream()
-                        .map(step -> new Step(
+                        .map(step -> new LostChange(
                                 step.cause,
                                 step.collection,
                                 step.key,
                                 step.before,
-                                value(next, step.collection, step.key)))
+                                OpenConflict.read(next, step.collection, step.key)))
                         .toList(),
                 lost.events().stream()
                         .filter(event -> RequestIds.holdsReplies(event.collection()))
@@ -97,9 +103,9 @@ public record Redo(
         return steps.isEmpty() && carried.isEmpty();
     }
 
-    /** Returns the same, to be listed as conflicts whatever the records hold. */
-    public Redo heldBack() {
-        return new Redo(name, lostSeq, steps, reply, carried, true);
+    /** Returns a copy that lists all its records as conflicts, whatever values they have now. */
+    public RedoLostTransaction heldBack() {
+        return new RedoLostTransaction(name, lostSeq, steps, reply, carried, true);
     }
 
     @Override
@@ -141,10 +147,13 @@ public record Redo(
                 .sum();
     }
 
-    /** Returns the transaction as what it added, if it only added to one number in a record that is still there. */
+    /**
+     * Returns the transaction as an increment, if all it did was add to one number in a record that is still there;
+     * otherwise null.
+     */
     private @Nullable Increment asIncrement(DocumentEditor document) {
-        Step step = steps.size() == 1 ? steps.get(0) : null;
-        if (step == null || step.cause != Cause.INCREMENT || value(document, step.collection, step.key) == null) {
+        LostChange step = steps.size() == 1 ? steps.get(0) : null;
+        if (step == null || step.cause != Cause.INCREMENT || OpenConflict.read(document, step.collection, step.key) == null) {
             return null;
         }
         List<Pointer> changed = RecordFields.differing(step.before, step.after);
@@ -159,13 +168,16 @@ public record Redo(
                 new Target(step.collection, step.key, Target.ANY, false), changed.get(0), sum.subtract(start));
     }
 
-    /** An equal value is not enough: two hosts that each added 1 to 5 both have 6. */
-    private static boolean fits(Step step, DocumentEditor document) {
-        byte[] current = value(document, step.collection, step.key);
+    /**
+     * Returns whether a record still has the value that the transaction started from, or is already deleted as it
+     * wanted. Having the value that it wrote is not enough: two hosts that each added 1 to 5 both have 6.
+     */
+    private static boolean fits(LostChange step, DocumentEditor document) {
+        byte[] current = OpenConflict.read(document, step.collection, step.key);
         return Arrays.equals(current, step.before) || (current == null && step.after == null);
     }
 
-    private OpenConflict conflict(Step step, View head) {
+    private OpenConflict conflict(LostChange step, View head) {
         Shape shape = head.layout().shape(step.collection.text());
         // In an array without keys, another row may have been given this key since.
         boolean isNewRow = step.before == null
@@ -190,12 +202,5 @@ public record Redo(
                 && (records.contains(pointer) || liesWithin(pointer.substring(0, pointer.lastIndexOf('/')), records));
     }
 
-    private static byte @Nullable [] value(Document document, Pointer collection, String key) {
-        try {
-            Entry entry = document.get(collection, key);
-            return entry == null ? null : entry.value();
-        } catch (InvalidInputException noCollectionThere) {
-            return null;
-        }
-    }
+    
 }

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.compactor.merge;
 
+import dev.foldlog.internal.writer.edit.Placer;
+
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.compactor.rows.JsonRows;
 import dev.foldlog.internal.compactor.rows.TdlRows;
@@ -25,17 +27,26 @@ import java.util.function.Consumer;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A whole save beside what the file showed before it. It says what differs, and judges nothing. */
-final class Comparison {
-    /** So many members of the top level could all be settings and empty lists. */
+/**
+ * Compares a whole save with what the file showed before it. It only finds the differences; {@link HoldBackRules}
+ * decides what becomes of them.
+ */
+final class SaveDiff {
+    /**
+     * If a save keeps more records than this, it is not examined for being a wipe. Up to this many could all be
+     * settings and empty lists that a program writes by default.
+     */
     private static final int FEW_MEMBERS = 64;
 
-    final List<Matching> matchings = new ArrayList<>();
+    final List<RowDiff> diffs = new ArrayList<>();
 
-    /** What gives the store the save's indent and surroundings, and the collections that its largest values need. */
+    /**
+     * The operations that must run before any record is merged. They give the store the save's indent and the text
+     * around its data, and turn values that are too large for a record into collections.
+     */
     final List<Operation> form = new ArrayList<>();
 
-    /** The last transaction that the file showed anything of. */
+    /** The seq of the last transaction that the file showed, wholly or in part. */
     final long shownSeq;
 
     private final String source;
@@ -49,7 +60,7 @@ final class Comparison {
      *
      * @throws InvalidInputException if the text cannot be read as the store's format and kind of top level
      */
-    Comparison(String source, byte[] text, View shown, long seenSeq) {
+    SaveDiff(String source, byte[] text, View shown, long seenSeq) {
         this.source = source;
         this.shownSeq = shown.seq();
         this.shown = new DocumentEditor(shown);
@@ -73,20 +84,22 @@ final class Comparison {
         String key = record.key();
         return record.saved() == null
                 && key != null
-                && matchings.stream().anyMatch(matching -> matching.isRenamed(record.pointer(), key));
+                && diffs.stream().anyMatch(diff -> diff.renamed.contains(new Placer.Name(record.pointer(), key)));
     }
 
     void forEachDifference(Consumer<EditedRecord> action) {
-        matchings.forEach(matching -> matching.forEachDifference(action));
+        diffs.forEach(diff -> diff.forEachDifference(action));
     }
 
     /**
-     * Returns whether the file had records, and the save keeps none. Where there are collections below the top level, only
-     * their records count; otherwise its members that hold something; and without those, all its members.
+     * Returns whether the save is a wipe: the file had records, and the save keeps none of them.
+     *
+     * <p>What counts as a record depends on the file. If collections below the top level have records, only those
+     * count. Otherwise the top level's non-empty objects and arrays count, and if there are none, all its members do.
      */
     boolean keepsNoRecord() {
         View view = shown();
-        if (matchings.stream().anyMatch(Matching::renamesAny)) {
+        if (diffs.stream().anyMatch(diff -> !diff.renamed.isEmpty())) {
             return false;
         }
         if (keptInCollections > 0) {
@@ -98,7 +111,7 @@ final class Comparison {
                 > inner.stream().filter(pointer -> pointer.lastIndexOf('/') > 0).count()) {
             return true;
         }
-        Matching root = matchings.get(0);
+        RowPairs root = diffs.get(0).pairs;
         long members = view.layout().isTdl() ? 0 : view.size("") - inner.size();
         long kept = root.keptRecords();
         if (members <= 0 || kept == 0 || kept > FEW_MEMBERS) {
@@ -108,31 +121,37 @@ final class Comparison {
         root.forEachKept((record, row) ->
                 keptOne[0] = keptOne[0] || (holdsSomething(record.entry()) && root.rows.value(row).length > 2));
         return !keptOne[0]
-                && StreamSupport.stream(view.all("").spliterator(), false).anyMatch(Comparison::holdsSomething);
+                && StreamSupport.stream(view.all("").spliterator(), false).anyMatch(SaveDiff::holdsSomething);
     }
 
-    /** Returns whether a numbered record has become quite another, as when a program gives out its ids from the start again. */
+    /**
+     * Returns whether the record under a numeric key has been replaced by an unrelated one. That happens when a program
+     * fails to read the file and gives out its ids from the start again.
+     */
     static boolean takesOverKey(@Nullable String key, byte @Nullable [] shown, byte @Nullable [] saved) {
         if (key == null || shown == null || saved == null || Pointer.index(key) < 0) {
             return false;
         }
-        return Likeness.losesAllText(shown, saved)
-                && !Likeness.sameRow(RecordFields.without("id", shown), RecordFields.without("id", saved), List.of());
+        return ValueHeuristics.losesAllText(shown, saved)
+                && !ValueHeuristics.sameRow(RecordFields.without("id", shown), RecordFields.without("id", saved), List.of());
     }
 
-    /** One record deleted and another reworded is an ordinary edit, so at least two must be missing. */
+    /**
+     * Returns whether every key that the save keeps now holds an unrelated record. At least two records must be missing
+     * as well, because deleting one record and rewording another is an ordinary edit.
+     */
     private boolean restartsItsIds() {
-        boolean[] onlyKeys = {
-            matchings.stream().mapToLong(Matching::missingRecords).sum() >= 2
-        };
-        for (Matching matching : onlyKeys[0] ? matchings : List.<Matching>of()) {
-            matching.forEachKept(
-                    (record, row) -> onlyKeys[0] &= record.pointer().isEmpty()
-                            || matching.collections.containsKey(row)
-                            || takesOverKey(
-                                    record.entry().key(),
-                                    EditedRecord.valueOf(record.entry().value()),
-                                    matching.rows.value(row)));
+        if (diffs.stream().mapToLong(diff -> diff.missing.size()).sum() < 2) {
+            return false;
+        }
+        boolean[] onlyKeys = {true};
+        for (RowDiff diff : diffs) {
+            diff.pairs.forEachKept((record, row) -> onlyKeys[0] &= record.pointer().isEmpty()
+                    || diff.pairs.collections.containsKey(row)
+                    || takesOverKey(
+                            record.entry().key(),
+                            EditedRecord.valueOf(record.entry().value()),
+                            diff.pairs.rows.value(row)));
         }
         return onlyKeys[0];
     }
@@ -146,15 +165,10 @@ final class Comparison {
         TdlReader.checkText(source, text);
         Layout layout = shown().layout();
         TdlRows rows = new TdlRows(source, text, layout);
-        Matching matching = new Matching(
-                rows,
-                shown(),
-                Order.orderedWith(shown(), ""),
-                true,
-                pointer -> TdlRows.keyField(layout, pointer),
-                seenSeq);
-        matchings.add(matching);
-        keptInCollections = matching.keptRecords();
+        RowPairs pairs = new RowPairs(
+                rows, shown(), Order.orderedWith(shown(), ""), true, pointer -> TdlRows.keyField(layout, pointer));
+        diffs.add(new RowDiff(pairs, seenSeq));
+        keptInCollections = pairs.keptRecords();
         droppedComments = rows.droppedComments();
         reshape("", layout.requireShape("").with(null, rows.style()));
         surround(rows.envelope());
@@ -176,25 +190,27 @@ final class Comparison {
     }
 
     private void compare(String pointer, JsonRows rows) {
-        Matching matching = match(pointer, rows);
-        if (!matching.tooLarge.isEmpty()) {
-            matching.tooLarge.forEach((row, key) -> makeCollection(pointer, key, rows.emptied(row)));
-            matching = match(pointer, rows);
-            // What is still too large is a container in place of another kind of value, and is refused.
-            matching.tooLarge.keySet().forEach(row -> rows.spelling(row, false));
+        RowDiff diff = match(pointer, rows);
+        if (!diff.pairs.tooLarge.isEmpty()) {
+            diff.pairs.tooLarge.forEach((row, key) -> makeCollection(pointer, key, rows.emptied(row)));
+            diff = match(pointer, rows);
+            // A row that is still too large replaces a value of another kind, and so could not become a collection.
+            // Spelling it throws the error that names the limit.
+            diff.pairs.tooLarge.keySet().forEach(row -> rows.spelling(row, false));
         }
-        matchings.add(matching);
-        keptInCollections += pointer.isEmpty() ? 0 : matching.keptRecords();
+        diffs.add(diff);
+        keptInCollections += pointer.isEmpty() ? 0 : diff.pairs.keptRecords();
         reshape(pointer, rows.shape());
-        matching.collections.forEach((row, key) -> {
+        diff.pairs.collections.forEach((row, key) -> {
             String child = Pointer.child(pointer, key);
             compare(child, rows.inside(row, child, shown()));
         });
     }
 
-    private Matching match(String pointer, JsonRows rows) {
+    private RowDiff match(String pointer, JsonRows rows) {
         Shape shape = rows.shape();
-        return new Matching(rows, shown(), List.of(pointer), shape.isArray(), any -> shape.keyField(), seenSeq);
+        return new RowDiff(
+                new RowPairs(rows, shown(), List.of(pointer), shape.isArray(), any -> shape.keyField()), seenSeq);
     }
 
     private void makeCollection(String pointer, String key, byte[] empty) {

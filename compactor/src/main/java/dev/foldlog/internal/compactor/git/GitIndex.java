@@ -20,7 +20,7 @@ import java.util.List;
  * extension  signature:4 length:4 data
  * </pre>
  */
-final class Index {
+final class GitIndex {
     private static final int SIGNATURE = 0x44495243; // "DIRC"
     private static final int SPLIT_EXTENSION = 0x6c696e6b; // "link"
     private static final int HAS_MORE_FLAGS = 0x4000;
@@ -29,25 +29,26 @@ final class Index {
      * What git noted of a file when it last wrote or read it.
      *
      * @param name the path's bytes, one to a character
-     * @param inode its low 32 bits, as with {@code size}
+     * @param inode the low 32 bits of the inode number
+     * @param size the low 32 bits of the size
      */
-    record Entry(String name, Instant changed, Instant modified, int inode, int size, String blob, boolean unmerged) {
+    record TrackedFile(String name, Instant changed, Instant modified, int inode, int size, String blob, boolean unmerged) {
         /** Git clears the times when it knows that the file differs from the entry. */
         boolean isCleared() {
             return modified.equals(Instant.EPOCH);
         }
 
-        private Entry named(String other) {
-            return new Entry(other, changed, modified, inode, size, blob, unmerged);
+        private TrackedFile named(String other) {
+            return new TrackedFile(other, changed, modified, inode, size, blob, unmerged);
         }
     }
 
-    private Index() {}
+    private GitIndex() {}
 
-    static List<Entry> read(Path gitDirectory, int hashBytes) throws IOException {
+    static List<TrackedFile> read(Path gitDirectory, int hashBytes) throws IOException {
         try {
             ByteBuffer index = ByteBuffer.wrap(Files.readAllBytes(gitDirectory.resolve("index")));
-            List<Entry> entries = entries(index, hashBytes);
+            List<TrackedFile> entries = entries(index, hashBytes);
             while (index.remaining() > hashBytes) {
                 int signature = index.getInt();
                 int length = index.getInt();
@@ -63,13 +64,13 @@ final class Index {
         }
     }
 
-    private static List<Entry> entries(ByteBuffer in, int hashBytes) throws IOException {
+    private static List<TrackedFile> entries(ByteBuffer in, int hashBytes) throws IOException {
         int signature = in.getInt();
         int version = in.getInt();
         if (signature != SIGNATURE || version < 2 || version > 4) {
             throw new IOException("not an index of a known version");
         }
-        List<Entry> entries = new ArrayList<>();
+        List<TrackedFile> entries = new ArrayList<>();
         StringBuilder name = new StringBuilder();
         for (int left = in.getInt(); left > 0; left--) {
             int start = in.position();
@@ -82,7 +83,8 @@ final class Index {
             if ((flags & HAS_MORE_FLAGS) != 0) {
                 in.getShort();
             }
-            // Version 4 says how much to drop from the end of the name before, and does not pad entries to 8 bytes.
+            // In version 4, a name is the previous name with some bytes dropped from its end and others added, and
+            // entries are not padded to 8 bytes.
             name.setLength(version == 4 ? name.length() - varint(in) : 0);
             for (byte next = in.get(); next != 0; next = in.get()) {
                 name.append((char) (next & 0xff));
@@ -90,29 +92,29 @@ final class Index {
             if (version < 4) {
                 in.position(start + (in.position() - start + 7) / 8 * 8);
             }
-            entries.add(new Entry(name.toString(), changed, modified, inode, size, blob, (flags & 0x3000) != 0));
+            entries.add(new TrackedFile(name.toString(), changed, modified, inode, size, blob, (flags & 0x3000) != 0));
         }
         return entries;
     }
 
     /**
-     * A split index names a shared one, and says which entries of that are deleted and which replaced. Its own entries
-     * are first the replacements, which have no names, and then additions.
+     * Joins a split index with the shared index that it names. The split index says which shared entries are deleted
+     * and which are replaced. Its own entries are first the replacements, which have no names, and then the additions.
      */
-    private static List<Entry> joined(Path gitDirectory, List<Entry> own, ByteBuffer link, int hashBytes)
+    private static List<TrackedFile> joined(Path gitDirectory, List<TrackedFile> own, ByteBuffer link, int hashBytes)
             throws IOException {
         String sharedHash = hash(link, hashBytes);
         if (sharedHash.matches("0+")) {
             return own;
         }
-        List<Entry> shared = entries(
+        List<TrackedFile> shared = entries(
                 ByteBuffer.wrap(Files.readAllBytes(gitDirectory.resolve("sharedindex." + sharedHash))), hashBytes);
         BitSet deleted = bitmap(link, shared.size());
         BitSet replaced = bitmap(link, shared.size());
-        List<Entry> entries = new ArrayList<>();
+        List<TrackedFile> entries = new ArrayList<>();
         int used = 0;
         for (int i = 0; i < shared.size(); i++) {
-            Entry entry = replaced.get(i) ? own.get(used++).named(shared.get(i).name()) : shared.get(i);
+            TrackedFile entry = replaced.get(i) ? own.get(used++).named(shared.get(i).name()) : shared.get(i);
             if (!deleted.get(i)) {
                 entries.add(entry);
             }

@@ -20,13 +20,13 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what the file showed just before a save, which is what the save is compared with. That is the state that was
- * published last, with the changes of any earlier saves that have been taken in since.
+ * Works out what the file showed just before a save, which is what the save is compared with. That is the state that
+ * was published last, with the changes of any earlier saves that have been taken in since.
  */
-final class Shown {
-    private Shown() {}
+final class ShownState {
+    private ShownState() {}
 
-    static View state(Projector projector, History history, View head, long publishedSeq, long fileId) {
+    static View of(Projector projector, History history, View head, long publishedSeq, long fileId) {
         Document published = new Document(publishedSeq == head.seq() ? head : projector.at(publishedSeq));
         if (head.layout().version() > publishedSeq && !head.layout().isTdl()) {
             head.pointers().forEach(pointer -> splitIfThere(published, pointer));
@@ -47,12 +47,15 @@ final class Shown {
                 : shown.asOf(lastSeq[0]);
     }
 
-    /** What the log has since made a collection is compared record by record, not as one value. */
+    /**
+     * Splits a value into records if the log has made it a collection since the publish, so that it is compared record
+     * by record.
+     */
     private static void splitIfThere(Document document, String pointer) {
         try {
             document.find(Pointer.stored(pointer));
         } catch (InvalidInputException expected) {
-            // The file showed something else there.
+            // The file showed no container there, so there is nothing to split.
         }
     }
 
@@ -70,7 +73,10 @@ final class Shown {
         }
     }
 
-    /** The event holds the merged record, whose fields from unpublished writes the file has never shown. */
+    /**
+     * Returns an earlier save's event as the file showed it. The event holds the merged record, which may include
+     * fields from unpublished writes, and those are taken out again.
+     */
     private static Event withoutUnseen(Event event, View before, View shown) {
         byte[] merged = event.kind() == Event.Kind.PUT ? Spelling.compactOf(event.value()) : null;
         byte[] logged = compact(before.get(event.collection(), event.key()));

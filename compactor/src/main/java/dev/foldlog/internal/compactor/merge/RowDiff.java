@@ -1,0 +1,89 @@
+package dev.foldlog.internal.compactor.merge;
+
+import dev.foldlog.internal.compactor.rows.Rows;
+import dev.foldlog.internal.writer.edit.Placer;
+import org.jspecify.annotations.Nullable;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.format.json.Pointer;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.List;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.format.json.JsonText;
+import java.util.Set;
+
+/** The differences between saved rows and the records that share one order, as {@link EditedRecord}s. */
+final class RowDiff {
+    final RowPairs pairs;
+    final List<Placer.Name> missing;
+
+    /** Those of the missing records that the save has under another key. */
+    final Set<Placer.Name> renamed;
+
+    /** Null if no row was added, removed or moved. */
+    private final @Nullable OrderDiff order;
+
+    RowDiff(RowPairs pairs, long knownSeq) {
+        this.pairs = pairs;
+        this.order = new RowMatcher(pairs).matchAll(knownSeq) ? null : new OrderDiff(pairs);
+        this.missing = order == null ? List.of() : order.missing;
+        this.renamed = Renames.among(missing, pairs);
+    }
+
+    /** Passes on the deletions, and then the other differences in the save's order. */
+    void forEachDifference(Consumer<EditedRecord> action) {
+        String flaw = pairs.unkeyable.isEmpty()
+                ? null
+                : "an item beside it lacks its key or repeats one, and may be this record";
+        for (Placer.Name gone : missing) {
+            Entry record = pairs.shown.get(gone.pointer(), gone.key());
+            action.accept(difference(gone.pointer(), gone.key(), record, null, false, null, flaw));
+        }
+        if (order == null) {
+            pairs.differs.stream().forEach(row -> passOn(row, null, action));
+        } else {
+            order.forEachRow((move, row) -> passOn(row, move, action));
+        }
+    }
+
+    private void passOn(int row, EditedRecord.@Nullable NewPlace move, Consumer<EditedRecord> action) {
+        if (move == null && !pairs.differs.get(row)) {
+            return;
+        }
+        Rows.Row read = pairs.read(row);
+        String key = order == null ? read.key() : order.keyOf(row, read);
+        Entry record = key == null ? null : pairs.shown.get(read.pointer(), key);
+        Spelling saved = pairs.rows.spelling(pairs.offset(row), pairs.collections.containsKey(pairs.offset(row)));
+        String flaw = !pairs.unkeyable.get(row)
+                ? null
+                : key == null
+                        ? "the edit adds an item without "
+                                + JsonText.quoted(String.valueOf(pairs.keyField(read.pointer())))
+                        : "the edit has this key twice";
+        if (flaw != null || move != null || record == null || !Arrays.equals(record.value(), saved.encode())) {
+            action.accept(difference(read.pointer(), key, record, saved, pairs.replacing.get(row), move, flaw));
+        }
+    }
+
+    private EditedRecord difference(
+            String pointer,
+            @Nullable String key,
+            @Nullable Entry record,
+            @Nullable Spelling saved,
+            boolean replacesRow,
+            EditedRecord.@Nullable NewPlace move,
+            @Nullable String flaw) {
+        // A record that is a collection has the version of the last change anywhere inside it.
+        Entry versioned = record == null || Spelling.compactOf(record.value()) != null
+                ? record
+                : new Entry(
+                        record.key(),
+                        record.value(),
+                        new Document(pairs.shown).version(Pointer.stored(pointer), record.key()),
+                        record.position());
+        boolean keyless = pairs.isKeyless(pointer);
+        return new EditedRecord(
+                pointer, pairs.keyField(pointer), keyless, key, versioned, saved, replacesRow, move, flaw);
+    }
+}
