@@ -13,14 +13,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which differences of a save are held back: those that a stale copy could explain.
+ * Decides which differences of a save are held back: those that a stale copy could explain. Below, "what was seen" is
+ * the newest change of the log that the save shows its author to have seen. A row that replaces an unlike one is
+ * applied or held back whole. A move is held back if the save is stale and the order changed after what was seen.
  *
  * <table>
- *   <caption>For each field, the first row that fits decides. "Seen" is the newest change that the save shows.</caption>
- *   <tr><td>It removes something, and the save keeps no record or comes from a job that failed.</td><td>held</td></tr>
+ *   <caption>For each field that differs, the first row that fits decides.</caption>
+ *   <tr><td>It removes something, and the save keeps no record or its job failed.</td><td>held</td></tr>
  *   <tr><td>The record has not changed since a state that the author is known to have seen.</td><td>applied</td></tr>
  *   <tr><td>History is gone, and nothing after it was seen.</td><td>held</td></tr>
  *   <tr><td>It undoes a change after what was seen.</td><td>held, and the save is stale</td></tr>
+ *   <tr><td>It adds something, and an erasure came after what was seen.</td><td>held</td></tr>
  *   <tr><td>The save is stale, and the log changed the field after what was seen.</td><td>held</td></tr>
  *   <tr><td>Anything else.</td><td>applied</td></tr>
  * </table>
