@@ -105,8 +105,7 @@ class LockTextTest {
                 LogOptions.defaults(line -> {}),
                 "job",
                 JobLock.STALE_AFTER,
-                line -> {},
-                exclusive)) {
+                line -> {}, exclusive, () -> false)) {
             job.running(ProcessHandle.current().pid());
             Holder read = Holder.parse(Files.readString(lock)).orElseThrow();
             assertThat(read.isExclusive()).isEqualTo(exclusive);

@@ -4,7 +4,7 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StoreReader;
-import dev.foldlog.internal.compactor.merge.Redo;
+import dev.foldlog.internal.compactor.merge.RedoLostTransaction;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.frame.Frame;
 import dev.foldlog.internal.log.transaction.Event;
@@ -37,8 +37,8 @@ final class LostWrites {
                     // Every host that has this transaction has it in the same frame, and so derives the same name. The
                     // name keeps two hosts from both bringing it back.
                     String name = lost.seq() + "/" + frame.tip().anchor();
-                    Redo redo =
-                            Redo.of(name, lost, replay.advanceTo(lost.seq() - 1), () -> replay.advanceTo(lost.seq()));
+                    RedoLostTransaction redo =
+                            RedoLostTransaction.of(name, lost, replay.advanceTo(lost.seq() - 1), () -> replay.advanceTo(lost.seq()));
                     if (!redo.isEmpty()) {
                         try {
                             held[0] += write(store, redo, lost.origin()) ? 0 : 1;
@@ -68,7 +68,7 @@ final class LostWrites {
     }
 
     /** Writes one lost transaction. Returns false if it was held back as a conflict. */
-    private static boolean write(OpenStore store, Redo redo, Origin origin) {
+    private static boolean write(OpenStore store, RedoLostTransaction redo, Origin origin) {
         try {
             return store.write(new Request(List.of(redo), origin, null)).last() instanceof Result.Done;
         } catch (InvalidInputException | NotFoundException noLongerFits) {

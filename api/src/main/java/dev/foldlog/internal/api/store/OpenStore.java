@@ -127,7 +127,7 @@ public final class OpenStore implements AutoCloseable {
         reader.ownWrites().await();
         writer.catchUp();
         writer.sync();
-        return jobs.begin(name, staleAfter, exclusive, onWait);
+        return jobs.begin(name, staleAfter, exclusive, onWait, reader::endsWaits);
     }
 
     /** Returns whether this handle started the log. */

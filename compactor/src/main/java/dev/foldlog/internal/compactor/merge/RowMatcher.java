@@ -1,7 +1,7 @@
 package dev.foldlog.internal.compactor.merge;
 
 import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.projector.document.DuplicateFinder;
+import dev.foldlog.internal.projector.adopt.DuplicateFinder;
 import static java.util.Objects.requireNonNull;
 import java.util.HashMap;
 import dev.foldlog.internal.projector.order.Order;

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.compactor.share;
 
+import java.util.function.BooleanSupplier;
+
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.limits.Limits;
@@ -49,7 +51,7 @@ public final class Jobs {
     }
 
     /** Takes the job lock, and makes the file current. If {@code exclusive}, other writers wait until the job ends. */
-    public Held begin(String name, Duration staleAfter, boolean exclusive, Consumer<String> onWait) {
+    public Held begin(String name, Duration staleAfter, boolean exclusive, Consumer<String> onWait, BooleanSupplier stopped) {
         if (Limits.checkText("the job's name", name).chars().anyMatch(Character::isISOControl)
                 || name.equals(JobPass.PUBLISHER)) {
             throw new InvalidInputException("a job's name is one line of text, and not \"" + JobPass.PUBLISHER + "\"");
@@ -63,8 +65,7 @@ public final class Jobs {
                     if (JobPass.isHeldForLong(directory)) {
                         onWait.accept(message);
                     }
-                },
-                exclusive);
+                }, exclusive, stopped);
         try {
             long neededSeq = log.visibleSeq();
             if (exclusive) {

@@ -1,6 +1,6 @@
 package dev.foldlog.internal.compactor.merge;
 
-import dev.foldlog.internal.projector.document.AdoptOptions;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
 
 import net.jqwik.api.Provide;
 import dev.foldlog.internal.writer.operation.Operation;

@@ -1,5 +1,8 @@
 package dev.foldlog.internal.log.lock;
 
+import java.util.function.BooleanSupplier;
+import dev.foldlog.error.LockTimeoutException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.error.StoreIoException;
@@ -77,22 +80,29 @@ public final class JobLock implements AutoCloseable {
     /** Waits for the lock. {@code onWait} is told once who holds it. */
     public static JobLock acquire(
             StoreDirectory directory, LogOptions options, String name, Duration staleAfter, Consumer<String> onWait) {
-        return acquire(directory, options, name, staleAfter, onWait, false);
+        return acquire(directory, options, name, staleAfter, onWait, false, () -> false);
     }
 
-    /** Waits for the lock. If {@code exclusive}, the lock file says so; see {@link Holder#isExclusive}. */
+    /**
+     * Waits for the lock, unless {@code stopped} ends the wait. If {@code exclusive}, the lock file says so; see
+     * {@link Holder#isExclusive}.
+     */
     public static JobLock acquire(
             StoreDirectory directory,
             LogOptions options,
             String name,
             Duration staleAfter,
             Consumer<String> onWait,
-            boolean exclusive) {
+            boolean exclusive, BooleanSupplier stopped) {
         boolean told = false;
         for (Patience patience = new Patience(options.timeout()); ; ) {
             JobLock lock = tryAcquire(directory, options, name, staleAfter, exclusive);
             if (lock != null) {
                 return lock;
+            }
+            if (stopped.getAsBoolean()) {
+                throw new LockTimeoutException("an interrupt, or closing the store, ended the wait for " + directory.jobLock()
+                        + ", " + describeHolder(directory));
             }
             if (!patience.pause()) {
                 throw patience.timedOut(directory.jobLock(), describeHolder(directory));
