@@ -87,11 +87,8 @@ public final class DamageCheck {
                 break;
             }
         }
-        try (LogCursor cursor = new LogCursor(
-                directory,
-                () -> 0,
-                first <= 0 ? pieces.baseSeq() : live.get(first).id().firstSeq() - 1,
-                seq -> {})) {
+        long afterSeq = first <= 0 ? pieces.baseSeq() : live.get(first).id().firstSeq() - 1;
+        try (LogCursor cursor = new LogCursor(directory, () -> 0, afterSeq, seq -> {})) {
             cursor.skipTo(live.isEmpty() ? 1 : live.get(live.size() - 1).id().firstSeq() - 1);
         } catch (NotFoundException expected) {
             // The files were pruned while they were being read, so nothing is left to check.

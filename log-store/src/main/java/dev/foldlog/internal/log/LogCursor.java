@@ -190,10 +190,8 @@ public final class LogCursor implements AutoCloseable {
     }
 
     private void closeReader() throws IOException {
-        FrameSource open = reader;
-        reader = null;
-        if (open != null) {
-            open.close();
+        try (FrameSource open = reader) {
+            reader = null;
         }
     }
 

@@ -148,15 +148,16 @@ public final class LogReader {
     }
 
     public LogCursor cursorAfter(long seq) {
-        return new LogCursor(
-                directory,
-                () -> {
-                    Control live = control;
-                    return live == null ? 0 : live.get(Control.Field.GENERATION);
-                },
-                seq,
-                read -> options.progress()
-                        .reached(read, Math.max(read, control == null ? scannedSeq : acknowledgedSeq())));
+        return new LogCursor(directory, this::generation, seq, this::reportProgress);
+    }
+
+    private long generation() {
+        Control live = control;
+        return live == null ? 0 : live.get(Control.Field.GENERATION);
+    }
+
+    private void reportProgress(long readSeq) {
+        options.progress().reached(readSeq, Math.max(readSeq, control == null ? scannedSeq : acknowledgedSeq()));
     }
 
     /** Checks the newest segment frame by frame. A writer's frame in progress looks like a torn tail. */

@@ -113,10 +113,8 @@ public final class LogWriter implements AutoCloseable {
                     }
                     AppendLock.Placement lock = placeLockFile();
                     if (lock != AppendLock.Placement.BUSY) {
-                        point = take(
-                                contribution,
-                                healthyEnd(lock == AppendLock.Placement.TAKEN_BY_BREAKING, patience),
-                                hold);
+                        SegmentEnd end = healthyEnd(lock == AppendLock.Placement.TAKEN_BY_BREAKING, patience);
+                        point = take(contribution, end, hold);
                         return point;
                     }
                 }
@@ -241,10 +239,8 @@ public final class LogWriter implements AutoCloseable {
             closeSegment();
             end = trigger == null ? roll(requireNonNull(end)) : recover(trigger);
         }
-        segment = new SegmentWriter(
-                options.disk(),
-                end.last().segment().directory(directory.log()),
-                end.last().segment());
+        SegmentId id = end.last().segment();
+        segment = new SegmentWriter(options.disk(), id.directory(directory.log()), id);
         return end;
     }
 
@@ -289,11 +285,9 @@ public final class LogWriter implements AutoCloseable {
     private SegmentEnd roll(SegmentEnd end) throws IOException {
         Control control = shared().control();
         control.set(Control.Field.CHANGING, 1);
+        long generation = end.last().segment().generation() + 1;
         try (NewSegment next = new NewSegment(
-                options.disk(),
-                directory.log(),
-                end.last().segment().generation() + 1,
-                end.last().tip())) {
+                options.disk(), directory.log(), generation, end.last().tip())) {
             SegmentEnd installed = next.install();
             control.reset(installed);
             return installed;
@@ -354,10 +348,8 @@ public final class LogWriter implements AutoCloseable {
     }
 
     private void closeSegment() throws IOException {
-        SegmentWriter open = segment;
-        segment = null;
-        if (open != null) {
-            open.close();
+        try (SegmentWriter open = segment) {
+            segment = null;
         }
     }
 

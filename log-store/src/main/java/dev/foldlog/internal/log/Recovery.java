@@ -33,7 +33,7 @@ import java.util.List;
  *
  * Unsynced frames are rewritten, not synced in place, because an fsync that is retried after a failure proves nothing.
  */
-final class Recovery {
+record Recovery(StoreDirectory directory, LogOptions options, Control control) {
     /** Why the log cannot be appended to as it is. */
     enum Trigger {
         /** The machine restarted, or the store is a copy, so the control file cannot be trusted. */
@@ -43,16 +43,6 @@ final class Recovery {
         FAILED_FSYNC,
         /** The segment is not as the control file describes it. */
         MISMATCH
-    }
-
-    private final StoreDirectory directory;
-    private final LogOptions options;
-    private final Control control;
-
-    Recovery(StoreDirectory directory, LogOptions options, Control control) {
-        this.directory = directory;
-        this.options = options;
-        this.control = control;
     }
 
     SegmentEnd run(Trigger trigger, long witnessedSeq) throws IOException {
@@ -111,12 +101,10 @@ final class Recovery {
         Path kept;
         try (InputStream in = Files.newInputStream(scan.last().segment().file(directory.log()))) {
             in.skipNBytes(scan.last().endOffset());
+            byte[] torn = in.readNBytes((int) Math.min(scan.tornBytes(), Limits.FILE_BYTES));
+            String name = "after-" + scan.last().seq() + ".bin";
             kept = directory.keep(
-                    options.disk(),
-                    "after-" + scan.last().seq() + ".bin",
-                    "torn",
-                    options.clock().instant(),
-                    new ByteArrayInputStream(in.readNBytes((int) Math.min(scan.tornBytes(), Limits.FILE_BYTES))));
+                    options.disk(), name, "torn", options.clock().instant(), new ByteArrayInputStream(torn));
         }
         options.warnings()
                 .accept("the log ended in an unfinished write after seq "

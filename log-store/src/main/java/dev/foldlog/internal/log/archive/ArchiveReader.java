@@ -189,14 +189,9 @@ public final class ArchiveReader implements FrameSource {
         for (int at = 0; at + Long.BYTES < all.length; at++) {
             try {
                 if (LittleEndian.intAt(all, at) == Zstd.magicNumber()) {
-                    blocks.add(new Block(
-                            at,
-                            (int) Zstd.findFrameCompressedSize(all, at),
-                            (int) Zstd.getFrameContentSize(all, at, all.length - at),
-                            0,
-                            0,
-                            0,
-                            new long[1]));
+                    int storedBytes = (int) Zstd.findFrameCompressedSize(all, at);
+                    int plainBytes = (int) Zstd.getFrameContentSize(all, at, all.length - at);
+                    blocks.add(new Block(at, storedBytes, plainBytes, 0, 0, 0, new long[1]));
                 }
             } catch (ZstdException expected) {
                 // The magic number occurred by chance, or its block is damaged.

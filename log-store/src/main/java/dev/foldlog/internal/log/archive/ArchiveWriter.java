@@ -88,15 +88,8 @@ public final class ArchiveWriter implements Closeable {
             byte[] stored = new byte[(int) Zstd.compressBound(block.size())];
             int length = zstd.compressByteArray(stored, 0, stored.length, block.array(), 0, block.size());
             file.write(stored, 0, length);
-            new Block(
-                            0,
-                            length,
-                            block.size(),
-                            tip.seq(),
-                            times.getMin(),
-                            times.getMax(),
-                            KeyFilter.of(hashes.build().toArray()))
-                    .writeTo(index);
+            long[] keys = KeyFilter.of(hashes.build().toArray());
+            new Block(0, length, block.size(), tip.seq(), times.getMin(), times.getMax(), keys).writeTo(index);
             block.truncate(0);
             times = new LongSummaryStatistics();
             hashes = LongStream.builder();

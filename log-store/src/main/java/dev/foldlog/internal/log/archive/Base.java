@@ -30,22 +30,14 @@ public final class Base {
     private Base() {}
 
     public static Event tipEvent(Tip tip) {
-        return new Event(
-                Event.Kind.BASE,
-                Cause.PRUNE,
-                Event.HISTORY,
-                TIP,
-                tip.writeTo(new ByteSink(Tip.BYTES)).finish());
+        byte[] value = tip.writeTo(new ByteSink(Tip.BYTES)).finish();
+        return new Event(Event.Kind.BASE, Cause.PRUNE, Event.HISTORY, TIP, value);
     }
 
     /** Returns the event by which the log vouches for a base. */
     public static Event voucher(long baseSeq, Tip ownTip) {
-        return new Event(
-                Event.Kind.BASE,
-                Cause.PRUNE,
-                Event.HISTORY,
-                Long.toString(baseSeq),
-                ('"' + ownTip.anchor() + '"').getBytes(UTF_8));
+        byte[] value = ('"' + ownTip.anchor() + '"').getBytes(UTF_8);
+        return new Event(Event.Kind.BASE, Cause.PRUNE, Event.HISTORY, Long.toString(baseSeq), value);
     }
 
     /** Returns the log's tip at the last pruned seq, or {@link Tip#EMPTY} if nothing was pruned. */
@@ -92,12 +84,8 @@ public final class Base {
         /** Returns null at the end. */
         public @Nullable Event nextEvent() throws IOException {
             for (Frame frame; events.isEmpty() && (frame = nextFrame()) != null; ) {
-                frame.forEachTransaction(
-                        decoder,
-                        0,
-                        transaction -> transaction.events().stream()
-                                .filter(event -> event.kind() != Event.Kind.ERASED)
-                                .forEach(events::add));
+                frame.forEachTransaction(decoder, 0, transaction -> events.addAll(transaction.events()));
+                events.removeIf(event -> event.kind() == Event.Kind.ERASED);
             }
             return events.poll();
         }

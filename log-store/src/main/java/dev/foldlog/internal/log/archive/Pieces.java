@@ -81,11 +81,8 @@ public record Pieces(long baseSeq, List<Piece> live, List<Path> obsolete, long l
             }
         }
         obsolete.removeAll(live.stream().map(Piece::file).collect(Collectors.toSet()));
-        return new Pieces(
-                baseSeq,
-                List.copyOf(live),
-                obsolete,
-                all.isEmpty() ? 0 : all.get(all.size() - 1).id.generation());
+        long lastGeneration = all.isEmpty() ? 0 : all.get(all.size() - 1).id.generation();
+        return new Pieces(baseSeq, List.copyOf(live), obsolete, lastGeneration);
     }
 
     /** Syncs {@code archive/}, and then deletes the obsolete files. The caller holds the archive guard. */

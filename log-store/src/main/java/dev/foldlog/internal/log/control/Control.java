@@ -210,9 +210,8 @@ public final class Control {
 
     public void setEnd(SegmentEnd end) {
         ByteSink bytes = end.writeTo(new ByteSink(SegmentEnd.BYTES + Integer.BYTES));
-        map.put(
-                END_AT,
-                bytes.putInt(Digests.crc(bytes.array(), 0, bytes.size())).array());
+        bytes.putInt(Digests.crc(bytes.array(), 0, bytes.size()));
+        map.put(END_AT, bytes.array());
         set(Field.GENERATION, end.last().segment().generation());
         set(Mark.HEAD, end.last().seq());
     }

@@ -142,7 +142,7 @@ public final class Machine {
         }
     }
 
-    private static Optional<String> readProc(String entry) {
+    static Optional<String> readProc(String entry) {
         try (InputStream in = new FileInputStream(PROC.resolve(entry).toFile())) {
             return Optional.of(new String(in.readAllBytes(), ISO_8859_1).strip());
         } catch (IOException e) {

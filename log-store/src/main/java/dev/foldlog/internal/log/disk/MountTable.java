@@ -3,9 +3,6 @@ package dev.foldlog.internal.log.disk;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,11 +27,7 @@ final class MountTable {
     }
 
     static MountTable read() {
-        try (InputStream in = new FileInputStream("/proc/self/mountinfo")) {
-            return new MountTable(new String(in.readAllBytes(), ISO_8859_1));
-        } catch (IOException e) {
-            return new MountTable("");
-        }
+        return new MountTable(Machine.readProc("self/mountinfo").orElse(""));
     }
 
     /** Returns the type of the filesystem that holds a real path, or null if the table does not say. */

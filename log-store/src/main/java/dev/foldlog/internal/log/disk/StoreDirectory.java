@@ -149,6 +149,17 @@ public record StoreDirectory(Path path) {
         return Access.of(path);
     }
 
+    /** Creates an empty file with the directory's access, unless it exists. Several processes may try at once. */
+    public void createIfMissing(Path file) throws IOException {
+        if (!present(file)) {
+            try {
+                access().createFile(file);
+            } catch (FileAlreadyExistsException expected) {
+                // Another process has just created the file.
+            }
+        }
+    }
+
     /**
      * Returns whether there is a log.
      *
@@ -204,13 +215,7 @@ public record StoreDirectory(Path path) {
      */
     public void hideFromGit() throws IOException {
         Path ignore = path.resolve(".gitignore");
-        if (!present(ignore)) {
-            try {
-                access().createFile(ignore);
-            } catch (FileAlreadyExistsException expected) {
-                // Another writer came first.
-            }
-        }
+        createIfMissing(ignore);
         if (!Files.readAllLines(ignore, ISO_8859_1).contains("*")) {
             Files.writeString(ignore, "*\n");
         }

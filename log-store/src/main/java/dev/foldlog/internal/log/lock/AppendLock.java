@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * file serves all writers for a <em>burst</em> of 2 ms, within which they take turns by the append guard. Callers hold
  * that guard.
  */
-public final class AppendLock {
+public record AppendLock(Path path, Control control, Clock clock, Consumer<String> warnings) {
     public static final Duration BURST = Duration.ofMillis(2);
 
     /** What came of an attempt to create the lock file. */
@@ -25,18 +25,6 @@ public final class AppendLock {
         TAKEN_BY_BREAKING,
         /** The file was not created, because a live process that does not take part in bursts holds it. */
         BUSY
-    }
-
-    private final Path path;
-    private final Control control;
-    private final Clock clock;
-    private final Consumer<String> warnings;
-
-    public AppendLock(Path path, Control control, Clock clock, Consumer<String> warnings) {
-        this.path = path;
-        this.control = control;
-        this.clock = clock;
-        this.warnings = warnings;
     }
 
     /** Returns whether the file is in place for a burst that the caller may join. */

@@ -13,10 +13,7 @@ import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.MappedByteBuffer;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -88,12 +85,7 @@ public final class Guard implements Closeable {
     private Guard(StoreDirectory directory, String identity) throws IOException {
         Path file = directory.guard();
         this.identity = identity;
-        if (Files.size(file) < FILE_BYTES) {
-            // The zeros are really written, because in a sparse file a write to the map could meet a full disk and
-            // crash. They are appended, so they cannot overwrite a lock that another process has just taken.
-            Files.write(file, new byte[FILE_BYTES], StandardOpenOption.APPEND);
-        }
-        this.slots = Mappings.map(file, true, 0, FILE_BYTES);
+        this.slots = Mappings.mapShared(file, FILE_BYTES);
         this.headroom = new Headroom(directory.path());
         this.self = new Owner(file, identity);
     }
@@ -101,13 +93,7 @@ public final class Guard implements Closeable {
     public static Guard open(StoreDirectory directory) throws IOException {
         synchronized (OPEN) {
             Path file = directory.guard();
-            if (!file.toFile().exists()) {
-                try {
-                    directory.access().createFile(file);
-                } catch (FileAlreadyExistsException expected) {
-                    // Another process has just created the file.
-                }
-            }
+            directory.createIfMissing(file);
             String identity = Disk.identity(file);
             Guard guard = OPEN.get(identity);
             if (guard == null) {

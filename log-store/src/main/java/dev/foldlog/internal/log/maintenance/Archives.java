@@ -78,20 +78,16 @@ public final class Archives {
         if (before != null && Files.size(before.file()) < SMALL_BYTES) {
             firstSeq = before.id().firstSeq();
         }
-        write(
-                new SegmentId(last.id().generation(), Math.max(firstSeq, pieces.baseSeq() + 1)),
-                last.lastSeq(),
-                UnaryOperator.identity());
+        SegmentId id = new SegmentId(last.id().generation(), Math.max(firstSeq, pieces.baseSeq() + 1));
+        write(id, last.lastSeq(), UnaryOperator.identity());
         Pieces.sweep(directory, disk);
         return last.lastSeq();
     }
 
     /** Writes an archive again, passing each frame through {@code edit} and leaving out pruned transactions. */
     public void rewrite(Pieces.Piece archive, UnaryOperator<Frame> edit) throws IOException {
-        write(
-                new SegmentId(archive.id().generation(), Math.max(archive.id().firstSeq(), log.baseSeq() + 1)),
-                archive.lastSeq(),
-                edit);
+        long firstSeq = Math.max(archive.id().firstSeq(), log.baseSeq() + 1);
+        write(new SegmentId(archive.id().generation(), firstSeq), archive.lastSeq(), edit);
     }
 
     public void rewriteBase(long baseSeq, UnaryOperator<Frame> edit) throws IOException {

@@ -44,14 +44,8 @@ public final class LogCopy {
                 Tip tip = open(log, files);
                 if (tip != null) {
                     for (Opened file : files) {
-                        out.file(
-                                directory
-                                        .path()
-                                        .relativize(file.file)
-                                        .toString()
-                                        .replace(File.separatorChar, '/'),
-                                file.content,
-                                file.length);
+                        String name = directory.path().relativize(file.file).toString();
+                        out.file(name.replace(File.separatorChar, '/'), file.content, file.length);
                     }
                     return tip;
                 }

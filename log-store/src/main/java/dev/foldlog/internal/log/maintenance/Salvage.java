@@ -29,12 +29,8 @@ public final class Salvage {
     /** Seqs that the log has lost. */
     public record Gap(long firstSeq, long lastSeq) {
         public Event event() {
-            return new Event(
-                    Event.Kind.GAP,
-                    Cause.REPAIR,
-                    Event.HISTORY,
-                    firstSeq + "-" + lastSeq,
-                    ("{\"from\":" + firstSeq + ",\"to\":" + lastSeq + "}").getBytes(UTF_8));
+            byte[] value = ("{\"from\":" + firstSeq + ",\"to\":" + lastSeq + "}").getBytes(UTF_8);
+            return new Event(Event.Kind.GAP, Cause.REPAIR, Event.HISTORY, firstSeq + "-" + lastSeq, value);
         }
 
         public String describe() {

@@ -49,12 +49,8 @@ public final class Chain {
 
     /** Returns the tip after the transaction whose body lies between {@code from} and {@code to}. */
     public Tip after(Tip before, long seq, long timeMillis, byte[] bytes, int from, int to) {
-        return new Tip(
-                seq,
-                timeMillis,
-                before.layoutSeq(),
-                link(before.hash(), seq, timeMillis, summarize(bytes, from, to)),
-                0);
+        byte[] hash = link(before.hash(), seq, timeMillis, summarize(bytes, from, to));
+        return new Tip(seq, timeMillis, before.layoutSeq(), hash, 0);
     }
 
     /** Returns the summary of the body that lies between {@code from} and {@code to}. */
@@ -76,10 +72,8 @@ public final class Chain {
             int sealed = in.skip(length);
             if ((kind & TransactionEncoder.ERASED) != 0) {
                 summary.put(bytes, sealed, sealed + Digests.SHA256_BYTES);
-                listener.erased(
-                        index,
-                        new ByteSource(bytes, sealed + Digests.SHA256_BYTES, in.position())
-                                .readBytes(length - Digests.SHA256_BYTES));
+                ByteSource replacement = new ByteSource(bytes, sealed + Digests.SHA256_BYTES, in.position());
+                listener.erased(index, replacement.readBytes(length - Digests.SHA256_BYTES));
             } else {
                 sha256.update(bytes, sealed, length);
                 summary.put(sha256.digest());

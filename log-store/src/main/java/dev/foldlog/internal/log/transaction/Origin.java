@@ -25,12 +25,9 @@ public record Origin(String actor, String user, String host, long pid, String no
         if (newActor == null && newNote == null) {
             return this;
         }
-        return new Origin(
-                newActor == null ? actor : Limits.checkText("the actor", newActor),
-                user,
-                host,
-                pid,
-                newNote == null ? note : Limits.checkText("the note", newNote));
+        String checkedActor = newActor == null ? actor : Limits.checkText("the actor", newActor);
+        String checkedNote = newNote == null ? note : Limits.checkText("the note", newNote);
+        return new Origin(checkedActor, user, host, pid, checkedNote);
     }
 
     byte[] encode() {
