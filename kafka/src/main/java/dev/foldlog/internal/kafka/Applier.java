@@ -18,11 +18,12 @@ import org.jspecify.annotations.Nullable;
  * and a crash neither skips nor repeats a message. One thread uses an applier.
  */
 final class Applier implements AutoCloseable {
+    final Verdicts verdicts;
+
     private final Membership membership;
     private final StoreDirectory directory;
     private final Projector projector;
     private final LogWriter log;
-    private final Verdicts verdicts;
 
     /**
      * Names the last message that this applier saw add to the log. {@code tiedSeq} is the log's seq after that message.
@@ -34,11 +35,11 @@ final class Applier implements AutoCloseable {
     private volatile Tip tip = Tip.EMPTY;
     private volatile long appliedBytes;
 
-    Applier(Membership membership, LogReader reader, Projector projector, Verdicts verdicts) {
+    Applier(Membership membership, LogReader reader, Projector projector) {
         this.membership = membership;
         this.directory = reader.directory();
         this.projector = projector;
-        this.verdicts = verdicts;
+        this.verdicts = new Verdicts(directory);
         this.tie = new Tie(membership.topicId(), -1, 0);
         this.log = reader.openWriter();
         try {
@@ -98,10 +99,8 @@ final class Applier implements AutoCloseable {
                 }
             } else if (tie.offset() == nextOffset - 1) {
                 agrees[0] = true;
-                verdicts.put(
-                        message.offset(),
-                        new MessageVerdict(
-                                fingerprint, write == null ? Verdicts.REJECTED : decide(message, write, frame)));
+                long seq = write == null ? Verdicts.REJECTED : decide(message, write, frame);
+                verdicts.put(message.offset(), new MessageVerdict(fingerprint, seq));
             }
         });
         return agrees[0];

@@ -16,14 +16,16 @@ final class ApplierProgress {
      */
     record Reached(long offset, Tie tie, long seq) {}
 
+    /** Guards every change of the fields below. The volatile ones may be read without it. */
     private final ReentrantLock lock = new ReentrantLock();
+
     private final Condition changed = lock.newCondition();
 
     /** Null until the copy has been checked against the topic, and again whenever a new check is due. */
-    private @Nullable Reached reached;
+    private volatile @Nullable Reached reached;
 
     private boolean doubted;
-    private @Nullable RuntimeException setback;
+    private volatile @Nullable RuntimeException setback;
     private long setbacks;
     private volatile @Nullable RuntimeException end;
 
@@ -47,8 +49,8 @@ final class ApplierProgress {
         lock.lock();
         try {
             if (!doubted) {
-                reached = now;
                 setback = null;
+                reached = now;
                 changed.signalAll();
             }
             return !doubted;
@@ -81,21 +83,11 @@ final class ApplierProgress {
 
     /** Returns the permanent or temporary failure that stops the applier, if there is one. */
     Optional<RuntimeException> problem() {
-        lock.lock();
-        try {
-            return Optional.ofNullable(end != null ? end : setback);
-        } finally {
-            lock.unlock();
-        }
+        return Optional.ofNullable(end != null ? end : setback);
     }
 
     Optional<Reached> reached() {
-        lock.lock();
-        try {
-            return Optional.ofNullable(reached);
-        } finally {
-            lock.unlock();
-        }
+        return Optional.ofNullable(reached);
     }
 
     /**

@@ -1,10 +1,9 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.base.advice.Advice;
@@ -103,15 +102,7 @@ final class Arrival {
             } else {
                 String topicId = topic.id();
                 Seed.Fetched fetched = Seed.fetch(topic, backup);
-                join(
-                        new Membership(
-                                address,
-                                topicId,
-                                fetched.nextOffset(),
-                                fetched.anchor().seq(),
-                                mostBytes),
-                        fetched.anchor(),
-                        backup);
+                join(fetched.membership(address, topicId, mostBytes), fetched.anchor(), backup);
             }
         }
     }

@@ -1,12 +1,11 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;

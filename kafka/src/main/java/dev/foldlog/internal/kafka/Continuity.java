@@ -8,6 +8,7 @@ import dev.foldlog.internal.log.transaction.Chain;
 import dev.foldlog.internal.log.transaction.Tip;
 import dev.foldlog.internal.projector.history.History;
 import java.util.Arrays;
+import java.util.function.LongPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ final class Continuity {
         // was lost and sent again, and proves nothing about the messages before it.
         Verdicts.MessageVerdict seen = Verdicts.peek(log.directory(), last.offset());
         if (seen != null && seen.seq() == tip.seq() && seen.fingerprint() != Tie.fingerprint(last)) {
-            throw DiscontinuityException.sentAgain(topic.name(), log.directory().file());
+            throw DiscontinuityException.sentAgain(topic);
         }
     }
 
@@ -94,17 +95,21 @@ final class Continuity {
         if (anchor == null || !descendsFrom(Anchor.parse(anchor), log, tip.seq())) {
             return topic.lost("it no longer starts with this store");
         }
-        long shared = Math.max(Anchor.parse(anchor).seq(), log.baseSeq());
-        for (long own = tip.seq(); own - shared > 1; ) {
-            long middle = (shared + own) >>> 1;
-            if (isOnTopic(middle)) {
-                shared = middle;
-            } else {
-                own = middle;
-            }
+        long oldest = Math.max(Anchor.parse(anchor).seq(), log.baseSeq());
+        long shared = lastShared(oldest, tip.seq(), this::isOnTopic);
+        return DiscontinuityException.lostTail(topic, Math.min(shared + 1, tip.seq()), tip.seq());
+    }
+
+    /**
+     * Finds by bisection the last seq at which two histories agree. They are known to agree at {@code shared}, and not
+     * to agree at {@code apart}.
+     */
+    static long lastShared(long shared, long apart, LongPredicate agree) {
+        if (apart - shared <= 1) {
+            return shared;
         }
-        return DiscontinuityException.lostTail(
-                topic.name(), log.directory().file(), Math.min(shared + 1, tip.seq()), tip.seq());
+        long middle = (shared + apart) >>> 1;
+        return agree.test(middle) ? lastShared(middle, apart, agree) : lastShared(shared, middle, agree);
     }
 
     /**

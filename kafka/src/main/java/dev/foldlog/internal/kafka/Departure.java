@@ -1,15 +1,15 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.log.disk.StoreDirectory;
+import java.time.Duration;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -81,10 +81,8 @@ final class Departure {
     /** Closes an open topic by sending a {@link Fence}, and then applies every message before the fence. */
     void close(TopicAddress to) {
         if (condition == TopicCondition.OPEN || condition == TopicCondition.DIVERGED) {
-            try (TopicClient topic = new TopicClient(
-                            membership.address(),
-                            directory.file(),
-                            settings.log().timeout());
+            Duration timeout = settings.log().timeout();
+            try (TopicClient topic = new TopicClient(membership.address(), directory.file(), timeout);
                     KafkaProducer<byte[], byte[]> producer = topic.producer()) {
                 topic.explaining(
                         () -> TopicClient.await(topic.send(producer, Fence.encode(membership.topicId(), to), null)));

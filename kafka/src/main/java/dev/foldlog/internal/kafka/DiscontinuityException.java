@@ -1,8 +1,7 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import dev.foldlog.error.DamagedException;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.compactor.merge.ShellWords;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +29,6 @@ final class DiscontinuityException extends RuntimeException {
     /** Where the store has gone, if it has moved. */
     final transient @Nullable TopicAddress destination;
 
-    private DiscontinuityException(Reason reason, String what, String wayBack) {
-        this(reason, what, wayBack, null);
-    }
-
     private DiscontinuityException(Reason reason, String what, String wayBack, @Nullable TopicAddress destination) {
         super(what + "; " + wayBack);
         this.reason = reason;
@@ -41,34 +36,32 @@ final class DiscontinuityException extends RuntimeException {
         this.destination = destination;
     }
 
-    static DiscontinuityException lostTail(String topic, Path file, long firstSeq, long lastSeq) {
-        return new DiscontinuityException(
-                Reason.LOST_TAIL,
-                "the topic " + topic + " has lost messages, and only this host has " + seqs(firstSeq, lastSeq),
-                "`foldlog repair " + ShellWords.quote(file.toString()) + "` joins it again and brings that back");
+    static DiscontinuityException lostTail(TopicClient topic, long firstSeq, long lastSeq) {
+        return repairable(
+                topic, "only this host has " + seqs(firstSeq, lastSeq), "joins it again and brings that back");
     }
 
-    static DiscontinuityException sentAgain(String topic, Path file) {
-        return new DiscontinuityException(
-                Reason.LOST_TAIL,
-                "the topic " + topic + " has lost messages, and has been sent them again",
-                "`foldlog repair " + ShellWords.quote(file.toString()) + "` joins it again");
+    static DiscontinuityException sentAgain(TopicClient topic) {
+        return repairable(topic, "has been sent them again", "joins it again");
     }
 
-    static DiscontinuityException lostTopic(String topic, Path file, String how) {
-        return new DiscontinuityException(
-                Reason.LOST_TOPIC,
-                "the topic " + topic + " has lost messages: " + how,
-                "this host's copy is whole, and `" + init(file, "HOST:PORT", "NEW")
-                        + "`, run with one new topic on each host in turn, brings back all that they have");
+    static DiscontinuityException lostTopic(TopicClient topic, String how) {
+        String what = "the topic " + topic.name() + " has lost messages: " + how;
+        String wayBack = "this host's copy is whole, and `" + init(topic.file, "HOST:PORT", "NEW")
+                + "`, run with one new topic on each host in turn, brings back all that they have";
+        return new DiscontinuityException(Reason.LOST_TOPIC, what, wayBack, null);
     }
 
-    static DiscontinuityException moved(String topic, Path file, TopicAddress to) {
-        return new DiscontinuityException(
-                Reason.MOVED,
-                "the store has moved from the topic " + topic,
-                "`" + init(file, ShellWords.quote(to.bootstrap()), ShellWords.quote(to.topic())) + "` follows it",
-                to);
+    static DiscontinuityException moved(TopicClient topic, TopicAddress to) {
+        String what = "the store has moved from the topic " + topic.name();
+        String command = init(topic.file, ShellWords.quote(to.bootstrap()), ShellWords.quote(to.topic()));
+        return new DiscontinuityException(Reason.MOVED, what, "`" + command + "` follows it", to);
+    }
+
+    private static DiscontinuityException repairable(TopicClient topic, String detail, String repairDoes) {
+        String what = "the topic " + topic.name() + " has lost messages, and " + detail;
+        String wayBack = "`foldlog repair " + ShellWords.quote(topic.file.toString()) + "` " + repairDoes;
+        return new DiscontinuityException(Reason.LOST_TAIL, what, wayBack, null);
     }
 
     static String seqs(long firstSeq, long lastSeq) {

@@ -1,9 +1,8 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import static java.util.Objects.requireNonNullElse;
 
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.base.bytes.ByteSource;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

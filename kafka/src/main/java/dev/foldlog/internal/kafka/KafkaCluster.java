@@ -1,11 +1,10 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.compactor.repair.Repair;
 import dev.foldlog.internal.log.LogReader;
@@ -71,7 +70,7 @@ public final class KafkaCluster implements Cluster {
         Membership membership = Membership.settled(directory);
         return with(directory, membership.address(), settings, topic -> {
             try (StoreReader reader = StoreReader.open(directory.file(), settings.local())) {
-                TopicStatus.check(topic, membership, reader.log());
+                new TopicStatus(reader.log(), membership).check(topic);
                 return Optional.empty();
             } catch (DiscontinuityException e) {
                 if (e.reason != DiscontinuityException.Reason.LOST_TAIL) {
@@ -96,12 +95,7 @@ public final class KafkaCluster implements Cluster {
                             + ", and this host's copy is damaged; mend it by itself with `foldlog init --leave-kafka --force` "
                             + "and `foldlog repair`, or join another host's new topic from an empty place");
                 }
-                Membership membership = new Membership(
-                        old.address(),
-                        old.topicId(),
-                        seed.nextOffset(),
-                        seed.anchor().seq(),
-                        old.mostMessageBytes());
+                Membership membership = seed.membership(old.address(), old.topicId(), old.mostMessageBytes());
                 try (Rejoin rejoin = new Rejoin(directory, membership, scratch.resolve("seed"), settings)) {
                     List<String> steps = new ArrayList<>();
                     String unread = "";
@@ -124,7 +118,7 @@ public final class KafkaCluster implements Cluster {
     @Override
     public Optional<Cluster.HostStatus> status(LogReader log) {
         return Optional.ofNullable(Membership.read(log.directory()))
-                .map(membership -> TopicStatus.ask(log, membership));
+                .map(membership -> new TopicStatus(log, membership).ask());
     }
 
     /**

@@ -29,18 +29,10 @@ record LastContact(long reached, long end, long timeMillis) {
     }
 
     void write(StoreDirectory directory) {
+        ByteSink out = new ByteSink(BYTES).putLong(reached).putLong(end).putLong(timeMillis);
         try {
-            if (!Files.exists(file(directory))) {
-                directory.access().createFile(file(directory));
-            }
-            Files.write(
-                    file(directory),
-                    new ByteSink(BYTES)
-                            .putLong(reached)
-                            .putLong(end)
-                            .putLong(timeMillis)
-                            .finish(),
-                    StandardOpenOption.WRITE);
+            directory.createIfMissing(file(directory));
+            Files.write(file(directory), out.finish(), StandardOpenOption.WRITE);
         } catch (IOException expected) {
             // Status then shows an earlier contact, which is no reason to stop a host.
         }

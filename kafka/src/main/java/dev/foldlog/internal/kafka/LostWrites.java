@@ -12,6 +12,7 @@ import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.log.transaction.TransactionDecoder;
 import dev.foldlog.internal.projector.state.Replay;
 import dev.foldlog.internal.writer.operation.Result;
+import dev.foldlog.internal.writer.request.Outcome;
 import dev.foldlog.internal.writer.request.Request;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,25 +57,23 @@ final class LostWrites {
                 });
             }
         }
-        notes.add(
-                0,
-                "brought back " + DiscontinuityException.seqs(sharedSeq + 1, head)
-                        + " after the other hosts' writes, but for any that another host had brought back"
-                        + (held[0] == 0
-                                ? ""
-                                : "; " + held[0]
-                                        + " met a later change, and `foldlog conflicts` lists what was held back"));
+        String conflicts = held[0] == 0
+                ? ""
+                : "; " + held[0] + " met a later change, and `foldlog conflicts` lists what was held back";
+        String brought = "brought back " + DiscontinuityException.seqs(sharedSeq + 1, head)
+                + " after the other hosts' writes, but for any that another host had brought back";
+        notes.add(0, brought + conflicts);
         return notes;
     }
 
     /** Writes one lost transaction. Returns false if it was held back as a conflict. */
     private static boolean write(OpenStore store, Redo redo, Origin origin) {
+        Outcome outcome;
         try {
-            return store.write(new Request(List.of(redo), origin, null)).last() instanceof Result.Done;
+            outcome = store.write(new Request(List.of(redo), origin, null));
         } catch (InvalidInputException | NotFoundException noLongerFits) {
-            return store.write(new Request(List.of(redo.heldBack()), origin, null))
-                            .last()
-                    instanceof Result.Done;
+            outcome = store.write(new Request(List.of(redo.heldBack()), origin, null));
         }
+        return outcome.last() instanceof Result.Done;
     }
 }

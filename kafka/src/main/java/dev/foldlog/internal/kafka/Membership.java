@@ -1,8 +1,7 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonValidator;
 import dev.foldlog.internal.log.disk.Disk;
@@ -78,14 +77,10 @@ record Membership(TopicAddress address, String topicId, long firstOffset, long s
         return tip.seq() <= seedSeq ? firstOffset : Math.max(firstOffset, tip.topicOffset());
     }
 
-    boolean isCurrent(StoreDirectory directory) {
-        Membership now = read(directory);
-        return now != null && now.topicId.equals(topicId) && now.firstOffset == firstOffset;
-    }
-
     /** Stops a process that was opened before its host left this topic. */
     void requireCurrent(StoreDirectory directory) {
-        if (!isCurrent(directory)) {
+        Membership now = read(directory);
+        if (now == null || !now.topicId.equals(topicId) || now.firstOffset != firstOffset) {
             throw new StoreIoException(directory.file() + " has left the topic " + address.topic()
                     + " since it was opened; open it again");
         }

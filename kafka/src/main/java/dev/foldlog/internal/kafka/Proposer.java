@@ -5,7 +5,6 @@ import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.frame.FrameBuilder;
-import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.commit.Appender;
@@ -37,7 +36,6 @@ final class Proposer implements Cluster.Host {
     private final TopicLink link;
     private final TopicClient topic;
     private final LogReader log;
-    private final LogOptions options;
     private final Projector projector;
     private final Appender local;
     private final CommitGate gate;
@@ -59,7 +57,6 @@ final class Proposer implements Cluster.Host {
 
     Proposer(LogReader log, Projector projector, Appender local, CommitGate gate) {
         this.gate = gate;
-        this.options = log.options();
         this.projector = projector;
         this.local = local;
         this.log = log;
@@ -110,14 +107,14 @@ final class Proposer implements Cluster.Host {
     @Override
     public void requireLive() {
         topic.explaining(() -> {
-            link.progress().requireLive();
+            link.progress.requireLive();
             return true;
         });
     }
 
     @Override
     public Cluster.HostStatus status() {
-        return TopicStatus.asHeard(log, link.membership, link.progress());
+        return new TopicStatus(log, link.membership).asHeard(link.progress);
     }
 
     @Override
@@ -189,17 +186,12 @@ final class Proposer implements Cluster.Host {
                     throw topic.unreachable(new KafkaException("no proposal got through within the timeout"));
                 }
                 boolean blind = !waiting.get(0).needsState(link.tip().layoutSeq());
-                View snapshot = blind
-                                && projector.recentLayout().version()
-                                        == link.tip().layoutSeq()
-                        ? projector.recent()
-                        : projector.current();
-                Round round = new Round(
-                        snapshot,
-                        FrameBuilder.timeAfter(
-                                link.tip().timeMillis(), options.clock().millis()),
-                        waiting,
-                        link.membership.mostMessageBytes() / 2);
+                boolean recentWillDo = blind
+                        && projector.recentLayout().version() == link.tip().layoutSeq();
+                View snapshot = recentWillDo ? projector.recent() : projector.current();
+                long nowMillis = FrameBuilder.timeAfter(
+                        link.tip().timeMillis(), log.options().clock().millis());
+                Round round = new Round(snapshot, nowMillis, waiting, link.membership.mostMessageBytes() / 2);
                 settled = round.decided;
                 WriteMessage write = round.message();
                 verdict = topic.explaining(() -> link.send(write, snapshot.seq(), deadline));

@@ -9,6 +9,7 @@ import dev.foldlog.internal.compactor.backup.Restore;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.log.LogCursor;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.ScratchDirectory;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.Frame;
@@ -61,10 +62,8 @@ final class Rejoin implements Closeable {
      */
     static Optional<Path> install(Path source, StoreDirectory target, Membership membership, Settings settings) {
         try (StoreReader reader = StoreReader.open(source, settings.local())) {
-            return Restore.replace(
-                    reader.log(),
-                    target,
-                    draft -> membership.write(draft, settings.log().disk()));
+            Disk disk = settings.log().disk();
+            return Restore.replace(reader.log(), target, draft -> membership.write(draft, disk));
         }
     }
 
@@ -161,15 +160,7 @@ final class Rejoin implements Closeable {
                     + " does not, and they share none that is still kept; to drop this copy, join from an empty place, and to keep it, "
                     + "move it to a new topic with `foldlog init --kafka --force`");
         }
-        while (apart - shared > 1) {
-            long middle = (shared + apart) >>> 1;
-            if (agree.test(middle)) {
-                shared = middle;
-            } else {
-                apart = middle;
-            }
-        }
-        return shared;
+        return Continuity.lastShared(shared, apart, agree);
     }
 
     @Override

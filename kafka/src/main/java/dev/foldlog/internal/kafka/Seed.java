@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.internal.compactor.audit.Anchor;
 import dev.foldlog.internal.log.transaction.Tip;
@@ -35,7 +36,12 @@ final class Seed {
     private static final int ID_BYTES = 16;
 
     /** A seed that has been read, and the offset after it. */
-    record Fetched(Anchor anchor, long nextOffset) {}
+    record Fetched(Anchor anchor, long nextOffset) {
+        /** Returns the membership of a host that starts from this seed. */
+        Membership membership(TopicAddress address, String topicId, int mostMessageBytes) {
+            return new Membership(address, topicId, nextOffset, anchor.seq(), mostMessageBytes);
+        }
+    }
 
     private final TopicClient topic;
     private final byte[] id = new byte[ID_BYTES];
@@ -100,9 +106,8 @@ final class Seed {
     }
 
     private long send(KafkaProducer<byte[], byte[]> producer, char kind, byte[] content) {
-        return TopicClient.await(topic.send(
-                producer,
-                new ByteSink(content.length + 17).put(kind).put(id).put(content).finish(),
-                null));
+        ByteSink message =
+                new ByteSink(1 + ID_BYTES + content.length).put(kind).put(id).put(content);
+        return TopicClient.await(topic.send(producer, message.finish(), null));
     }
 }

@@ -1,9 +1,8 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.transaction.Chain;
@@ -38,7 +37,6 @@ final class Tailer implements AutoCloseable {
     private final Membership membership;
     private final LogReader log;
     private final Applier applier;
-    private final Verdicts verdicts;
     private final ApplierProgress progress;
     private final Continuity continuity;
     private final Chain chain = new Chain();
@@ -48,18 +46,11 @@ final class Tailer implements AutoCloseable {
     private volatile long adminConnections;
     private volatile boolean closed;
 
-    Tailer(
-            TopicClient topic,
-            Membership membership,
-            LogReader log,
-            Applier applier,
-            Verdicts verdicts,
-            ApplierProgress progress) {
+    Tailer(TopicClient topic, Membership membership, LogReader log, Applier applier, ApplierProgress progress) {
         this.topic = topic;
         this.membership = membership;
         this.log = log;
         this.applier = applier;
-        this.verdicts = verdicts;
         this.progress = progress;
         this.continuity = new Continuity(topic, membership, log);
         thread.start();
@@ -168,8 +159,7 @@ final class Tailer implements AutoCloseable {
                 TopicAddress destination = Fence.destination(message, membership.topicId());
                 if (destination != null) {
                     progress.advance(applier.settle(message.offset()));
-                    throw DiscontinuityException.moved(
-                            topic.name(), log.directory().file(), destination);
+                    throw DiscontinuityException.moved(topic, destination);
                 }
                 WriteMessage write = WriteMessage.decode(message.value(), chain);
                 Tie tie = Tie.of(message);
@@ -213,7 +203,7 @@ final class Tailer implements AutoCloseable {
          */
         private boolean holds(Tie tie, long offset) {
             boolean possible = tie.topicId().equals(membership.topicId()) && tie.offset() >= 0 && tie.offset() < offset;
-            Verdicts.MessageVerdict known = possible ? verdicts.get(tie.offset()) : null;
+            Verdicts.MessageVerdict known = possible ? applier.verdicts.get(tie.offset()) : null;
             if (known != null && known.fingerprint() == tie.fingerprint() && known.seq() != Verdicts.REJECTED) {
                 return true;
             }
@@ -246,11 +236,8 @@ final class Tailer implements AutoCloseable {
         }
 
         private void noteContact() {
-            new LastContact(
-                            position,
-                            Math.max(position, end),
-                            log.options().clock().millis())
-                    .write(log.directory());
+            long nowMillis = log.options().clock().millis();
+            new LastContact(position, Math.max(position, end), nowMillis).write(log.directory());
         }
     }
 

@@ -53,12 +53,7 @@ record Tie(String topicId, long offset, long fingerprint) {
     }
 
     Header header() {
-        return new RecordHeader(
-                HEADER,
-                new ByteSink(48)
-                        .putString(topicId)
-                        .putLong(offset)
-                        .putLong(fingerprint)
-                        .finish());
+        ByteSink value = new ByteSink(48).putString(topicId).putLong(offset).putLong(fingerprint);
+        return new RecordHeader(HEADER, value.finish());
     }
 }

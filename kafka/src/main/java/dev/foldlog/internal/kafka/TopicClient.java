@@ -1,10 +1,9 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.base.threads.Patience;
 import java.nio.file.Path;
@@ -48,9 +47,8 @@ final class TopicClient implements AutoCloseable {
     final TopicPartition partition;
     final Duration timeout;
     final Admin admin;
+    final Path file;
 
-    private final TopicAddress address;
-    private final Path file;
     private final Clients clients;
 
     /** For reading single messages. Most hosts never need it. */
@@ -61,7 +59,6 @@ final class TopicClient implements AutoCloseable {
      * they suggest.
      */
     TopicClient(TopicAddress address, Path file, Duration timeout) {
-        this.address = address;
         this.file = file;
         this.timeout =
                 Collections.min(List.of(Collections.max(List.of(timeout, Duration.ofSeconds(1))), Duration.ofDays(1)));
@@ -199,12 +196,12 @@ final class TopicClient implements AutoCloseable {
     }
 
     DiscontinuityException lost(String how) {
-        return DiscontinuityException.lostTopic(name(), file, how);
+        return DiscontinuityException.lostTopic(this, how);
     }
 
     StoreIoException unreachable(KafkaException why) {
         return new StoreIoException(
-                "cannot reach the topic " + name() + " at " + address.bootstrap() + " (" + why.getMessage()
+                "cannot reach the topic " + name() + " at " + clients.address().bootstrap() + " (" + why.getMessage()
                         + "); nothing was written, and for a read " + Advice.LOCAL_READS + " gives this host's copy");
     }
 

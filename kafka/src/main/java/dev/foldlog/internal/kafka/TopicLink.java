@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -31,10 +32,9 @@ final class TopicLink implements AutoCloseable {
 
     final TopicClient topic;
     final Membership membership;
+    final ApplierProgress progress = new ApplierProgress();
 
     private final StoreDirectory directory;
-    private final ApplierProgress progress = new ApplierProgress();
-    private final Verdicts verdicts;
     private final Applier applier;
     private final Tailer tailer;
     private @Nullable KafkaProducer<byte[], byte[]> producer;
@@ -42,16 +42,15 @@ final class TopicLink implements AutoCloseable {
     TopicLink(LogReader log, Projector projector) {
         this.directory = log.directory();
         this.membership = Membership.settled(directory);
-        this.verdicts = new Verdicts(directory);
         this.topic = new TopicClient(
                 membership.address(), directory.file(), log.options().timeout());
         try {
-            this.applier = new Applier(membership, log, projector, verdicts);
+            this.applier = new Applier(membership, log, projector);
         } catch (RuntimeException e) {
             topic.close();
             throw e;
         }
-        this.tailer = new Tailer(topic, membership, log, applier, verdicts, progress);
+        this.tailer = new Tailer(topic, membership, log, applier, progress);
     }
 
     /** Returns the end of the local log as it was last seen. */
@@ -61,10 +60,6 @@ final class TopicLink implements AutoCloseable {
 
     long appliedBytes() {
         return applier.appliedBytes();
-    }
-
-    ApplierProgress progress() {
-        return progress;
     }
 
     /** Waits until the local log has every write that was acknowledged anywhere. */
@@ -106,12 +101,12 @@ final class TopicLink implements AutoCloseable {
         producer = sender;
         try {
             long offset = awaitOffset(topic.send(sender, message, known.tie()), deadlineNanos);
-            if (progress.await(
-                            reached -> reached.offset() > offset && isOf(verdicts.get(offset), message), deadlineNanos)
-                    == null) {
+            Predicate<ApplierProgress.Reached> answered =
+                    reached -> reached.offset() > offset && isOf(applier.verdicts.get(offset), message);
+            if (progress.await(answered, deadlineNanos) == null) {
                 throw new TimeoutException("its verdict did not come back");
             }
-            Verdicts.MessageVerdict verdict = verdicts.get(offset);
+            Verdicts.MessageVerdict verdict = applier.verdicts.get(offset);
             if (verdict == null) {
                 throw new TimeoutException("its verdict is no longer known");
             }

@@ -49,17 +49,12 @@ final class TopicRules {
                         actual -> require(topic, actual.equals(wanted), name + " is " + actual + ", not " + wanted)));
         List<TopicPartitionInfo> partitions = topic.describe().partitions();
         require(topic, partitions.size() == 1, "it has " + partitions.size() + " partitions, not 1");
-        require(
-                topic,
-                partitions.get(0).replicas().size() < REPLICAS
-                        || !setting(config, "min.insync.replicas").equals(Optional.of("1")),
-                "min.insync.replicas is 1, so one broker alone may acknowledge");
-        return Math.min(
-                        MOST_MESSAGE_BYTES,
-                        setting(config, "max.message.bytes")
-                                .map(Integer::parseInt)
-                                .orElse(USUAL_MESSAGE_BYTES))
-                - OVERHEAD_BYTES;
+        boolean aloneAcknowledges = partitions.get(0).replicas().size() >= REPLICAS
+                && setting(config, "min.insync.replicas").equals(Optional.of("1"));
+        require(topic, !aloneAcknowledges, "min.insync.replicas is 1, so one broker alone may acknowledge");
+        int allowed =
+                setting(config, "max.message.bytes").map(Integer::parseInt).orElse(USUAL_MESSAGE_BYTES);
+        return Math.min(MOST_MESSAGE_BYTES, allowed) - OVERHEAD_BYTES;
     }
 
     /**
@@ -71,10 +66,10 @@ final class TopicRules {
             Map<String, String> settings = new HashMap<>(KEEPS_HISTORY);
             settings.put("min.insync.replicas", replicas == REPLICAS ? "2" : "1");
             settings.put("max.message.bytes", MOST_MESSAGE_BYTES + "");
+            NewTopic wanted = new NewTopic(topic.name(), 1, replicas).configs(settings);
             try {
-                TopicClient.await(TopicClient.plain(topic.admin
-                        .createTopics(List.of(new NewTopic(topic.name(), 1, replicas).configs(settings)))
-                        .all()));
+                TopicClient.await(TopicClient.plain(
+                        topic.admin.createTopics(List.of(wanted)).all()));
                 return;
             } catch (TopicExistsException e) {
                 return;

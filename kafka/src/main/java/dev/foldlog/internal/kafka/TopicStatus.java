@@ -1,9 +1,8 @@
 package dev.foldlog.internal.kafka;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.internal.api.cluster.Cluster;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.transaction.Tip;
 import dev.foldlog.internal.projector.history.History;
@@ -21,7 +20,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.utils.Utils;
 
 /** Reports how far a host is behind its topic, and any problem with it. It applies no message. */
-final class TopicStatus {
+record TopicStatus(LogReader log, Membership membership) {
     /** Status must answer even if the brokers do not. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
 
@@ -33,70 +32,62 @@ final class TopicStatus {
      */
     private static final Duration SILENCE = Duration.ofSeconds(5);
 
-    private TopicStatus() {}
-
     /** Returns the status from what a running host last heard, and asks the brokers only if that is missing or old. */
-    static Cluster.HostStatus asHeard(LogReader log, Membership membership, ApplierProgress progress) {
+    Cluster.HostStatus asHeard(ApplierProgress progress) {
         long reached = progress.reached().map(ApplierProgress.Reached::offset).orElse(0L);
         Optional<LastContact> contact = LastContact.read(log.directory());
         boolean silent = contact.isEmpty()
                 || log.options().clock().millis() - contact.get().timeMillis() > SILENCE.toMillis();
         Optional<String> problem = progress.problem().map(Throwable::getMessage);
         if (problem.isEmpty() && (silent || reached == 0)) {
-            return ask(log, membership);
+            return ask();
         }
-        return of(log, membership, contact, reached, problem);
+        return of(contact, reached, problem);
     }
 
     /** Asks the brokers, briefly. */
-    static Cluster.HostStatus ask(LogReader log, Membership membership) {
+    Cluster.HostStatus ask() {
         Optional<LastContact> last = LastContact.read(log.directory());
         if (membership.isMoving()) {
-            return of(log, membership, last, 0, Optional.of("the move onto it has not finished"));
+            return of(last, 0, Optional.of("the move onto it has not finished"));
         }
         if (!anyBrokerListens(membership.address())) {
-            return of(log, membership, last, 0, Optional.of("no broker answers"));
+            return of(last, 0, Optional.of("no broker answers"));
         }
         try (TopicClient topic =
                 new TopicClient(membership.address(), log.directory().file(), LONGEST_WAIT)) {
-            long end = check(topic, membership, log);
-            LastContact now = new LastContact(
-                    Math.min(end, last.map(LastContact::reached).orElse(0L)),
-                    end,
-                    log.options().clock().millis());
-            return of(log, membership, Optional.of(now), 0, Optional.empty());
+            long end = check(topic);
+            long reached = Math.min(end, last.map(LastContact::reached).orElse(0L));
+            LastContact now =
+                    new LastContact(reached, end, log.options().clock().millis());
+            return of(Optional.of(now), 0, Optional.empty());
         } catch (KafkaException e) {
-            return of(log, membership, last, 0, Optional.of("no answer (" + e.getMessage() + ")"));
+            return of(last, 0, Optional.of("no answer (" + e.getMessage() + ")"));
         } catch (DiscontinuityException | FoldlogException e) {
-            return of(log, membership, last, 0, Optional.ofNullable(e.getMessage()));
+            return of(last, 0, Optional.ofNullable(e.getMessage()));
         }
     }
 
     /** Returns the topic's end, or throws {@link DiscontinuityException} if the copy cannot go on with it. */
-    static long check(TopicClient topic, Membership membership, LogReader log) {
-        long end = new Continuity(topic, membership, log).require(tip(log));
+    long check(TopicClient topic) {
+        long end = new Continuity(topic, membership, log).require(tip());
         // Looks for a fence in the two places where one is likely: at the next message that this host would read, since
         // a host stops just before a fence, and at the topic's end.
         long next = Math.max(
-                membership.nextOffset(tip(log)),
+                membership.nextOffset(tip()),
                 LastContact.read(log.directory()).map(LastContact::reached).orElse(0L));
         for (long offset : new TreeSet<>(List.of(next, end - 1))) {
             ConsumerRecord<byte[], byte[]> message = offset < next ? null : topic.read(offset);
             TopicAddress destination = message == null ? null : Fence.destination(message, membership.topicId());
             if (destination != null) {
-                throw DiscontinuityException.moved(topic.name(), log.directory().file(), destination);
+                throw DiscontinuityException.moved(topic, destination);
             }
         }
         return end;
     }
 
-    private static Cluster.HostStatus of(
-            LogReader log,
-            Membership membership,
-            Optional<LastContact> contact,
-            long reached,
-            Optional<String> problem) {
-        long applied = Math.max(reached, membership.nextOffset(tip(log)));
+    private Cluster.HostStatus of(Optional<LastContact> contact, long reached, Optional<String> problem) {
+        long applied = Math.max(reached, membership.nextOffset(tip()));
         return new Cluster.HostStatus(
                 membership.address().topic(),
                 membership.address().bootstrap(),
@@ -106,7 +97,7 @@ final class TopicStatus {
                 problem);
     }
 
-    private static Tip tip(LogReader log) {
+    private Tip tip() {
         return new History(log).tipAt(log.visibleSeq());
     }
 

@@ -1,7 +1,5 @@
 package dev.foldlog.internal.kafka;
 
-import static java.nio.file.StandardOpenOption.APPEND;
-
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.log.disk.Mappings;
 import dev.foldlog.internal.log.disk.StoreDirectory;
@@ -10,8 +8,6 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -42,17 +38,8 @@ final class Verdicts {
     Verdicts(StoreDirectory directory) {
         Path file = file(directory);
         try {
-            try {
-                directory.access().createFile(file);
-            } catch (FileAlreadyExistsException expected) {
-                // Another process has created the file.
-            }
-            // The zeros are really written, because in a sparse file a write to the map could meet a full disk and
-            // crash.
-            if (Files.size(file) < SLOTS * SLOT_BYTES) {
-                Files.write(file, new byte[SLOTS * SLOT_BYTES], APPEND);
-            }
-            slots = Mappings.map(file, true, 0, SLOTS * SLOT_BYTES);
+            directory.createIfMissing(file);
+            slots = Mappings.mapShared(file, SLOTS * SLOT_BYTES);
         } catch (IOException e) {
             throw new StoreIoException("write to " + file, e);
         }
