@@ -116,19 +116,12 @@ public final class Brokers implements AutoCloseable {
 
     /** Formats a broker's directory unless that was done, and runs it until its input ends. */
     public static void main(String[] arguments) throws ReflectiveOperationException, IOException {
+        String[] format = {
+            "format", "--ignore-formatted", "--cluster-id", "Zm9sZGxvZy10ZXN0cy0wMA", "--config", arguments[0]
+        };
         Class.forName("kafka.tools.StorageTool")
                 .getMethod("execute", String[].class, PrintStream.class)
-                .invoke(
-                        null,
-                        new String[] {
-                            "format",
-                            "--ignore-formatted",
-                            "--cluster-id",
-                            "Zm9sZGxvZy10ZXN0cy0wMA",
-                            "--config",
-                            arguments[0]
-                        },
-                        System.err);
+                .invoke(null, format, System.err);
         Thread orphaned = new Thread(() -> {
             try {
                 ChildJvm.awaitLine();

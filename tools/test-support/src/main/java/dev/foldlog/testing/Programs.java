@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 
 /** What some tests need beside a JDK. Without it they skip, except in CI, where they fail. */
 public final class Programs {
@@ -28,10 +29,8 @@ public final class Programs {
 
     /** Returns what a program prints. It must exit with 0. */
     public static String output(Object... command) throws IOException {
-        Process process = new ProcessBuilder(
-                        Arrays.stream(command).map(String::valueOf).toList())
-                .redirectErrorStream(true)
-                .start();
+        List<String> words = Arrays.stream(command).map(String::valueOf).toList();
+        Process process = new ProcessBuilder(words).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.onExit().join().exitValue() != 0) {
             throw new AssertionError(command[0] + " failed: " + output);
@@ -40,15 +39,10 @@ public final class Programs {
     }
 
     public static boolean succeeds(String... command) {
+        ProcessBuilder silent =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
         try {
-            return new ProcessBuilder(command)
-                            .redirectErrorStream(true)
-                            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                            .start()
-                            .onExit()
-                            .join()
-                            .exitValue()
-                    == 0;
+            return silent.start().onExit().join().exitValue() == 0;
         } catch (IOException e) {
             return false;
         }
