@@ -36,11 +36,8 @@ public final class RowAlignment {
         while (head < Math.min(oldEnd, newEnd) && Arrays.equals(oldRows.get(oldEnd - 1), newRows.get(newEnd - 1))) {
             matches[--newEnd] = --oldEnd;
         }
-        BitSet taken = pairEqual(
-                hashed(oldRows, head, oldEnd),
-                hashed(newRows, head, newEnd),
-                (old, fresh) -> Arrays.equals(oldRows.get(old), newRows.get(fresh)),
-                matches);
+        BiPredicate<Integer, Integer> equal = (old, fresh) -> Arrays.equals(oldRows.get(old), newRows.get(fresh));
+        BitSet taken = pairEqual(hashed(oldRows, head, oldEnd), hashed(newRows, head, newEnd), equal, matches);
         BitSet anchors = RisingRun.longest(Arrays.copyOfRange(matches, head, newEnd));
         anchors.set(newEnd - head);
         int oldFrom = head;
@@ -48,16 +45,9 @@ public final class RowAlignment {
         for (int next = anchors.nextSetBit(0); next >= 0; next = anchors.nextSetBit(next + 1)) {
             int anchor = head + next;
             int oldTo = anchor == newEnd ? oldEnd : matches[anchor];
-            pairEdits(
-                    oldRows,
-                    IntStream.range(oldFrom, oldTo)
-                            .filter(row -> !taken.get(row))
-                            .toArray(),
-                    newRows,
-                    IntStream.range(newFrom, anchor)
-                            .filter(row -> matches[row] < 0)
-                            .toArray(),
-                    matches);
+            IntStream oldGap = IntStream.range(oldFrom, oldTo).filter(row -> !taken.get(row));
+            IntStream newGap = IntStream.range(newFrom, anchor).filter(row -> matches[row] < 0);
+            pairEdits(oldRows, oldGap.toArray(), newRows, newGap.toArray(), matches);
             oldFrom = oldTo + 1;
             newFrom = anchor + 1;
         }

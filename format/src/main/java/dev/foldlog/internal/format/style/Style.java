@@ -41,13 +41,8 @@ public record Style(String open, String separator, String close, String empty, S
             return new Style(pad, outer.comma(), pad, "", outer.colon(), outer);
         }
         String line = outer.lineStart() + outer.unit();
-        return new Style(
-                line,
-                line,
-                outer.lineStart(),
-                "",
-                outer.colon(),
-                ValueStyle.expanded(line, outer.unit(), outer.colon()));
+        ValueStyle inner = ValueStyle.expanded(line, outer.unit(), outer.colon());
+        return new Style(line, line, outer.lineStart(), "", outer.colon(), inner);
     }
 
     public Json encode() {

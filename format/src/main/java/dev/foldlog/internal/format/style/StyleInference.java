@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.foldlog.internal.format.json.JsonItems;
 import dev.foldlog.internal.format.json.JsonText;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +34,8 @@ public final class StyleInference {
         }
         String open = between(opening + 1, items.start());
         String close = spaceBefore(end - 1);
-        String colon = text[opening] == '{' ? between(items.nameEnd(), items.valueStart()) : assumed.colon();
+        boolean object = text[opening] == '{';
+        String colon = object ? between(items.nameEnd(), items.valueStart()) : assumed.colon();
         String unit = unit(open, close, assumed.values().unit());
         String separator = !items.isLast()
                 ? spaceAfter(items.delimiter())
@@ -45,28 +47,20 @@ public final class StyleInference {
                         .ifPresent(style -> votes.merge(style, 1, Integer::sum));
             }
         } while (items.index() < SAMPLES && items.next());
-        ValueStyle values = votes.entrySet().stream()
-                .max(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .orElse(
-                        ValueStyle.breaksLine(separator)
-                                ? ValueStyle.expanded(ValueStyle.lastLine(separator), unit, colon)
-                                : new ValueStyle(
-                                        "",
-                                        unit,
-                                        separator.isEmpty() && text[opening] == '[' ? ":" : colon,
-                                        separator,
-                                        text[opening] == '{' && !ValueStyle.breaksLine(open) ? open : ""));
+        ValueStyle values;
+        if (!votes.isEmpty()) {
+            values = Collections.max(votes.entrySet(), Map.Entry.comparingByValue())
+                    .getKey();
+        } else if (ValueStyle.breaksLine(separator)) {
+            values = ValueStyle.expanded(ValueStyle.lastLine(separator), unit, colon);
+        } else {
+            String pad = object && !ValueStyle.breaksLine(open) ? open : "";
+            values = new ValueStyle("", unit, separator.isEmpty() && !object ? ":" : colon, separator, pad);
+        }
         // A container with a single item on one line has no comma of its own, so the commas inside that item decide
         // whether a space follows a comma.
         boolean single = items.index() == 0 && !ValueStyle.breaksLine(open) && !values.isExpanded();
-        return new Style(
-                open,
-                single ? values.comma() : separator,
-                close,
-                "",
-                text[opening] == '{' ? colon : values.colon(),
-                values);
+        return new Style(open, single ? values.comma() : separator, close, "", object ? colon : values.colon(), values);
     }
 
     /**

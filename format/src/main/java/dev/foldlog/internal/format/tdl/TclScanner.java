@@ -66,11 +66,10 @@ final class TclScanner {
             unescaped = unescape(text[at] == '"');
         }
         if (!atWordEnd()) {
-            throw error(
-                    at - start == 3 && text[start + 1] == '*'
-                            ? "{*} would be expanded, and TDL is never evaluated"
-                            : "a word goes on after its closing " + (char) text[at - 1],
-                    at);
+            if (at - start == 3 && text[start + 1] == '*') {
+                throw error("{*} would be expanded, and TDL is never evaluated", at);
+            }
+            throw error("a word goes on after its closing " + (char) text[at - 1], at);
         }
         return new Word(start, at, unescaped);
     }
@@ -97,10 +96,8 @@ final class TclScanner {
     }
 
     private InvalidInputException neverClosed(int opening) {
-        return new InvalidInputException(
-                error("this " + (char) text[opening] + " is never closed", opening)
-                        .getMessage(),
-                end == text.length ? new SourceText.EndsEarly() : null);
+        InvalidInputException error = error("this " + (char) text[opening] + " is never closed", opening);
+        return new InvalidInputException(error.getMessage(), end == text.length ? new SourceText.EndsEarly() : null);
     }
 
     private void skipBraces() {

@@ -121,10 +121,8 @@ public final class TdlReader {
         try {
             return commands(new TclScanner("that body", text, 0, text.length, false), depth);
         } catch (InvalidInputException e) {
-            throw new InvalidInputException(
-                    outer.source + " has a body at " + SourceText.place(outer.text, word.start()) + ", and "
-                            + e.getMessage(),
-                    e.getCause());
+            String where = outer.source + " has a body at " + SourceText.place(outer.text, word.start());
+            throw new InvalidInputException(where + ", and " + e.getMessage(), e.getCause());
         }
     }
 

@@ -82,13 +82,11 @@ public final class TdlRecord {
         Json body = members.remove(BODY);
         members.forEach((name, attribute) -> record.with(name, word(name, attribute)));
         for (Json pair : more == null ? List.<Json>of() : items(MORE, more)) {
-            if (items(MORE, pair).size() != 2) {
+            List<Json> words = items(MORE, pair);
+            if (words.size() != 2) {
                 throw refusal("\"$more\" holds [name, value] pairs");
             }
-            addAttribute(
-                    record,
-                    word(MORE, pair.elements().get(0)).text(),
-                    word(MORE, pair.elements().get(1)));
+            addAttribute(record, word(MORE, words.get(0)).text(), word(MORE, words.get(1)));
         }
         return body == null ? record : record.with(BODY, Json.array(items(BODY, body), TdlRecord::admitChild));
     }
@@ -105,10 +103,8 @@ public final class TdlRecord {
         if (record.get(MORE) == null && record.get(name) == null && !RESERVED.contains(name)) {
             record.with(name, value);
         } else {
-            record.members()
-                    .computeIfAbsent(MORE, absent -> Json.array())
-                    .elements()
-                    .add(Json.array(List.of(Json.string(name), value), Function.identity()));
+            Json more = record.members().computeIfAbsent(MORE, absent -> Json.array());
+            more.elements().add(Json.array(List.of(Json.string(name), value), Function.identity()));
         }
     }
 
@@ -122,13 +118,10 @@ public final class TdlRecord {
                 case MORE -> value.elements().forEach(pair -> writeWords(pair, out));
                 case BODY -> {
                     out.putAscii(" {");
-                    value.elements()
-                            .forEach(child -> write(
-                                    child.require(TAG).text(),
-                                    child,
-                                    lineStart + unit,
-                                    unit,
-                                    out.putAscii(lineStart).putAscii(unit)));
+                    for (Json child : value.elements()) {
+                        out.putAscii(lineStart).putAscii(unit);
+                        write(child.require(TAG).text(), child, lineStart + unit, unit, out);
+                    }
                     out.putAscii(value.elements().isEmpty() ? "" : lineStart).put('}');
                 }
                 default -> out.put(' ').putUtf8(TclWords.spell(name)).put(' ').putUtf8(TclWords.spell(value.text()));
