@@ -70,14 +70,9 @@ public final class JsonAdoption {
             end--;
         }
         String prefix = new String(text, 0, start, UTF_8);
-        String lineEnd = (prefix + new String(data, end, data.length - end, UTF_8)).contains("\r\n") ? "\r\n" : "\n";
-        out.add(Layout.setEnvelope(
-                Cause.ADOPT,
-                new Envelope(
-                        Format.JSON,
-                        prefix,
-                        blank ? lineEnd : new String(data, end, data.length - end, UTF_8),
-                        blank)));
+        String suffix = new String(data, end, data.length - end, UTF_8);
+        String lineEnd = (prefix + suffix).contains("\r\n") ? "\r\n" : "\n";
+        out.add(Layout.setEnvelope(Cause.ADOPT, new Envelope(Format.JSON, prefix, blank ? lineEnd : suffix, blank)));
         options.keyFields().forEach((pointer, field) -> out.add(Layout.planKeyField(Cause.ADOPT, pointer, field)));
         new Splitter(source, data, options, Cause.ADOPT, out)
                 .split("", blank ? 0 : start, end, Style.standard(lineEnd), null);

@@ -10,6 +10,7 @@ import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.format.json.SourceText;
 import dev.foldlog.internal.format.style.JsonSpeller;
+import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.format.style.Style;
 import dev.foldlog.internal.format.style.StyleInference;
 import dev.foldlog.internal.log.transaction.Cause;
@@ -65,10 +66,8 @@ public final class Splitter {
         String keyField = !array ? null : named != null ? named : hasUniqueIds(text, opening) ? KeyField.DEFAULT : null;
         Set<Integer> losers = array && named == null ? Set.of() : losers(opening, named);
         Style style = StyleInference.of(text, opening, end, assumed);
-        out.add(Layout.setShape(
-                cause,
-                pointer,
-                new Shape(array ? Shape.Container.ARRAY : Shape.Container.OBJECT, keyField, idMember, style)));
+        Shape.Container kind = array ? Shape.Container.ARRAY : Shape.Container.OBJECT;
+        out.add(Layout.setShape(cause, pointer, new Shape(kind, keyField, idMember, style)));
         Predicate<JsonItems> isCollection = pointer.isEmpty() && !array ? namedCollections(opening) : items -> false;
         JsonItems items = new JsonItems(text, opening);
         while (items.next()) {
@@ -82,26 +81,15 @@ public final class Splitter {
                     && (items.valueEnd() - items.valueStart() > Limits.RECORD_BYTES
                             || isCollection.test(items)
                             || leadsToKeyField(pointer, key));
-            out.add(Event.put(
-                    cause,
-                    pointer,
-                    key,
-                    speller.of(items, array ? null : key, style, nested).encode()));
+            Spelling spelling = speller.of(items, array ? null : key, style, nested);
+            out.add(Event.put(cause, pointer, key, spelling.encode()));
             if (nested) {
-                split(
-                        Pointer.child(pointer, key),
-                        items.valueStart(),
-                        items.valueEnd(),
-                        style.nested(items.firstByte() == '['),
-                        keyField);
+                Style inner = style.nested(items.firstByte() == '[');
+                split(Pointer.child(pointer, key), items.valueStart(), items.valueEnd(), inner, keyField);
             }
         }
         if (array && keyField == null) {
-            out.add(Event.put(
-                    cause,
-                    Hidden.COUNTERS.collection(),
-                    pointer,
-                    Json.number(items.index() + 1L).toBytes()));
+            out.add(Hidden.COUNTERS.put(cause, pointer, Json.number(items.index() + 1L)));
         }
     }
 

@@ -62,21 +62,14 @@ public final class TdlAdoption {
         String lineEnd = style.separator();
         String prefix = new String(text, 0, data[0], UTF_8);
         boolean blank = data[0] == data[1];
-        out.add(Layout.setEnvelope(
-                cause,
-                new Envelope(
-                        Format.TDL,
-                        prefix,
-                        blank ? lineEnd : new String(text, data[1], text.length - data[1], UTF_8),
-                        blank)));
+        String suffix = blank ? lineEnd : new String(text, data[1], text.length - data[1], UTF_8);
+        out.add(Layout.setEnvelope(cause, new Envelope(Format.TDL, prefix, suffix, blank)));
         out.add(Layout.setShape(cause, "", new Shape(Shape.Container.OBJECT, null, null, style)));
         options.keyFields().forEach((pointer, field) -> out.add(Layout.planKeyField(cause, pointer, field)));
         for (String tag : counts.keySet()) {
             out.add(Event.put(cause, "", tag, Spelling.COLLECTION.encode()));
-            out.add(Layout.setShape(
-                    cause,
-                    Pointer.child("", tag),
-                    new Shape(Shape.Container.ARRAY, keyAttributes.get(tag), null, style)));
+            Shape shape = new Shape(Shape.Container.ARRAY, keyAttributes.get(tag), null, style);
+            out.add(Layout.setShape(cause, Pointer.child("", tag), shape));
         }
         ByteSink expected = new ByteSink(256);
         TdlReader reader = readerAt(start);
@@ -90,19 +83,12 @@ public final class TdlAdoption {
             String key = keyAttributes.containsKey(command.tag())
                     ? key(command)
                     : Long.toString(counts.merge(command.tag(), 1L, Long::sum) - 1);
-            out.add(Event.put(
-                    cause,
-                    Pointer.child("", command.tag()),
-                    key,
-                    spelling(text, previousEnd, command, style, expected).encode()));
+            Spelling spelling = spelling(text, previousEnd, command, style, expected);
+            out.add(Event.put(cause, Pointer.child("", command.tag()), key, spelling.encode()));
         }
         counts.forEach((tag, count) -> {
             if (count > 0) {
-                out.add(Event.put(
-                        cause,
-                        Hidden.COUNTERS.collection(),
-                        Pointer.child("", tag),
-                        Json.number(count).toBytes()));
+                out.add(Hidden.COUNTERS.put(cause, Pointer.child("", tag), Json.number(count)));
             }
         });
     }
@@ -164,20 +150,13 @@ public final class TdlAdoption {
             return new Spelling(compact, null, null, null, null);
         }
         scratch.truncate(0);
-        TdlRecord.write(
-                command.tag(),
-                command.record(),
-                style.separator(),
-                style.values().unit(),
-                scratch);
+        String unit = style.values().unit();
+        TdlRecord.write(command.tag(), command.record(), style.separator(), unit, scratch);
         byte[] spelled = Arrays.copyOfRange(text, command.start(), command.end());
         byte[] gap = previousEnd < 0 ? null : Arrays.copyOfRange(text, previousEnd, command.start());
-        return new Spelling(
-                compact,
-                Arrays.equals(gap, style.separator().getBytes(UTF_8)) ? null : gap,
-                null,
-                Arrays.equals(spelled, 0, spelled.length, scratch.array(), 0, scratch.size()) ? null : spelled,
-                null);
+        boolean usualGap = Arrays.equals(gap, style.separator().getBytes(UTF_8));
+        boolean usualText = Arrays.equals(spelled, 0, spelled.length, scratch.array(), 0, scratch.size());
+        return new Spelling(compact, usualGap ? null : gap, null, usualText ? null : spelled, null);
     }
 
     /** Returns the line end and indent of a text whose first command starts at {@code from}. */

@@ -54,7 +54,7 @@ public final class Diff {
      * and is reported as removed and then added.
      */
     private void collection(Document from, Document to, String pointer, String path) {
-        boolean array = to.view().layout().requireShape(pointer).isArray();
+        boolean array = isArray(to, pointer);
         int index = 0;
         boolean placed =
                 from.view().changedAt(Order.placesOf(pointer)) + to.view().changedAt(Order.placesOf(pointer)) > 0;
@@ -65,11 +65,8 @@ public final class Diff {
         for (Entry old : Order.records(from.view(), pointer)) {
             Entry now = to.view().get(pointer, old.key());
             if (now == null || moved.test(old, now)) {
-                out.accept(new PatchStep(
-                        Pointer.child(path, array ? Integer.toString(index) : old.key()),
-                        Pointer.child(pointer, old.key()),
-                        value(from, pointer, old),
-                        null));
+                String step = Pointer.child(path, array ? Integer.toString(index) : old.key());
+                out.accept(new PatchStep(step, Pointer.child(pointer, old.key()), value(from, pointer, old), null));
             } else {
                 index++;
             }
@@ -86,10 +83,7 @@ public final class Diff {
             String place = Pointer.child(pointer, now.key());
             if (old == null || moved.test(old, now)) {
                 out.accept(new PatchStep(step, place, null, value(to, pointer, now)));
-            } else if (!plain
-                    && Spelling.isCollection(old.value())
-                    && from.view().layout().requireShape(place).kind()
-                            == to.view().layout().requireShape(place).kind()) {
+            } else if (!plain && Spelling.isCollection(old.value()) && isArray(from, place) == isArray(to, place)) {
                 collection(from, to, place, step);
             } else {
                 values(step, place, value(from, pointer, old), value(to, pointer, now));
@@ -124,6 +118,10 @@ public final class Diff {
                 values(path + "/" + row, place + "/" + row, match == next ? before.get(next++) : null, after.get(row));
             }
         }
+    }
+
+    private static boolean isArray(Document document, String pointer) {
+        return document.view().layout().requireShape(pointer).isArray();
     }
 
     private static Json value(Document document, String pointer, Entry entry) {

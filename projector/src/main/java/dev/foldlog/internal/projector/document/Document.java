@@ -54,10 +54,6 @@ public class Document {
         this.base = base;
     }
 
-    public static String describe(String pointer) {
-        return Pointer.describe(pointer);
-    }
-
     /** Returns the state, with the splits and writes that this document has made. */
     public View view() {
         return draft != null ? draft : base;
@@ -248,18 +244,15 @@ public class Document {
         byte[] text = JsonRenderer.spelledValue(view(), pointer, entry);
         if (!JsonText.isContainer(text[0])) {
             throw new InvalidInputException(
-                    describe(child) + " is " + Json.of(text).kind() + ", so it cannot be a collection");
+                    Pointer.describe(child) + " is " + Json.of(text).kind() + ", so it cannot be a collection");
         }
         String keyField = text[0] == '[' ? view().layout().plannedKeyField(child) : null;
         AdoptOptions options =
                 AdoptOptions.DEFAULT.withKeyFields(keyField == null ? Map.of() : Map.of(child, keyField));
         Changes moves = event -> draft().add(draft().keeping(event, versionOfPart(event, entry.version())));
-        moves.add(Event.put(
-                Cause.SPLIT,
-                pointer,
-                entry.key(),
-                Spelling.decode(entry.value()).asCollection().encode()));
-        new Splitter("the value of " + describe(child), text, options, Cause.SPLIT, moves)
+        Spelling holder = Spelling.decode(entry.value()).asCollection();
+        moves.add(Event.put(Cause.SPLIT, pointer, entry.key(), holder.encode()));
+        new Splitter("the value of " + Pointer.describe(child), text, options, Cause.SPLIT, moves)
                 .split(child, 0, text.length, shape.style().nested(text[0] == '['), shape.keyField());
     }
 

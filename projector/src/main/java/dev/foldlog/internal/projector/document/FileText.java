@@ -23,12 +23,11 @@ public final class FileText {
         try {
             FileSyntax.of(options.formatOf(file)).adopt(file.toString(), text, options, out);
         } catch (InvalidInputException e) {
-            throw e.getCause() instanceof SourceText.Droppable
-                    ? new InvalidInputException(
-                            e.getMessage() + ", which a write would lose; remove it, or " + Advice.DROP_COMMENTS
-                                    + ", which keeps the original",
-                            e)
-                    : e;
+            if (e.getCause() instanceof SourceText.Droppable) {
+                String advice = "remove it, or " + Advice.DROP_COMMENTS + ", which keeps the original";
+                throw new InvalidInputException(e.getMessage() + ", which a write would lose; " + advice, e);
+            }
+            throw e;
         }
     }
 

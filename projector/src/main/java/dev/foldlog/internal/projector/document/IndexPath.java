@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.projector.state.Changes;
@@ -101,7 +100,7 @@ public final class IndexPath {
     public void noteWrite(Cause cause, Changes out) {
         if (note() == null) {
             Json note = Json.object().with("item", item).with("array", Json.string(arrays.get(arrays.size() - 1)));
-            out.add(Event.put(cause, Hidden.INDEXED.collection(), path, note.toBytes()));
+            out.add(Hidden.INDEXED.put(cause, path, note));
         }
     }
 

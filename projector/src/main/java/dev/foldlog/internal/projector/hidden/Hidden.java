@@ -1,5 +1,7 @@
 package dev.foldlog.internal.projector.hidden;
 
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +102,11 @@ public enum Hidden {
     /** Returns the name of this kind's hidden collection for the collection at {@code pointer}. */
     public String forCollection(String pointer) {
         return collection + pointer;
+    }
+
+    /** Returns the event that sets a record of this hidden collection. */
+    public Event put(Cause cause, String key, Json value) {
+        return Event.put(cause, collection, key, value.toBytes());
     }
 
     /** Returns the name of one of a queue's lanes. */

@@ -9,6 +9,7 @@ import dev.foldlog.internal.format.style.Format;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -195,8 +196,7 @@ public final class Layout {
     public static Event setReadinessRule(Cause cause, String pointer, String rule) {
         return rule.isEmpty()
                 ? Event.delete(cause, Event.LAYOUT, READY + pointer)
-                : Event.put(
-                        cause, Event.LAYOUT, READY + pointer, Json.string(rule).toBytes());
+                : Hidden.LAYOUT.put(cause, READY + pointer, Json.string(rule));
     }
 
     public static boolean isPointer(String layoutKey) {
@@ -211,7 +211,7 @@ public final class Layout {
     }
 
     public static Event setShape(Cause cause, String pointer, Shape shape) {
-        return Event.put(cause, Event.LAYOUT, pointer, shape.encode().toBytes());
+        return Hidden.LAYOUT.put(cause, pointer, shape.encode());
     }
 
     public static Event dropShape(Cause cause, String pointer) {
@@ -219,11 +219,10 @@ public final class Layout {
     }
 
     public static Event setEnvelope(Cause cause, Envelope envelope) {
-        return Event.put(cause, Event.LAYOUT, ENVELOPE, envelope.encode().toBytes());
+        return Hidden.LAYOUT.put(cause, ENVELOPE, envelope.encode());
     }
 
     public static Event planKeyField(Cause cause, String pointer, String field) {
-        return Event.put(
-                cause, Event.LAYOUT, KEY_FIELD + pointer, Json.string(field).toBytes());
+        return Hidden.LAYOUT.put(cause, KEY_FIELD + pointer, Json.string(field));
     }
 }

@@ -69,11 +69,8 @@ public final class JsonRenderer {
     /** Returns the text that a record's value has in the file. */
     public static byte[] spelledValue(View view, String pointer, Entry entry) {
         JsonRenderer renderer = new JsonRenderer(view, null);
-        renderer.value(
-                pointer,
-                entry.key(),
-                Spelling.decode(entry.value()),
-                view.layout().requireShape(pointer).style());
+        Style style = view.layout().requireShape(pointer).style();
+        renderer.value(pointer, entry.key(), Spelling.decode(entry.value()), style);
         return renderer.out.finish();
     }
 

@@ -41,13 +41,9 @@ public final class TdlRenderer {
             if (first && envelope.blank() && envelope.prefix().contains("#")) {
                 out.putAscii(style.lineStart()); // The last comment may have no line end.
             }
-            command(
-                    tags.computeIfAbsent(
-                            record.pointer(), pointer -> Pointer.parse(pointer).last()),
-                    Spelling.decode(record.entry().value()),
-                    style,
-                    first,
-                    out);
+            String tag = tags.computeIfAbsent(
+                    record.pointer(), pointer -> Pointer.parse(pointer).last());
+            command(tag, Spelling.decode(record.entry().value()), style, first, out);
             out.drainIfFull(stream);
         }
         out.putUtf8(first && (envelope.blank() || envelope.suffix().isBlank()) ? "" : envelope.suffix())

@@ -14,6 +14,7 @@ import java.util.List;
  */
 public final class RequestIds {
 
+    private static final String REPLIES = Hidden.REPLIES.collection();
     private static final String ERASED = "$erased:";
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
 
@@ -32,7 +33,7 @@ public final class RequestIds {
     }
 
     public static boolean holdsReplies(String collection) {
-        return collection.startsWith(Hidden.REPLIES.collection());
+        return collection.startsWith(REPLIES);
     }
 
     /**
@@ -41,15 +42,13 @@ public final class RequestIds {
      */
     public static boolean expired(String collection, long timeMillis) {
         return holdsReplies(collection)
-                && Character.isDigit(
-                        collection.charAt(Hidden.REPLIES.collection().length()))
+                && Character.isDigit(collection.charAt(REPLIES.length()))
                 && !ofFormat1(timeMillis).contains(collection);
     }
 
     /** Returns format 1's collections for today and yesterday. */
     static List<String> ofFormat1(long timeMillis) {
-        return List.of(
-                Hidden.REPLIES.collection() + day(timeMillis), Hidden.REPLIES.collection() + (day(timeMillis) - 1));
+        return List.of(REPLIES + day(timeMillis), REPLIES + (day(timeMillis) - 1));
     }
 
     static long day(long timeMillis) {

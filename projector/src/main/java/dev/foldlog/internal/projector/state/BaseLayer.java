@@ -45,15 +45,11 @@ public final class BaseLayer implements Layer {
     /** Emits the events of a base that holds this state. */
     public static void describe(FoldedState state, Changes out) {
         for (String collection : state.collections()) {
-            out.add(new Event(
-                    Event.Kind.BASE,
-                    Cause.PRUNE,
-                    collection,
-                    "",
-                    Json.number(state.changedAt(collection)).toBytes()));
-            state.all(collection)
-                    .forEach(entry -> out.add(
-                            Event.ofBase(collection, entry.key(), entry.value(), entry.version(), entry.position())));
+            byte[] changedAt = Json.number(state.changedAt(collection)).toBytes();
+            out.add(new Event(Event.Kind.BASE, Cause.PRUNE, collection, "", changedAt));
+            for (Entry entry : state.all(collection)) {
+                out.add(Event.ofBase(collection, entry.key(), entry.value(), entry.version(), entry.position()));
+            }
         }
     }
 
@@ -61,10 +57,9 @@ public final class BaseLayer implements Layer {
     public static Checkpoint load(StoreDirectory directory, long baseSeq) throws IOException {
         try (Base.Reader survey = new Base.Reader(directory, baseSeq);
                 Base.Reader reader = new Base.Reader(directory, baseSeq)) {
-            return Spill.write(
-                    List.of(new BaseLayer(survey, reader)),
-                    1,
-                    new Bookmark(Base.tip(directory, baseSeq), new SegmentId(0, 0), 0, 0));
+            BaseLayer layer = new BaseLayer(survey, reader);
+            Bookmark last = new Bookmark(Base.tip(directory, baseSeq), new SegmentId(0, 0), 0, 0);
+            return Spill.write(List.of(layer), 1, last);
         }
     }
 

@@ -182,11 +182,9 @@ final class Fold implements Projector.Head, AutoCloseable {
             try {
                 List<Path> files =
                         Checkpoints.chain(log.directory(), Math.min(ceilingSeq, checkpointCeiling), unusable);
+                List<Checkpoint> inUse = state.checkpoints().subList(0, sharedCount);
                 if (files.isEmpty()
-                        || files.equals(state.checkpoints().stream()
-                                .limit(sharedCount)
-                                .map(Checkpoint::file)
-                                .toList())) {
+                        || files.equals(inUse.stream().map(Checkpoint::file).toList())) {
                     return false;
                 }
                 List<Checkpoint> chain = new ArrayList<>();
@@ -269,10 +267,8 @@ final class Fold implements Projector.Head, AutoCloseable {
         List<Layer> layers = state.layers(last.seq());
         int from = sharedCount + Checkpoints.mergeFrom(layers.subList(sharedCount, layers.size()));
         List<Checkpoint> stack = new ArrayList<>(state.checkpoints().subList(0, from));
-        stack.add(Spill.write(
-                layers.subList(from, layers.size()),
-                from == 0 ? 1 : stack.get(from - 1).last().seq() + 1,
-                last));
+        long firstSeq = from == 0 ? 1 : stack.get(from - 1).last().seq() + 1;
+        stack.add(Spill.write(layers.subList(from, layers.size()), firstSeq, last));
         replace(stack, sharedCount);
         return true;
     }

@@ -70,13 +70,10 @@ final class PastView implements View {
                             || (wanted.equals(Event.LAYOUT)
                                     && event.collection().equals(wanted))) {
                         Entry old = lookUp(changes, event.collection(), event.key());
-                        changes.put(
-                                List.of(event.collection(), event.key()),
-                                new Entry(
-                                        event.key(),
-                                        event.value(),
-                                        event.versionAt(transaction.seq()),
-                                        old != null ? old.position() : Position.of(transaction.seq(), i)));
+                        long position = old != null ? old.position() : Position.of(transaction.seq(), i);
+                        Entry entry =
+                                new Entry(event.key(), event.value(), event.versionAt(transaction.seq()), position);
+                        changes.put(List.of(event.collection(), event.key()), entry);
                     }
                 }
             });

@@ -133,10 +133,8 @@ public final class Projector implements AutoCloseable {
             boolean uncut = cuts == log.cuts();
             FoldedState snapshot = latest;
             if (uncut && snapshot.seq() >= seq) {
-                return snapshot.seq() == seq
-                        ? snapshot
-                        : new FoldedState(
-                                snapshot.state(), Math.max(seq, snapshot.state().baseSeq()));
+                State state = snapshot.state();
+                return snapshot.seq() == seq ? snapshot : new FoldedState(state, Math.max(seq, state.baseSeq()));
             }
             withFold(open -> {
                 if (open.snapshot().seq() < seq) {
@@ -246,12 +244,8 @@ public final class Projector implements AutoCloseable {
                 long spilled = layers.subList(open.sharedCount(), layers.size() - 1).stream()
                         .mapToLong(Layer::sizeBytes)
                         .sum();
-                found.add(new Material(
-                        state.checkpoints().subList(0, open.sharedCount()),
-                        layers,
-                        last,
-                        spilled + state.overlayBytes(),
-                        cuts));
+                List<Checkpoint> shared = state.checkpoints().subList(0, open.sharedCount());
+                found.add(new Material(shared, layers, last, spilled + state.overlayBytes(), cuts));
             });
         }
         return found.isEmpty() ? null : found.get(0);

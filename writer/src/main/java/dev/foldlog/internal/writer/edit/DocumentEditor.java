@@ -71,12 +71,8 @@ public final class DocumentEditor extends Document {
         byte[] complete;
         if (view().layout().isTdl()) {
             Entry old = stored(pointer, key);
-            complete = TdlRules.admit(
-                    collection.last(),
-                    keyField,
-                    key,
-                    value,
-                    old == null ? null : readable(pointer, old).value());
+            byte[] oldValue = old == null ? null : readable(pointer, old).value();
+            complete = TdlRules.admit(collection.last(), keyField, key, value, oldValue);
         } else {
             complete = keyField == null
                     ? value
@@ -189,7 +185,7 @@ public final class DocumentEditor extends Document {
     private void makeMissing(String pointer, String key) {
         Shape parent = view().layout().requireShape(pointer);
         if (parent.isArray()) {
-            throw new NotFoundException(describe(pointer) + " has no item " + JsonText.quoted(key));
+            throw new NotFoundException(Pointer.describe(pointer) + " has no item " + JsonText.quoted(key));
         }
         String child = Pointer.child(pointer, key);
         boolean tdl = view().layout().isTdl();
@@ -197,13 +193,8 @@ public final class DocumentEditor extends Document {
         String keyField = planned == null && tdl ? TdlRecord.defaultKey(key) : planned;
         boolean array = tdl || keyField != null;
         draft().add(Event.put(Cause.CREATE, pointer, key, Spelling.COLLECTION.encode()));
-        draft().add(Layout.setShape(
-                Cause.CREATE,
-                child,
-                new Shape(
-                        array ? Shape.Container.ARRAY : Shape.Container.OBJECT,
-                        keyField,
-                        null,
-                        parent.style().nested(array))));
+        Shape.Container kind = array ? Shape.Container.ARRAY : Shape.Container.OBJECT;
+        Shape shape = new Shape(kind, keyField, null, parent.style().nested(array));
+        draft().add(Layout.setShape(Cause.CREATE, child, shape));
     }
 }

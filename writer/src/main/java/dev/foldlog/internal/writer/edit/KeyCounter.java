@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.hidden.Hidden;
@@ -41,18 +40,13 @@ public final class KeyCounter {
 
     /** Takes the next key. It is spelled like the id {@code like}, or as a plain number if that is null. */
     static String take(Draft draft, Cause cause, String pointer, @Nullable Json like) {
-        Json counter = read(draft, Hidden.COUNTERS.collection(), pointer);
-        long next = Math.max(
-                counter == null ? afterHighestKey(draft, pointer) : number(counter),
-                number(read(draft, Hidden.RETIRED.collection(), pointer)));
+        Json counter = read(draft, Hidden.COUNTERS, pointer);
+        long retired = number(read(draft, Hidden.RETIRED, pointer));
+        long next = Math.max(counter == null ? afterHighestKey(draft, pointer) : number(counter), retired);
         while (draft.get(pointer, spelled(next, like).text()) != null) {
             next++;
         }
-        draft.add(Event.put(
-                cause,
-                Hidden.COUNTERS.collection(),
-                pointer,
-                spelled(next + 1, like).toBytes()));
+        draft.add(Hidden.COUNTERS.put(cause, pointer, spelled(next + 1, like)));
         return spelled(next, like).text();
     }
 
@@ -63,20 +57,16 @@ public final class KeyCounter {
             return;
         }
         long next = Long.parseLong(key) + 1;
-        Json counter = read(draft, Hidden.COUNTERS.collection(), pointer);
+        Json counter = read(draft, Hidden.COUNTERS, pointer);
         // A counter that is made later starts above the highest key. So without a counter, nothing need be stored as
         // long as the next higher key exists.
         boolean covered = counter == null ? draft.get(pointer, Long.toString(next)) != null : number(counter) >= next;
-        if (!covered && number(read(draft, Hidden.RETIRED.collection(), pointer)) < next) {
+        if (!covered && number(read(draft, Hidden.RETIRED, pointer)) < next) {
             String keyField = shape.keyField();
             Json id = keyField == null
                     ? null
                     : new Document(draft).id(pointer, requireNonNull(draft.get(pointer, key)), keyField);
-            draft.add(Event.put(
-                    cause,
-                    Hidden.RETIRED.collection(),
-                    pointer,
-                    spelled(next, id).toBytes()));
+            draft.add(Hidden.RETIRED.put(cause, pointer, spelled(next, id)));
         }
     }
 
@@ -99,13 +89,13 @@ public final class KeyCounter {
 
     /** Returns the counter's next number, or 0 if the array has no counter. */
     static long counted(View view, String pointer) {
-        return number(read(view, Hidden.COUNTERS.collection(), pointer));
+        return number(read(view, Hidden.COUNTERS, pointer));
     }
 
     /** Returns a number that is spelled like the ids which the array has had, or null if they were not numbers. */
     static @Nullable Json sample(View view, String pointer) {
-        Json counter = read(view, Hidden.COUNTERS.collection(), pointer);
-        Json retired = read(view, Hidden.RETIRED.collection(), pointer);
+        Json counter = read(view, Hidden.COUNTERS, pointer);
+        Json retired = read(view, Hidden.RETIRED, pointer);
         return number(retired) > number(counter) ? retired : counter;
     }
 
@@ -126,8 +116,8 @@ public final class KeyCounter {
         return next;
     }
 
-    private static @Nullable Json read(View view, String collection, String pointer) {
-        Entry entry = view.get(collection, pointer);
+    private static @Nullable Json read(View view, Hidden hidden, String pointer) {
+        Entry entry = view.get(hidden.collection(), pointer);
         return entry == null ? null : Json.of(entry.value());
     }
 

@@ -105,13 +105,10 @@ final class RecordWriter {
         });
         // TDL has one order across all tags, and the records of one tag are not enough to decide it.
         if (!draft.layout().isTdl()) {
-            Placer.arrange(
-                    draft,
-                    draft,
-                    List.of(pointer),
-                    wanted.keySet().stream()
-                            .map(key -> new Placer.Name(pointer, key))
-                            .toList());
+            List<Placer.Name> order = wanted.keySet().stream()
+                    .map(key -> new Placer.Name(pointer, key))
+                    .toList();
+            Placer.arrange(draft, draft, List.of(pointer), order);
         }
     }
 
@@ -128,21 +125,21 @@ final class RecordWriter {
             String key = keyField == null ? items.name() : KeyField.read(value, 0, keyField);
             if (key == null) {
                 throw new InvalidInputException(
-                        Document.describe(pointer) + " is keyed by " + JsonText.quoted(String.valueOf(keyField))
+                        Pointer.describe(pointer) + " is keyed by " + JsonText.quoted(String.valueOf(keyField))
                                 + ", which item " + items.index() + " of the value lacks");
             }
             if (records.put(new Document(draft).storedKey(pointer, Limits.checkText("a key", key)), value) != null) {
-                throw new InvalidInputException("the value gives " + Document.describe(pointer) + " the key "
-                        + JsonText.quoted(key) + " twice");
+                throw new InvalidInputException(
+                        "the value gives " + Pointer.describe(pointer) + " the key " + JsonText.quoted(key) + " twice");
             }
         }
         if (!rows.isEmpty()) {
             List<String> oldKeys = List.copyOf(old.keySet());
             int[] matches = RowAlignment.align(List.copyOf(old.values()), rows);
             for (int row = 0; row < rows.size(); row++) {
-                records.put(
-                        matches[row] >= 0 ? oldKeys.get(matches[row]) : KeyCounter.take(draft, cause, pointer, null),
-                        rows.get(row));
+                String key =
+                        matches[row] >= 0 ? oldKeys.get(matches[row]) : KeyCounter.take(draft, cause, pointer, null);
+                records.put(key, rows.get(row));
             }
         }
         return records;
@@ -159,7 +156,7 @@ final class RecordWriter {
     private void refuseUnlessEmpty(String pointer) {
         if (draft.scan(pointer, 0).hasNext()) {
             throw new InvalidInputException(
-                    Document.describe(pointer) + " is a collection that holds records; write them one by one "
+                    Pointer.describe(pointer) + " is a collection that holds records; write them one by one "
                             + Advice.IN_COLLECTION + ", or " + Advice.FORCE_WRITE + " to replace or delete them all");
         }
     }

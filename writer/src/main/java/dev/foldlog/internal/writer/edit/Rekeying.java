@@ -1,10 +1,10 @@
 package dev.foldlog.internal.writer.edit;
 
+import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.projector.adopt.AdoptOptions;
 import dev.foldlog.internal.projector.adopt.Splitter;
 import dev.foldlog.internal.projector.adopt.TdlAdoption;
-import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.render.JsonRenderer;
 import dev.foldlog.internal.projector.render.TdlRenderer;
@@ -28,7 +28,7 @@ final class Rekeying {
         byte[] text = JsonRenderer.spelledCollection(draft, pointer);
         new RecordWriter(draft, Cause.REKEY, DocumentEditor.Reach.FORCE).drop(pointer);
         AdoptOptions options = new AdoptOptions(Map.of(pointer, field), duplicates);
-        new Splitter(Document.describe(pointer), text, options, Cause.REKEY, draft)
+        new Splitter(Pointer.describe(pointer), text, options, Cause.REKEY, draft)
                 .split(pointer, 0, text.length, shape.style(), null);
     }
 

@@ -69,7 +69,7 @@ public final class UnknownRow {
 
     /** Says why the key is unknown, and what to do. */
     public String explanation() {
-        return "there is no key " + JsonText.quoted(key) + " in " + Document.describe(pointer)
+        return "there is no key " + JsonText.quoted(key) + " in " + Pointer.describe(pointer)
                 + ", an array that is not keyed by a field" + whyNotById()
                 + "; use a key that " + Advice.LIST_OR_ENQUEUE + ", or name a field that is"
                 + " unique with " + Advice.KEY_FIELD;
