@@ -68,17 +68,18 @@ public final class Proposal<R> implements Submission {
         Blind blind = null;
         try {
             List<Event> events = request.blindEvents(layout);
-            blind = events == null
-                    ? null
-                    : new Blind(
-                            new DecidedTransaction(events, TransactionEncoder.encode(request.origin(), events)),
-                            request.blindResults(),
-                            layout.version());
+            if (events != null) {
+                blind = new Blind(encode(request, events), request.blindResults(), layout.version());
+            }
         } catch (InvalidInputException e) {
             // The layout used here may be out of date. The request is decided again under the lock, against the current
             // layout, and is refused there if it is really invalid.
         }
         return new Proposal<>(request, blind, answer, forUsers, false);
+    }
+
+    private static DecidedTransaction encode(Request request, List<Event> events) {
+        return new DecidedTransaction(events, TransactionEncoder.encode(request.origin(), events));
     }
 
     @Override
@@ -125,10 +126,7 @@ public final class Proposal<R> implements Submission {
         try {
             Request.Decision decision = request.decide(head.get(), nowMillis);
             outcome = decision.outcome();
-            return decision.events().isEmpty()
-                    ? null
-                    : new DecidedTransaction(
-                            decision.events(), TransactionEncoder.encode(request.origin(), decision.events()));
+            return decision.events().isEmpty() ? null : encode(request, decision.events());
         } catch (DamagedCheckpointException e) {
             throw e; // The projector drops the checkpoint, and the rest of the batch is decided again.
         } catch (RuntimeException e) {

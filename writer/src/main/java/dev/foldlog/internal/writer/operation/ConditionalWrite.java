@@ -19,10 +19,8 @@ public record ConditionalWrite(Target target, Predicate<LongPredicate> rule, Ope
     public Result apply(DocumentEditor document, long nowMillis) {
         long version = document.version(target.collection(), target.key());
         if (!rule.test(named -> document.isAt(target.collection(), target.key(), named))) {
-            throw new ConflictException(
-                    target.describe() + (version == 0 ? " does not exist" : " is at version " + version),
-                    OptionalLong.empty(),
-                    version);
+            String found = version == 0 ? " does not exist" : " is at version " + version;
+            throw new ConflictException(target.describe() + found, OptionalLong.empty(), version);
         }
         Result result = change.apply(document, nowMillis);
         return result instanceof Result.Sum

@@ -46,18 +46,12 @@ public record Increment(Target target, Pointer path, BigDecimal amount) implemen
         Json counter = record == null ? null : path.find(record);
         BigDecimal current = counter == null ? BigDecimal.ZERO : JsonEquality.decimal(counter);
         if (current == null) {
-            throw invalid(
-                    path,
-                    requireNonNull(counter).isNumber()
-                            ? "a number too large to add to"
-                            : counter.kind() + ", not a number");
+            Json found = requireNonNull(counter);
+            throw invalid(path, found.isNumber() ? "a number too large to add to" : found.kind() + ", not a number");
         }
         Json sum = Json.literal(current.add(amount).toPlainString());
-        target.write(
-                Cause.INCREMENT,
-                document,
-                path.isRoot() ? sum : with(record == null ? Json.object() : record, sum),
-                DocumentEditor.Reach.EDIT);
+        Json edited = path.isRoot() ? sum : with(record == null ? Json.object() : record, sum);
+        target.write(Cause.INCREMENT, document, edited, DocumentEditor.Reach.EDIT);
         return new Result.Sum(sum.text());
     }
 

@@ -17,11 +17,8 @@ public record Merge(Target target, byte[] patch) implements Operation {
     public Result apply(DocumentEditor document, long nowMillis) {
         Json current = target.read(document);
         boolean edits = patch[0] == '{' && current != null && current.isObject();
-        target.write(
-                Cause.MERGE,
-                document,
-                MergePatch.apply(current, Json.of(patch)),
-                edits ? DocumentEditor.Reach.EDIT : DocumentEditor.Reach.NONE);
+        Json merged = MergePatch.apply(current, Json.of(patch));
+        target.write(Cause.MERGE, document, merged, edits ? DocumentEditor.Reach.EDIT : DocumentEditor.Reach.NONE);
         return new Result.Done();
     }
 

@@ -29,12 +29,7 @@ public record Receipt(long claimSeq, Pointer collection, String key) {
     }
 
     public String text() {
-        return claimSeq + "."
-                + Base64.getUrlEncoder()
-                        .withoutPadding()
-                        .encodeToString(new ByteSink(48)
-                                .putString(collection.text())
-                                .putString(key)
-                                .copy());
+        ByteSink item = new ByteSink(48).putString(collection.text()).putString(key);
+        return claimSeq + "." + Base64.getUrlEncoder().withoutPadding().encodeToString(item.copy());
     }
 }

@@ -54,16 +54,10 @@ public record Target(Pointer collection, String key, long ifVersion, boolean for
     void checkVersion(Document document) {
         if (ifVersion != ANY && !document.isAt(collection, key, ifVersion)) {
             long version = document.version(collection, key);
-            throw new ConflictException(
-                    describe()
-                            + (version == 0
-                                    ? " does not exist"
-                                    : ifVersion == 0
-                                            ? " already exists, at version " + version
-                                            : " is at version " + version)
-                            + (ifVersion == 0 ? "" : ", but version " + ifVersion + " was expected"),
-                    OptionalLong.of(ifVersion),
-                    version);
+            String existing = ifVersion == 0 ? " already exists, at version " : " is at version ";
+            String found = version == 0 ? " does not exist" : existing + version;
+            String expected = ifVersion == 0 ? "" : ", but version " + ifVersion + " was expected";
+            throw new ConflictException(describe() + found + expected, OptionalLong.of(ifVersion), version);
         }
     }
 

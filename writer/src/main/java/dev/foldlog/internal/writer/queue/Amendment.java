@@ -42,10 +42,8 @@ public record Amendment(List<Target> amended, List<Target> replaced) implements 
         for (Target record : records) {
             String pointer = document.find(record.collection());
             if (pointer != null) {
-                items.addAll(ItemName.holding(
-                        pointer,
-                        document.storedKey(pointer, record.key()),
-                        each -> Ledger.exists(document.view(), each)));
+                String key = document.storedKey(pointer, record.key());
+                items.addAll(ItemName.holding(pointer, key, each -> Ledger.exists(document.view(), each)));
             }
         }
         return items;

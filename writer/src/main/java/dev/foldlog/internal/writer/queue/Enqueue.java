@@ -77,9 +77,7 @@ public final class Enqueue implements Operation {
         document.put(Cause.ENQUEUE, collection, name, value, DocumentEditor.Reach.NONE);
         if (delayMillis > 0) {
             LedgerEditor ledger = new LedgerEditor(document, pointer, Cause.ENQUEUE);
-            ledger.remove(chosen, ledger.find(chosen));
-            ledger.schedule(
-                    chosen, Ticket.fresh(requireNonNull(document.view().get(pointer, chosen))), nowMillis, delayMillis);
+            ledger.renew(requireNonNull(document.view().get(pointer, chosen)), nowMillis, delayMillis);
             ledger.save();
         }
         return new Result.Enqueued(chosen, true);

@@ -55,24 +55,12 @@ public final class Lease {
 
     /** Acknowledges items, which deletes them. */
     public static Operation ackAll(List<Receipt> receipts) {
-        return new LambdaOperation(List.of("ack", receipts), (document, nowMillis) -> {
-            Map<String, LedgerEditor> ledgers = new HashMap<>();
-            for (Receipt receipt : receipts) {
-                Lease lease = take(
-                        document,
-                        receipt,
-                        collection -> ledgers.computeIfAbsent(
-                                collection.text(),
-                                first ->
-                                        new LedgerEditor(document, Ledger.pointerOf(document, collection), Cause.ACK)));
-                if (lease.isReplaced()) {
-                    lease.startOver(nowMillis, 0);
-                } else {
-                    document.delete(Cause.ACK, lease.collection(), lease.key, DocumentEditor.Reach.FORCE);
-                }
+        return onEach(receipts, Cause.ACK, List.of("ack", receipts), (lease, nowMillis) -> {
+            if (lease.isReplaced()) {
+                lease.startOver(nowMillis, 0);
+            } else {
+                lease.document.delete(Cause.ACK, lease.collection(), lease.key, DocumentEditor.Reach.FORCE);
             }
-            ledgers.values().forEach(LedgerEditor::saveIfScheduled);
-            return new Result.Done();
         });
     }
 
@@ -97,51 +85,35 @@ public final class Lease {
     public static Operation nack(Receipt receipt, Duration delay, String reason) {
         Limits.checkText("the reason", reason);
         long delayMillis = millis(delay);
-        return verdict(
-                receipt,
-                Cause.NACK,
-                List.of(delayMillis, reason),
-                delayMillis,
-                (lease, nowMillis) -> lease.ledger.fail(lease.key, lease.ticket, reason, nowMillis, delayMillis));
+        ObjLongConsumer<Lease> fail =
+                (lease, nowMillis) -> lease.ledger.fail(lease.key, lease.ticket, reason, nowMillis, delayMillis);
+        return verdict(receipt, Cause.NACK, List.of(delayMillis, reason), delayMillis, fail);
     }
 
     /** Parks an item at once, because more attempts at its value would fail in the same way. */
     public static Operation reject(Receipt receipt, String reason) {
         Limits.checkText("the reason", reason);
-        return verdict(
-                receipt,
-                Cause.NACK,
-                List.of(reason),
-                0,
-                (lease, nowMillis) -> lease.ledger.bury(
-                        lease.key, lease.ticket.unclaimed(lease.ticket.attempts(), reason), nowMillis));
+        return verdict(receipt, Cause.NACK, List.of(reason), 0, (lease, nowMillis) -> {
+            Ticket failed = lease.ticket.unclaimed(lease.ticket.attempts(), reason);
+            lease.ledger.bury(lease.key, failed, nowMillis);
+        });
     }
 
     /** Gives the item back to the queue untried, so that the attempt does not count. */
     public static Operation release(Receipt receipt) {
-        return on(
-                receipt,
-                Cause.RELEASE,
-                List.of(),
-                (lease, nowMillis) -> lease.ledger.schedule(
-                        lease.key,
-                        lease.ticket.unclaimed(lease.ticket.attempts() - 1, lease.ticket.reason()),
-                        nowMillis,
-                        0));
+        return on(receipt, Cause.RELEASE, List.of(), (lease, nowMillis) -> {
+            Ticket untried = lease.ticket.unclaimed(lease.ticket.attempts() - 1, lease.ticket.reason());
+            lease.ledger.schedule(lease.key, untried, nowMillis, 0);
+        });
     }
 
     /** Makes the lease last at least this long from now. */
     public static Operation extend(Receipt receipt, Duration length) {
         long lengthMillis = millis(length);
-        return on(
-                receipt,
-                Cause.EXTEND,
-                List.of(lengthMillis),
-                (lease, nowMillis) -> lease.ledger.schedule(
-                        lease.key,
-                        lease.ticket,
-                        nowMillis,
-                        Math.max(lengthMillis, lease.lane.leftMillis(lease.ticket, nowMillis))));
+        return on(receipt, Cause.EXTEND, List.of(lengthMillis), (lease, nowMillis) -> {
+            long waitMillis = Math.max(lengthMillis, lease.lane.leftMillis(lease.ticket, nowMillis));
+            lease.ledger.schedule(lease.key, lease.ticket, nowMillis, waitMillis);
+        });
     }
 
     /** Checks a length of time that a user gave. */
@@ -165,13 +137,19 @@ public final class Lease {
     }
 
     private static Operation on(Receipt receipt, Cause cause, List<?> arguments, ObjLongConsumer<Lease> change) {
-        return new LambdaOperation(List.of(cause.word(), receipt, arguments), (document, nowMillis) -> {
-            Lease lease = take(
-                    document,
-                    receipt,
-                    collection -> new LedgerEditor(document, Ledger.pointerOf(document, collection), cause));
-            change.accept(lease, nowMillis);
-            lease.ledger.saveIfScheduled();
+        return onEach(List.of(receipt), cause, List.of(cause.word(), receipt, arguments), change);
+    }
+
+    /** Changes the lease of each receipt. Each queue's ledger is read once, and is saved at the end. */
+    private static Operation onEach(List<Receipt> receipts, Cause cause, List<?> asked, ObjLongConsumer<Lease> change) {
+        return new LambdaOperation(asked, (document, nowMillis) -> {
+            Map<String, LedgerEditor> opened = new HashMap<>();
+            Function<Pointer, LedgerEditor> ledgers = queue -> opened.computeIfAbsent(
+                    queue.text(), first -> new LedgerEditor(document, Ledger.pointerOf(document, queue), cause));
+            for (Receipt receipt : receipts) {
+                change.accept(take(document, receipt, ledgers), nowMillis);
+            }
+            opened.values().forEach(LedgerEditor::saveIfScheduled);
             return new Result.Done();
         });
     }
@@ -190,13 +168,10 @@ public final class Lease {
         if (renamed != null) {
             return renamed;
         }
-        throw new ConflictException("the lease on " + receipt.collection().describeRecord(receipt.key())
-                + " is lost: "
-                + (item == null
-                        ? "the item is gone"
-                        : filed != null && filed.ticket().claimSeq() > 0
-                                ? "it has passed to another worker"
-                                : "it has ended"));
+        boolean held = filed != null && filed.ticket().claimSeq() > 0;
+        String why = item == null ? "the item is gone" : held ? "it has passed to another worker" : "it has ended";
+        throw new ConflictException(
+                "the lease on " + receipt.collection().describeRecord(receipt.key()) + " is lost: " + why);
     }
 
     private static @Nullable Lease search(

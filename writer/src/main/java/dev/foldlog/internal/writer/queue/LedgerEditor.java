@@ -2,6 +2,7 @@ package dev.foldlog.internal.writer.queue;
 
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
 import java.util.Arrays;
@@ -61,6 +62,12 @@ final class LedgerEditor extends Ledger {
         Lane lane = laneFor(waitMillis);
         filedUpTo(Math.max(latestMillis, nowMillis));
         file(key, lane.collection, ticket.timed(nowMillis + waitMillis, nowMillis + lane.waitMillis));
+    }
+
+    /** Replaces any ticket under an item's key by one with all its attempts, which is due after a wait. */
+    void renew(Entry item, long nowMillis, long waitMillis) {
+        remove(item.key(), find(item.key()));
+        schedule(item.key(), Ticket.fresh(item), nowMillis, waitMillis);
     }
 
     /** Files a ticket after a failed attempt: in a lane if an attempt is left, and otherwise among the dead. */

@@ -117,12 +117,8 @@ public final class QueueUpkeep {
                 && byReceipt.stream()
                         .anyMatch(event -> event.key().equals(name.key())
                                 && event.collection().equals(filed.place()))) {
-            document.put(
-                    Cause.REVERT,
-                    Pointer.stored(name.pointer()),
-                    name.key(),
-                    earlier.items.value(old),
-                    DocumentEditor.Reach.FORCE);
+            byte[] newWork = earlier.items.value(old);
+            document.put(Cause.REVERT, Pointer.stored(name.pointer()), name.key(), newWork, DocumentEditor.Reach.FORCE);
         }
     }
 
@@ -160,8 +156,7 @@ public final class QueueUpkeep {
                 && !causes.stream().allMatch(Cause.ACK::equals)
                 && !ledger.items.wasReady(old)
                 && ledger.items.isReady(item)) {
-            ledger.remove(item.key(), ledger.find(item.key()));
-            ledger.schedule(item.key(), Ticket.fresh(item), nowMillis, 0);
+            ledger.renew(item, nowMillis, 0);
         }
     }
 }

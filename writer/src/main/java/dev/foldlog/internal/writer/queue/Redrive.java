@@ -28,10 +28,7 @@ record Redrive(Pointer collection, Set<String> keys) implements Operation {
                 .toList();
         if (!items.isEmpty()) {
             LedgerEditor ledger = new LedgerEditor(document, document.create(collection), Cause.REDRIVE);
-            for (Entry item : items) {
-                ledger.remove(item.key(), ledger.find(item));
-                ledger.schedule(item.key(), Ticket.fresh(item), nowMillis, 0);
-            }
+            items.forEach(item -> ledger.renew(item, nowMillis, 0));
             ledger.save();
         }
         return new Result.Redriven(items.size());

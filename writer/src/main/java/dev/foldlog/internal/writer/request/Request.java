@@ -50,18 +50,14 @@ public record Request(
     }
 
     public Request(List<Operation> operations, Origin origin, @Nullable String id) {
-        this(
-                operations,
-                origin,
-                id,
-                id == null
-                        ? null
-                        : RequestDigest.of(
-                                id,
-                                operations.stream()
-                                        .map(Operation::asked)
-                                        .filter(asked -> !asked.isEmpty())
-                                        .toList()));
+        this(operations, origin, id, id == null ? null : RequestDigest.of(id, askedBy(operations)));
+    }
+
+    private static List<?> askedBy(List<Operation> operations) {
+        return operations.stream()
+                .map(Operation::asked)
+                .filter(asked -> !asked.isEmpty())
+                .toList();
     }
 
     /**
@@ -163,9 +159,7 @@ public record Request(
                 && results.get(0) instanceof Result.Leased leased
                 && leased.items().isEmpty();
         if (id != null && !emptyClaim) {
-            Json reply = Json.array();
-            results.forEach(
-                    result -> reply.elements().add(StoredResult.of(result).encode()));
+            Json reply = Json.array(results, result -> StoredResult.of(result).encode());
             reply.elements().add(Json.object().with(DIGEST, requireNonNull(digest)));
             new RequestDays(head, head::changedAt, nowMillis)
                     .remember(id, reply.toBytes())
