@@ -99,7 +99,7 @@ public final class Adoption {
     private void tryOut() {
         long mostWeight = Runtime.getRuntime().maxMemory() / 8;
         tried = new ArrayList<>();
-        emitAfresh(event -> {
+        FileText.adopt(file, text, options, event -> {
             triedWeight += event.weight() + 100;
             tried = triedWeight > mostWeight ? null : tried;
             if (tried != null) {
@@ -112,12 +112,8 @@ public final class Adoption {
         if (tried != null) {
             tried.forEach(out::add);
         } else {
-            emitAfresh(out);
+            FileText.adopt(file, text, options, out);
         }
-    }
-
-    private void emitAfresh(Changes out) {
-        FileText.adopt(file, text, options, out);
     }
 
     private void seed(StoreDirectory directory, LogOptions logOptions, Origin origin, Consumer<EncodedTransaction> log)
@@ -134,26 +130,15 @@ public final class Adoption {
         Files.deleteIfExists(directory.published());
         directory.access().createFile(directory.published());
         if (stamp != null && text != null) {
-            directory.keep(
-                    disk,
-                    file.getFileName().toString(),
-                    ORIGINAL,
-                    logOptions.clock().instant(),
-                    new ByteArrayInputStream(text));
+            String name = file.getFileName().toString();
+            directory.keep(disk, name, ORIGINAL, logOptions.clock().instant(), new ByteArrayInputStream(text));
             // If adoption may drop comments or duplicates, the file is noted at seq 0, so it is published at once.
             long seq = options.drops() ? 0 : batches.count();
             PublishNotes notes = PublishNotes.read(directory);
             long now = logOptions.clock().millis();
-            notes.finish(
-                    disk,
-                    notes.begin(
-                            disk,
-                            directory.access(),
-                            seq,
-                            new FileVersion(stamp, Digests.sha256().digest(text)),
-                            now),
-                    now,
-                    Duration.ZERO);
+            FileVersion version = new FileVersion(stamp, Digests.sha256().digest(text));
+            PublishNotes.Note note = notes.begin(disk, directory.access(), seq, version, now);
+            notes.finish(disk, note, now, Duration.ZERO);
         }
     }
 }

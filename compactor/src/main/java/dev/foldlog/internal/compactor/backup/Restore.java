@@ -43,11 +43,8 @@ public final class Restore {
      * {@link Forgotten} note that says where its history ended.
      */
     public static Optional<Path> rewind(LogReader source, StoreDirectory target, boolean force) {
-        return restore(
-                source,
-                target,
-                force,
-                (draft, tip) -> Forgotten.note(draft, source.options().disk(), tip.seq()));
+        Disk disk = source.options().disk();
+        return restore(source, target, force, (draft, tip) -> Forgotten.note(draft, disk, tip.seq()));
     }
 
     private static Optional<Path> restore(LogReader source, StoreDirectory target, boolean force, Finish finish) {

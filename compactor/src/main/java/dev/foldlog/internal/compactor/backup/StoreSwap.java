@@ -5,7 +5,7 @@ import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.disk.Access;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
-import dev.foldlog.internal.log.lock.Guard;
+import dev.foldlog.internal.log.lock.Guard.Part;
 import dev.foldlog.internal.log.lock.Holds;
 import dev.foldlog.internal.log.options.LogOptions;
 import java.io.IOException;
@@ -64,13 +64,7 @@ final class StoreSwap {
             return null;
         }
         Holds holds = Holds.await(
-                target,
-                options.timeout(),
-                Guard.Part.ARCHIVE,
-                Guard.Part.CHECKPOINT,
-                Guard.Part.FILE,
-                Guard.Part.APPEND,
-                Guard.Part.SYNC);
+                target, options.timeout(), Part.ARCHIVE, Part.CHECKPOINT, Part.FILE, Part.APPEND, Part.SYNC);
         // Wait until every writer is due to check that its store is still in place. Each then does so at the start of
         // its next turn, before it can write into the old store.
         Patience wait = new Patience(Duration.ofNanos(LogWriter.LOOK_NANOS));

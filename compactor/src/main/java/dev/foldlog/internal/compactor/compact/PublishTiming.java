@@ -11,7 +11,6 @@ import dev.foldlog.internal.compactor.share.Jobs;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.JobLock;
-import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.writer.commit.Appender;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -31,7 +30,6 @@ final class PublishTiming {
     private static final long RETRY_MILLIS = 900;
 
     private final StoreDirectory directory;
-    private final LogOptions options;
     private final LogReader log;
     private final Appender writer;
     private final FileKeeper keeper;
@@ -44,7 +42,6 @@ final class PublishTiming {
 
     PublishTiming(LogReader log, Appender writer, FileKeeper keeper, Jobs jobs) {
         this.directory = log.directory();
-        this.options = log.options();
         this.log = log;
         this.writer = writer;
         this.keeper = keeper;
@@ -56,7 +53,7 @@ final class PublishTiming {
         writer.catchUp();
         JobPass job = jobs.current();
         long neededSeq = writer.sync();
-        for (Patience patience = new Patience(options.timeout()); ; ) {
+        for (Patience patience = new Patience(log.options().timeout()); ; ) {
             FileKeeper.Published published = job == null
                     ? keeper.tryPublish(neededSeq, urgency)
                     : keeper.publishUnderLock(job.basis(directory, false), neededSeq, urgency);
@@ -107,7 +104,7 @@ final class PublishTiming {
 
     /** Returns what is left of the pause after a publish. If the clock has been set back since, nothing is left. */
     private long restMillisAfter(PublishNotes.Note last) {
-        long sinceMillis = options.clock().millis() - last.timeMillis();
+        long sinceMillis = log.options().clock().millis() - last.timeMillis();
         long handicapMillis = last.number() == ownNoteNumber ? 0 : HANDICAP_MILLIS;
         return sinceMillis < 0 ? 0 : last.pauseMillis() + handicapMillis - sinceMillis;
     }
@@ -125,7 +122,7 @@ final class PublishTiming {
         }
         // If the last write is on disk already, a sync would only cost another turn at the append lock.
         long neededSeq = ownSeq > 0 && log.syncedSeq() >= ownSeq ? ownSeq : writer.sync();
-        Patience patience = new Patience(options.timeout());
+        Patience patience = new Patience(log.options().timeout());
         Patience forJob = null;
         while (!(ownSeq > 0 && PublishNotes.read(directory).shows(ownSeq))
                 && keeper.tryPublish(neededSeq, FileKeeper.Urgency.WAITING).isPending()
@@ -135,9 +132,8 @@ final class PublishTiming {
                 forJob = new Patience(JOB_GRACE);
             }
             if (!patience.pause() || (job && !requireNonNull(forJob).pause())) {
-                options.warnings()
-                        .accept("the write is safe in the log, but not yet in the file: " + directory.jobLock()
-                                + " is taken, " + JobLock.describeHolder(directory));
+                String obstacle = directory.jobLock() + " is taken, " + JobLock.describeHolder(directory);
+                log.options().warnings().accept("the write is safe in the log, but not yet in the file: " + obstacle);
                 return;
             }
         }

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ final class FileSwap {
     private final LogOptions options;
     private final Disk disk;
     private final Path file;
+    private final Path temporary;
 
     /**
      * A hard link to the file that is being replaced. If a program is still writing into that file, its save ends up
@@ -38,11 +40,13 @@ final class FileSwap {
      */
     private final Path link;
 
-    FileSwap(StoreDirectory directory, LogOptions options) {
+    /** {@code temporary} is where each publish leaves its finished file. */
+    FileSwap(StoreDirectory directory, LogOptions options, Path temporary) {
         this.directory = directory;
         this.options = options;
         this.disk = options.disk();
         this.file = directory.file();
+        this.temporary = temporary;
         this.link = directory.kept().resolve("replaced");
     }
 
@@ -69,13 +73,12 @@ final class FileSwap {
     }
 
     /** Returns false, with nothing replaced, if the target is no longer what was {@code seen}. */
-    boolean replace(Path temporary, @Nullable FileVersion seen, Supplier<byte @Nullable []> check, long shownSeq)
-            throws IOException {
+    boolean replace(@Nullable FileVersion seen, Supplier<byte @Nullable []> check, long shownSeq) throws IOException {
         FileStamp stamp = seen == null ? null : seen.stamp();
         if (seen != null) {
             makeLink();
         }
-        boolean renamed = Arrays.equals(check.get(), seen == null ? null : seen.digest()) && rename(temporary, stamp);
+        boolean renamed = Arrays.equals(check.get(), seen == null ? null : seen.digest()) && rename(stamp);
         if (renamed && Files.exists(link) && !FileStamp.unchanged(stamp, link)) {
             keepLink("edited", shownSeq, 0);
         }
@@ -85,28 +88,25 @@ final class FileSwap {
 
     /**
      * Like {@link #replace}, for a file whose content the log does not hold, and which is therefore moved to
-     * {@code kept/}. Returns its path there, or null if nothing was replaced.
+     * {@code kept/}. Its path there is given to {@code onKept}.
      */
-    @Nullable
-    Path replaceKeeping(Path temporary, FileVersion seen, Supplier<byte @Nullable []> check, long shownSeq)
+    boolean replaceKeeping(FileVersion seen, Supplier<byte @Nullable []> check, long shownSeq, Consumer<Path> onKept)
             throws IOException {
+        String name = file.getFileName().toString();
         Path copy = null;
         if (makeLink()) {
             disk.sync(link);
             disk.syncDirectory(directory.kept());
         } else {
-            copy = directory.keep(
-                    disk,
-                    file,
-                    file.getFileName().toString(),
-                    CORRUPT,
-                    options.clock().instant());
+            copy = directory.keep(disk, file, name, CORRUPT, options.clock().instant());
         }
-        if (!Arrays.equals(check.get(), seen.digest()) || !rename(temporary, seen.stamp())) {
+        if (!Arrays.equals(check.get(), seen.digest()) || !rename(seen.stamp())) {
             Files.deleteIfExists(requireNonNullElse(copy, link));
-            return null;
+            return false;
         }
-        return copy != null ? copy : keepLink(CORRUPT, shownSeq, seen.stamp().fingerprint());
+        onKept.accept(
+                copy != null ? copy : keepLink(CORRUPT, shownSeq, seen.stamp().fingerprint()));
+        return true;
     }
 
     /**
@@ -143,7 +143,7 @@ final class FileSwap {
         }
     }
 
-    private boolean rename(Path temporary, @Nullable FileStamp stamp) throws IOException {
+    private boolean rename(@Nullable FileStamp stamp) throws IOException {
         for (Patience patience = new Patience(RENAME_PATIENCE); FileStamp.unchanged(stamp, file); ) {
             try {
                 disk.rename(temporary, file);

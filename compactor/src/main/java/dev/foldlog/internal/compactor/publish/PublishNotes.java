@@ -166,8 +166,8 @@ public final class PublishNotes {
 
     /** Notes, durably, a version that is about to be published. */
     public Note begin(Disk disk, Access access, long seq, FileVersion version, long nowMillis) throws IOException {
-        Note note = add(
-                disk, access, seq, nowMillis, version.digest(), version.stamp().fingerprint(), UNDER_WAY);
+        long fingerprint = version.stamp().fingerprint();
+        Note note = add(disk, access, new Note(nextNumber(), seq, nowMillis, version.digest(), fingerprint, UNDER_WAY));
         disk.sync(file);
         return note;
     }
@@ -181,34 +181,24 @@ public final class PublishNotes {
     public Note tookIn(
             Disk disk, Access access, long seq, boolean whole, byte[] digest, long fingerprint, long nowMillis)
             throws IOException {
-        return add(disk, access, seq, nowMillis, digest, fingerprint, whole ? WHOLE_EDIT : PARTIAL_EDIT);
+        int kind = whole ? WHOLE_EDIT : PARTIAL_EDIT;
+        return add(disk, access, new Note(nextNumber(), seq, nowMillis, digest, fingerprint, kind));
     }
 
     /** Notes that the file has the bytes of a known version under a new stamp, as it does after a touch or a copy. */
     public Note renew(Disk disk, Access access, Note known, long fingerprint) throws IOException {
-        return add(
-                disk,
-                access,
-                known.seq,
-                known.timeMillis,
-                known.digest,
-                fingerprint,
-                known.done() ? known.pauseMillis : 0);
+        int pause = known.done() ? known.pauseMillis : 0;
+        return add(disk, access, new Note(nextNumber(), known.seq, known.timeMillis, known.digest, fingerprint, pause));
     }
 
-    private Note add(
-            Disk disk, Access access, long seq, long timeMillis, byte[] digest, long fingerprint, int pauseMillis)
-            throws IOException {
+    private long nextNumber() {
+        return newestFirst.isEmpty() ? 0 : newestFirst.get(0).number + 1;
+    }
+
+    private Note add(Disk disk, Access access, Note note) throws IOException {
         if (!Files.exists(file)) {
             access.createFile(file);
         }
-        Note note = new Note(
-                newestFirst.isEmpty() ? 0 : newestFirst.get(0).number + 1,
-                seq,
-                timeMillis,
-                digest,
-                fingerprint,
-                pauseMillis);
         write(disk, note);
         newestFirst.add(0, note);
         return note;

@@ -64,7 +64,7 @@ public final class Publisher {
         this.temporary = file.resolveSibling("." + file.getFileName() + ".foldlog-new");
         this.staging = directory.path().resolve("publish.new");
         this.template = new AccessTemplate(directory);
-        this.swap = new FileSwap(directory, options);
+        this.swap = new FileSwap(directory, options, temporary);
     }
 
     /** Clears away the temporary files and the link that a crashed publisher has left. */
@@ -106,18 +106,23 @@ public final class Publisher {
             boolean changesNoByte = seen != null && Arrays.equals(digest, seen.digest());
             FileVersion published =
                     seen != null && changesNoByte ? seen : new FileVersion(finish(draft, access), digest);
-            PublishNotes.Note next = notes.begin(
-                    disk,
-                    directory.access(),
-                    view.seq(),
-                    published,
-                    options.clock().millis());
+            long nowMillis = options.clock().millis();
+            PublishNotes.Note next = notes.begin(disk, directory.access(), view.seq(), published, nowMillis);
             boolean hasOtherLinks = !changesNoByte && FileStamp.links(file) > 1;
             // The draft has the access that the file had at the start. If a chmod or setfacl has changed that since,
             // the rename would undo the change, so this attempt is given up.
-            if (changesNoByte
-                    ? !Arrays.equals(check.get(), digest)
-                    : !status.equals(template.status()) || !replace(seen, note == null, check, shownSeq, onKept)) {
+            if (!changesNoByte && !status.equals(template.status())) {
+                return false;
+            }
+            boolean inPlace;
+            if (changesNoByte) {
+                inPlace = Arrays.equals(check.get(), digest);
+            } else if (seen != null && note == null) {
+                inPlace = swap.replaceKeeping(seen, check, shownSeq, onKept);
+            } else {
+                inPlace = swap.replace(seen, check, shownSeq);
+            }
+            if (!inPlace) {
                 return false;
             }
             Duration pause = Duration.ofNanos(System.nanoTime() - startNanos).multipliedBy(PAUSE_FACTOR);
@@ -152,22 +157,5 @@ public final class Publisher {
         access.applyToFile(temporary);
         draft.sync();
         return requireNonNull(FileStamp.of(temporary));
-    }
-
-    private boolean replace(
-            @Nullable FileVersion seen,
-            boolean keep,
-            Supplier<byte @Nullable []> check,
-            long shownSeq,
-            Consumer<Path> onKept)
-            throws IOException {
-        if (seen == null || !keep) {
-            return swap.replace(temporary, seen, check, shownSeq);
-        }
-        Path kept = swap.replaceKeeping(temporary, seen, check, shownSeq);
-        if (kept != null) {
-            onKept.accept(kept);
-        }
-        return kept != null;
     }
 }

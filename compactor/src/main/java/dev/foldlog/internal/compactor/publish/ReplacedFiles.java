@@ -43,10 +43,8 @@ public final class ReplacedFiles {
             try {
                 Matcher fields = NOTE.matcher(Files.readString(note, ISO_8859_1));
                 if (fields.matches()) {
-                    watched.add(new Watched(
-                            directory.kept().resolve(note.getFileName()),
-                            Long.parseLong(fields.group(1)),
-                            Long.parseLong(fields.group(2))));
+                    Path file = directory.kept().resolve(note.getFileName());
+                    watched.add(new Watched(file, Long.parseLong(fields.group(1)), Long.parseLong(fields.group(2))));
                 }
             } catch (NoSuchFileException expected) {
                 // A writer has stopped watching that file since the listing.

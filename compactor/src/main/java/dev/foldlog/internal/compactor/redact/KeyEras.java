@@ -62,8 +62,12 @@ final class KeyEras {
         return eras;
     }
 
-    boolean hasGeneratedKeys(String pointer, Era era) {
-        return era.keyField() == null && shapes.containsKey(pointer);
+    Era at(String pointer, long moment) {
+        return of(pointer, moment, moment).get(0);
+    }
+
+    boolean hasGeneratedKeys(String pointer, long moment) {
+        return at(pointer, moment).keyField() == null && shapes.containsKey(pointer);
     }
 
     /**

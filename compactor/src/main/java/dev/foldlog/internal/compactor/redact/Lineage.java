@@ -56,9 +56,7 @@ final class Lineage {
             }
             String pointer = Pointer.child(parent.collection(), parent.key());
             boolean old = parent.to() != RecordName.NOW;
-            if (old
-                    && eras.hasGeneratedKeys(
-                            pointer, eras.of(pointer, parent.to(), parent.to()).get(0))) {
+            if (old && eras.hasGeneratedKeys(pointer, parent.to())) {
                 // The rows got new numbers when their parent was rekeyed, so before that this row is known only by its
                 // value.
                 names.add(new RecordName(pointer, null, null, parent.from(), parent.to(), true));

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Reads every event up to a seq, first those of the base that replaces pruned history and then those of the log.
  * Nothing is cached: each {@link #forEach} reads them again.
  */
-public final class PastEvents {
+public record PastEvents(LogReader log, long baseSeq, long lastSeq) {
     private static final long INDEX_BITS = 0xffffffffL;
 
     /**
@@ -45,16 +45,6 @@ public final class PastEvents {
             byte[] value = event.kind() == Event.Kind.PUT ? Spelling.compactOf(event.value()) : null;
             return value == null ? null : Json.of(value);
         }
-    }
-
-    private final LogReader log;
-    private final long baseSeq;
-    private final long lastSeq;
-
-    public PastEvents(LogReader log, long baseSeq, long lastSeq) {
-        this.log = log;
-        this.baseSeq = baseSeq;
-        this.lastSeq = lastSeq;
     }
 
     public void forEach(Consumer<Logged> action) throws IOException {

@@ -139,11 +139,8 @@ public final class Redaction {
      */
     private @Nullable Event roundedUp(Event event, Json retired) {
         for (RecordName name : record.names) {
-            Json rounded = name.key() != null
-                            && name.keyField() != null
-                            && name.collection().equals(event.key())
-                    ? KeyCounter.hiding(name.key(), retired)
-                    : null;
+            String id = name.keyField() != null && name.collection().equals(event.key()) ? name.key() : null;
+            Json rounded = id == null ? null : KeyCounter.hiding(id, retired);
             if (rounded != null) {
                 return Event.put(event.cause(), event.collection(), event.key(), rounded.toBytes());
             }

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a row of one array through the rekeyings of that array, to find the key that it had in each era. */
-final class RekeyTrail {
+record RekeyTrail(PastEvents past, KeyEras eras) {
     /**
      * Links a row across a rekeying.
      *
@@ -28,14 +28,6 @@ final class RekeyTrail {
      *     that era's keys are generated
      */
     private record RowLabel(String rowKey, @Nullable String text) {}
-
-    private final PastEvents past;
-    private final KeyEras eras;
-
-    RekeyTrail(PastEvents past, KeyEras eras) {
-        this.past = past;
-        this.eras = eras;
-    }
 
     /**
      * Returns the row's names between two moments. The key is taken to belong to the newest era in which it leads to a

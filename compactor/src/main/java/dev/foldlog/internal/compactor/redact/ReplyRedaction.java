@@ -81,13 +81,11 @@ final class ReplyRedaction {
         // The digest of the request would let someone confirm a guess at the record or at the id.
         boolean digestTells =
                 (related || idTells) && reply.elements().removeIf(element -> element.get(Request.DIGEST) != null);
-        return idTells || replyTells || digestTells
-                ? Event.put(
-                        event.cause(),
-                        event.collection(),
-                        idTells ? RequestIds.erased(id) : id,
-                        (replyTells ? Json.array() : reply).toBytes())
-                : null;
+        if (!idTells && !replyTells && !digestTells) {
+            return null;
+        }
+        Json rest = replyTells ? Json.array() : reply;
+        return Event.put(event.cause(), event.collection(), idTells ? RequestIds.erased(id) : id, rest.toBytes());
     }
 
     /**
@@ -116,11 +114,8 @@ final class ReplyRedaction {
         // The reply to a claim gives each item as an object with the members "key" and "value".
         Json key = object.get("key");
         Json value = object.get("value");
-        return (key != null
-                        && value != null
-                        && key.isString()
-                        && keys.contains(key.text())
-                        && (pruned || isRecord(value)))
+        boolean hasKey = key != null && key.isString() && keys.contains(key.text());
+        return (hasKey && value != null && (pruned || isRecord(value)))
                 || ((pruned || isRecord(object)) && record.names.stream().anyMatch(name -> name.isKeyOf(object)));
     }
 

@@ -17,14 +17,7 @@ import java.util.stream.Collectors;
  * Recognises where a save of the file renamed a record or moved it to another collection. The log has no event for
  * that. It shows one transaction that deletes a record and creates another with the same content.
  */
-final class SavedRenames {
-    private final PastEvents past;
-    private final KeyEras eras;
-
-    SavedRenames(PastEvents past, KeyEras eras) {
-        this.past = past;
-        this.eras = eras;
-    }
+record SavedRenames(PastEvents past, KeyEras eras) {
 
     /**
      * Returns the deletions of the record's earlier names. A deletion counts if it is in a save that created the
@@ -89,9 +82,7 @@ final class SavedRenames {
      */
     private String contentOf(PastEvents.Logged logged) {
         Json value = logged.value();
-        String field = eras.of(logged.event().collection(), logged.at(), logged.at())
-                .get(0)
-                .keyField();
+        String field = eras.at(logged.event().collection(), logged.at()).keyField();
         return value == null ? "" : requireNonNullElse(RowDigest.ofContent(value, field), "");
     }
 

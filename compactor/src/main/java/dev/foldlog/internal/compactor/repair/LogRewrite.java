@@ -53,12 +53,8 @@ final class LogRewrite implements Salvage.Visitor {
                 if (seq > salvage.sound().seq()) {
                     boolean changesLayout =
                             events.stream().anyMatch(event -> event.collection().equals(Event.LAYOUT));
-                    log.add(
-                            new EncodedTransaction(
-                                    Arrays.copyOfRange(bytes, from, to),
-                                    chain.summarize(bytes, from, to),
-                                    changesLayout),
-                            timeMillis);
+                    byte[] body = Arrays.copyOfRange(bytes, from, to);
+                    log.add(new EncodedTransaction(body, chain.summarize(bytes, from, to), changesLayout), timeMillis);
                 }
             }
         });

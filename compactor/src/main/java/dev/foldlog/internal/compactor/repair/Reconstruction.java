@@ -26,6 +26,7 @@ import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.state.FoldedState;
 import dev.foldlog.internal.projector.state.Sandbox;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.edit.DocumentEditor.Reach;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -125,18 +126,17 @@ final class Reconstruction implements Salvage.Visitor {
                 byte[] text = FileStamp.read(directory.file());
 
                 document.replaceAll(
-                        Cause.REPAIR,
-                        SourceText.isBlank(text)
-                                ? Json.object().toBytes()
-                                : FileText.data(
-                                        directory.file().toString(),
-                                        text,
-                                        state.view().layout().envelope().format()));
+                        Cause.REPAIR, SourceText.isBlank(text) ? Json.object().toBytes() : dataOf(text));
                 state.add(document.events());
                 sources.add("the file, which shows seq " + published.seq());
                 coveredUpTo = published.seq();
             }
         }
+    }
+
+    private byte[] dataOf(byte[] text) {
+        Format format = state.view().layout().envelope().format();
+        return FileText.data(directory.file().toString(), text, format);
     }
 
     /**
@@ -165,15 +165,10 @@ final class Reconstruction implements Salvage.Visitor {
                         document.add(event);
                     }
                 } else if (event.kind() == Event.Kind.DELETE) {
-                    document.delete(
-                            Cause.REPAIR, Pointer.stored(event.collection()), event.key(), DocumentEditor.Reach.FORCE);
-                } else if (Spelling.compactOf(event.value()) != null) {
-                    document.put(
-                            Cause.REPAIR,
-                            Pointer.stored(event.collection()),
-                            event.key(),
-                            requireNonNull(Spelling.compactOf(event.value())),
-                            DocumentEditor.Reach.FORCE);
+                    document.delete(Cause.REPAIR, Pointer.stored(event.collection()), event.key(), Reach.FORCE);
+                } else if (!Spelling.isCollection(event.value())) {
+                    byte[] value = requireNonNull(Spelling.compactOf(event.value()));
+                    document.put(Cause.REPAIR, Pointer.stored(event.collection()), event.key(), value, Reach.FORCE);
                 }
                 state.add(document.events());
             } catch (InvalidInputException | NotFoundException expected) {

@@ -150,11 +150,9 @@ public final class Repair {
             keep(directory.file(), directory.file().getFileName().toString());
             Forgotten.note(directory, options.disk(), salvage.lastSeq());
             try (NewSegment segment = tail.replaceAfter(salvage.sound())) {
-                LogRewrite rewrite = new LogRewrite(
-                        new FrameFiller(segment::append, salvage.sound()),
-                        origin,
-                        salvage,
-                        new Sandbox(stateUpTo(salvage.sound().seq())));
+                FrameFiller frames = new FrameFiller(segment::append, salvage.sound());
+                Sandbox replayed = new Sandbox(stateUpTo(salvage.sound().seq()));
+                LogRewrite rewrite = new LogRewrite(frames, origin, salvage, replayed);
                 Salvage.walk(directory, options.disk(), start, witnessedSeq, rewrite);
                 rewrite.finish(best.view(), options.clock());
                 tail.install(segment);

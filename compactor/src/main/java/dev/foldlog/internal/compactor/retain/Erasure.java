@@ -12,6 +12,7 @@ import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.archive.ArchiveReader;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.disk.AccessTemplate;
+import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.frame.Frame;
 import dev.foldlog.internal.log.maintenance.Archives;
@@ -59,7 +60,6 @@ public final class Erasure {
     public record Removed(SortedSet<Long> seqs, long events, List<Path> rewritten, List<Path> deleted) {}
 
     private final LogReader log;
-    private final StoreDirectory directory;
     private final Document document;
     private final String collection;
     private final String key;
@@ -75,7 +75,6 @@ public final class Erasure {
      */
     Erasure(LogReader log, Document document, String collection, String key) {
         this.log = log;
-        this.directory = log.directory();
         this.document = document;
         this.collection = collection;
         this.key = key;
@@ -96,6 +95,8 @@ public final class Erasure {
 
     /** Erases up to {@code lastSeq}. Whatever is written under the key after that is new data, and stays. */
     Removed run(Appender writer, long lastSeq, Origin origin) throws IOException {
+        StoreDirectory directory = log.directory();
+        Disk disk = log.options().disk();
         Archives archives = new Archives(log);
         archives.archiveAll();
         long baseSeq = log.baseSeq();
@@ -105,8 +106,7 @@ public final class Erasure {
         redaction.names().forEach(this::refuseIfAlive);
         past.forEach(logged -> find(redaction, logged));
         AccessTemplate.sweep(directory);
-        KeptCopies copies = new KeptCopies(
-                directory, log.options().disk(), layout.envelope().format(), redaction);
+        KeptCopies copies = new KeptCopies(directory, disk, layout.envelope().format(), redaction);
         copies.scrub(!inLog.isEmpty() || !inBase.isEmpty());
         List<Map.Entry<Long, String>> marks = new ArrayList<>();
         inBase.forEach((seq, events) -> events.forEach((index, replacement) ->
@@ -115,45 +115,33 @@ public final class Erasure {
                 events.forEach((index, replacement) -> marks.add(Map.entry(seq, mark("", seq, index, replacement)))));
         for (int from = 0; from < marks.size(); from += MARKS_PER_ENTRY) {
             List<Map.Entry<Long, String>> part = marks.subList(from, Math.min(marks.size(), from + MARKS_PER_ENTRY));
+            List<Long> seqs = part.stream().map(Map.Entry::getKey).distinct().toList();
             Json entry = Json.object()
-                    .with(
-                            "seqs",
-                            Json.array(
-                                    part.stream()
-                                            .map(Map.Entry::getKey)
-                                            .distinct()
-                                            .toList(),
-                                    Json::number))
+                    .with("seqs", Json.array(seqs, Json::number))
                     .with("events", Json.array(part, mark -> Json.string(mark.getValue())));
-            Retention.log(
-                    writer,
-                    origin,
-                    List.of(new Event(Event.Kind.ERASURE, Cause.ERASE, Event.HISTORY, "", entry.toBytes())));
+            Event listing = new Event(Event.Kind.ERASURE, Cause.ERASE, Event.HISTORY, "", entry.toBytes());
+            Retention.log(writer, origin, listing);
         }
         if (!inBase.isEmpty()) {
             archives.rewriteBase(baseSeq, frame -> blank(frame, inBase));
         }
         for (Pieces.Piece piece : Pieces.list(directory).live()) {
+            long firstSeq = piece.id().firstSeq();
             // An archive's file may still hold transactions that a repair or a prune has cut off, and the record may be
             // in those. So an archive that spans a cut is always written again.
             if (piece.archived()
-                    && (piece.id().firstSeq() <= baseSeq
-                            || holdsMore(piece)
-                            || !inLog.subMap(piece.id().firstSeq(), true, piece.lastSeq(), true)
-                                    .isEmpty())) {
+                    && (firstSeq <= baseSeq || holdsMore(piece) || hasAny(inLog, firstSeq, piece.lastSeq()))) {
                 archives.rewrite(piece, frame -> blank(frame, inLog));
             }
         }
-        Pieces.sweep(directory, log.options().disk());
+        Pieces.sweep(directory, disk);
         // A power loss must not bring back a file that was only unlinked.
         for (Path changed : List.of(directory.path(), directory.log(), directory.archive())) {
-            log.options().disk().syncDirectory(changed);
+            disk.syncDirectory(changed);
         }
-        return new Removed(
-                marks.stream().map(Map.Entry::getKey).collect(Collectors.toCollection(TreeSet::new)),
-                marks.size(),
-                List.copyOf(copies.rewritten),
-                List.copyOf(copies.deleted));
+        SortedSet<Long> changedSeqs =
+                marks.stream().map(Map.Entry::getKey).collect(Collectors.toCollection(TreeSet::new));
+        return new Removed(changedSeqs, marks.size(), List.copyOf(copies.rewritten), List.copyOf(copies.deleted));
     }
 
     /**
@@ -188,10 +176,15 @@ public final class Erasure {
         }
     }
 
+    private static boolean hasAny(NavigableMap<Long, ?> found, long firstSeq, long lastSeq) {
+        return !found.subMap(firstSeq, true, lastSeq, true).isEmpty();
+    }
+
     private static Frame blank(Frame frame, NavigableMap<Long, Map<Integer, byte[]>> found) {
-        return found.subMap(frame.firstSeq(), true, frame.lastSeq(), true).isEmpty()
-                ? frame
-                : frame.edited((seq, from, to) ->
-                        TransactionEncoder.erase(frame.array(), from, to, found.getOrDefault(seq, Map.of())));
+        if (!hasAny(found, frame.firstSeq(), frame.lastSeq())) {
+            return frame;
+        }
+        return frame.edited((seq, from, to) ->
+                TransactionEncoder.erase(frame.array(), from, to, found.getOrDefault(seq, Map.of())));
     }
 }

@@ -60,7 +60,7 @@ final class Pruner {
                 });
                 frames.add(TransactionEncoder.encode(origin, events), 0);
                 frames.flush();
-                Retention.log(writer, origin, List.of(Base.voucher(baseSeq, out.tip())));
+                Retention.log(writer, origin, Base.voucher(baseSeq, out.tip()));
                 out.install(Pieces.basePath(directory, baseSeq));
             }
             Pieces.sweep(directory, disk);

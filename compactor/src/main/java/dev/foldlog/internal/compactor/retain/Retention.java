@@ -18,6 +18,7 @@ import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.writer.commit.Appender;
 import dev.foldlog.internal.writer.operation.Delete;
+import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.operation.Target;
 import dev.foldlog.internal.writer.request.Request;
@@ -81,19 +82,17 @@ public final class Retention {
     }
 
     /**
-     * Logs events about the history, durably. The file's envelope is logged again with them, because the last change of
+     * Logs an event about the history, durably. The file's envelope is logged again with it, because the last change of
      * the layout may be among the events that are erased.
      */
-    static void log(Appender writer, Origin origin, List<Event> events) {
-        writer.write(new Request(
-                List.of((document, nowMillis) -> {
-                    events.forEach(document::add);
-                    document.add(Layout.setEnvelope(
-                            events.get(0).cause(), document.view().layout().envelope()));
-                    return new Result.Done();
-                }),
-                origin,
-                null));
+    static void log(Appender writer, Origin origin, Event event) {
+        Operation logging = (document, nowMillis) -> {
+            document.add(event);
+            Layout layout = document.view().layout();
+            document.add(Layout.setEnvelope(event.cause(), layout.envelope()));
+            return new Result.Done();
+        };
+        writer.write(new Request(List.of(logging), origin, null));
         writer.sync();
     }
 
