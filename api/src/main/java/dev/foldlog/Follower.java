@@ -143,7 +143,9 @@ public final class Follower implements AutoCloseable {
             requireNonNull(store)
                     .get()
                     .write(new Request(
-                            List.of(new Cursors.MoveCursor(cursor, seq)), reader.settings().origin(), null));
+                            List.of(new Cursors.MoveCursor(cursor, seq)),
+                            reader.settings().origin(),
+                            null));
         }
         savedNanos = owesSave ? System.nanoTime() : savedNanos;
 

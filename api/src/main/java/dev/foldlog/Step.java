@@ -1,9 +1,7 @@
 package dev.foldlog;
 
-import java.util.function.Function;
-import dev.foldlog.internal.api.store.StoreReader;
-
 import dev.foldlog.internal.api.store.Cursors;
+import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
@@ -15,6 +13,7 @@ import dev.foldlog.internal.writer.queue.Lease;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +72,6 @@ public final class Step {
     public static Step revert(long seq, String label, @Nullable String collection, List<String> keys) {
         Pointer within = collection == null ? null : Pointer.ofCollection(collection);
         return new Step(store -> new LambdaOperation(
-                Arrays.asList(Cause.REVERT.word(), label, within, keys),
-                new Revert(store.at(seq), within, keys)));
+                Arrays.asList(Cause.REVERT.word(), label, within, keys), new Revert(store.at(seq), within, keys)));
     }
 }

@@ -216,8 +216,7 @@ public final class Store implements AutoCloseable {
         if (!(request.operations().get(0) instanceof Claim)) {
             throw new InvalidInputException("only a claim can be waited for");
         }
-        return Answers.of(Queues.claim(
-                writer(), request, wait, empty -> giveUp.test(Answers.of(empty))));
+        return Answers.of(Queues.claim(writer(), request, wait, empty -> giveUp.test(Answers.of(empty))));
     }
 
     /** Starts long work on a private view. See {@link Job}. */
@@ -425,12 +424,14 @@ public final class Store implements AutoCloseable {
 
     /** Makes the whole document what it was at a seq, in a new transaction, and returns that one's seq. */
     public long revert(long seq) {
-        return apply(WriteOptions.none(), List.of(Step.revert(seq, "", null, List.of()))).seq();
+        return apply(WriteOptions.none(), List.of(Step.revert(seq, "", null, List.of())))
+                .seq();
     }
 
     /** Like {@link #revert(long)}, for some records of a collection, or with no keys for all of them. */
     public long revert(long seq, String collection, String... keys) {
-        return apply(WriteOptions.none(), List.of(Step.revert(seq, "", collection, List.of(keys)))).seq();
+        return apply(WriteOptions.none(), List.of(Step.revert(seq, "", collection, List.of(keys))))
+                .seq();
     }
 
     /** Seals the log and compresses it now, rather than in the background. */

@@ -1,10 +1,9 @@
 package dev.foldlog;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.api.typed.CheckedCodec;
 import dev.foldlog.internal.api.typed.JacksonCodec;
 import dev.foldlog.internal.api.typed.JacksonVersions;

@@ -1,6 +1,4 @@
 package dev.foldlog;
-import java.util.function.ObjLongConsumer;
-
 
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.store.StoreReader;
@@ -14,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.ObjLongConsumer;
 
 /** A store's transactions by their seqs and dates. It is for tools that browse or follow the history. Thread-safe. */
 public final class Timeline {

@@ -1,9 +1,9 @@
 package dev.foldlog;
-import static org.assertj.core.api.Assertions.tuple;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.foldlog.error.NotFoundException;
 import java.io.ByteArrayOutputStream;

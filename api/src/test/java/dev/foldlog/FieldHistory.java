@@ -132,15 +132,16 @@ final class FieldHistory {
             Map<String, Map<String, String>> shown, Map<String, Map<String, String>> save, int evidenceTick) {
         Map<String, String> added = predecessorsOfOwnRows(save, shown);
         Map<String, String> deleted = predecessorsOfOwnRows(shown, save);
-        return deleted.keySet().stream().anyMatch(old -> added.keySet().stream()
-                .filter(row -> added.get(row).equals(deleted.get(old)))
-                .flatMap(row -> save.get(row).entrySet().stream())
-                .anyMatch(value -> {
-                    Field field = new Field(old, value.getKey());
-                    return !field.in(shown).equals(value.getValue())
-                            && changedSince(field, evidenceTick)
-                            && isReturn(field, value.getValue());
-                }));
+        return deleted.keySet().stream()
+                .anyMatch(old -> added.keySet().stream()
+                        .filter(row -> added.get(row).equals(deleted.get(old)))
+                        .flatMap(row -> save.get(row).entrySet().stream())
+                        .anyMatch(value -> {
+                            Field field = new Field(old, value.getKey());
+                            return !field.in(shown).equals(value.getValue())
+                                    && changedSince(field, evidenceTick)
+                                    && isReturn(field, value.getValue());
+                        }));
     }
 
     /** Returns, for each row that {@code other} lacks, the last row before it that both sides have. */

@@ -105,7 +105,9 @@ class LockTextTest {
                 LogOptions.defaults(line -> {}),
                 "job",
                 JobLock.STALE_AFTER,
-                line -> {}, exclusive, () -> false)) {
+                line -> {},
+                exclusive,
+                () -> false)) {
             job.running(ProcessHandle.current().pid());
             Holder read = Holder.parse(Files.readString(lock)).orElseThrow();
             assertThat(read.isExclusive()).isEqualTo(exclusive);

@@ -79,8 +79,8 @@ class PowerLossTest {
             }
         }
         List<String> needless = sites.stream()
-                .filter(site -> !SyncSite.isMissed(
-                        site, () -> new PowerLossSimulation(directory, Soak.seed(), site).run(4000)))
+                .filter(site ->
+                        !SyncSite.isMissed(site, () -> new PowerLossSimulation(directory, Soak.seed(), site).run(4000)))
                 .toList();
         assertThat(sites).isNotEmpty();
         assertThat(needless).isEmpty();

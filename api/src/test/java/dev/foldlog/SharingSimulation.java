@@ -172,8 +172,8 @@ final class SharingSimulation implements AutoCloseable {
         if (!again && FieldHistory.swaps(old.rows(), save.rows()).isEmpty()) {
             assertThat(FieldHistory.swaps(before, history.rows()))
                     .as("moves that a stale save undid, though its author moved nothing")
-                    .allMatch(pair -> pair.stream()
-                            .anyMatch(row -> history.changedSince(new Field(row, ""), old.baseTick())));
+                    .allMatch(pair ->
+                            pair.stream().anyMatch(row -> history.changedSince(new Field(row, ""), old.baseTick())));
         }
         saved.add(save);
         publish();

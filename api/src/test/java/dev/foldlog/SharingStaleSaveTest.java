@@ -1,15 +1,16 @@
 package dev.foldlog;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.nio.file.Path;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.AfterEach;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** Saves that {@link SharingSimulation} reaches only rarely: changes of order, and rows replaced by unlike ones. */
 class SharingStaleSaveTest {

@@ -35,8 +35,7 @@ final class SyncSite {
     static boolean isMissed(String site, ThrowingCallable simulation) {
         long startNanos = System.nanoTime();
         Throwable failure = catchThrowable(simulation);
-        String outcome =
-                failure == null ? "no failure" : failure.toString().replaceAll("\\s+", " ");
+        String outcome = failure == null ? "no failure" : failure.toString().replaceAll("\\s+", " ");
         System.out.printf(
                 "without the fsync at %s, after %d ms: %.300s%n",
                 site, (System.nanoTime() - startNanos) / 1_000_000, outcome);

@@ -38,8 +38,8 @@ final class LostWrites {
                     // Every host that has this transaction has it in the same frame, and so derives the same name. The
                     // name keeps two hosts from both bringing it back.
                     String name = lost.seq() + "/" + frame.tip().anchor();
-                    RedoLostTransaction redo =
-                            RedoLostTransaction.of(name, lost, replay.advanceTo(lost.seq() - 1), () -> replay.advanceTo(lost.seq()));
+                    RedoLostTransaction redo = RedoLostTransaction.of(
+                            name, lost, replay.advanceTo(lost.seq() - 1), () -> replay.advanceTo(lost.seq()));
                     if (!redo.isEmpty()) {
                         try {
                             held[0] += write(store, redo, lost.origin()) ? 0 : 1;

@@ -86,7 +86,8 @@ public final class Conversation {
         parser.stepsOn(collection); // A bad name is refused at once, even by a request that has no use for it.
         String id = fields.text("id");
         // In a "log" request, "actor" is a filter and not an option of a write, so it is left for log() to take.
-        WriteOptions options = op.equals("log") ? WriteOptions.none() : options(fields.text("actor"), fields.text("note"));
+        WriteOptions options =
+                op.equals("log") ? WriteOptions.none() : options(fields.text("actor"), fields.text("note"));
         Reply read = switch (op) {
             case "get" -> get(collection, fields.requiredText("key"), snapshot(fields));
             case "list" -> list(collection, query(fields), snapshot(fields));

@@ -1,9 +1,8 @@
 package dev.foldlog.internal.api.cluster;
 
-import dev.foldlog.internal.api.settings.TopicAddress;
-
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.settings.TopicAddress;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.projector.state.Projector;
@@ -16,7 +15,6 @@ import java.util.ServiceLoader;
 
 /** What the module {@code foldlog-kafka} provides. */
 public interface Cluster {
-    
 
     /** What the public {@code Status.Topic} tells, which describes the components. */
     record HostStatus(

@@ -32,7 +32,8 @@ final class GitIndex {
      * @param inode the low 32 bits of the inode number
      * @param size the low 32 bits of the size
      */
-    record TrackedFile(String name, Instant changed, Instant modified, int inode, int size, String blob, boolean unmerged) {
+    record TrackedFile(
+            String name, Instant changed, Instant modified, int inode, int size, String blob, boolean unmerged) {
         /** Git clears the times when it knows that the file differs from the entry. */
         boolean isCleared() {
             return modified.equals(Instant.EPOCH);
@@ -114,7 +115,8 @@ final class GitIndex {
         List<TrackedFile> entries = new ArrayList<>();
         int used = 0;
         for (int i = 0; i < shared.size(); i++) {
-            TrackedFile entry = replaced.get(i) ? own.get(used++).named(shared.get(i).name()) : shared.get(i);
+            TrackedFile entry =
+                    replaced.get(i) ? own.get(used++).named(shared.get(i).name()) : shared.get(i);
             if (!deleted.get(i)) {
                 entries.add(entry);
             }

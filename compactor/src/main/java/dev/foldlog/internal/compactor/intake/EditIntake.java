@@ -1,8 +1,8 @@
 package dev.foldlog.internal.compactor.intake;
 
 import dev.foldlog.internal.base.threads.Patience;
-import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.OutsideEdit;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.publish.FileStamp;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.compactor.publish.ReplacedFiles;
@@ -211,8 +211,8 @@ public final class EditIntake {
      */
     private synchronized void warnOnce(Unreadable unreadable) {
         long fingerprint = unreadable.version().stamp().fingerprint();
-        boolean passing =
-                unreadable.diagnosis() == Unreadable.Diagnosis.DAMAGE || unreadable.diagnosis() == Unreadable.Diagnosis.UNFINISHED;
+        boolean passing = unreadable.diagnosis() == Unreadable.Diagnosis.DAMAGE
+                || unreadable.diagnosis() == Unreadable.Diagnosis.UNFINISHED;
         if (!passing
                 && fingerprint != warnedOfFingerprint
                 && !unreadable.mayBeReplaced(options.clock().millis())) {

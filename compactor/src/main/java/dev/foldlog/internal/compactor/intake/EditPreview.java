@@ -1,8 +1,8 @@
 package dev.foldlog.internal.compactor.intake;
 
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.OutsideEdit;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.publish.FileStamp;
 import dev.foldlog.internal.compactor.publish.ReplacedFiles;
 import dev.foldlog.internal.format.style.Spelling;
@@ -89,7 +89,8 @@ public final class EditPreview {
         }
         if (found instanceof Finding.Saved saved) {
             edits.add(saved.edit());
-        } else if (found instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED) {
+        } else if (found instanceof Unreadable unreadable
+                && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED) {
             warnOnce(unreadable.problem() + ", so this shows the log alone");
         }
         watch.settle(found, replacedStamps);

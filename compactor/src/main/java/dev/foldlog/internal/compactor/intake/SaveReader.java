@@ -8,8 +8,8 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.compactor.git.WorkTree;
-import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.OutsideEdit;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.Sharing;
 import dev.foldlog.internal.compactor.publish.FileStamp;
 import dev.foldlog.internal.compactor.publish.FileVersion;
@@ -92,10 +92,12 @@ final class SaveReader {
         // Without notes, nothing says which state the file showed. It is then compared with the newest, and each
         // difference is judged by the history.
         long shownSeq = notes.lastDone() == null ? Long.MAX_VALUE : notes.publishedSeq();
-        Finding found = read(file, stamp, notes, fileId(), shownSeq, job != null, () -> author(tree, stamp, job, notes));
-        lastUnreadable = found instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED
-                ? unreadable
-                : null;
+        Finding found =
+                read(file, stamp, notes, fileId(), shownSeq, job != null, () -> author(tree, stamp, job, notes));
+        lastUnreadable =
+                found instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED
+                        ? unreadable
+                        : null;
         return found;
     }
 
@@ -152,12 +154,14 @@ final class SaveReader {
         }
         if (text == null) {
             return new Unreadable(
-                    version, Unreadable.Diagnosis.PENDING, requireNonNull(tooLarge).getMessage());
+                    version,
+                    Unreadable.Diagnosis.PENDING,
+                    requireNonNull(tooLarge).getMessage());
         }
         SaveAuthor author = findAuthor.get();
         OutsideEdit.SavedFile from = new OutsideEdit.SavedFile(source, fileId, publishedSeq, Forgotten.seq(directory));
-        Finding found =
-                parse(file, version, fingerprint, text, from, author, author.isGit() || (inJob && author.isVouchedFor()));
+        Finding found = parse(
+                file, version, fingerprint, text, from, author, author.isGit() || (inJob && author.isVouchedFor()));
         return author.isGit() && found instanceof Unreadable broken && broken.diagnosis() == Unreadable.Diagnosis.DAMAGE
                 ? new Unreadable(version, Unreadable.Diagnosis.WORK, broken.problem())
                 : found;
@@ -199,7 +203,9 @@ final class SaveReader {
             }
             if (Machine.isOpenForWriting(file)) {
                 return new Unreadable(
-                        version, Unreadable.Diagnosis.UNFINISHED, source + " is still being written by another program");
+                        version,
+                        Unreadable.Diagnosis.UNFINISHED,
+                        source + " is still being written by another program");
             }
             if (!FileStamp.unchanged(version.stamp(), file)) {
                 return new Finding.Changing();
@@ -220,7 +226,11 @@ final class SaveReader {
                 0,
                 text,
                 new OutsideEdit(
-                        log, projector, new OutsideEdit.SavedFile(source, fileId(), notes.publishedSeq(), 0), text, job));
+                        log,
+                        projector,
+                        new OutsideEdit.SavedFile(source, fileId(), notes.publishedSeq(), 0),
+                        text,
+                        job));
     }
 
     private SaveAuthor author(@Nullable WorkTree tree, FileStamp stamp, @Nullable SaveAuthor job, PublishNotes notes) {

@@ -71,7 +71,9 @@ public record Unreadable(FileVersion version, Diagnosis diagnosis, String proble
                 if (text[line] == marker[0]
                         && Arrays.equals(text, line, line + marker.length, marker, 0, marker.length)) {
                     return new Unreadable(
-                            version, Diagnosis.PENDING, source + " has conflict markers at " + SourceText.place(text, line));
+                            version,
+                            Diagnosis.PENDING,
+                            source + " has conflict markers at " + SourceText.place(text, line));
                 }
             }
         }

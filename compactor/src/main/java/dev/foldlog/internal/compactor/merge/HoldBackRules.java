@@ -1,7 +1,5 @@
 package dev.foldlog.internal.compactor.merge;
 
-import java.util.Objects;
-
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.projector.entry.Entry;
@@ -9,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +69,13 @@ final class HoldBackRules {
      * @param knownSeq the author had seen at least this state
      * @param goneSeq up to here, the file may have shown states that the log no longer holds; or 0
      */
-    HoldBackRules(SaveDiff saveDiff, SaveAuthor author, FreshnessEvidence evidence, LogReader log, long knownSeq, long goneSeq) {
+    HoldBackRules(
+            SaveDiff saveDiff,
+            SaveAuthor author,
+            FreshnessEvidence evidence,
+            LogReader log,
+            long knownSeq,
+            long goneSeq) {
         this.saveDiff = saveDiff;
         this.log = log;
         this.knownSeq = knownSeq;

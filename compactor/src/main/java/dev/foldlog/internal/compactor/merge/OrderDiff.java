@@ -1,22 +1,23 @@
 package dev.foldlog.internal.compactor.merge;
 
-import dev.foldlog.internal.writer.edit.Placer;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
-import java.util.function.ObjIntConsumer;
-import java.util.HashMap;
-import dev.foldlog.internal.projector.order.Order;
-import java.util.Map;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.foldlog.internal.compactor.rows.Rows;
 import dev.foldlog.internal.format.rows.RisingRun;
-import static java.util.Objects.requireNonNullElse;
-import java.util.BitSet;
-import dev.foldlog.internal.projector.order.Placed;
 import dev.foldlog.internal.projector.entry.Entry;
-import java.util.Arrays;
+import dev.foldlog.internal.projector.order.Order;
 import dev.foldlog.internal.projector.order.Place;
+import dev.foldlog.internal.projector.order.Placed;
+import dev.foldlog.internal.writer.edit.Placer;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Compares the order of paired rows with that of their records: which records are missing, and which must move. */
 final class OrderDiff {

@@ -48,7 +48,12 @@ final class PastValues {
      *     for a change that came from a stale save, whose author has the value without the rest.
      */
     record PastChange(
-            long seq, long version, byte @Nullable [] before, byte @Nullable [] after, Cause cause, boolean showsAllBefore) {}
+            long seq,
+            long version,
+            byte @Nullable [] before,
+            byte @Nullable [] after,
+            Cause cause,
+            boolean showsAllBefore) {}
 
     private record RowSearch(byte[] row, Consumer<PastChange> listener) {}
 
@@ -166,7 +171,8 @@ final class PastValues {
         rows.equalRows
                 .computeIfAbsent(ByteBuffer.wrap(row), first -> new ArrayList<>(1))
                 .add(listener);
-        RowsWithLabel label = rows.labels.computeIfAbsent(label(row), first -> new RowsWithLabel(new ArrayList<>(1), new HashSet<>(2)));
+        RowsWithLabel label = rows.labels.computeIfAbsent(
+                label(row), first -> new RowsWithLabel(new ArrayList<>(1), new HashSet<>(2)));
         label.searches.add(new RowSearch(row, listener));
         keysSuffice = false;
         return label::isCommon;
@@ -219,7 +225,8 @@ final class PastValues {
         for (WatchedRecord record : touched) {
             if (!Arrays.equals(record.value, record.next)) {
                 long version = record.keptVersion != 0 ? record.keptVersion : seq;
-                PastChange change = new PastChange(seq, version, record.value, record.next, record.cause, showsAllBefore);
+                PastChange change =
+                        new PastChange(seq, version, record.value, record.next, record.cause, showsAllBefore);
                 record.listeners.forEach(listener -> listener.accept(change));
                 record.value = record.next;
             }

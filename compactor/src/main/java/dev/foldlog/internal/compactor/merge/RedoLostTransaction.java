@@ -48,9 +48,8 @@ public record RedoLostTransaction(
         List<LostChange> steps,
         @Nullable Event reply,
         List<Event> carried,
-        boolean holdsBack) implements Operation {
-
-    
+        boolean holdsBack)
+        implements Operation {
 
     /** One record's value before and after the transaction. Null means that the record was not there. */
     public record LostChange(
@@ -74,7 +73,8 @@ public record RedoLostTransaction(
         Document then = new Document(before);
         for (Event event : outermost) {
             Pointer collection = Pointer.stored(event.collection());
-            found.add(new LostChange(event.cause(), collection, event.key(), OpenConflict.read(then, collection, event.key()), null));
+            found.add(new LostChange(
+                    event.cause(), collection, event.key(), OpenConflict.read(then, collection, event.key()), null));
         }
         Document next = new Document(after.get());
         return new RedoLostTransaction(
@@ -153,7 +153,9 @@ public record RedoLostTransaction(
      */
     private @Nullable Increment asIncrement(DocumentEditor document) {
         LostChange step = steps.size() == 1 ? steps.get(0) : null;
-        if (step == null || step.cause != Cause.INCREMENT || OpenConflict.read(document, step.collection, step.key) == null) {
+        if (step == null
+                || step.cause != Cause.INCREMENT
+                || OpenConflict.read(document, step.collection, step.key) == null) {
             return null;
         }
         List<Pointer> changed = RecordFields.differing(step.before, step.after);
@@ -201,6 +203,4 @@ public record RedoLostTransaction(
         return !pointer.isEmpty()
                 && (records.contains(pointer) || liesWithin(pointer.substring(0, pointer.lastIndexOf('/')), records));
     }
-
-    
 }

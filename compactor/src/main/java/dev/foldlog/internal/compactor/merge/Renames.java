@@ -1,16 +1,17 @@
 package dev.foldlog.internal.compactor.merge;
 
-import dev.foldlog.internal.compactor.rows.Rows;
-import dev.foldlog.internal.writer.edit.Placer;
-import java.util.HashSet;
-import dev.foldlog.internal.projector.entry.Entry;
 import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.internal.base.bytes.Digests;
-import java.util.List;
-import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.compactor.rows.Rows;
 import dev.foldlog.internal.format.style.Spelling;
-import java.util.Set;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.writer.edit.Placer;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Finds the records that a save lacks under their old key but has, unchanged, under a new one. Only a collection or a
@@ -35,8 +36,10 @@ final class Renames {
         for (Placer.Name gone : missing.subList(0, added.isEmpty() ? 0 : Math.min(MOST_EXAMINED, missing.size()))) {
             Entry record = requireNonNull(pairs.shown.get(gone.pointer(), gone.key()));
             byte[] content = RecordFields.without(
-                    pairs.keyField(gone.pointer()), document.readable(gone.pointer(), record).value());
-            boolean telling = Spelling.compactOf(record.value()) == null || !ValueHeuristics.novelTexts(content).isEmpty();
+                    pairs.keyField(gone.pointer()),
+                    document.readable(gone.pointer(), record).value());
+            boolean telling = Spelling.compactOf(record.value()) == null
+                    || !ValueHeuristics.novelTexts(content).isEmpty();
             if (telling && content.length > 2 && added.contains(digest(content))) {
                 renamed.add(gone);
             }

@@ -1,17 +1,17 @@
 package dev.foldlog.internal.compactor.merge;
 
 import dev.foldlog.internal.compactor.rows.Rows;
-import dev.foldlog.internal.writer.edit.Placer;
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.projector.entry.Entry;
-import dev.foldlog.internal.format.json.Pointer;
-import java.util.Arrays;
-import java.util.function.Consumer;
-import java.util.List;
-import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.format.json.JsonText;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.writer.edit.Placer;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The differences between saved rows and the records that share one order, as {@link EditedRecord}s. */
 final class RowDiff {

@@ -1,24 +1,25 @@
 package dev.foldlog.internal.compactor.merge;
 
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.projector.adopt.DuplicateFinder;
 import static java.util.Objects.requireNonNull;
-import java.util.HashMap;
-import dev.foldlog.internal.projector.order.Order;
-import java.util.Map;
-import java.util.List;
-import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.compactor.rows.Rows;
-import java.util.BitSet;
-import dev.foldlog.internal.projector.order.Placed;
-import dev.foldlog.internal.projector.entry.Entry;
-import dev.foldlog.internal.format.json.Pointer;
-import java.util.Arrays;
-import java.util.Iterator;
+
 import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.compactor.rows.Rows;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.projector.adopt.DuplicateFinder;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.order.Order;
+import dev.foldlog.internal.projector.order.Placed;
 import dev.foldlog.internal.projector.state.View;
-import java.util.function.IntFunction;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the record of each saved row. It walks the rows and the records in step, so that an unchanged row costs one
@@ -130,9 +131,14 @@ final class RowMatcher {
         int[] unmatched = all.stream().filter(row -> pairs.position(row) == 0).toArray();
         long size = shown.size(pointer);
         boolean unshifted = size == all.cardinality() && size >= LONG_ARRAY && unmatched.length <= FEW_EDITS;
-        int[] open = unshifted || unmatched.length == 0 ? unmatched : all.stream().toArray();
+        int[] open =
+                unshifted || unmatched.length == 0 ? unmatched : all.stream().toArray();
         Arrays.stream(open).forEach(pairs::unpair);
-        long[] settled = all.stream().mapToLong(pairs::position).filter(position -> position != 0).sorted().toArray();
+        long[] settled = all.stream()
+                .mapToLong(pairs::position)
+                .filter(position -> position != 0)
+                .sorted()
+                .toArray();
         List<String> keys = new ArrayList<>();
         for (Entry record : open.length == 0 ? List.<Entry>of() : Order.records(shown, pointer)) {
             if (Arrays.binarySearch(settled, record.position()) < 0) {

@@ -1,21 +1,21 @@
 package dev.foldlog.internal.compactor.merge;
 
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.projector.entry.Lookahead;
-import dev.foldlog.internal.projector.order.Order;
-import java.util.function.ObjIntConsumer;
-import java.util.Map;
-import java.util.List;
 import dev.foldlog.internal.compactor.rows.Rows;
-import java.util.BitSet;
-import dev.foldlog.internal.projector.order.Placed;
-import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.format.json.Pointer;
-import java.util.Arrays;
-import dev.foldlog.internal.projector.state.View;
-import java.util.LinkedHashMap;
-import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.entry.Lookahead;
+import dev.foldlog.internal.projector.layout.Shape;
+import dev.foldlog.internal.projector.order.Order;
+import dev.foldlog.internal.projector.order.Placed;
+import dev.foldlog.internal.projector.state.View;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says which row of a save is which record, for records that share one order: those of a JSON container, or all those
@@ -119,7 +119,10 @@ final class RowPairs {
 
     /** Returns how many records the save keeps, apart from collections. */
     long keptRecords() {
-        return Arrays.stream(positions, 0, count).filter(position -> position != 0).count() - collections.size();
+        return Arrays.stream(positions, 0, count)
+                        .filter(position -> position != 0)
+                        .count()
+                - collections.size();
     }
 
     /** Passes on each record that the save keeps, with the offset of its row. */

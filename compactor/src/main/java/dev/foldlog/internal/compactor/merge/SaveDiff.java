@@ -1,7 +1,5 @@
 package dev.foldlog.internal.compactor.merge;
 
-import dev.foldlog.internal.writer.edit.Placer;
-
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.compactor.rows.JsonRows;
 import dev.foldlog.internal.compactor.rows.TdlRows;
@@ -19,6 +17,7 @@ import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.order.Order;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.edit.Placer;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 import java.util.ArrayList;
@@ -133,7 +132,8 @@ final class SaveDiff {
             return false;
         }
         return ValueHeuristics.losesAllText(shown, saved)
-                && !ValueHeuristics.sameRow(RecordFields.without("id", shown), RecordFields.without("id", saved), List.of());
+                && !ValueHeuristics.sameRow(
+                        RecordFields.without("id", shown), RecordFields.without("id", saved), List.of());
     }
 
     /**
@@ -146,12 +146,13 @@ final class SaveDiff {
         }
         boolean[] onlyKeys = {true};
         for (RowDiff diff : diffs) {
-            diff.pairs.forEachKept((record, row) -> onlyKeys[0] &= record.pointer().isEmpty()
-                    || diff.pairs.collections.containsKey(row)
-                    || takesOverKey(
-                            record.entry().key(),
-                            EditedRecord.valueOf(record.entry().value()),
-                            diff.pairs.rows.value(row)));
+            diff.pairs.forEachKept(
+                    (record, row) -> onlyKeys[0] &= record.pointer().isEmpty()
+                            || diff.pairs.collections.containsKey(row)
+                            || takesOverKey(
+                                    record.entry().key(),
+                                    EditedRecord.valueOf(record.entry().value()),
+                                    diff.pairs.rows.value(row)));
         }
         return onlyKeys[0];
     }

@@ -1,13 +1,13 @@
 package dev.foldlog.internal.compactor.merge;
 
-import java.util.List;
-import dev.foldlog.internal.projector.order.Place;
-import java.util.NavigableMap;
 import dev.foldlog.internal.format.json.Json;
-import dev.foldlog.internal.projector.order.Placed;
-import java.util.TreeMap;
-import java.util.Map;
 import dev.foldlog.internal.projector.order.Order;
+import dev.foldlog.internal.projector.order.Place;
+import dev.foldlog.internal.projector.order.Placed;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -59,8 +59,8 @@ final class SwappedPair {
      */
     long undoneSeq(long baseSeq) {
         return Stream.concat(first.places.keySet().stream(), second.places.keySet().stream())
-                .filter(seq -> seq == baseSeq
-                        || (seq > Math.max(first.bornAt, second.bornAt) && stoodAsSavedAt(seq - 1)))
+                .filter(seq ->
+                        seq == baseSeq || (seq > Math.max(first.bornAt, second.bornAt) && stoodAsSavedAt(seq - 1)))
                 .reduce(0L, Math::max);
     }
 

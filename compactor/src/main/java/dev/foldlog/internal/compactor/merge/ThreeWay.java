@@ -80,6 +80,4 @@ final class ThreeWay {
         bothChanged.accept(Pointer.parse(path));
         return current;
     }
-
-    
 }

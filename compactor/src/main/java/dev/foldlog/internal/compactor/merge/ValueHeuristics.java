@@ -1,13 +1,12 @@
 package dev.foldlog.internal.compactor.merge;
 
-import java.util.Collections;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonEquality;
 import dev.foldlog.internal.format.json.Pointer;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

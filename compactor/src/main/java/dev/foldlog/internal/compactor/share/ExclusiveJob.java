@@ -1,14 +1,14 @@
 package dev.foldlog.internal.compactor.share;
 
-import dev.foldlog.internal.log.disk.StoreDirectory;
-import dev.foldlog.internal.log.lock.Holder;
-import java.time.Duration;
-import dev.foldlog.internal.log.control.Control;
-import java.io.IOException;
-import dev.foldlog.internal.log.lock.JobLock;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.LogReader;
+import dev.foldlog.internal.log.control.Control;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.lock.Holder;
+import dev.foldlog.internal.log.lock.JobLock;
+import java.io.IOException;
+import java.time.Duration;
 
 /**
  * The signal that a job wants all other writers to wait. It is a field of the control file, so that each commit can

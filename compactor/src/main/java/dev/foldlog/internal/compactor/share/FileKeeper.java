@@ -1,6 +1,5 @@
 package dev.foldlog.internal.compactor.share;
 
-
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.compactor.intake.EditIntake;

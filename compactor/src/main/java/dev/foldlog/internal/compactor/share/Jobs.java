@@ -1,13 +1,11 @@
 package dev.foldlog.internal.compactor.share;
 
-import java.util.function.BooleanSupplier;
-
 import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.compactor.intake.Unreadable;
-import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.OpenConflict;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.merge.ShellWords;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.log.LogReader;
@@ -18,6 +16,7 @@ import dev.foldlog.internal.writer.commit.Appender;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +50,8 @@ public final class Jobs {
     }
 
     /** Takes the job lock, and makes the file current. If {@code exclusive}, other writers wait until the job ends. */
-    public Held begin(String name, Duration staleAfter, boolean exclusive, Consumer<String> onWait, BooleanSupplier stopped) {
+    public Held begin(
+            String name, Duration staleAfter, boolean exclusive, Consumer<String> onWait, BooleanSupplier stopped) {
         if (Limits.checkText("the job's name", name).chars().anyMatch(Character::isISOControl)
                 || name.equals(JobPass.PUBLISHER)) {
             throw new InvalidInputException("a job's name is one line of text, and not \"" + JobPass.PUBLISHER + "\"");
@@ -65,14 +65,17 @@ public final class Jobs {
                     if (JobPass.isHeldForLong(directory)) {
                         onWait.accept(message);
                     }
-                }, exclusive, stopped);
+                },
+                exclusive,
+                stopped);
         try {
             long neededSeq = log.visibleSeq();
             if (exclusive) {
                 // The first sync makes sure that the control file exists. The second waits for any write that began
                 // before the signal was set.
                 keeper.ownWriter().get().sync();
-                ExclusiveJob.signal(log, HexFormat.fromHexDigitsToLong(lock.holder().token()) | 1);
+                ExclusiveJob.signal(
+                        log, HexFormat.fromHexDigitsToLong(lock.holder().token()) | 1);
                 neededSeq = keeper.ownWriter().get().sync();
             }
             keeper.publishUnderLock(null, neededSeq, FileKeeper.Urgency.WAITING);

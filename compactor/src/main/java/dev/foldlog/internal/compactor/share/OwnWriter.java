@@ -1,9 +1,9 @@
 package dev.foldlog.internal.compactor.share;
 
-import java.util.Optional;
 import dev.foldlog.internal.writer.commit.Appender;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A handle's second writer, which bypasses {@link SharingGate}. A commit waits in the gate while edits are taken in and

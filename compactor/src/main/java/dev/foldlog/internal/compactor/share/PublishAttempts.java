@@ -1,24 +1,24 @@
 package dev.foldlog.internal.compactor.share;
 
-import dev.foldlog.internal.compactor.publish.ReplacedFiles;
-import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
-import dev.foldlog.internal.compactor.git.WorkTree;
-import dev.foldlog.internal.compactor.intake.Unreadable;
-import java.io.IOException;
-import dev.foldlog.internal.compactor.publish.PublishNotes;
-import dev.foldlog.internal.compactor.intake.Finding;
-import dev.foldlog.internal.projector.state.View;
 
+import dev.foldlog.internal.compactor.git.WorkTree;
+import dev.foldlog.internal.compactor.intake.EditIntake;
+import dev.foldlog.internal.compactor.intake.Finding;
+import dev.foldlog.internal.compactor.intake.Unreadable;
+import dev.foldlog.internal.compactor.merge.SaveAuthor;
+import dev.foldlog.internal.compactor.publish.PublishNotes;
+import dev.foldlog.internal.compactor.publish.Publisher;
+import dev.foldlog.internal.compactor.publish.ReplacedFiles;
 import dev.foldlog.internal.compactor.share.FileKeeper.Published;
 import dev.foldlog.internal.compactor.share.FileKeeper.Urgency;
-import dev.foldlog.internal.log.options.LogOptions;
-import dev.foldlog.internal.log.disk.StoreDirectory;
-import dev.foldlog.internal.compactor.intake.EditIntake;
 import dev.foldlog.internal.log.LogReader;
-import dev.foldlog.internal.compactor.publish.Publisher;
+import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.projector.state.Projector;
+import dev.foldlog.internal.projector.state.View;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes single attempts to publish: it takes in edits, decides whether what is at the path may be replaced, and
@@ -56,7 +56,9 @@ final class PublishAttempts {
                 && !unreadable.mayBeReplaced(options.clock().millis())) {
             // Damage is worth waiting for: within a second it either turns out to be a save in progress, or may be
             // replaced.
-            return unreadable.diagnosis() == Unreadable.Diagnosis.DAMAGE ? Published.NOT_YET : new Published(-1, unreadable);
+            return unreadable.diagnosis() == Unreadable.Diagnosis.DAMAGE
+                    ? Published.NOT_YET
+                    : new Published(-1, unreadable);
         }
         long syncedSeq = log.syncedSeq();
         View view = projector.at(

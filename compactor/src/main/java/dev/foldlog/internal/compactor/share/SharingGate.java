@@ -145,6 +145,4 @@ public final class SharingGate implements CommitGate {
         lock = JobLock.acquire(directory, options, JobPass.PUBLISHER, JobLock.STALE_AFTER, waiting -> {});
         turnStartNanos = System.nanoTime();
     }
-
-    
 }

@@ -1,14 +1,15 @@
 package dev.foldlog.internal.compactor.merge;
 
-import net.jqwik.api.Provide;
-import net.jqwik.api.Property;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.foldlog.internal.format.json.Json;
-import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Arbitraries;
 import java.util.Arrays;
 import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 
 class KeylessRowsTest {
     private static final int RECORDS = 12;
@@ -16,22 +17,29 @@ class KeylessRowsTest {
     /** Each number is a row. Those below {@link #RECORDS} are records that the file showed, and the others are new. */
     @Provide
     Arbitrary<List<Integer>> rows() {
-        return Arbitraries.integers().between(0, RECORDS + 5).list().uniqueElements().ofMaxSize(RECORDS);
+        return Arbitraries.integers()
+                .between(0, RECORDS + 5)
+                .list()
+                .uniqueElements()
+                .ofMaxSize(RECORDS);
     }
 
     @Property(tries = 200, seed = "1")
-    void aRowThatKeepsItsTextKeepsItsRecordThroughAnyEditsAndMoves(@ForAll("rows") List<Integer> rows, @ForAll int edited) {
+    void aRowThatKeepsItsTextKeepsItsRecordThroughAnyEditsAndMoves(
+            @ForAll("rows") List<Integer> rows, @ForAll int edited) {
         KeylessRows.Pairing pairing = pair(rows, edited, false);
 
         assertThat(pairing.records())
-                .containsExactly(rows.stream().mapToInt(row -> row < RECORDS ? row : -1).toArray());
+                .containsExactly(
+                        rows.stream().mapToInt(row -> row < RECORDS ? row : -1).toArray());
     }
 
     @Property(tries = 200, seed = "2")
     void aNewRowTakesOnlyADeletedRecordAndIsThenMarkedAsUnlike(@ForAll("rows") List<Integer> rows, @ForAll int edited) {
         KeylessRows.Pairing pairing = pair(rows, edited, true);
 
-        assertThat(Arrays.stream(pairing.records()).filter(record -> record >= 0)).doesNotHaveDuplicates();
+        assertThat(Arrays.stream(pairing.records()).filter(record -> record >= 0))
+                .doesNotHaveDuplicates();
         for (int i = 0; i < rows.size(); i++) {
             int record = pairing.records()[i];
             if (rows.get(i) < RECORDS) {

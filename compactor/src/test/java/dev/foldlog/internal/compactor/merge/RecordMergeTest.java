@@ -1,32 +1,31 @@
 package dev.foldlog.internal.compactor.merge;
 
-import dev.foldlog.internal.projector.adopt.AdoptOptions;
-
-import net.jqwik.api.Provide;
-import dev.foldlog.internal.writer.operation.Operation;
-import dev.foldlog.internal.format.json.Json;
-import net.jqwik.api.Property;
-import net.jqwik.api.Arbitraries;
-import dev.foldlog.internal.log.transaction.Cause;
-import dev.foldlog.internal.writer.edit.DocumentEditor;
-import java.util.Set;
-import java.util.List;
-import dev.foldlog.internal.projector.document.Document;
-import static org.assertj.core.api.Assertions.assertThat;
-import net.jqwik.api.Arbitrary;
-import java.util.ArrayList;
-import dev.foldlog.internal.log.transaction.Event;
-import java.util.HashMap;
-import java.util.Map;
-import dev.foldlog.internal.projector.document.FileText;
-import net.jqwik.api.ForAll;
-import static java.util.Objects.requireNonNull;
-import java.nio.file.Path;
-import dev.foldlog.internal.projector.state.Sandbox;
-import dev.foldlog.internal.format.json.Pointer;
-
 import static dev.foldlog.internal.compactor.merge.Values.changed;
 import static dev.foldlog.internal.compactor.merge.Values.overlay;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.adopt.AdoptOptions;
+import dev.foldlog.internal.projector.document.Document;
+import dev.foldlog.internal.projector.document.FileText;
+import dev.foldlog.internal.projector.state.Sandbox;
+import dev.foldlog.internal.writer.edit.DocumentEditor;
+import dev.foldlog.internal.writer.operation.Operation;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 
 class RecordMergeTest {
     private static final String KEY = "record";

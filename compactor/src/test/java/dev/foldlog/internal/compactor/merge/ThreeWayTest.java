@@ -1,20 +1,20 @@
 package dev.foldlog.internal.compactor.merge;
 
-import net.jqwik.api.Provide;
-import dev.foldlog.internal.format.json.Json;
-import net.jqwik.api.Property;
-import net.jqwik.api.Arbitrary;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import net.jqwik.api.ForAll;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.foldlog.internal.format.json.Pointer;
-
 import static dev.foldlog.internal.compactor.merge.Values.changed;
 import static dev.foldlog.internal.compactor.merge.Values.overlay;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.format.json.Pointer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.jspecify.annotations.Nullable;
 
 class ThreeWayTest {
     @Provide
@@ -31,7 +31,8 @@ class ThreeWayTest {
                 .isEqualTo(other);
         assertThat(inner(ThreeWay.currentWins(nested(base), nested(other), nested(base), clashes::add)))
                 .isEqualTo(other);
-        assertThat(inner(ThreeWay.editWins(nested(base), nested(base), nested(other)))).isEqualTo(other);
+        assertThat(inner(ThreeWay.editWins(nested(base), nested(base), nested(other))))
+                .isEqualTo(other);
         assertThat(clashes).isEmpty();
     }
 

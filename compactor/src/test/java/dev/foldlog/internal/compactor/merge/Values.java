@@ -1,14 +1,15 @@
 package dev.foldlog.internal.compactor.merge;
 
-import dev.foldlog.internal.format.json.Json;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Arbitraries;
+
+import dev.foldlog.internal.format.json.Json;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 
 /** Makes the values that the merge's properties are tried on. */
 final class Values {
@@ -35,7 +36,9 @@ final class Values {
     }
 
     static List<String> changed(Map<String, String> from, Map<String, String> to) {
-        return FIELDS.stream().filter(name -> !Objects.equals(from.get(name), to.get(name))).toList();
+        return FIELDS.stream()
+                .filter(name -> !Objects.equals(from.get(name), to.get(name)))
+                .toList();
     }
 
     /** Returns {@code target} with some fields set, or removed, as {@code source} has them. */

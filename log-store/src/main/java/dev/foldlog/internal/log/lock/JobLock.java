@@ -1,10 +1,8 @@
 package dev.foldlog.internal.log.lock;
 
-import java.util.function.BooleanSupplier;
-import dev.foldlog.error.LockTimeoutException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.disk.Disk;
@@ -19,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +92,8 @@ public final class JobLock implements AutoCloseable {
             String name,
             Duration staleAfter,
             Consumer<String> onWait,
-            boolean exclusive, BooleanSupplier stopped) {
+            boolean exclusive,
+            BooleanSupplier stopped) {
         boolean told = false;
         for (Patience patience = new Patience(options.timeout()); ; ) {
             JobLock lock = tryAcquire(directory, options, name, staleAfter, exclusive);
@@ -101,8 +101,8 @@ public final class JobLock implements AutoCloseable {
                 return lock;
             }
             if (stopped.getAsBoolean()) {
-                throw new LockTimeoutException("an interrupt, or closing the store, ended the wait for " + directory.jobLock()
-                        + ", " + describeHolder(directory));
+                throw new LockTimeoutException("an interrupt, or closing the store, ended the wait for "
+                        + directory.jobLock() + ", " + describeHolder(directory));
             }
             if (!patience.pause()) {
                 throw patience.timedOut(directory.jobLock(), describeHolder(directory));

@@ -51,7 +51,8 @@ public record Row(String name, String title, String unit, List<Contender> conten
     }
 
     /** Returns a row in which engines do the same work. {@code targets} maps each peer to its target ratio. */
-    public static Row of(String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Trial> work) {
+    public static Row of(
+            String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Trial> work) {
         List<Contender> contenders = new ArrayList<>(List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))));
         new TreeMap<>(targets)
                 .forEach((peer, target) -> contenders.add(new Contender(peer.label(), target, work.apply(peer))));

@@ -55,8 +55,9 @@ public abstract class ReadCommand extends Subcommand {
     /** For a command that reads only the history, which lacks an edit until a writer takes it in. */
     protected static void warnOfPendingEdit(Store store, Terminal terminal) {
         if (store.fileIsEdited()) {
-            terminal.warn(store.file() + " was edited by another program, which is not in the history yet; `foldlog compact "
-                    + store.file() + "` takes the edit in");
+            terminal.warn(
+                    store.file() + " was edited by another program, which is not in the history yet; `foldlog compact "
+                            + store.file() + "` takes the edit in");
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.foldlog.cli.operate;
 
-import java.util.function.Function;
-
 import dev.foldlog.Conflict;
 import dev.foldlog.Conflicts;
 import dev.foldlog.Store;
@@ -16,6 +14,7 @@ import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.protocol.Descriptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -58,7 +57,9 @@ public final class ConflictsCommand extends WriteCommand {
             return 0;
         }
         try (Store store = openExisting(terminal)) {
-            long settled = accept ? selected.apply(store).accept() : selected.apply(store).dismiss();
+            long settled = accept
+                    ? selected.apply(store).accept()
+                    : selected.apply(store).dismiss();
             if (settled == 0 && !keys.isEmpty()) {
                 throw new NotFoundException("there is no open conflict about " + JsonText.quoted(keys.get(0)));
             }

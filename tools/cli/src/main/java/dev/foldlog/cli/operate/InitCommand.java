@@ -28,7 +28,12 @@ import picocli.CommandLine.Option;
         })
 public final class InitCommand extends WriteCommand {
     /** What to do if two records have the same key: refuse the file, or keep the first or the last of them. */
-    enum DuplicateChoice { REFUSE, FIRST, LAST }
+    enum DuplicateChoice {
+        REFUSE,
+        FIRST,
+        LAST
+    }
+
     @Option(
             names = "--key",
             paramLabel = "COLLECTION=FIELD",
@@ -101,7 +106,9 @@ public final class InitCommand extends WriteCommand {
             }
             options = options.key(key.substring(0, equals), key.substring(equals + 1));
         }
-        options = duplicates == DuplicateChoice.REFUSE ? options : options.duplicates(duplicates == DuplicateChoice.FIRST);
+        options = duplicates == DuplicateChoice.REFUSE
+                ? options
+                : options.duplicates(duplicates == DuplicateChoice.FIRST);
         options = dropComments ? options.dropComments() : options;
         options = othersLock == null ? options : options.othersLock(othersLock);
         options = handEdits == null ? options : options.handEdits(handEdits);

@@ -1,9 +1,8 @@
 package dev.foldlog.cli.operate;
 
-import dev.foldlog.cli.command.Decoding;
-
 import dev.foldlog.HeldLock;
 import dev.foldlog.Store;
+import dev.foldlog.cli.command.Decoding;
 import dev.foldlog.cli.command.Shutdown;
 import dev.foldlog.cli.command.UserCommand;
 import dev.foldlog.cli.command.WriteCommand;

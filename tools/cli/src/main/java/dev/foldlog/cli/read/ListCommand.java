@@ -1,7 +1,5 @@
 package dev.foldlog.cli.read;
 
-import dev.foldlog.internal.format.json.Pointer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.RecordQuery;
@@ -12,6 +10,7 @@ import dev.foldlog.cli.command.Points;
 import dev.foldlog.cli.command.ReadCommand;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
+import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.protocol.ReplyWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +51,8 @@ public final class ListCommand extends ReadCommand {
         RecordQuery query = RecordQuery.all().keyPrefix(prefix).where(where);
         RecordView<byte[]> records = Points.snapshot(store, at, terminal).collection(collection.name(), byte[].class);
         if (!records.exists()) {
-            terminal.say("there is no collection " + Pointer.describe(Pointer.ofCollection(collection.name()).text()) + " yet");
+            terminal.say("there is no collection "
+                    + Pointer.describe(Pointer.ofCollection(collection.name()).text()) + " yet");
             return;
         }
         if (json || !terminal.personReads()) {
