@@ -85,7 +85,7 @@ class LockTextTest {
         }
         assertThatThrownBy(() -> Maintenance.unlock(file))
                 .isInstanceOf(LockTimeoutException.class)
-                .hasMessageContainingAll(quoted, "--force");
+                .hasMessageContainingAll(quoted, "`force`");
         assertThat(Maintenance.unlock(file, true)).singleElement().asString().contains(quoted);
         assertThat(lock).doesNotExist();
     }

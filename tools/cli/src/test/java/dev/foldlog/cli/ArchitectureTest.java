@@ -20,12 +20,12 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("test-classes") && !location.contains("test-support"))
             .importPackages("dev.foldlog");
 
-    /** Each may use only those before it. */
+    /** From the bottom up: each may use only those before it. */
     private static final List<String> MODULES =
             List.of("base", "log-store", "format", "projector", "writer", "compactor", "api", "kafka", "tools");
 
     @Test
-    void eachModuleUsesOnlyThoseAboveIt() {
+    void eachModuleUsesOnlyThoseBelowIt() {
         assertThat(CLASSES).isNotEmpty();
         CLASSES.forEach(user -> user.getDirectDependenciesFromSelf().stream()
                 .filter(use -> CLASSES.contain(use.getTargetClass().getName()))

@@ -73,7 +73,7 @@ public enum Cause {
 
     /**
      * Returns whether the event amends a record's value instead of replacing it, or only prepares for such a change by
-     * creating a collection or moving a record.
+     * creating a collection or moving a record. Any other write to a claimed queue item makes that item run again.
      */
     public boolean amendsValue() {
         return this == MERGE || this == PATCH || this == INCREMENT || this == CREATE || this == MOVE;

@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * <p>To add an operation:
  * <ol>
  * <li>Write a record that implements this interface, in this package or, for queues, in {@code writer.queue}.
- *     {@link Merge} is a short example. Check its arguments when it is made, so that bad input never takes the lock.
+ *     {@link Merge} is a short example, and {@link Increment} one with a result. Check its arguments when it is made, so that bad input never takes the lock.
  * <li>Implement {@link #apply} and {@link #asked}. If it holds a value, implement {@link #weightBytes} too.
  * <li>Choose the {@link Cause} that the history shows for its events, or add one, and check what the methods of
  *     {@code Cause} say about it. The log stores only the resulting puts and deletes, so readers need no other change.
  * <li>Return one of the records in {@link Result}. For any but {@code Done}, {@code Absent} and {@code Read}, implement
  *     {@link #recall}. A new kind of result gives its stored form in {@link Result#json}.
- * <li>Offer it to users: a method of the public API, such as one of {@code Records}, puts it into a {@code Request}.
- *     The protocol and the command line each need their own entry for it.
+ * <li>Offer it to users, through the public API, the protocol and the command line; docs/architecture.md lists the
+ *     files.
  * </ol>
  *
  * <p>{@link #blindEvent} and {@link #blindResult} only make an operation faster, and most operations leave them alone.
