@@ -1,5 +1,6 @@
 package dev.foldlog;
 
+import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.writer.operation.LeasedItem;
 import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.request.Outcome;
@@ -30,8 +31,7 @@ final class Answers {
     static Answer.Claims of(Result.Leased leased) {
         List<Claimed<byte[]>> items = new ArrayList<>();
         for (LeasedItem item : leased.items()) {
-            items.add(new Claimed<>(
-                    item.key(), item.value().clone(), item.receipt().text(), item.attempt()));
+            items.add(Queues.decoded(item, RecordCodec.RAW));
         }
         return new Answer.Claims(List.copyOf(items), leased.nextWakeMillis() != 0);
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.compactor.merge.OpenConflict;
 import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
@@ -32,6 +33,7 @@ public final class Conflicts {
     public Stream<Conflict> stream() {
         StoreReader reader = store.reader();
         Document document = new Document(reader.current());
+        StoreDirectory directory = reader.directory();
         return OpenConflict.all(document.view())
                 .filter(filter)
                 .map(open -> new Conflict(
@@ -42,9 +44,9 @@ public final class Conflicts {
                         text(open.wanted(document)),
                         text(open.current(document)),
                         open.kept().isEmpty()
-                                ? reader.directory().file()
-                                : reader.directory().kept().resolve(open.kept()),
-                        open.acceptCommand(reader.directory().file())));
+                                ? directory.file()
+                                : directory.kept().resolve(open.kept()),
+                        open.acceptCommand(directory.file())));
     }
 
     /** Applies the changes that were held back, in one transaction, and returns how many conflicts that settled. */
@@ -62,7 +64,7 @@ public final class Conflicts {
                 .filter(filter)
                 .map(open -> open.settle(accept))
                 .toList();
-        return store.writer().write(store.request(steps, WriteOptions.none())).results().stream()
+        return store.write(steps, WriteOptions.none()).results().stream()
                 .filter(Result.Done.class::isInstance)
                 .count();
     }

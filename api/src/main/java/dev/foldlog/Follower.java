@@ -8,7 +8,6 @@ import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.projector.history.History;
-import dev.foldlog.internal.writer.request.Request;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -96,11 +95,8 @@ public final class Follower implements AutoCloseable {
     public void run(long lastSeq, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
         while (seq < Math.min(lastSeq, endSeq) && !stopped.getAsBoolean()) {
             long before = seq;
-            step(
-                    lastSeq,
-                    owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1),
-                    action,
-                    stopped);
+            Duration wait = owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1);
+            step(lastSeq, wait, action, stopped);
             flush.run();
             if (seq == before && reader.endsWaits()) {
                 break;
@@ -140,12 +136,7 @@ public final class Follower implements AutoCloseable {
 
     private void save() {
         if (owesSave && cursor != null) {
-            requireNonNull(store)
-                    .get()
-                    .write(new Request(
-                            List.of(new Cursors.MoveCursor(cursor, seq)),
-                            reader.settings().origin(),
-                            null));
+            requireNonNull(store).get().write(List.of(new Cursors.MoveCursor(cursor, seq)));
         }
         savedNanos = owesSave ? System.nanoTime() : savedNanos;
 

@@ -33,14 +33,15 @@ final class HistoryRemoval {
     }
 
     static Erased erase(OpenStore store, Pointer collection, String key) {
-        if (store.reader().directory().isOnCluster()) {
+        StoreReader reader = store.reader();
+        if (reader.directory().isOnCluster()) {
             throw new InvalidInputException(
                     "a store on Kafka cannot erase, since the topic and other hosts keep the record; stop the other hosts, run `foldlog init --leave-kafka`, erase, move onto a new topic, and delete the old topic and the other copies");
         }
         Erasure.Removed report = store.compactor()
-                .retain(retention -> retention.erase(
-                        collection, key, store.reader().settings().origin()));
-        List<Path> setAside = setAside(store.reader().directory());
+                .retain(retention ->
+                        retention.erase(collection, key, reader.settings().origin()));
+        List<Path> setAside = setAside(reader.directory());
         if (report.events() == 0
                 && report.rewritten().isEmpty()
                 && report.deleted().isEmpty()) {

@@ -48,9 +48,7 @@ public final class Job {
     }
 
     private long flush(boolean overwrite) {
-        long seq = store.writer()
-                .write(store.request(view.ownRecords(overwrite), WriteOptions.none()))
-                .seq();
+        long seq = store.write(view.ownRecords(overwrite), WriteOptions.none()).seq();
         view.finish();
         return seq;
     }

@@ -21,7 +21,6 @@ import dev.foldlog.internal.writer.queue.Lease;
 import dev.foldlog.internal.writer.queue.QueueAdmin;
 import dev.foldlog.internal.writer.request.Outcome;
 import dev.foldlog.internal.writer.request.Request;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -29,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** The queue work that takes more than one request: waiting for an item, decoding what was claimed, and reports. */
@@ -61,17 +61,17 @@ final class Queues {
             return store.write(claim);
         }
         StoreReader reader = store.reader();
-        Clock clock = reader.settings().log().clock();
+
         Request trial = new Request(claim.operations(), claim.origin(), null);
         for (long end = System.nanoTime()
                         + Duration.ofMillis(Lease.millis(wait)).toNanos();
                 ; ) {
             View view = reader.current();
-            Outcome first = claim.firstReply(view, clock.millis());
+            Outcome first = claim.firstReply(view, reader.nowMillis());
             if (first != null) {
                 return first;
             }
-            long decidedMillis = clock.millis();
+            long decidedMillis = reader.nowMillis();
             Request.Decision decision = trial.decide(view, decidedMillis);
             Outcome outcome = decision.events().isEmpty()
                     ? decision.outcome()
@@ -84,7 +84,7 @@ final class Queues {
             reader.awaitBeyond(
                     outcome.seq(),
                     Duration.ofNanos(left),
-                    () -> stopped.test(result) || Claim.isWorthRepeating(result, decidedMillis, clock.millis()));
+                    () -> stopped.test(result) || Claim.isWorthRepeating(result, decidedMillis, reader.nowMillis()));
             if (reader.endsWaits()) {
                 return outcome;
             }
@@ -105,12 +105,10 @@ final class Queues {
             List<Claimed<T>> decoded = new ArrayList<>();
             Map<String, RuntimeException> failures = new LinkedHashMap<>();
             for (LeasedItem item : items(outcome)) {
-                String receipt = item.receipt().text();
                 try {
-                    decoded.add(
-                            new Claimed<>(item.key(), codec.decode(item.key(), item.value()), receipt, item.attempt()));
+                    decoded.add(decoded(item, codec));
                 } catch (RuntimeException e) {
-                    failures.put(receipt, e);
+                    failures.put(item.receipt().text(), e);
                 }
             }
             if (decoded.isEmpty() && !failures.isEmpty() && fit != Fit.RIGHT) {
@@ -127,11 +125,8 @@ final class Queues {
             // is derived from that batch's seq, so a repeat of this call derives the same id and gets the same reply.
             String id = claim.id() == null ? null : "claim after seq " + outcome.seq();
             Duration left = wait.minusNanos(System.nanoTime() - startNanos);
-            outcome = claim(
-                    store,
-                    new Request(claim.operations(), claim.origin(), id),
-                    left.isNegative() ? Duration.ZERO : left,
-                    empty -> false);
+            Request again = new Request(claim.operations(), claim.origin(), id);
+            outcome = claim(store, again, left.isNegative() ? Duration.ZERO : left, empty -> false);
         }
     }
 
@@ -140,10 +135,10 @@ final class Queues {
      * of bad items could keep a worker from ever reaching a good one.
      */
     private static Fit fit(StoreReader reader, Pointer collection, RecordCodec<?> codec) {
-        long nowMillis = reader.settings().log().clock().millis();
         long undecodable = 0;
-        for (Iterator<Entry> items = QueueAdmin.pending(new DocumentEditor(reader.current()), collection, nowMillis);
-                items.hasNext(); ) {
+        Iterator<Entry> items =
+                QueueAdmin.pending(new DocumentEditor(reader.current()), collection, reader.nowMillis());
+        while (items.hasNext()) {
             Entry item = items.next();
             try {
                 codec.decode(item.key(), item.value());
@@ -171,11 +166,8 @@ final class Queues {
 
     private static void reject(OpenStore store, Origin origin, String receipt, RuntimeException failure) {
         if (endLease(store, origin, Lease.reject(Receipt.parse(receipt), UNDECODABLE))) {
-            store.reader()
-                    .settings()
-                    .log()
-                    .warnings()
-                    .accept(message(failure) + "; it is parked as dead until it is redriven");
+            Consumer<String> warnings = store.reader().settings().log().warnings();
+            warnings.accept(message(failure) + "; it is parked as dead until it is redriven");
         }
     }
 
@@ -192,6 +184,11 @@ final class Queues {
         }
     }
 
+    static <T> Claimed<T> decoded(LeasedItem item, RecordCodec<T> codec) {
+        T value = codec.decode(item.key(), item.value());
+        return new Claimed<>(item.key(), value, item.receipt().text(), item.attempt());
+    }
+
     private static String message(RuntimeException failure) {
         return requireNonNullElse(failure.getMessage(), failure.toString());
     }
@@ -202,7 +199,7 @@ final class Queues {
     }
 
     static QueueStatus status(StoreReader reader, View view, Pointer collection) {
-        long nowMillis = reader.settings().log().clock().millis();
+        long nowMillis = reader.nowMillis();
         DocumentEditor document = new DocumentEditor(view);
         QueueAdmin.Depth depth = QueueAdmin.depth(document, collection, nowMillis);
         return new QueueStatus(
@@ -222,8 +219,7 @@ final class Queues {
     }
 
     static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, RecordCodec<T> codec) {
-        long nowMillis = reader.settings().log().clock().millis();
-        return QueueAdmin.dead(new DocumentEditor(view), collection, nowMillis).stream()
+        return QueueAdmin.dead(new DocumentEditor(view), collection, reader.nowMillis()).stream()
                 .map(dead -> decoded(dead, codec))
                 .toList();
     }

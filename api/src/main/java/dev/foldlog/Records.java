@@ -60,12 +60,12 @@ public final class Records<T> extends RecordView<T> {
      * came from {@link #get}. {@link #update(String, UnaryOperator)} and {@link #merge} keep them.
      */
     public long put(String key, T value) {
-        return write(new Put(target(key, Target.ANY), codec.encode(value))).seq();
+        return write(new Put(target(key), codec.encode(value))).seq();
     }
 
     /** Like {@link #put}, without waiting. */
     public CompletableFuture<Long> putAsync(String key, T value) {
-        return submit(new Put(target(key, Target.ANY), codec.encode(value)), Outcome::seq);
+        return submit(new Put(target(key), codec.encode(value)));
     }
 
     /**
@@ -114,12 +114,12 @@ public final class Records<T> extends RecordView<T> {
      * @param patch a {@code Map}, a {@code JsonNode}, raw JSON as {@code byte[]}, or anything else that Jackson maps
      */
     public long merge(String key, Object patch) {
-        return write(new Merge(target(key, Target.ANY), store.encodeAny(patch))).seq();
+        return write(new Merge(target(key), store.encodeAny(patch))).seq();
     }
 
     /** Like {@link #merge}, without waiting. */
     public CompletableFuture<Long> mergeAsync(String key, Object patch) {
-        return submit(new Merge(target(key, Target.ANY), store.encodeAny(patch)), Outcome::seq);
+        return submit(new Merge(target(key), store.encodeAny(patch)));
     }
 
     /**
@@ -128,12 +128,12 @@ public final class Records<T> extends RecordView<T> {
      * @throws ConflictException if one of its tests fails
      */
     public long patch(String key, Object steps) {
-        return write(new Patch(target(key, Target.ANY), store.encodeAny(steps))).seq();
+        return write(new Patch(target(key), store.encodeAny(steps))).seq();
     }
 
     /** Like {@link #patch}, without waiting. */
     public CompletableFuture<Long> patchAsync(String key, Object steps) {
-        return submit(new Patch(target(key, Target.ANY), store.encodeAny(steps)), Outcome::seq);
+        return submit(new Patch(target(key), store.encodeAny(steps)));
     }
 
     /**
@@ -142,25 +142,24 @@ public final class Records<T> extends RecordView<T> {
      * @param pointer where the number is in the record, such as {@code /sent}; {@code ""} if it is the record
      */
     public BigDecimal increment(String key, String pointer, Number amount) {
-        return Increment.sum(write(Increment.of(target(key, Target.ANY), pointer, amount.toString()))
-                .last());
+        return Increment.sum(
+                write(Increment.of(target(key), pointer, amount.toString())).last());
     }
 
     /** Like {@link #increment}, without waiting. */
     public CompletableFuture<BigDecimal> incrementAsync(String key, String pointer, Number amount) {
-        return submit(
-                Increment.of(target(key, Target.ANY), pointer, amount.toString()),
-                outcome -> Increment.sum(outcome.last()));
+        Operation increment = Increment.of(target(key), pointer, amount.toString());
+        return store.writeAsync(increment, options, outcome -> Increment.sum(outcome.last()));
     }
 
     /** Removes a record. It is no error if there is none. */
     public long delete(String key) {
-        return write(new Delete(target(key, Target.ANY), false)).seq();
+        return write(new Delete(target(key), false)).seq();
     }
 
     /** Like {@link #delete}, without waiting. */
     public CompletableFuture<Long> deleteAsync(String key) {
-        return submit(new Delete(target(key, Target.ANY), false), Outcome::seq);
+        return submit(new Delete(target(key), false));
     }
 
     /**
@@ -184,11 +183,15 @@ public final class Records<T> extends RecordView<T> {
     private T updated(String key, Consumer<TransactionRecords<T>> update) {
         Function<View, List<Operation>> work = store.attempt(options, transaction -> {
             update.accept(new TransactionRecords<>(transaction, collection, codec));
-            transaction.apply(new Get(target(key, Target.ANY)), collection, key);
+            transaction.apply(new Get(target(key)), collection, key);
         });
         Outcome outcome =
                 Update.run(store.writer(), store.request(List.of(), options), new Target(collection, key), work);
         return codec.decode(key, outcome.last(Result.Read.class).value());
+    }
+
+    private Target target(String key) {
+        return target(key, Target.ANY);
     }
 
     private Target target(String key, long ifVersion) {
@@ -196,10 +199,10 @@ public final class Records<T> extends RecordView<T> {
     }
 
     private Outcome write(Operation operation) {
-        return store.writer().write(store.request(List.of(operation), options));
+        return store.write(List.of(operation), options);
     }
 
-    private <R> CompletableFuture<R> submit(Operation operation, Function<Outcome, R> answer) {
-        return store.writer().submit(store.request(List.of(operation), options), answer, true);
+    private CompletableFuture<Long> submit(Operation operation) {
+        return store.writeAsync(operation, options, Outcome::seq);
     }
 }

@@ -21,15 +21,16 @@ final class Repairs {
 
     /** Returns what {@link #run} would do. */
     static List<String> plan(Path file, Settings settings) {
-        List<String> steps = Repair.plan(directory(file), settings.log());
-        if (!directory(file).isOnCluster()) {
+        StoreDirectory directory = directory(file);
+        List<String> steps = Repair.plan(directory, settings.log());
+        if (!directory.isOnCluster()) {
             return steps;
         }
         String fetch = "set this host's copy aside, and fetch the store again from its topic";
         return !steps.isEmpty()
                 ? List.of(fetch)
                 : Cluster.load()
-                        .lostTail(directory(file), settings)
+                        .lostTail(directory, settings)
                         .map(what -> List.of(what + ": send that to the topic again", fetch))
                         .orElse(List.of());
     }

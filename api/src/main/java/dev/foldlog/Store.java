@@ -20,6 +20,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.queue.Claim;
+import dev.foldlog.internal.writer.request.Outcome;
 import dev.foldlog.internal.writer.request.Request;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -221,13 +223,7 @@ public final class Store implements AutoCloseable {
 
     /** Starts long work on a private view. See {@link Job}. */
     public Job beginJob() {
-        return new Job(
-                this,
-                new Transaction(
-                        current(),
-                        options,
-                        false,
-                        reader.settings().log().clock().millis()));
+        return new Job(this, new Transaction(current(), options, false, reader.nowMillis()));
     }
 
     /**
@@ -527,6 +523,14 @@ public final class Store implements AutoCloseable {
         return writeOptions.request(operations, reader.settings().origin());
     }
 
+    Outcome write(List<Operation> operations, WriteOptions writeOptions) {
+        return writer().write(request(operations, writeOptions));
+    }
+
+    <R> CompletableFuture<R> writeAsync(Operation operation, WriteOptions writeOptions, Function<Outcome, R> answer) {
+        return writer().submit(request(List.of(operation), writeOptions), answer, true);
+    }
+
     private Request requestOf(List<Step> steps, WriteOptions writeOptions) {
         if (writeOptions.forced()) {
             throw new InvalidInputException("each step says for itself whether it is forced; use Steps.force()");
@@ -541,11 +545,7 @@ public final class Store implements AutoCloseable {
     /** Returns one run of {@code work} against a view, as the checks and writes that it comes to. */
     Function<View, List<Operation>> attempt(WriteOptions writeOptions, Consumer<Transaction> work) {
         return view -> {
-            Transaction transaction = new Transaction(
-                    view,
-                    options,
-                    writeOptions.forced(),
-                    reader.settings().log().clock().millis());
+            Transaction transaction = new Transaction(view, options, writeOptions.forced(), reader.nowMillis());
             work.accept(transaction);
             return transaction.finish();
         };

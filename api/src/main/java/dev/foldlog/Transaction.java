@@ -107,7 +107,7 @@ public final class Transaction {
                 Arrays.asList(collection.text(), collection.byKeys(), key),
                 first -> key == null
                         ? new CheckCollection(collection, original.stamp(collection))
-                        : new Check(new Target(collection, key, original.version(collection, key), false)));
+                        : unchanged(collection, key));
         return working;
     }
 
@@ -180,8 +180,7 @@ public final class Transaction {
             }
         }
         for (Target record : overwrite ? Set.<Target>of() : records) {
-            operations.add(new Check(new Target(
-                    record.collection(), record.key(), original.version(record.collection(), record.key()), false)));
+            operations.add(unchanged(record.collection(), record.key()));
         }
         for (Target record : records) {
             Entry entry = working.get(record.collection(), record.key());
@@ -202,6 +201,10 @@ public final class Transaction {
         List<Operation> operations = new ArrayList<>(writes.isEmpty() ? List.of() : checks.values());
         operations.addAll(writes);
         return operations;
+    }
+
+    private Check unchanged(Pointer collection, String key) {
+        return new Check(new Target(collection, key, original.version(collection, key), false));
     }
 
     private void requireRunning() {

@@ -62,29 +62,19 @@ public final class WorkQueue<T> {
      * delay is over.
      */
     public String enqueue(@Nullable String key, T value, Duration delay) {
-        return Enqueue.key(write(List.of(new Enqueue(collection, key, codec.encode(value), delay)))
-                .last());
+        return Enqueue.key(
+                write(new Enqueue(collection, key, codec.encode(value), delay)).last());
     }
 
     /** Like {@link #enqueue(Object)}, without waiting. */
     public CompletableFuture<String> enqueueAsync(T value) {
-        return store.writer()
-                .submit(
-                        store.request(
-                                List.of(new Enqueue(collection, null, codec.encode(value), Duration.ZERO)), options),
-                        outcome -> Enqueue.key(outcome.last()),
-                        true);
+        return store.writeAsync(adding(value), options, outcome -> Enqueue.key(outcome.last()));
     }
 
     /** Adds items in one transaction, and returns their keys. */
     public List<String> enqueueAll(Collection<T> values) {
-        return write(values.stream()
-                        .<Operation>map(value -> new Enqueue(collection, null, codec.encode(value), Duration.ZERO))
-                        .toList())
-                .results()
-                .stream()
-                .map(Enqueue::key)
-                .toList();
+        Outcome outcome = store.write(values.stream().map(this::adding).toList(), options);
+        return outcome.results().stream().map(Enqueue::key).toList();
     }
 
     /** Leases the oldest ready item for 30 seconds, if there is one. */
@@ -112,34 +102,34 @@ public final class WorkQueue<T> {
 
     /** Removes items that are done, all or none. */
     public void ackAll(Collection<String> receipts) {
-        write(List.of(Lease.ackAll(receipts.stream().map(Receipt::parse).toList())));
+        write(Lease.ackAll(receipts.stream().map(Receipt::parse).toList()));
     }
 
     /**
      * Acks an item, but keeps it in the collection as finished, and applies a patch to it as for {@link Records#merge}.
      */
     public void ackAndKeep(String receipt, Object patch) {
-        write(List.of(Lease.ack(Receipt.parse(receipt), store.encodeAny(patch))));
+        write(Lease.ack(Receipt.parse(receipt), store.encodeAny(patch)));
     }
 
     /** Puts an item back for another attempt after a delay, or parks it as dead if this was its last attempt. */
     public void nack(String receipt, Duration delay, String reason) {
-        write(List.of(Lease.nack(Receipt.parse(receipt), delay, reason)));
+        write(Lease.nack(Receipt.parse(receipt), delay, reason));
     }
 
     /** Makes a lease last at least this long from now. The receipt stays the same. */
     public void extend(String receipt, Duration lease) {
-        write(List.of(Lease.extend(Receipt.parse(receipt), lease)));
+        write(Lease.extend(Receipt.parse(receipt), lease));
     }
 
     /** Sets how many attempts an item gets. The default is 5. */
     public void setAttempts(int attempts) {
-        write(List.of(QueueAdmin.configure(collection, QueueAdmin.attempts(attempts), null)));
+        write(QueueAdmin.configure(collection, QueueAdmin.attempts(attempts), null));
     }
 
     /** Makes only those items claimable that match a rule such as {@code status=pending}. An empty rule matches all. */
     public void setReadyWhen(String rule) {
-        write(List.of(QueueAdmin.configure(collection, 0, rule)));
+        write(QueueAdmin.configure(collection, 0, rule));
     }
 
     /** Counts the items in each state. This reads every item. */
@@ -157,12 +147,16 @@ public final class WorkQueue<T> {
      * items.
      */
     public long redrive(String... keys) {
-        return write(List.of(QueueAdmin.redrive(collection, Set.copyOf(List.of(keys)))))
+        return write(QueueAdmin.redrive(collection, Set.copyOf(List.of(keys))))
                 .last(Result.Redriven.class)
                 .count();
     }
 
-    private Outcome write(List<Operation> operations) {
-        return store.writer().write(store.request(operations, options));
+    private Operation adding(T value) {
+        return new Enqueue(collection, null, codec.encode(value), Duration.ZERO);
+    }
+
+    private Outcome write(Operation operation) {
+        return store.write(List.of(operation), options);
     }
 }

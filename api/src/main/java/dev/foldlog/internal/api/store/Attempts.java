@@ -45,8 +45,7 @@ public final class Attempts {
             while (true) {
                 // A commit looks for an outside edit of the file, but work that only reads never commits. So look here.
                 View view = reader.currentAfterLook();
-                Outcome first =
-                        request.firstReply(view, reader.settings().log().clock().millis());
+                Outcome first = request.firstReply(view, reader.nowMillis());
                 if (first != null) {
                     return first;
                 }

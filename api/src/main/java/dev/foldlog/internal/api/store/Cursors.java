@@ -18,7 +18,6 @@ import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.operation.SetHidden;
-import dev.foldlog.internal.writer.request.Request;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * counts as having passed any saves of cursors, its own or others', that directly follow its stored seq.
  */
 public final class Cursors {
+    private static final String CURSORS = Hidden.CURSORS.collection();
 
     private Cursors() {}
 
@@ -49,12 +49,8 @@ public final class Cursors {
         @Override
         public Result apply(DocumentEditor document, long nowMillis) {
             requireWithin(name, seq, document.view().seq());
-            return new SetHidden(
-                            Cause.CURSOR,
-                            Hidden.CURSORS.collection(),
-                            name,
-                            Json.number(seq).toBytes())
-                    .apply(document, nowMillis);
+            byte[] value = Json.number(seq).toBytes();
+            return new SetHidden(Cause.CURSOR, CURSORS, name, value).apply(document, nowMillis);
         }
     }
 
@@ -68,7 +64,7 @@ public final class Cursors {
 
     /** Returns the seq after which a cursor resumes, or null if it is new. */
     public static @Nullable Long resumeAfter(View view, String name) {
-        Entry entry = view.get(Hidden.CURSORS.collection(), Limits.checkText("the cursor's name", name));
+        Entry entry = view.get(CURSORS, Limits.checkText("the cursor's name", name));
         if (entry == null) {
             return null;
         }
@@ -86,8 +82,7 @@ public final class Cursors {
     /** Returns the last seq that each cursor has dealt with. */
     public static Map<String, Long> reached(StoreReader reader, View view) {
         Map<String, Long> cursors = new LinkedHashMap<>();
-        view.all(Hidden.CURSORS.collection())
-                .forEach(entry -> cursors.put(entry.key(), reached(reader, entry, view.seq())));
+        view.all(CURSORS).forEach(entry -> cursors.put(entry.key(), reached(reader, entry, view.seq())));
         return cursors;
     }
 
@@ -109,7 +104,7 @@ public final class Cursors {
             return;
         }
         List<Operation> moves = new ArrayList<>();
-        reader.current().all(Hidden.CURSORS.collection()).forEach(cursor -> {
+        reader.current().all(CURSORS).forEach(cursor -> {
             long reached = reached(reader, cursor, baseSeq);
             if (reached < baseSeq && !force) {
                 throw new ConflictException("the cursor " + JsonText.quoted(cursor.key()) + " has only reached seq "
@@ -120,7 +115,7 @@ public final class Cursors {
             }
         });
         if (!moves.isEmpty()) {
-            store.write(new Request(moves, reader.settings().origin(), null));
+            store.write(moves);
         }
     }
 
@@ -130,7 +125,7 @@ public final class Cursors {
      */
     private static Operation unlessMoved(Entry cursor, MoveCursor move) {
         return (document, nowMillis) -> {
-            Entry now = document.view().get(Hidden.CURSORS.collection(), cursor.key());
+            Entry now = document.view().get(CURSORS, cursor.key());
             return now != null && seqOf(now) == seqOf(cursor) ? move.apply(document, nowMillis) : new Result.Done();
         };
     }
@@ -159,10 +154,9 @@ public final class Cursors {
      * reply.
      */
     private static boolean isSave(List<Event> events) {
-        return events.stream().anyMatch(event -> event.collection().equals(Hidden.CURSORS.collection()))
+        return events.stream().anyMatch(event -> event.collection().equals(CURSORS))
                 && events.stream()
-                        .allMatch(event -> event.collection().equals(Hidden.CURSORS.collection())
-                                || event.cause() == Cause.REMEMBER);
+                        .allMatch(event -> event.collection().equals(CURSORS) || event.cause() == Cause.REMEMBER);
     }
 
     private static long seqOf(Entry cursor) {

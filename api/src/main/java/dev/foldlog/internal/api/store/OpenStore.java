@@ -103,7 +103,7 @@ public final class OpenStore implements AutoCloseable {
                         Pointer.parse(pointer), field, settings.adopt().duplicates())));
         settings.declarations().forEach((sharing, holds) -> declarations.add(sharing.declare(holds)));
         if (!declarations.isEmpty()) {
-            write(new Request(declarations, settings.origin(), null));
+            write(declarations);
         }
     }
 
@@ -138,6 +138,11 @@ public final class OpenStore implements AutoCloseable {
     public Outcome write(Request request) {
         requireOpen();
         return writer.write(request);
+    }
+
+    /** Writes under the handle's own actor and note, and with no request id. */
+    public void write(List<Operation> operations) {
+        write(new Request(operations, reader.settings().origin(), null));
     }
 
     /** See {@link Appender#submit}. If {@code forUsers}, this thread's next read waits for the write. */

@@ -183,6 +183,11 @@ public final class StoreReader implements AutoCloseable {
         return settings;
     }
 
+    /** Returns the time by the store's clock. */
+    public long nowMillis() {
+        return settings.log().clock().millis();
+    }
+
     public Projector projector() {
         return projector;
     }

@@ -136,7 +136,7 @@ public final class Update {
         try {
             Result readBack = new Result.Absent();
             for (Operation write : last.writes) {
-                readBack = write.apply(document, nowMillis());
+                readBack = write.apply(document, reader.nowMillis());
             }
             return new Forecast(
                     last, document.view(), readBack.as(Result.Read.class).value());
@@ -209,10 +209,6 @@ public final class Update {
     }
 
     private @Nullable Outcome firstReply() {
-        return request.id() == null ? null : request.firstReply(reader.current(), nowMillis());
-    }
-
-    private long nowMillis() {
-        return reader.settings().log().clock().millis();
+        return request.id() == null ? null : request.firstReply(reader.current(), reader.nowMillis());
     }
 }

@@ -152,11 +152,8 @@ final class CarryOver {
         for (int old : gone) {
             String child = pointer + "/" + old;
             if (come.length > 0) {
-                requireNoUnknown(
-                        child,
-                        sources.get(old),
-                        olds.get(old),
-                        "has no \"id\" that shows whether it was edited or replaced");
+                String doubt = "has no \"id\" that shows whether it was edited or replaced";
+                requireNoUnknown(child, sources.get(old), olds.get(old), doubt);
             } else {
                 remove(child, sources.get(old), olds.get(old).json());
             }
@@ -174,11 +171,9 @@ final class CarryOver {
         Json result = Json.array();
         for (int i = 0; i < matches.length; i++) {
             int old = matches[i];
+            Encoded is = news.get(i);
             result.elements()
-                    .add(
-                            old < 0
-                                    ? news.get(i).json()
-                                    : carry(pointer + "/" + old, sources.get(old), olds.get(old), news.get(i)));
+                    .add(old < 0 ? is.json() : carry(pointer + "/" + old, sources.get(old), olds.get(old), is));
         }
         return untouched ? stored : result;
     }

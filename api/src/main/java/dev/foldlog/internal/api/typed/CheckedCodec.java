@@ -12,8 +12,10 @@ import java.util.function.UnaryOperator;
 /**
  * Wraps the application's mapper or Jackson. It checks what the mapper returns, and in an update it keeps the fields
  * that the mapper ignores.
+ *
+ * @param wanted the words that tell, in an error message, how the record was to be read, such as "as a Mail"
  */
-public final class CheckedCodec<T> implements RecordCodec<T> {
+public record CheckedCodec<T>(Encoder<T> encoder, Decoder<T> decoder, String wanted) implements RecordCodec<T> {
     /** Turns a value into JSON. */
     public interface Encoder<T> {
         byte[] encode(T value) throws IOException;
@@ -22,17 +24,6 @@ public final class CheckedCodec<T> implements RecordCodec<T> {
     /** Turns JSON into a value. */
     public interface Decoder<T> {
         T decode(byte[] json) throws IOException;
-    }
-
-    private final Encoder<T> encoder;
-    private final Decoder<T> decoder;
-    /** The words that tell, in an error message, how the record was to be read, such as "as a Mail". */
-    private final String wanted;
-
-    public CheckedCodec(Encoder<T> encoder, Decoder<T> decoder, String wanted) {
-        this.encoder = encoder;
-        this.decoder = decoder;
-        this.wanted = wanted;
     }
 
     @Override

@@ -92,11 +92,9 @@ final class Jackson2Nodes {
                 known = loader.loadClass(DATABIND + "ObjectMapper")
                         .getConstructor()
                         .newInstance();
-                known.getClass()
-                        .getMethod("enable", feature)
-                        .invoke(
-                                known,
-                                feature.getField("USE_BIG_DECIMAL_FOR_FLOATS").get(null));
+                Object bigDecimals =
+                        feature.getField("USE_BIG_DECIMAL_FOR_FLOATS").get(null);
+                known.getClass().getMethod("enable", feature).invoke(known, bigDecimals);
                 mapper = known;
             }
             return known;
