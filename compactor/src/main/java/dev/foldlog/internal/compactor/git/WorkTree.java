@@ -13,6 +13,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +43,8 @@ public final class WorkTree {
     private WorkTree(Path file, Path root, Path gitDirectory) {
         this.file = file;
         this.gitDirectory = gitDirectory;
-        this.name = new String(
-                root.relativize(file)
-                        .toString()
-                        .replace(File.separatorChar, '/')
-                        .getBytes(UTF_8),
-                ISO_8859_1);
+        String relative = root.relativize(file).toString().replace(File.separatorChar, '/');
+        this.name = new String(relative.getBytes(UTF_8), ISO_8859_1);
     }
 
     /** Returns the innermost work tree that holds the file, or null if there is none. Links are not resolved. */
@@ -120,13 +117,9 @@ public final class WorkTree {
         }
         // `git am` and `git rebase --apply` write no such message.
         Path patchMerge = gitDirectory.resolve("rebase-apply/patch-merge-index");
-        try {
-            return Files.exists(patchMerge)
-                    && !modified(patchMerge).isBefore(since)
-                    && index().stream().anyMatch(entry -> entry.name().equals(name) && entry.unmerged());
-        } catch (IOException e) {
-            return false;
-        }
+        return Files.exists(patchMerge)
+                && !modified(patchMerge).isBefore(since)
+                && isTracked(GitIndex.TrackedFile::unmerged);
     }
 
     /**
@@ -134,12 +127,15 @@ public final class WorkTree {
      * was saved at {@code modified}.
      */
     public boolean wroteAnotherSince(long timeMillis, FileTime modified) {
+        return isTracked(entry -> entry.modified().toEpochMilli() > timeMillis
+                && entry.modified().isBefore(modified.toInstant())
+                && !wasRenamed(entry));
+    }
+
+    /** Returns whether the index can be read, and has an entry for the file that meets the condition. */
+    private boolean isTracked(Predicate<GitIndex.TrackedFile> condition) {
         try {
-            return index().stream()
-                    .anyMatch(entry -> entry.name().equals(name)
-                            && entry.modified().toEpochMilli() > timeMillis
-                            && entry.modified().isBefore(modified.toInstant())
-                            && !wasRenamed(entry));
+            return index().stream().anyMatch(entry -> entry.name().equals(name) && condition.test(entry));
         } catch (IOException e) {
             return false;
         }

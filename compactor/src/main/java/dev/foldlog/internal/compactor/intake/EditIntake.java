@@ -128,7 +128,7 @@ public final class EditIntake {
                         .accept("a save of " + directory.file()
                                 + " ended after the file had been replaced, and was taken in from " + watched.file());
             }
-            if (found instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED) {
+            if (found instanceof Unreadable unreadable && unreadable.isFinished()) {
                 replaced.watch(new ReplacedFiles.Watched(
                         watched.file(),
                         watched.publishedSeq(),
@@ -152,10 +152,9 @@ public final class EditIntake {
     private OutsideEdit.Taken takeIn(Finding.Saved saved) throws IOException {
         String name = directory.file().getFileName().toString();
         Instant now = options.clock().instant();
-        OutsideEdit.Taken taken = saved.edit()
-                .commit(
-                        writer.get(),
-                        directory.newKept(name, "edited", now).getFileName().toString());
+        Appender appender = writer.get();
+        String keptName = directory.newKept(name, "edited", now).getFileName().toString();
+        OutsideEdit.Taken taken = saved.edit().commit(appender, keptName);
         if (log.syncedSeq() < taken.lastSeq()) {
             writer.get().sync();
         }
@@ -211,8 +210,7 @@ public final class EditIntake {
      */
     private synchronized void warnOnce(Unreadable unreadable) {
         long fingerprint = unreadable.version().stamp().fingerprint();
-        boolean passing = unreadable.diagnosis() == Unreadable.Diagnosis.DAMAGE
-                || unreadable.diagnosis() == Unreadable.Diagnosis.UNFINISHED;
+        boolean passing = unreadable.diagnosis() == Unreadable.Diagnosis.DAMAGE || !unreadable.isFinished();
         if (!passing
                 && fingerprint != warnedOfFingerprint
                 && !unreadable.mayBeReplaced(options.clock().millis())) {

@@ -89,8 +89,7 @@ public final class EditPreview {
         }
         if (found instanceof Finding.Saved saved) {
             edits.add(saved.edit());
-        } else if (found instanceof Unreadable unreadable
-                && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED) {
+        } else if (found instanceof Unreadable unreadable && unreadable.isFinished()) {
             warnOnce(unreadable.problem() + ", so this shows the log alone");
         }
         watch.settle(found, replacedStamps);

@@ -90,8 +90,7 @@ public final class FileWatch {
             stamp = known.version().stamp();
         } else if (canonical instanceof Finding.Saved saved && saved.fingerprint() != 0) {
             stamp = saved.version().stamp();
-        } else if (canonical instanceof Unreadable unreadable
-                && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED) {
+        } else if (canonical instanceof Unreadable unreadable && unreadable.isFinished()) {
             stamp = unreadable.version().stamp();
         } else if (!(canonical instanceof Finding.Missing)) {
             settled = null;

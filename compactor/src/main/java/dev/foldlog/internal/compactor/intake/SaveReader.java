@@ -94,10 +94,7 @@ final class SaveReader {
         long shownSeq = notes.lastDone() == null ? Long.MAX_VALUE : notes.publishedSeq();
         Finding found =
                 read(file, stamp, notes, fileId(), shownSeq, job != null, () -> author(tree, stamp, job, notes));
-        lastUnreadable =
-                found instanceof Unreadable unreadable && unreadable.diagnosis() != Unreadable.Diagnosis.UNFINISHED
-                        ? unreadable
-                        : null;
+        lastUnreadable = found instanceof Unreadable unreadable && unreadable.isFinished() ? unreadable : null;
         return found;
     }
 
@@ -110,14 +107,8 @@ final class SaveReader {
         if (stamp == null || stamp.fingerprint() == watched.fingerprint()) {
             return stamp == null ? new Finding.Missing() : null;
         }
-        return read(
-                watched.file(),
-                stamp,
-                PublishNotes.read(directory),
-                0,
-                watched.publishedSeq(),
-                false,
-                () -> SaveAuthor.UNKNOWN);
+        PublishNotes notes = PublishNotes.read(directory);
+        return read(watched.file(), stamp, notes, 0, watched.publishedSeq(), false, () -> SaveAuthor.UNKNOWN);
     }
 
     private Finding read(
@@ -219,18 +210,10 @@ final class SaveReader {
         PublishNotes notes = PublishNotes.read(directory);
         Layout layout = projector.current().layout();
         byte[] text = (layout.isTdl() ? "" : layout.requireShape("").isArray() ? "[]\n" : "{}\n").getBytes(UTF_8);
-        return new Finding.Saved(
-                new FileVersion(
-                        new FileStamp(null, 0, FileTime.fromMillis(0)),
-                        Digests.sha256().digest(text)),
-                0,
-                text,
-                new OutsideEdit(
-                        log,
-                        projector,
-                        new OutsideEdit.SavedFile(source, fileId(), notes.publishedSeq(), 0),
-                        text,
-                        job));
+        FileStamp none = new FileStamp(null, 0, FileTime.fromMillis(0));
+        FileVersion version = new FileVersion(none, Digests.sha256().digest(text));
+        OutsideEdit.SavedFile from = new OutsideEdit.SavedFile(source, fileId(), notes.publishedSeq(), 0);
+        return new Finding.Saved(version, 0, text, new OutsideEdit(log, projector, from, text, job));
     }
 
     private SaveAuthor author(@Nullable WorkTree tree, FileStamp stamp, @Nullable SaveAuthor job, PublishNotes notes) {

@@ -80,6 +80,11 @@ public record Unreadable(FileVersion version, Diagnosis diagnosis, String proble
         return null;
     }
 
+    /** Returns false while another program is still writing the save. */
+    boolean isFinished() {
+        return diagnosis != Diagnosis.UNFINISHED;
+    }
+
     public boolean mayBeReplaced(long nowMillis) {
         return version.stamp().age(nowMillis).compareTo(diagnosis.stillFor) >= 0;
     }

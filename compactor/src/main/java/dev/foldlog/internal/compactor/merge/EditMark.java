@@ -18,16 +18,13 @@ import org.jspecify.annotations.Nullable;
  *     write and had nothing held back
  */
 public record EditMark(long fileId, boolean whole) {
+    private static final String SETTINGS = Hidden.SETTINGS.collection();
     private static final String LAST_EDIT = "lastEdit";
     private static final String ADOPTED = "adopted";
 
     /** Returns the event that ends an adoption. Every copy of the file shows at least the state up to this event. */
     public static Event endOfAdoption() {
-        return Event.put(
-                Cause.ADOPT,
-                Hidden.SETTINGS.collection(),
-                ADOPTED,
-                Json.literal("true").toBytes());
+        return Event.put(Cause.ADOPT, SETTINGS, ADOPTED, Json.literal("true").toBytes());
     }
 
     /**
@@ -35,12 +32,12 @@ public record EditMark(long fileId, boolean whole) {
      * every adoption takes one transaction.
      */
     static long adoptedSeq(View view) {
-        Entry mark = view.get(Hidden.SETTINGS.collection(), ADOPTED);
+        Entry mark = view.get(SETTINGS, ADOPTED);
         return mark == null ? 1 : mark.version();
     }
 
     static long lastSeq(View view) {
-        Entry mark = view.get(Hidden.SETTINGS.collection(), LAST_EDIT);
+        Entry mark = view.get(SETTINGS, LAST_EDIT);
         return mark == null ? 0 : mark.version();
     }
 
@@ -49,7 +46,7 @@ public record EditMark(long fileId, boolean whole) {
      * whole.
      */
     static @Nullable EditMark of(LoggedTransaction transaction) {
-        Event last = transaction.events().isEmpty() ? null : lastOf(transaction.events());
+        Event last = lastOf(transaction.events());
         if (last == null) {
             return null;
         }
@@ -63,7 +60,7 @@ public record EditMark(long fileId, boolean whole) {
     private static @Nullable Event lastOf(List<Event> events) {
         // Only a queue's bookkeeping can follow the mark.
         for (int i = events.size() - 1; i >= 0 && events.get(i).hidden(); i--) {
-            if (events.get(i).collection().equals(Hidden.SETTINGS.collection())
+            if (events.get(i).collection().equals(SETTINGS)
                     && events.get(i).key().equals(LAST_EDIT)) {
                 return events.get(i);
             }
@@ -72,13 +69,7 @@ public record EditMark(long fileId, boolean whole) {
     }
 
     Event event() {
-        return Event.put(
-                Cause.EDIT,
-                Hidden.SETTINGS.collection(),
-                LAST_EDIT,
-                Json.object()
-                        .with("file", Long.toString(fileId))
-                        .with("whole", whole)
-                        .toBytes());
+        Json mark = Json.object().with("file", Long.toString(fileId)).with("whole", whole);
+        return Event.put(Cause.EDIT, SETTINGS, LAST_EDIT, mark.toBytes());
     }
 }

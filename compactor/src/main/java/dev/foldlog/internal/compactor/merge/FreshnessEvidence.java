@@ -23,7 +23,7 @@ import java.util.function.Consumer;
  * Finds the newest change of the log that a save shows its author to have seen: a record that the log created, or a
  * novel text that it wrote. Only the records that were changed or created last are examined.
  */
-final class FreshnessEvidence {
+record FreshnessEvidence(SaveDiff saveDiff, byte[] text, LogReader log, long publishedSeq, boolean historyIsGone) {
     private static final int CANDIDATES = 256;
 
     /**
@@ -125,20 +125,6 @@ final class FreshnessEvidence {
         }
     }
 
-    private final SaveDiff saveDiff;
-    private final byte[] text;
-    private final LogReader log;
-    private final long publishedSeq;
-    private final boolean historyIsGone;
-
-    FreshnessEvidence(SaveDiff saveDiff, byte[] text, LogReader log, long publishedSeq, boolean historyIsGone) {
-        this.historyIsGone = historyIsGone;
-        this.saveDiff = saveDiff;
-        this.text = text;
-        this.log = log;
-        this.publishedSeq = publishedSeq;
-    }
-
     /**
      * Returns the newest seq that the save shows, and at least {@code knownSeq}. The search may stop as soon as it has
      * reached {@code enoughSeq}.
@@ -163,13 +149,8 @@ final class FreshnessEvidence {
                 if (record.entry().version() > knownSeq && !pairs.collections.containsKey(row)) {
                     // The entry is copied without its value, which may be large.
                     Entry entry = record.entry();
-                    KeptRecord candidate = new KeptRecord(
-                            pairs,
-                            new Placed(
-                                    record.pointer(),
-                                    new Entry(entry.key(), Entry.DELETED, entry.version(), entry.position()),
-                                    null),
-                            row);
+                    Entry bare = new Entry(entry.key(), Entry.DELETED, entry.version(), entry.position());
+                    KeptRecord candidate = new KeptRecord(pairs, new Placed(record.pointer(), bare, null), row);
                     for (Queue<KeptRecord> queue : newest) {
                         queue.add(candidate);
                         if (queue.size() > CANDIDATES) {

@@ -80,16 +80,15 @@ final class KeylessRows {
 
     private static boolean isEditOf(byte[] row, int record, int recordCount, IntFunction<byte[]> records) {
         byte[] old = records.apply(record);
-        return Arrays.equals(old, row)
-                || ValueHeuristics.sameRow(
-                        old,
-                        row,
-                        IntStream.rangeClosed(
-                                        Math.max(0, record - NEIGHBOURS),
-                                        Math.min(recordCount - 1, record + NEIGHBOURS))
-                                .filter(other -> other != record)
-                                .mapToObj(other -> Json.of(records.apply(other)))
-                                .toList());
+        if (Arrays.equals(old, row)) {
+            return true;
+        }
+        List<Json> neighbours = IntStream.rangeClosed(
+                        Math.max(0, record - NEIGHBOURS), Math.min(recordCount - 1, record + NEIGHBOURS))
+                .filter(other -> other != record)
+                .mapToObj(other -> Json.of(records.apply(other)))
+                .toList();
+        return ValueHeuristics.sameRow(old, row, neighbours);
     }
 
     private static List<byte[]> onDemand(int size, IntFunction<byte[]> rows) {

@@ -45,6 +45,7 @@ public record OpenConflict(
         boolean isNewRow,
         @Nullable Place place,
         String kept) {
+    private static final String CONFLICTS = Hidden.CONFLICTS.collection();
 
     public static Stream<OpenConflict> all(View view) {
         return since(view, 0);
@@ -52,9 +53,9 @@ public record OpenConflict(
 
     /** Returns the conflicts that were listed after a seq. */
     public static Stream<OpenConflict> since(View view, long seq) {
-        return view.changedAt(Hidden.CONFLICTS.collection()) <= seq
+        return view.changedAt(CONFLICTS) <= seq
                 ? Stream.empty()
-                : StreamSupport.stream(view.all(Hidden.CONFLICTS.collection()).spliterator(), false)
+                : StreamSupport.stream(view.all(CONFLICTS).spliterator(), false)
                         .filter(entry -> entry.version() > seq)
                         .map(OpenConflict::decode);
     }
@@ -134,13 +135,13 @@ public record OpenConflict(
     /** Returns the operation that closes this conflict. With {@code accept}, it first applies what was held back. */
     public Operation settle(boolean accept) {
         return (document, nowMillis) -> {
-            if (document.view().get(Hidden.CONFLICTS.collection(), id()) == null) {
+            if (document.view().get(CONFLICTS, id()) == null) {
                 return new Result.Absent();
             }
             if (accept) {
                 accept(document);
             }
-            document.add(Event.delete(accept ? Cause.ACCEPT : Cause.DISMISS, Hidden.CONFLICTS.collection(), id()));
+            document.add(Event.delete(accept ? Cause.ACCEPT : Cause.DISMISS, CONFLICTS, id()));
             return new Result.Done();
         };
     }
@@ -161,7 +162,7 @@ public record OpenConflict(
      * fields.
      */
     void addTo(DocumentEditor document) {
-        Entry entry = document.view().get(Hidden.CONFLICTS.collection(), id());
+        Entry entry = document.view().get(CONFLICTS, id());
         OpenConflict earlier = entry == null ? null : decode(entry);
         List<Pointer> others = earlier == null || published == null || edited == null
                 ? List.of()
@@ -188,7 +189,7 @@ public record OpenConflict(
         if (place != null) {
             json.with("place", place.encode());
         }
-        document.add(Event.put(Cause.EDIT, Hidden.CONFLICTS.collection(), id(), json.toBytes()));
+        document.add(Event.put(Cause.EDIT, CONFLICTS, id(), json.toBytes()));
     }
 
     static void write(Cause cause, DocumentEditor document, Pointer collection, String key, byte @Nullable [] value) {

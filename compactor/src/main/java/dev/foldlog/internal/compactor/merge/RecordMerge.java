@@ -188,11 +188,8 @@ final class RecordMerge implements Operation {
         }
         Limits.checkRecord(value.length);
         byte[] text = Arrays.equals(value, saved.compact()) ? saved.text() : null;
-        document.add(Event.put(
-                Cause.EDIT,
-                record.pointer(),
-                key,
-                new Spelling(value, saved.gap(), saved.head(), text, saved.tail()).encode()));
+        Spelling spelling = new Spelling(value, saved.gap(), saved.head(), text, saved.tail());
+        document.add(Event.put(Cause.EDIT, record.pointer(), key, spelling.encode()));
     }
 
     private void list(DocumentEditor document, Map<Pointer, String> held, @Nullable String moveHeld) {

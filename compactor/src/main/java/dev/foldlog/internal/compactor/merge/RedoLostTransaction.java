@@ -50,6 +50,7 @@ public record RedoLostTransaction(
         List<Event> carried,
         boolean holdsBack)
         implements Operation {
+    private static final String REDONE = Hidden.REDONE.collection();
 
     /** One record's value before and after the transaction. Null means that the record was not there. */
     public record LostChange(
@@ -93,7 +94,7 @@ public record RedoLostTransaction(
                         .findFirst()
                         .orElse(null),
                 lost.events().stream()
-                        .filter(event -> event.collection().equals(Hidden.REDONE.collection())
+                        .filter(event -> event.collection().equals(REDONE)
                                 || event.collection().equals(Hidden.CONFLICTS.collection()))
                         .toList(),
                 false);
@@ -112,18 +113,13 @@ public record RedoLostTransaction(
     public Result apply(DocumentEditor document, long nowMillis) {
         View head = document.base();
         RequestDays requests = new RequestDays(head, head::changedAt, nowMillis);
-        boolean done = head.get(Hidden.REDONE.collection(), name) != null
+        boolean done = head.get(REDONE, name) != null
                 || carried.stream()
-                        .anyMatch(event -> event.collection().equals(Hidden.REDONE.collection())
-                                && head.get(Hidden.REDONE.collection(), event.key()) != null);
+                        .anyMatch(event -> event.collection().equals(REDONE) && head.get(REDONE, event.key()) != null);
         if (done || (reply != null && requests.find(reply.key()) != null)) {
             return new Result.Done();
         }
-        document.add(Event.put(
-                Cause.REDO,
-                Hidden.REDONE.collection(),
-                name,
-                Json.number(lostSeq).toBytes()));
+        document.add(Event.put(Cause.REDO, REDONE, name, Json.number(lostSeq).toBytes()));
         carried.forEach(document::add);
         Increment increment = holdsBack ? null : asIncrement(document);
         if (increment != null) {
@@ -166,8 +162,7 @@ public record RedoLostTransaction(
         }
         Json before = RecordFields.at(changed.get(0), RecordFields.tree(step.before));
         BigDecimal start = before == null ? BigDecimal.ZERO : requireNonNull(JsonEquality.decimal(before));
-        return new Increment(
-                new Target(step.collection, step.key, Target.ANY, false), changed.get(0), sum.subtract(start));
+        return new Increment(new Target(step.collection, step.key), changed.get(0), sum.subtract(start));
     }
 
     /**

@@ -75,13 +75,11 @@ final class RowDiff {
             EditedRecord.@Nullable NewPlace move,
             @Nullable String flaw) {
         // A record that is a collection has the version of the last change anywhere inside it.
-        Entry versioned = record == null || Spelling.compactOf(record.value()) != null
-                ? record
-                : new Entry(
-                        record.key(),
-                        record.value(),
-                        new Document(pairs.shown).version(Pointer.stored(pointer), record.key()),
-                        record.position());
+        Entry versioned = record;
+        if (record != null && Spelling.compactOf(record.value()) == null) {
+            long version = new Document(pairs.shown).version(Pointer.stored(pointer), record.key());
+            versioned = new Entry(record.key(), record.value(), version, record.position());
+        }
         boolean keyless = pairs.isKeyless(pointer);
         return new EditedRecord(
                 pointer, pairs.keyField(pointer), keyless, key, versioned, saved, replacesRow, move, flaw);

@@ -41,11 +41,8 @@ public enum Sharing {
     public Operation declare(boolean holds) {
         return (document, nowMillis) -> {
             if (isDeclaredIn(document.view()) != holds) {
-                document.add(Event.put(
-                        Cause.INIT,
-                        Hidden.SETTINGS.collection(),
-                        key,
-                        Boolean.toString(holds).getBytes(UTF_8)));
+                byte[] value = Boolean.toString(holds).getBytes(UTF_8);
+                document.add(Event.put(Cause.INIT, Hidden.SETTINGS.collection(), key, value));
                 document.add(
                         Layout.setEnvelope(Cause.INIT, document.view().layout().envelope()));
             }

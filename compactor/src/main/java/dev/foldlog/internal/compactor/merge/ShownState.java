@@ -81,13 +81,11 @@ final class ShownState {
         byte[] merged = event.kind() == Event.Kind.PUT ? Spelling.compactOf(event.value()) : null;
         byte[] logged = compact(before.get(event.collection(), event.key()));
         byte[] visible = compact(shown.get(event.collection(), event.key()));
-        return merged == null || logged == null || visible == null || Arrays.equals(logged, visible)
-                ? event
-                : Event.put(
-                        event.cause(),
-                        event.collection(),
-                        event.key(),
-                        requireNonNull(ThreeWay.editWins(logged, merged, visible)));
+        if (merged == null || logged == null || visible == null || Arrays.equals(logged, visible)) {
+            return event;
+        }
+        byte[] value = requireNonNull(ThreeWay.editWins(logged, merged, visible));
+        return Event.put(event.cause(), event.collection(), event.key(), value);
     }
 
     private static byte @Nullable [] compact(@Nullable Entry entry) {

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.compactor.merge;
 
 import dev.foldlog.internal.format.json.Json;
+import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.order.Order;
 import dev.foldlog.internal.projector.order.Place;
 import dev.foldlog.internal.projector.order.Placed;
@@ -17,13 +18,8 @@ import java.util.stream.Stream;
 final class SwappedPair {
     /** One of the two records, and the places that the log gave it, by seq. */
     private record Track(String pointer, String key, long position, long bornAt, NavigableMap<Long, Place> places) {
-        Track(Placed record) {
-            this(
-                    record.pointer(),
-                    record.entry().key(),
-                    record.entry().position(),
-                    record.entry().bornAt(),
-                    new TreeMap<>());
+        Track(String pointer, Entry record) {
+            this(pointer, record.key(), record.position(), record.bornAt(), new TreeMap<>());
         }
 
         Place placeAt(long seq) {
@@ -37,8 +33,8 @@ final class SwappedPair {
 
     /** Takes the records in the save's order. */
     SwappedPair(Placed first, Placed second) {
-        this.first = new Track(first);
-        this.second = new Track(second);
+        this.first = new Track(first.pointer(), first.entry());
+        this.second = new Track(second.pointer(), second.entry());
     }
 
     void watchIn(PastValues past) {

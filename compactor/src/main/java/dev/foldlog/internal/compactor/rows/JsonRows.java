@@ -83,11 +83,8 @@ public final class JsonRows implements Rows {
 
     /** Returns the text before and after the top-level value. */
     public Envelope envelope() {
-        return new Envelope(
-                Format.JSON,
-                new String(text, 0, opening, UTF_8),
-                new String(text, end, text.length - end, UTF_8),
-                false);
+        String before = new String(text, 0, opening, UTF_8);
+        return new Envelope(Format.JSON, before, new String(text, end, text.length - end, UTF_8), false);
     }
 
     /** Returns an empty array if the row is an array, and otherwise an empty object. */

@@ -62,11 +62,8 @@ public final class TdlRows implements Rows {
      */
     public Envelope envelope() {
         boolean blank = first() == END;
-        return new Envelope(
-                Format.TDL,
-                new String(text, 0, start, UTF_8),
-                blank ? style.separator() : new String(text, lastEnd, text.length - lastEnd, UTF_8),
-                blank);
+        String after = blank ? style.separator() : new String(text, lastEnd, text.length - lastEnd, UTF_8);
+        return new Envelope(Format.TDL, new String(text, 0, start, UTF_8), after, blank);
     }
 
     /** Returns whether a row that was read had comments, which the log does not keep. */
@@ -94,13 +91,9 @@ public final class TdlRows implements Rows {
     @Override
     public int skip(int row, Placed record) {
         scratch.truncate(0);
-        TdlRenderer.command(
-                tags.computeIfAbsent(
-                        record.pointer(), pointer -> Pointer.parse(pointer).last()),
-                Spelling.decode(record.entry().value()),
-                style.values(),
-                row == start,
-                scratch);
+        String tag = tags.computeIfAbsent(
+                record.pointer(), pointer -> Pointer.parse(pointer).last());
+        TdlRenderer.command(tag, Spelling.decode(record.entry().value()), style.values(), row == start, scratch);
         int end = row + scratch.size();
         if (end > text.length || !Arrays.equals(text, row, end, scratch.array(), 0, scratch.size())) {
             return DIFFERS;

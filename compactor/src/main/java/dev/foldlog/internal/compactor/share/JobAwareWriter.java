@@ -10,16 +10,7 @@ import java.util.function.Function;
  * A handle's writer. A thread that is running a job writes through {@link OwnWriter} instead of the gated writer,
  * because other writes may be waiting in the gate for that very job to end.
  */
-public final class JobAwareWriter implements Appender {
-    private final Appender gated;
-    private final FileKeeper keeper;
-    private final Jobs jobs;
-
-    public JobAwareWriter(Appender gated, FileKeeper keeper, Jobs jobs) {
-        this.gated = gated;
-        this.keeper = keeper;
-        this.jobs = jobs;
-    }
+public record JobAwareWriter(Appender gated, FileKeeper keeper, Jobs jobs) implements Appender {
 
     @Override
     public Outcome write(Request request) {

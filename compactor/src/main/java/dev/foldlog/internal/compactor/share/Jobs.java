@@ -56,18 +56,12 @@ public final class Jobs {
                 || name.equals(JobPass.PUBLISHER)) {
             throw new InvalidInputException("a job's name is one line of text, and not \"" + JobPass.PUBLISHER + "\"");
         }
-        JobLock lock = JobLock.acquire(
-                directory,
-                log.options(),
-                name,
-                staleAfter,
-                message -> {
-                    if (JobPass.isHeldForLong(directory)) {
-                        onWait.accept(message);
-                    }
-                },
-                exclusive,
-                stopped);
+        Consumer<String> onLongWait = message -> {
+            if (JobPass.isHeldForLong(directory)) {
+                onWait.accept(message);
+            }
+        };
+        JobLock lock = JobLock.acquire(directory, log.options(), name, staleAfter, onLongWait, exclusive, stopped);
         try {
             long neededSeq = log.visibleSeq();
             if (exclusive) {
