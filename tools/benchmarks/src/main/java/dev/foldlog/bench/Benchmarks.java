@@ -122,11 +122,11 @@ public final class Benchmarks implements Callable<Integer> {
                     // What the last turn left unflushed, or uncollected, must not be charged to this one.
                     Programs.succeeds("sync");
                     System.gc();
-                    Row.Sample sample = row.contenders().get(i).work().run(arena, Duration.ofMillis((long)
-                            ((repeat == 0 ? warmUp : seconds) * 1000)));
-                    System.err.println(
-                            row.name() + " " + row.contenders().get(i).label() + " " + Measured.figure(sample.rate())
-                                    + " " + sample.remark());
+                    Row.Contender contender = row.contenders().get(i);
+                    Duration length = Duration.ofMillis((long) ((repeat == 0 ? warmUp : seconds) * 1000));
+                    Row.Sample sample = contender.work().run(arena, length);
+                    System.err.println(row.name() + " " + contender.label() + " " + Measured.figure(sample.rate()) + " "
+                            + sample.remark());
                     if (repeat > 0) {
                         samples.get(i).add(sample);
                     }

@@ -17,6 +17,10 @@ public final class Mails {
 
     private final byte[][] values;
 
+    public Mails() {
+        this(USUAL_BYTES);
+    }
+
     public Mails(int bytes) {
         Random random = new Random(bytes);
         values = new byte[Math.min(1 << 16, (32 << 20) / bytes)][];

@@ -2,6 +2,7 @@ package dev.foldlog.bench.work;
 
 import dev.foldlog.HistoryQuery;
 import dev.foldlog.Records;
+import dev.foldlog.Snapshot;
 import dev.foldlog.Store;
 import dev.foldlog.bench.engine.FoldlogEngine;
 import dev.foldlog.bench.engine.Mails;
@@ -45,22 +46,16 @@ public final class AuditWork {
     private AuditWork() {}
 
     public static List<Row> rows() {
-        Row.Contender replay = new Row.Contender("a full replay", 10, once(AuditTask.REBUILD));
+        Row.Trial replay = once(AuditTask.REBUILD);
         return List.of(
-                Row.of(
-                        "audit",
-                        "Rebuild from 10,000,000 events",
-                        Row.TIME,
-                        AuditWork::rebuild,
-                        new Row.Contender("replay from SQLite", 4, timed(AuditTask.SQLITE_REPLAY))),
-                Row.of(
-                        "audit",
-                        "Verify them",
-                        Row.TIME,
-                        timed(AuditTask.VERIFY),
-                        new Row.Contender("replay from SQLite", 2, once(AuditTask.SQLITE_REPLAY))),
-                Row.of("audit", "One key's history", Row.TIME, timed(AuditTask.KEY_HISTORY), replay),
-                Row.of("audit", "`get --at` any point", Row.TIME, timed(AuditTask.GET_AT), replay));
+                Row.of("audit", "Rebuild from 10,000,000 events", Row.TIME, AuditWork::rebuild)
+                        .against("replay from SQLite", 4, timed(AuditTask.SQLITE_REPLAY)),
+                Row.of("audit", "Verify them", Row.TIME, timed(AuditTask.VERIFY))
+                        .against("replay from SQLite", 2, once(AuditTask.SQLITE_REPLAY)),
+                Row.of("audit", "One key's history", Row.TIME, timed(AuditTask.KEY_HISTORY))
+                        .against("a full replay", 10, replay),
+                Row.of("audit", "`get --at` any point", Row.TIME, timed(AuditTask.GET_AT))
+                        .against("a full replay", 10, replay));
     }
 
     private static Row.Sample rebuild(Path directory, Duration length) throws Exception {
@@ -101,7 +96,7 @@ public final class AuditWork {
                 PreparedStatement insert = sqlite.prepareStatement(
                         "INSERT INTO events (time, actor, key, value) VALUES (1800000000000, 'root', ?, ?)");
                 Records<byte[]> records = store.collection("", byte[].class);
-                Mails mails = new Mails(Mails.USUAL_BYTES);
+                Mails mails = new Mails();
                 CompletableFuture<Long> last = CompletableFuture.completedFuture(0L);
                 for (int i = 0; i < EVENTS; i++) {
                     String key = Mails.key(0, i < KEYS ? i : random.nextInt(KEYS));
@@ -117,12 +112,9 @@ public final class AuditWork {
                 store.history(
                         HistoryQuery.all().to(KEYS),
                         change -> lines.accept(Descriptions.of(change).toBytes().length + 1));
-                Files.writeString(
-                        directory.resolve("size"),
-                        String.format(
-                                Locale.ROOT,
-                                "archives are %.2f of the JSON Lines",
-                                store.status().archiveBytes() / (lines.getAverage() * EVENTS)));
+                double share = store.status().archiveBytes() / (lines.getAverage() * EVENTS);
+                String remark = String.format(Locale.ROOT, "archives are %.2f of the JSON Lines", share);
+                Files.writeString(directory.resolve("size"), remark);
             }
         });
     }
@@ -140,14 +132,11 @@ public final class AuditWork {
                     store.history(
                             HistoryQuery.all().key(key),
                             change -> Row.check(change.value().orElseThrow().length(), Mails.USUAL_BYTES));
-                case GET_AT ->
-                    Row.check(
-                            store.at(EVENTS / 2 + new Random().nextInt(EVENTS / 2))
-                                    .collection("", byte[].class)
-                                    .get(key)
-                                    .orElseThrow()
-                                    .length,
-                            Mails.USUAL_BYTES);
+                case GET_AT -> {
+                    Snapshot past = store.at(EVENTS / 2 + new Random().nextInt(EVENTS / 2));
+                    byte[] value = past.collection("", byte[].class).get(key).orElseThrow();
+                    Row.check(value.length, Mails.USUAL_BYTES);
+                }
                 case SQLITE_REPLAY -> replay(Path.of(arguments[1]), out);
             }
         }

@@ -31,7 +31,7 @@ public final class Endurance {
 
     public static void main(String[] arguments) throws Exception {
         Path file = FoldlogEngine.file(Path.of(arguments[0]));
-        Mails mails = new Mails(Mails.USUAL_BYTES);
+        Mails mails = new Mails();
         System.out.println(
                 "| Minutes | Writes a second | Heap after GC, MB | Mappings | Descriptors | Age of the file, s | Segments |\n|---|--:|--:|--:|--:|--:|--:|");
         try (Store store = Store.open(file)) {

@@ -1,6 +1,7 @@
 package dev.foldlog.bench.work;
 
 import dev.foldlog.bench.engine.Engine;
+import dev.foldlog.bench.engine.FoldlogEngine;
 import dev.foldlog.bench.engine.Kind;
 import dev.foldlog.bench.engine.Mails;
 import dev.foldlog.internal.log.disk.Disk;
@@ -33,19 +34,23 @@ public final class Fixture {
 
     /** Returns a closed store with mail-like records under the keys of writer 0. */
     static Path records(Path arena, Kind kind, int count) throws Exception {
-        return get(arena, kind + "-" + count, directory -> {
-            try (Engine engine = kind.open(directory, true)) {
-                fill(engine.session(), 0, count);
-            }
-        });
+        return get(arena, kind + "-" + count, directory -> fill(kind, directory, count));
     }
 
-    static void fill(Engine.Session session, int writer, long count) throws Exception {
-        Mails mails = new Mails(Mails.USUAL_BYTES);
-        for (long i = 0; i < count; i++) {
-            session.stream(Mails.key(writer, i), mails.get(i));
+    /** Returns the file of foldlog's store among the {@link #records}. */
+    static Path file(Path arena, int count) throws Exception {
+        return FoldlogEngine.file(records(arena, Kind.FOLDLOG, count));
+    }
+
+    static void fill(Kind kind, Path directory, long count) throws Exception {
+        try (Engine engine = kind.open(directory, true)) {
+            Engine.Session session = engine.session();
+            Mails mails = new Mails();
+            for (long i = 0; i < count; i++) {
+                session.stream(Mails.key(0, i), mails.get(i));
+            }
+            session.flush();
         }
-        session.flush();
     }
 
     /**

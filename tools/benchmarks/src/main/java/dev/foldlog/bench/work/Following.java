@@ -60,14 +60,12 @@ public final class Following {
 
     private static double idlePercent(ChildJvm child) throws InterruptedException {
         Thread.sleep(2000);
-        Duration before = child.process().info().totalCpuDuration().orElseThrow();
+        Duration before = cpuTime(child);
         Thread.sleep(5000);
-        return child.process()
-                        .info()
-                        .totalCpuDuration()
-                        .orElseThrow()
-                        .minus(before)
-                        .toMillis()
-                / 50.0;
+        return cpuTime(child).minus(before).toMillis() / 50.0;
+    }
+
+    private static Duration cpuTime(ChildJvm child) {
+        return child.process().info().totalCpuDuration().orElseThrow();
     }
 }

@@ -3,8 +3,6 @@ package dev.foldlog.bench.work;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.foldlog.bench.engine.Engine;
-import dev.foldlog.bench.engine.FoldlogEngine;
 import dev.foldlog.bench.engine.Kind;
 import dev.foldlog.bench.engine.Mails;
 import dev.foldlog.internal.base.bytes.ByteSink;
@@ -26,20 +24,12 @@ public final class HttpWrites {
     private HttpWrites() {}
 
     public static List<Row> rows() {
-        return List.of(Row.of(
-                "http",
-                "64 HTTP connections, one durable write at a time",
-                "writes",
-                HttpWrites::serve,
-                new Row.Contender("SQLite, direct", 2, Writes.blocking(Kind.SQLITE, 1, true, Mails.USUAL_BYTES))));
+        return List.of(Row.of("http", "64 HTTP connections, one durable write at a time", "writes", HttpWrites::serve)
+                .against("SQLite, direct", 2, Writes.blocking(Kind.SQLITE, 1, true, Mails.USUAL_BYTES)));
     }
 
     private static Row.Sample serve(Path directory, Duration length) throws Exception {
-        Process server = new ProcessBuilder(
-                        Interfaces.installed().toString(),
-                        "serve",
-                        FoldlogEngine.file(directory).toString())
-                .start();
+        Process server = Interfaces.command("serve", directory).start();
         long written = 0;
         Row.Sample sample;
         try {
@@ -53,15 +43,13 @@ public final class HttpWrites {
             server.destroy();
             Row.check(server.waitFor(), 0);
         }
-        try (Engine engine = Kind.FOLDLOG.open(directory, true)) {
-            Row.check(engine.count(), written);
-        }
+        Interfaces.checkCount(directory, written);
         return sample;
     }
 
     /** Writes through bare sockets, since an HTTP client library would use more processor time than the server does. */
     private static long write(URI url, int firstWriter, Duration length) throws Exception {
-        Mails mails = new Mails(Mails.USUAL_BYTES);
+        Mails mails = new Mails();
         long end = System.nanoTime() + length.toNanos();
         return Parallel.sum(CONNECTIONS, thread -> {
             try (Socket socket = new Socket(url.getHost(), url.getPort())) {

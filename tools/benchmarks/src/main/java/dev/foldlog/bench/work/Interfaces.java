@@ -27,26 +27,18 @@ public final class Interfaces {
 
     public static List<Row> rows() {
         List<Row> rows = new ArrayList<>();
-        rows.add(Row.of(
-                "pipe",
-                "Streamed durable writes, `pipe`",
-                "writes",
-                Interfaces::pipe,
-                new Row.Contender("our Java API", 0.6, Writes.streamed(Kind.FOLDLOG, Mails.USUAL_BYTES))));
+        rows.add(Row.of("pipe", "Streamed durable writes, `pipe`", "writes", Interfaces::pipe)
+                .against("our Java API", 0.6, Writes.streamed(Kind.FOLDLOG, Mails.USUAL_BYTES)));
         for (int records : new int[] {10, 1_000_000}) {
             String size = String.format(Locale.ROOT, "%,d records", records);
+            rows.add(Row.of("cold", "Cold `get`, " + size, Row.TIME, cold(records, "get", Mails.key(0, 7)))
+                    .against("empty JVM", 1 / 4.0, Interfaces::emptyJvm));
             rows.add(Row.of(
-                    "cold",
-                    "Cold `get`, " + size,
-                    Row.TIME,
-                    cold(records, "get", Mails.key(0, 7)),
-                    new Row.Contender("empty JVM", 1 / 4.0, Interfaces::emptyJvm)));
-            rows.add(Row.of(
-                    "cold",
-                    "Cold `put --no-publish`, " + size,
-                    Row.TIME,
-                    cold(records, "put", "k", "1", "--no-publish"),
-                    new Row.Contender("empty JVM", 1 / 7.0, Interfaces::emptyJvm)));
+                            "cold",
+                            "Cold `put --no-publish`, " + size,
+                            Row.TIME,
+                            cold(records, "put", "k", "1", "--no-publish"))
+                    .against("empty JVM", 1 / 7.0, Interfaces::emptyJvm));
         }
         return rows;
     }
@@ -69,13 +61,10 @@ public final class Interfaces {
     }
 
     private static Row.Trial cold(int records, String command, String... arguments) {
-        return (directory, length) -> starts(Stream.concat(
-                        Stream.of(
-                                installed(),
-                                command,
-                                FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, records))),
-                        Stream.of(arguments))
-                .toArray());
+        return (directory, length) -> {
+            Stream<Object> start = Stream.of(installed(), command, Fixture.file(directory, records));
+            return starts(Stream.concat(start, Stream.of(arguments)).toArray());
+        };
     }
 
     /** Returns the launcher as it is installed, which does not look for changed sources. */
@@ -98,10 +87,7 @@ public final class Interfaces {
      * the Java API that it is compared with runs in this warm JVM.
      */
     private static Row.Sample pipe(Path directory, Duration length) throws Exception {
-        Process process = new ProcessBuilder(
-                        installed().toString(),
-                        "pipe",
-                        FoldlogEngine.file(directory).toString())
+        Process process = command("pipe", directory)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         long warm = stream(process, 1, Duration.ofSeconds(5));
@@ -110,14 +96,23 @@ public final class Interfaces {
         Row.Sample sample = Row.Sample.since(start, count);
         process.getOutputStream().close();
         Row.check(process.waitFor(), 0);
-        try (Engine engine = Kind.FOLDLOG.open(directory, true)) {
-            Row.check(engine.count(), warm + count);
-        }
+        checkCount(directory, warm + count);
         return sample;
     }
 
+    static ProcessBuilder command(String name, Path directory) throws IOException {
+        return new ProcessBuilder(
+                installed().toString(), name, FoldlogEngine.file(directory).toString());
+    }
+
+    static void checkCount(Path directory, long written) throws Exception {
+        try (Engine engine = Kind.FOLDLOG.open(directory, true)) {
+            Row.check(engine.count(), written);
+        }
+    }
+
     private static long stream(Process process, int writer, Duration length) throws Exception {
-        Mails mails = new Mails(Mails.USUAL_BYTES);
+        Mails mails = new Mails();
         return Parallel.sum(2, thread -> {
             long count = 0;
             if (thread == 0) {

@@ -28,23 +28,14 @@ public final class KafkaWrites {
     private KafkaWrites() {}
 
     public static List<Row> rows() {
-        return List.of(Row.of(
-                "kafka",
-                "Streamed writes through Kafka",
-                "writes",
-                KafkaWrites::store,
-                new Row.Contender("bare producer", 1, KafkaWrites::producer)));
+        return List.of(Row.of("kafka", "Streamed writes through Kafka", "writes", KafkaWrites::store)
+                .against("bare producer", 1, KafkaWrites::producer));
     }
 
     private static Row.Sample store(Path directory, Duration length) throws Exception {
-        Store.open(
-                        FoldlogEngine.file(directory),
-                        StoreOptions.defaults()
-                                .timeout(Duration.ofMinutes(2))
-                                .kafka(
-                                        bootstrap(directory),
-                                        directory.getFileName().toString(),
-                                        null))
+        String topic = directory.getFileName().toString();
+        StoreOptions options = StoreOptions.defaults().timeout(Duration.ofMinutes(2));
+        Store.open(FoldlogEngine.file(directory), options.kafka(bootstrap(directory), topic, null))
                 .close();
         return Writes.streamed(Kind.FOLDLOG, Mails.USUAL_BYTES).run(directory, length);
     }
@@ -53,7 +44,7 @@ public final class KafkaWrites {
         String topic = directory.getFileName().toString();
         Map<String, Object> settings =
                 Map.of("bootstrap.servers", bootstrap(directory), "acks", "all", "batch.size", 512 << 10);
-        Mails mails = new Mails(Mails.USUAL_BYTES);
+        Mails mails = new Mails();
         try (Admin admin = Admin.create(settings);
                 KafkaProducer<String, byte[]> producer =
                         new KafkaProducer<>(settings, new StringSerializer(), new ByteArraySerializer())) {

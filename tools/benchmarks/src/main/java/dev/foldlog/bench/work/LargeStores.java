@@ -32,29 +32,20 @@ public final class LargeStores {
                         "reads",
                         Map.of(Kind.ROCKSDB, 2.0, Kind.SQLITE, 0.0),
                         PointReads::of),
+                Row.of("publish", "Publishing 1,000,000 records", "records", LargeStores::publish)
+                        .against("Jackson tree", 3, LargeStores::rewrite),
                 Row.of(
-                        "publish",
-                        "Publishing 1,000,000 records",
-                        "records",
-                        LargeStores::publish,
-                        new Row.Contender("Jackson tree", 3, LargeStores::rewrite)),
-                Row.of(
-                        "edit",
-                        "Taking in a one-field edit of 500,000 records",
-                        Row.TIME,
-                        (directory, length) -> editOrPublish(directory, true),
-                        new Row.Contender(
-                                "publishing them", 0.5, (directory, length) -> editOrPublish(directory, false))),
-                Row.of(
-                        "scale",
-                        "A durable write among 10,000,000 records, 512 MB heap",
-                        Row.TIME,
-                        among(10 * MILLION),
-                        new Row.Contender("among 10,000", 1 / 1.5, among(10_000))));
+                                "edit",
+                                "Taking in a one-field edit of 500,000 records",
+                                Row.TIME,
+                                (directory, length) -> editOrPublish(directory, true))
+                        .against("publishing them", 0.5, (directory, length) -> editOrPublish(directory, false)),
+                Row.of("scale", "A durable write among 10,000,000 records, 512 MB heap", Row.TIME, among(10 * MILLION))
+                        .against("among 10,000", 1 / 1.5, among(10_000)));
     }
 
     private static Row.Sample publish(Path directory, Duration length) throws Exception {
-        Path file = FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, MILLION));
+        Path file = Fixture.file(directory, MILLION);
         try (Store store = Store.open(file, StoreOptions.defaults().noPublish())) {
             long seq = store.collection("", byte[].class).put("k", Mails.number(1));
             long start = System.nanoTime();
@@ -68,7 +59,7 @@ public final class LargeStores {
      * taking in the edit has to search that record's history.
      */
     private static Row.Sample editOrPublish(Path directory, boolean edit) throws Exception {
-        Path file = FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, MILLION / 2));
+        Path file = Fixture.file(directory, MILLION / 2);
         String mark = "a change at " + System.nanoTime();
         try (Store store = Store.open(file, StoreOptions.defaults().noPublish())) {
             Records<byte[]> mails = store.collection("", byte[].class);
@@ -96,8 +87,7 @@ public final class LargeStores {
     }
 
     private static Row.Sample rewrite(Path directory, Duration length) throws Exception {
-        Files.copy(
-                FoldlogEngine.file(Fixture.records(directory, Kind.FOLDLOG, MILLION)), FoldlogEngine.file(directory));
+        Files.copy(Fixture.file(directory, MILLION), FoldlogEngine.file(directory));
         Programs.succeeds("sync");
         try (Engine engine = Kind.REWRITE.open(directory, true)) {
             long start = System.nanoTime();
@@ -111,7 +101,7 @@ public final class LargeStores {
             Path store = Fixture.get(
                     directory, "scale-" + records, empty -> Fixture.inChild("512m", LargeStores.class, empty, records));
             return new Row.Sample(
-                    Double.parseDouble(Fixture.inChild("512m", LargeStores.class, store, records, length)), "");
+                    Double.parseDouble(Fixture.inChild("512m", LargeStores.class, store, records, length)));
         };
     }
 
@@ -120,17 +110,16 @@ public final class LargeStores {
      */
     public static void main(String[] arguments) throws Exception {
         int records = Integer.parseInt(arguments[1]);
+        Path directory = Path.of(arguments[0]);
         if (arguments.length == 2) {
-            try (Engine engine = Kind.FOLDLOG.open(Path.of(arguments[0]), true)) {
-                Fixture.fill(engine.session(), 0, records);
-            }
-            try (Store store = Store.open(FoldlogEngine.file(Path.of(arguments[0])))) {
+            Fixture.fill(Kind.FOLDLOG, directory, records);
+            try (Store store = Store.open(FoldlogEngine.file(directory))) {
                 store.compact();
                 Row.check(store.collection("", byte[].class).size(), records);
             }
             return;
         }
-        try (Store store = Store.open(FoldlogEngine.file(Path.of(arguments[0])))) {
+        try (Store store = Store.open(FoldlogEngine.file(directory))) {
             Records<byte[]> mails = store.collection("", byte[].class);
             SplittableRandom random = new SplittableRandom();
             Row.Sample sample = Row.Sample.taking(1);

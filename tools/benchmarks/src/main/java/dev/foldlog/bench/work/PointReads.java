@@ -12,6 +12,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
@@ -38,26 +39,20 @@ public class PointReads {
     static Row.Trial of(Kind kind) {
         return (arena, length) -> {
             TimeValue time = TimeValue.milliseconds(Math.min(3000, length.toMillis()));
+            Options options = new OptionsBuilder()
+                    .include(PointReads.class.getName())
+                    .param("kind", kind.name())
+                    .param("directory", Fixture.records(arena, kind, RECORDS).toString())
+                    .forks(1)
+                    .warmupIterations(1)
+                    .warmupTime(time)
+                    .measurementIterations(1)
+                    .measurementTime(time)
+                    .verbosity(VerboseMode.SILENT)
+                    .shouldFailOnError(true)
+                    .build();
             return new Row.Sample(
-                    new Runner(new OptionsBuilder()
-                                    .include(PointReads.class.getName())
-                                    .param("kind", kind.name())
-                                    .param(
-                                            "directory",
-                                            Fixture.records(arena, kind, RECORDS)
-                                                    .toString())
-                                    .forks(1)
-                                    .warmupIterations(1)
-                                    .warmupTime(time)
-                                    .measurementIterations(1)
-                                    .measurementTime(time)
-                                    .verbosity(VerboseMode.SILENT)
-                                    .shouldFailOnError(true)
-                                    .build())
-                            .runSingle()
-                            .getPrimaryResult()
-                            .getScore(),
-                    "");
+                    new Runner(options).runSingle().getPrimaryResult().getScore());
         };
     }
 

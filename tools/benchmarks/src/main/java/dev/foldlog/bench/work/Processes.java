@@ -100,7 +100,7 @@ public final class Processes {
 
     /** One process. For each turn it prints the latency of each change. */
     public static void main(String[] arguments) throws Exception {
-        Mails mails = new Mails(Mails.USUAL_BYTES);
+        Mails mails = new Mails();
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String order = orders.readLine(); order != null; order = orders.readLine()) {
             String[] words = order.split(" ", 3);
@@ -108,14 +108,9 @@ public final class Processes {
                 Engine.Session session = engine.session();
                 System.out.println("ready");
                 orders.readLine();
-                System.out.println(run(
-                                session,
-                                Workload.valueOf(words[0]),
-                                Integer.parseInt(arguments[1]),
-                                mails,
-                                Duration.parse(words[1]))
-                        .mapToObj(Long::toString)
-                        .collect(Collectors.joining(" ")));
+                int id = Integer.parseInt(arguments[1]);
+                LongStream latencies = run(session, Workload.valueOf(words[0]), id, mails, Duration.parse(words[1]));
+                System.out.println(latencies.mapToObj(Long::toString).collect(Collectors.joining(" ")));
                 orders.readLine();
             }
             System.out.println("closed");

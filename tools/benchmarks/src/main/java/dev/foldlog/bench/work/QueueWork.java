@@ -29,29 +29,17 @@ public final class QueueWork {
 
     public static List<Row> rows() {
         return List.of(
-                Row.of(
-                        "queue",
-                        "Enqueue, claim and ack, one at a time",
-                        "items",
-                        foldlog(1, 1000),
-                        new Row.Contender("SQLite", 2, sqlite(1))),
-                Row.of(
-                        "queue",
-                        "Enqueue, claim and ack, in batches of 100",
-                        "items",
-                        foldlog(100, 1000),
-                        new Row.Contender("SQLite", 2, sqlite(100))),
-                Row.of(
-                        "backlog",
-                        "The same one at a time, backlog of 1,000,000",
-                        "items",
-                        foldlog(1, 1_000_000),
-                        new Row.Contender("backlog of 1,000", 0.8, foldlog(1, 1000))));
+                Row.of("queue", "Enqueue, claim and ack, one at a time", "items", foldlog(1, 1000))
+                        .against("SQLite", 2, sqlite(1)),
+                Row.of("queue", "Enqueue, claim and ack, in batches of 100", "items", foldlog(100, 1000))
+                        .against("SQLite", 2, sqlite(100)),
+                Row.of("backlog", "The same one at a time, backlog of 1,000,000", "items", foldlog(1, 1_000_000))
+                        .against("backlog of 1,000", 0.8, foldlog(1, 1000)));
     }
 
     private static Row.Trial foldlog(int batch, int backlog) {
         return (directory, length) -> {
-            Mails mails = new Mails(Mails.USUAL_BYTES);
+            Mails mails = new Mails();
             try (Store store = Store.open(FoldlogEngine.file(directory))) {
                 WorkQueue<byte[]> queue = store.queue("jobs", byte[].class);
                 for (int i = 0; i < backlog; i += 1000) {
@@ -80,7 +68,7 @@ public final class QueueWork {
                         connections.get(0),
                         "CREATE TABLE jobs (id INTEGER PRIMARY KEY, value BLOB NOT NULL, due INTEGER NOT NULL, attempts INTEGER NOT NULL)");
                 SqliteEngine.execute(connections.get(0), "CREATE INDEX ready ON jobs (due)");
-                new SqliteQueue(connections.get(0)).enqueue(values(new Mails(Mails.USUAL_BYTES), 0, 1000));
+                new SqliteQueue(connections.get(0)).enqueue(values(new Mails(), 0, 1000));
                 Row.Sample sample = time(batch, length, () -> {
                     Connection connection = SqliteEngine.connect(directory, true);
                     connections.add(connection);
@@ -145,7 +133,7 @@ public final class QueueWork {
     }
 
     private static Row.Sample time(int batch, Duration length, Callable<Cycle> worker) throws Exception {
-        Mails mails = new Mails(Mails.USUAL_BYTES);
+        Mails mails = new Mails();
         long start = System.nanoTime();
         return Row.Sample.since(start, Parallel.sum(THREADS, thread -> {
             Cycle cycle = worker.call();

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * One line of the report: the same work done by foldlog, which comes first, and by its peers.
@@ -37,12 +36,16 @@ public record Row(String name, String title, String unit, List<Contender> conten
 
     /** A rate, and what else is worth saying of the run. */
     public record Sample(double rate, String remark) {
+        public Sample(double rate) {
+            this(rate, "");
+        }
+
         public static Sample since(long startNanos, long count) {
-            return new Sample(count * 1e9 / (System.nanoTime() - startNanos), "");
+            return new Sample(count * 1e9 / (System.nanoTime() - startNanos));
         }
 
         public static Sample taking(long nanos) {
-            return new Sample(1e9 / nanos, "");
+            return new Sample(1e9 / nanos);
         }
 
         public Sample saying(String text) {
@@ -53,19 +56,22 @@ public record Row(String name, String title, String unit, List<Contender> conten
     /** Returns a row in which engines do the same work. {@code targets} maps each peer to its target ratio. */
     public static Row of(
             String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Trial> work) {
-        List<Contender> contenders = new ArrayList<>(List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))));
-        new TreeMap<>(targets)
-                .forEach((peer, target) -> contenders.add(new Contender(peer.label(), target, work.apply(peer))));
-        return new Row(name, title, unit, contenders);
+        Row row = of(name, title, unit, work.apply(Kind.FOLDLOG));
+        for (Map.Entry<Kind, Double> peer : new TreeMap<>(targets).entrySet()) {
+            row = row.against(peer.getKey().label(), peer.getValue(), work.apply(peer.getKey()));
+        }
+        return row;
     }
 
-    public static Row of(String name, String title, String unit, Trial foldlog, Contender... peers) {
-        return new Row(
-                name,
-                title,
-                unit,
-                Stream.concat(Stream.of(new Contender("foldlog", 0, foldlog)), Stream.of(peers))
-                        .toList());
+    public static Row of(String name, String title, String unit, Trial foldlog) {
+        return new Row(name, title, unit, List.of(new Contender("foldlog", 0, foldlog)));
+    }
+
+    /** Returns this row with one more {@link Contender}. */
+    public Row against(String label, double target, Trial peer) {
+        List<Contender> more = new ArrayList<>(contenders);
+        more.add(new Contender(label, target, peer));
+        return new Row(name, title, unit, more);
     }
 
     public static void check(long found, long expected) {
