@@ -61,7 +61,7 @@ public final class Descriptions {
                 .with("conflicts", status.conflicts())
                 .with("appendLock", orNull(status.appendLock()))
                 .with("jobLock", orNull(status.jobLock()))
-                .with("topic", status.topic().map(Descriptions::of).orElse(orNull(Optional.empty())));
+                .with("topic", status.topic().map(Descriptions::of).orElse(Json.literal("null")));
     }
 
     private static Json of(Status.Topic topic) {
@@ -104,6 +104,8 @@ public final class Descriptions {
     }
 
     public static Json of(QueueStatus queue) {
+        Optional<String> oldestSeconds = queue.oldestAge()
+                .map(age -> BigDecimal.valueOf(age.toMillis(), 3).toPlainString());
         return Json.object()
                 .with("collection", queue.collection())
                 .with("ready", queue.ready())
@@ -111,12 +113,7 @@ public final class Descriptions {
                 .with("delayed", queue.delayed())
                 .with("dead", queue.dead())
                 .with("finished", queue.finished())
-                .with(
-                        "oldestAge",
-                        Json.literal(queue.oldestAge()
-                                .map(age ->
-                                        BigDecimal.valueOf(age.toMillis(), 3).toPlainString())
-                                .orElse("null")))
+                .with("oldestAge", Json.literal(oldestSeconds.orElse("null")))
                 .with("attempts", queue.attempts())
                 .with("readyWhen", orNull(queue.readyWhen()));
     }

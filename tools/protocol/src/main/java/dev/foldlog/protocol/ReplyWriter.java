@@ -31,6 +31,11 @@ public final class ReplyWriter implements Flushable {
 
     private static ByteSink record(Versioned<byte[]> entry, ByteSink out) {
         JsonText.quote(entry.key(), out.putAscii("{\"key\":"));
+        return endWith(entry, out);
+    }
+
+    /** Ends an object with a record's value and version. */
+    private static ByteSink endWith(Versioned<byte[]> entry, ByteSink out) {
         return out.putAscii(",\"value\":")
                 .put(entry.value())
                 .putAscii(",\"version\":")
@@ -45,12 +50,8 @@ public final class ReplyWriter implements Flushable {
             reply.writeTo(this);
         } catch (FoldlogException e) {
             failure = e;
-            JsonText.quote(
-                            e.commandLineMessage(),
-                            out.putAscii("{\"ok\":false,\"error\":\"")
-                                    .putAscii(e.code())
-                                    .putAscii("\",\"message\":"))
-                    .put('}');
+            out.putAscii("{\"ok\":false,\"error\":\"").putAscii(e.code()).putAscii("\",\"message\":");
+            JsonText.quote(e.commandLineMessage(), out).put('}');
         }
         out.put('\n').drainIfFull(stream);
         return failure;
@@ -62,10 +63,11 @@ public final class ReplyWriter implements Flushable {
 
     public void written(Applied applied) {
         Json value = valueOf(applied.last(Answer.class));
-        (value == null
-                        ? ok(applied.seq())
-                        : ok(applied.seq()).putAscii(",\"value\":").put(value.toBytes()))
-                .put('}');
+        ok(applied.seq());
+        if (value != null) {
+            out.putAscii(",\"value\":").put(value.toBytes());
+        }
+        out.put('}');
     }
 
     public void enqueued(Applied applied) {
@@ -121,11 +123,7 @@ public final class ReplyWriter implements Flushable {
     }
 
     void found(Versioned<byte[]> entry) {
-        out.putAscii("{\"ok\":true,\"value\":")
-                .put(entry.value())
-                .putAscii(",\"version\":")
-                .putAscii(Long.toString(entry.version()))
-                .put('}');
+        endWith(entry, out.putAscii("{\"ok\":true"));
     }
 
     public void items(long seq, Stream<Versioned<byte[]>> records) throws IOException {

@@ -74,10 +74,8 @@ final class Failures extends ErrorHandler {
             @Nullable String message,
             @Nullable Throwable cause,
             Callback callback) {
-        Refusal refusal = new Refusal(
-                status,
-                status == 500 ? "io" : status == 503 ? "busy" : "invalid",
-                "cannot take the request: " + message);
+        String code = status == 500 ? "io" : status == 503 ? "busy" : "invalid";
+        Refusal refusal = new Refusal(status, code, "cannot take the request: " + message);
         warnOf(refusal, "a request");
         response.getHeaders().put("Content-Type", "application/json");
         response.write(true, ByteBuffer.wrap(refusal.body()), callback);

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 /**
  * The routes under {@code /v1/records}, which serve each record as an HTTP resource. A record's ETag is its version.
  */
-final class RecordRoutes {
+record RecordRoutes(Served served) {
     private static final String PATH = "/v1/records/";
     private static final String MERGE_PATCH = "application/merge-patch+json";
     private static final String JSON_PATCH = "application/json-patch+json";
@@ -37,12 +37,6 @@ final class RecordRoutes {
      * another.
      */
     private static final Set<String> PLAIN_TYPES = Set.of("", "application/json", "application/x-www-form-urlencoded");
-
-    private final Served served;
-
-    RecordRoutes(Served served) {
-        this.served = served;
-    }
 
     void list(Context request) throws IOException {
         Snapshot snapshot = served.snapshotOf(request, "at");
@@ -98,12 +92,10 @@ final class RecordRoutes {
     void delete(Context request) throws IOException {
         Conditions conditions = Conditions.ofWrite(request);
         // Without conditions, a delete is quicker, since the writer does not have to read the record.
-        acknowledge(
-                request,
-                write(
-                        request,
-                        (steps, key) ->
-                                (conditions.isEmpty() ? steps : steps.provided(conditions.forWrite())).delete(key)));
+        BiFunction<Steps, String, Step> delete = conditions.isEmpty()
+                ? Steps::delete
+                : (steps, key) -> steps.provided(conditions.forWrite()).delete(key);
+        acknowledge(request, write(request, delete));
     }
 
     private void set(Context request, BiFunction<Steps, String, Step> change) throws IOException {

@@ -17,14 +17,12 @@ final class Refusal extends RuntimeException {
 
     static Refusal of(FoldlogException problem) {
         // Only If-Match and If-None-Match make a request depend on a record's version.
-        if (problem instanceof ConflictException conflict
-                && conflict.actualVersion().isPresent()) {
-            return new Refusal(412, problem.code(), problem.commandLineMessage());
-        }
+        boolean failedCondition = problem instanceof ConflictException conflict
+                && conflict.actualVersion().isPresent();
         int status = switch (problem.code()) {
             case "invalid" -> 400;
             case "not_found" -> 404;
-            case "conflict" -> 409;
+            case "conflict" -> failedCondition ? 412 : 409;
             case "locked" -> 503;
             default -> 500;
         };

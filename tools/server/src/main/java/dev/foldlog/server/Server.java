@@ -23,7 +23,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import org.eclipse.jetty.http.UriCompliance;
@@ -91,8 +90,9 @@ public final class Server implements AutoCloseable {
         return "http://" + HOST + ":" + javalin.port() + "/?token=" + gate.token;
     }
 
-    private static void reply(Context request, Json body) {
-        request.contentType("application/json").result(body.toBytes());
+    private static Handler describing(Function<Context, Json> body) {
+        return request -> request.contentType("application/json")
+                .result(body.apply(request).toBytes());
     }
 
     private static Handler replying(Function<Context, Object> body) {
@@ -124,48 +124,37 @@ public final class Server implements AutoCloseable {
         routes.patch("/v1/records/<key>", taking(bodies.reading(records::patch), ofWrites));
         routes.delete("/v1/records/<key>", taking(records::delete, ofWrites));
         routes.get("/v1/events", taking(events::changes, "from", "collection", "key", "prefix", "actor"));
-        read(
-                routes,
-                "/v1/status",
-                request -> reply(request, Descriptions.of(store.status()).with("backup", store.isBackup())));
-        read(
-                routes,
-                "/v1/verify",
-                request -> reply(
-                        request,
-                        Descriptions.of(
-                                store.verify(Query.of(request).all("anchor").toArray(String[]::new)))),
-                "anchor");
-        read(
-                routes,
-                "/v1/conflicts",
-                request -> reply(
-                        request,
-                        Json.array(store.openConflicts(null).stream().limit(200).toList(), Descriptions::of)));
-        read(
-                routes,
-                "/metrics",
-                request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
-                        .result(Metrics.of(store.status(), requests.sum(), events.open())
-                                .getBytes(UTF_8)));
+        read(routes, "/v1/status", describing(this::status));
+        read(routes, "/v1/verify", describing(this::verify), "anchor");
+        read(routes, "/v1/conflicts", describing(this::conflicts));
+        read(routes, "/metrics", request -> {
+            String text = Metrics.of(store.status(), requests.sum(), events.open());
+            request.contentType("text/plain; version=0.0.4; charset=utf-8").result(text.getBytes(UTF_8));
+        });
 
         routes.get("/v1/page/ticks", events::ticks);
         routes.get("/v1/page/activity", replying(request -> activity.describe()));
         routes.get("/v1/page/state", replying(page::state));
         routes.get("/v1/page/changes", replying(page::changes));
         routes.get("/v1/page/diff", replying(page::diff));
-        Map.of(
-                        "index.html",
-                        "text/html",
-                        "page.css",
-                        "text/css",
-                        "page.js",
-                        "text/javascript",
-                        "openapi.json",
-                        "application/json")
-                .forEach((name, type) -> routes.get(
-                        name.equals("index.html") ? "/" : "/" + name,
-                        request -> request.contentType(type + "; charset=utf-8").result(resource(name))));
+        routes.get("/", resource("index.html", "text/html"));
+        routes.get("/page.css", resource("page.css", "text/css"));
+        routes.get("/page.js", resource("page.js", "text/javascript"));
+        routes.get("/openapi.json", resource("openapi.json", "application/json"));
+    }
+
+    private Json status(Context request) {
+        Store store = served.store();
+        return Descriptions.of(store.status()).with("backup", store.isBackup());
+    }
+
+    private Json verify(Context request) {
+        String[] anchors = Query.of(request).all("anchor").toArray(String[]::new);
+        return Descriptions.of(served.store().verify(anchors));
+    }
+
+    private Json conflicts(Context request) {
+        return Json.array(served.store().openConflicts(null).stream().limit(200).toList(), Descriptions::of);
     }
 
     private void converse(Context request, byte[] body) throws IOException {
@@ -216,12 +205,13 @@ public final class Server implements AutoCloseable {
         };
     }
 
-    private byte[] resource(String name) throws IOException {
-        try (InputStream in = requireNonNull(Server.class.getResourceAsStream(name))) {
-            return new String(in.readAllBytes(), UTF_8)
-                    .replace("{{token}}", gate.token)
-                    .getBytes(UTF_8);
-        }
+    private Handler resource(String name, String type) {
+        return request -> {
+            try (InputStream in = requireNonNull(Server.class.getResourceAsStream(name))) {
+                String text = new String(in.readAllBytes(), UTF_8).replace("{{token}}", gate.token);
+                request.contentType(type + "; charset=utf-8").result(text.getBytes(UTF_8));
+            }
+        };
     }
 
     /** Stops the server, after giving the requests in progress a few seconds to finish. */

@@ -6,6 +6,7 @@ import dev.foldlog.Store;
 import dev.foldlog.WriteOptions;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.protocol.Reply;
 import dev.foldlog.protocol.ReplyWriter;
 import java.io.IOException;
 import java.util.List;
@@ -46,11 +47,15 @@ public abstract class RequestCommand extends WriteCommand {
     /** Prints the outcome, and returns the exit code. */
     protected int report(Applied applied, Terminal terminal) throws IOException {
         if (json) {
-            ReplyWriter reply = new ReplyWriter(terminal.out());
-            reply.line(out -> out.written(applied));
-            reply.flush();
+            print(out -> out.written(applied), terminal);
         }
         return 0;
+    }
+
+    protected static void print(Reply reply, Terminal terminal) throws IOException {
+        ReplyWriter writer = new ReplyWriter(terminal.out());
+        writer.line(reply);
+        writer.flush();
     }
 
     @Override

@@ -18,15 +18,8 @@ public final class EditCommand extends JobCommand {
                 .findFirst()
                 .orElse("vi");
         // The variable may hold options too, so a shell reads it, as it does for git. The path stays one argument.
-        int exitCode = runJob(
-                "edit",
-                List.of(
-                        "sh",
-                        "-c",
-                        editor + " \"$@\"",
-                        editor,
-                        file.toAbsolutePath().toString()),
-                terminal);
+        String path = file.toAbsolutePath().toString();
+        int exitCode = runJob("edit", List.of("sh", "-c", editor + " \"$@\"", editor, path), terminal);
         if (exitCode != 0) {
             terminal.say(
                     "the editor exited with " + exitCode + "; anything that it saved was taken in, except deletions");

@@ -8,7 +8,6 @@ import dev.foldlog.cli.command.RequestCommand;
 import dev.foldlog.cli.command.Values;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.protocol.Point;
-import dev.foldlog.protocol.ReplyWriter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,9 +48,7 @@ public final class EnqueueCommand extends RequestCommand {
             terminal.say("there is an item with this key already, so nothing was added");
         }
         if (json) {
-            ReplyWriter reply = new ReplyWriter(terminal.out());
-            reply.line(out -> out.enqueued(applied));
-            reply.flush();
+            print(out -> out.enqueued(applied), terminal);
         } else {
             terminal.print(item.key());
         }

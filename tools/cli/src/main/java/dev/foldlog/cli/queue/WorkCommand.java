@@ -11,11 +11,12 @@ import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.protocol.Point;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -87,18 +88,18 @@ public final class WorkCommand extends WriteCommand {
         try (Shutdown signal = Shutdown.graceful(Duration.ofDays(1));
                 Store store = drain ? openExisting(terminal) : open(terminal)) {
             AtomicBoolean failed = new AtomicBoolean();
-            CompletableFuture<?>[] runs = Stream.generate(() -> CompletableFuture.runAsync(
-                            () -> {
-                                try {
-                                    new Worker(store, plan, terminal, () -> signal.requested() || failed.get()).run();
-                                } catch (InterruptedException | RuntimeException e) {
-                                    failed.set(true);
-                                    throw new CompletionException(e);
-                                }
-                            },
-                            task -> Threads.daemon("foldlog-worker", task).start()))
-                    .limit(workers)
-                    .toArray(CompletableFuture<?>[]::new);
+            Worker worker = new Worker(store, plan, terminal, () -> signal.requested() || failed.get());
+            Runnable work = () -> {
+                try {
+                    worker.run();
+                } catch (InterruptedException | RuntimeException e) {
+                    failed.set(true);
+                    throw new CompletionException(e);
+                }
+            };
+            Executor ownThread = task -> Threads.daemon("foldlog-worker", task).start();
+            CompletableFuture<?>[] runs = new CompletableFuture<?>[workers];
+            Arrays.setAll(runs, i -> CompletableFuture.runAsync(work, ownThread));
             Threads.await(CompletableFuture.allOf(runs));
         }
         return 0;

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Claims one item after another, and runs a command for each. */
-final class Worker {
+record Worker(Store store, Plan plan, Terminal terminal, BooleanSupplier stopping) {
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
     private static final Duration TICK = Duration.ofMillis(50);
 
@@ -37,18 +37,6 @@ final class Worker {
             Duration grace,
             byte @Nullable [] keep,
             boolean drain) {}
-
-    private final Store store;
-    private final Plan plan;
-    private final Terminal terminal;
-    private final BooleanSupplier stopping;
-
-    Worker(Store store, Plan plan, Terminal terminal, BooleanSupplier stopping) {
-        this.store = store;
-        this.plan = plan;
-        this.terminal = terminal;
-        this.stopping = stopping;
-    }
 
     void run() throws InterruptedException {
         Predicate<Answer.Claims> over = empty -> stopping.getAsBoolean() || (plan.drain && !empty.mayGetMore());
@@ -92,10 +80,8 @@ final class Worker {
             String reason = "exit " + process.exitValue();
             terminal.warn("attempt " + item.attempt() + " at " + JsonText.quoted(item.key()) + " ended with " + reason);
             Duration delay = plan.backoff.multipliedBy(1L << Math.min(20, item.attempt() - 1));
-            apply(Step.nack(
-                    receipt,
-                    Collections.min(List.of(delay, Collections.max(List.of(LONGEST_BACKOFF, plan.backoff)))),
-                    reason));
+            Duration longest = Collections.max(List.of(LONGEST_BACKOFF, plan.backoff));
+            apply(Step.nack(receipt, Collections.min(List.of(delay, longest)), reason));
         }
     }
 

@@ -49,7 +49,8 @@ public final class Terminal {
     }
 
     public DoubleConsumer progress() {
-        return personReadsErrors() ? bar : share -> {};
+        boolean personReadsErrors = terminals.contains("2");
+        return personReadsErrors ? bar : share -> {};
     }
 
     /** Prints a line in an ANSI colour, unless a program reads it or {@code NO_COLOR} is set. */
@@ -75,10 +76,6 @@ public final class Terminal {
 
     public boolean personReads() {
         return terminals.contains("1");
-    }
-
-    public boolean personReadsErrors() {
-        return terminals.contains("2");
     }
 
     /** Prints a line of text that may hold anything. */
