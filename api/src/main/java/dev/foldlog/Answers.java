@@ -52,6 +52,9 @@ final class Answers {
         } else if (result instanceof Result.Redriven redriven) {
             return new Answer.Redrove(redriven.count());
         }
+        if (result.json() != null) {
+            throw new AssertionError("no answer is mapped to " + result.getClass());
+        }
         return DONE;
     }
 }

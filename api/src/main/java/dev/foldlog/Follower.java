@@ -47,6 +47,9 @@ public final class Follower implements AutoCloseable {
     private long savedNanos;
     private boolean owesSave;
 
+    /** Whether the last batch ended in an exception, so that {@code log} has read past {@code seq}. */
+    private boolean unfinished;
+
     /**
      * Starts after the cursor if that exists, and otherwise where the query does. {@code store} is used only to save
      * the cursor, and may be null if there is none.
@@ -87,17 +90,20 @@ public final class Follower implements AutoCloseable {
     /**
      * Passes on the changes up to {@code lastSeq}, and waits for those that are still to come. After each batch it
      * calls {@code flush}, and only then saves the cursor, so after a crash some changes may come again, but none is
-     * skipped.
+     * skipped. If {@code action} or {@code flush} throws, the next call starts again with that batch.
      *
-     * <p>It returns early once {@code stopped} returns true. If the thread is interrupted or the store is closed, it
-     * returns as soon as it would have to wait.
+     * <p>It returns early once {@code stopped} returns true. If the thread is interrupted, it returns as soon as it
+     * would have to wait. If the store is closed meanwhile, it returns without saving the cursor.
      */
     public void run(long lastSeq, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
+        reader.untilClosed(() -> runToEnd(lastSeq, action, flush, stopped));
+    }
+
+    private void runToEnd(long lastSeq, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
         while (seq < Math.min(lastSeq, endSeq) && !stopped.getAsBoolean()) {
             long before = seq;
             Duration wait = owesSave && cursor != null ? Duration.ofNanos(SAVE_NANOS) : Duration.ofDays(1);
-            step(lastSeq, wait, action, stopped);
-            flush.run();
+            step(lastSeq, wait, action, flush, stopped);
             if (seq == before && reader.endsWaits()) {
                 break;
             }
@@ -116,21 +122,24 @@ public final class Follower implements AutoCloseable {
      * cursor.
      */
     public void poll(Duration wait, Consumer<Change> action, BooleanSupplier stopped) {
-        step(endSeq, wait, action, stopped);
+        reader.untilClosed(() -> step(endSeq, wait, action, () -> {}, stopped));
     }
 
-    private void step(long lastSeq, Duration wait, Consumer<Change> action, BooleanSupplier stopped) {
+    private void step(long lastSeq, Duration wait, Consumer<Change> action, Runnable flush, BooleanSupplier stopped) {
         long goal = Math.min(Math.min(Math.min(lastSeq, endSeq), seq + STRIDE), reader.awaitBeyond(seq, wait, stopped));
-        if (cuts != reader.log().cuts()) {
+        if (unfinished || cuts != reader.log().cuts()) {
             cuts = reader.log().cuts();
             log.close();
             log = reader.history().after(seq).onlyFor(filter.key());
         }
+        unfinished = true;
         log.readTo(goal, transaction -> {
             if (transaction.seq() > siftedSeq || query.admitsDate(transaction.timeMillis())) {
                 filter.select(transaction, action);
             }
         });
+        flush.run();
+        unfinished = false;
         seq = Math.max(seq, goal);
     }
 

@@ -36,15 +36,20 @@ public final class HeldLock implements AutoCloseable {
         this.lockFile = lockFile;
     }
 
-    /** Sets the actor and the note that the history gives the changes made to the file. Null leaves the default. */
+    /**
+     * Sets the actor and the note that the history gives the changes made to the file. Null leaves the default. Call it
+     * on the thread that took the lock, before {@link #start}.
+     */
     public void creditTo(@Nullable String actor, @Nullable String note) {
         job.creditTo(actor, note);
     }
 
     /**
-     * Starts a program that shares this lock. The lock stays taken while the program lives, even if this process dies,
-     * and the program's own foldlog commands do not wait for the lock. This method changes the builder's command and
-     * environment.
+     * Starts a program that shares this lock. Wait for it before you {@link #close}, which frees the lock in any case.
+     * If this process dies, the lock stays taken while the program lives. The program's own foldlog commands do not
+     * wait for the lock. This method changes the builder's command and environment.
+     *
+     * @throws IllegalStateException if the lock has been closed
      */
     public Process start(ProcessBuilder builder) throws IOException {
         List<String> words = new ArrayList<>(

@@ -7,7 +7,10 @@ import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Which changes to read. Start from {@link #all}; each method returns a narrower copy. Ranges are inclusive. */
+/**
+ * Which changes to read. Start from {@link #all}; each method returns a copy with its one filter set or replaced.
+ * Ranges are inclusive.
+ */
 public final class HistoryQuery {
     private long fromSeq;
     private long toSeq = Long.MAX_VALUE;

@@ -45,6 +45,10 @@ public final class Precondition {
         return rule.test(isAt);
     }
 
+    Precondition and(Precondition other) {
+        return new Precondition(rule.and(other.rule));
+    }
+
     private static Predicate<LongPredicate> atAny(Collection<Long> versions) {
         List<Long> copy = List.copyOf(versions);
         return isAt -> copy.stream().anyMatch(isAt::test);

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Which records to list. Start from {@link #all}; each method returns a narrower copy. */
+/** Which records to list. Start from {@link #all}; each method returns a changed copy. Conditions add up. */
 public final class RecordQuery {
     private static final RecordQuery ALL = new RecordQuery(new Filter("", List.of()));
 

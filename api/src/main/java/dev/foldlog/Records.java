@@ -111,7 +111,9 @@ public final class Records<T> extends RecordView<T> {
     /**
      * Applies a JSON Merge Patch (RFC 7396), and creates the record if it is missing.
      *
-     * @param patch a {@code Map}, a {@code JsonNode}, raw JSON as {@code byte[]}, or anything else that Jackson maps
+     * @param patch a {@code Map}, a {@code JsonNode}, raw JSON as {@code byte[]}, or anything else that Jackson maps.
+     *     A {@code String} is not JSON text but a JSON string, which like any patch that is no object replaces the
+     *     record.
      */
     public long merge(String key, Object patch) {
         return write(new Merge(target(key), store.encodeAny(patch))).seq();

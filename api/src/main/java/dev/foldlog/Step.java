@@ -61,17 +61,18 @@ public final class Step {
     }
 
     /**
-     * Makes records what they were at a seq: the whole document if {@code collection} is null,
-     * and otherwise the given keys of that collection, or all of it if there are no keys. The answer is
-     * {@link Answer.NotThere} if nothing has changed since then.
+     * Makes records what they were at a seq: those of the given keys, or if there are none, the whole collection. A
+     * null {@code collection} stands for the whole document. The answer is {@link Answer.NotThere} if nothing has
+     * changed since then.
      *
      * @param label how the user named that point in the history, such as {@code 1h}. When a request id is
      *     repeated, the two requests are compared by this label rather than by the seq, since "an hour ago" is another
-     *     seq by the time of a retry.
+     *     seq by the time of a retry. With an empty label, they are compared by the seq.
      */
     public static Step revert(long seq, String label, @Nullable String collection, List<String> keys) {
         Pointer within = collection == null ? null : Pointer.ofCollection(collection);
-        return new Step(store -> new LambdaOperation(
-                Arrays.asList(Cause.REVERT.word(), label, within, keys), new Revert(store.at(seq), within, keys)));
+        List<String> named = List.copyOf(keys);
+        List<?> asked = Arrays.asList(Cause.REVERT.word(), label.isEmpty() ? Long.toString(seq) : label, within, named);
+        return new Step(store -> new LambdaOperation(asked, new Revert(store.at(seq), within, named)));
     }
 }

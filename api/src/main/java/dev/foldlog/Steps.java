@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes the {@link Step}s of one collection. Values and patches are JSON in UTF-8. It is immutable: each method that
  * adds a condition returns a changed copy. The conditions apply to {@code put}, {@code merge}, {@code patch},
- * {@code increment}, the two deletes and {@code check}; the other steps ignore them.
+ * {@code increment}, the two deletes and {@code check}; the other steps refuse them.
  *
  * <pre>{@code
  * Steps stock = Steps.on("stock");
@@ -53,12 +53,15 @@ public final class Steps {
 
     /** Requires the record to be at a version. Version 0 requires it to be missing. */
     public Steps ifVersion(long version) {
+        if (ifVersion != Target.ANY && ifVersion != version) {
+            throw new InvalidInputException("a record cannot be required to be at two versions");
+        }
         return new Steps(collection, Target.version(version), forced, precondition);
     }
 
-    /** Requires a precondition. A put, merge, patch or delete is then answered with {@link Answer.Changed}. */
+    /** Requires a precondition too. Each step but an increment is then answered with {@link Answer.Changed}. */
     public Steps provided(Precondition precondition) {
-        return new Steps(collection, ifVersion, forced, precondition);
+        return new Steps(collection, ifVersion, forced, this.precondition == null ? precondition : this.precondition.and(precondition));
     }
 
     /** Allows replacing or deleting a record that is itself a collection with records in it. */
@@ -95,7 +98,8 @@ public final class Steps {
     }
 
     /**
-     * Like {@link #delete}, but a missing record is answered with {@link Answer.NotThere}, and nothing is logged for it.
+     * Like {@link #delete}, but a missing record is answered with {@link Answer.NotThere}, and nothing is logged for
+     * it.
      */
     public Step deleteIfPresent(String key) {
         return change(key, new Delete(target(key), true));
@@ -111,31 +115,39 @@ public final class Steps {
 
     /** Reads a record as the steps before it left it. The answer is {@link Answer.Found} or {@link Answer.NotThere}. */
     public Step get(String key) {
-        return Step.of(new Get(new Target(collection, key)));
+        return Step.of(new Get(new Target(unconditional(), key)));
     }
 
     /** See {@link WorkQueue#enqueue(String, Object, Duration)}. The answer is {@link Answer.Queued}. */
     public Step enqueue(@Nullable String key, byte[] value, Duration delay) {
         byte[] json = RecordCodec.RAW.encode(value);
-        Enqueue enqueue = new Enqueue(collection, key, json, delay);
+        Enqueue enqueue = new Enqueue(unconditional(), key, json, delay);
         // An Enqueue keeps the key that it generates, so each request needs its own, or one would overwrite the other.
         return key != null ? Step.of(enqueue) : new Step(store -> new Enqueue(collection, null, json, delay));
     }
 
     /** Leases up to {@code most} of the oldest ready items. The answer is {@link Answer.Claims}. */
     public Step claim(int most, Duration lease) {
-        return Step.of(new Claim(collection, Lease.millis(lease), most));
+        return Step.of(new Claim(unconditional(), Lease.millis(lease), most));
     }
 
     /** See {@link WorkQueue#redrive}. The answer is {@link Answer.Redrove}. */
     public Step redrive(Set<String> keys) {
-        return Step.of(QueueAdmin.redrive(collection, Set.copyOf(keys)));
+        return Step.of(QueueAdmin.redrive(unconditional(), Set.copyOf(keys)));
     }
 
     /** See {@link WorkQueue#setAttempts} and {@link WorkQueue#setReadyWhen}. Null leaves a setting as it is. */
     public Step configureQueue(@Nullable Long attempts, @Nullable String readyWhen) {
         return Step.of(
-                QueueAdmin.configure(collection, attempts == null ? 0 : QueueAdmin.attempts(attempts), readyWhen));
+                QueueAdmin.configure(unconditional(), attempts == null ? 0 : QueueAdmin.attempts(attempts), readyWhen));
+    }
+
+    /** Returns the collection, for a step that cannot honour a condition. */
+    private Pointer unconditional() {
+        if (ifVersion != Target.ANY || precondition != null) {
+            throw new InvalidInputException("this step takes no condition; put a check before it");
+        }
+        return collection;
     }
 
     private Target target(String key) {

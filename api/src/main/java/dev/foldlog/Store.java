@@ -59,9 +59,10 @@ import tools.jackson.core.type.TypeReference;
  * }
  * }</pre>
  *
- * <p>A store and all it returns are thread-safe, unless they say otherwise. An interrupt never cancels a read or a write, or
- * harms the store, and it stays set. It does end a wait for a queue's item, for a change or for {@code FILE.lock}, and so does
- * closing the store. Errors are {@link FoldlogException}s.
+ * <p>A store and all it returns are thread-safe, unless they say otherwise. An interrupt never cancels a read or a
+ * write, or harms the store, and it stays set. It does end a wait for a queue's item, for a change or for {@code
+ * FILE.lock}, and so does closing the store. Errors are {@link FoldlogException}s, except that using a closed store, or
+ * writing through a read-only one, throws {@link IllegalStateException}.
  */
 public final class Store implements AutoCloseable {
     private final StoreReader reader;
@@ -109,6 +110,11 @@ public final class Store implements AutoCloseable {
         return requireNonNullElse(reader.backup(), reader.directory().file());
     }
 
+    /** Returns whether {@link #close} has been called. That tells a wait that it ended from one that timed out. */
+    public boolean isClosed() {
+        return reader.isClosing();
+    }
+
     /** Returns whether this handle was opened on a backup. */
     public boolean isBackup() {
         return reader.backup() != null;
@@ -122,7 +128,8 @@ public final class Store implements AutoCloseable {
     /**
      * Returns a collection. A missing one is empty, and is created by its first write.
      *
-     * @param name a top-level name, a JSON Pointer such as {@code /master/tasks}, or {@code ""} for the top level itself
+     * @param name a top-level name, a JSON Pointer such as {@code /master/tasks}, or {@code ""} for the top level
+     *     itself
      * @param type any class that Jackson maps, {@code JsonNode}, or {@code byte[]} for raw JSON
      */
     public <T> Records<T> collection(String name, Class<T> type) {
@@ -194,24 +201,26 @@ public final class Store implements AutoCloseable {
     }
 
     /**
-     * Applies steps as one transaction, all or nothing. Unlike {@link #transact}, it runs none of the caller's code, and so never
-     * has to run again. The command line, the protocol and the server make all their writes this way.
+     * Applies steps as one transaction, all or nothing. Unlike {@link #transact}, it runs none of the caller's code,
+     * and so never has to run again. The command line, the protocol and the server make all their writes this way.
      */
     public Applied apply(WriteOptions writeOptions, List<Step> steps) {
         return Answers.of(writer().write(requestOf(steps, writeOptions)));
     }
 
     /**
-     * Like {@link #apply}, without waiting. One thread's requests take effect in the order of its calls, and many share one
-     * fsync. Unlike the {@code Async} methods of {@link Records}, the thread's later reads do not wait for the request.
+     * Like {@link #apply}, without waiting. One thread's requests take effect in the order of its calls, and many share
+     * one fsync. Unlike the {@code Async} methods of {@link Records}, the thread's later reads do not wait for the
+     * request.
      */
     public Submitted submit(WriteOptions writeOptions, List<Step> steps) {
         return new Submitted(writer().submit(requestOf(steps, writeOptions), Answers::of, false));
     }
 
     /**
-     * Applies a step from {@link Steps#claim}, and again whenever an item may have become ready, until it gets one. It gives up
-     * when the time is over, {@code giveUp} says so of the last empty answer, the thread is interrupted or the store is closed.
+     * Applies a step from {@link Steps#claim}, and again whenever an item may have become ready, until it gets one. It
+     * gives up when the time is over, {@code giveUp} says so of the last empty answer, the thread is interrupted or the
+     * store is closed.
      */
     public Applied awaitClaim(WriteOptions writeOptions, Step claim, Duration wait, Predicate<Answer.Claims> giveUp) {
         Request request = requestOf(List.of(claim), writeOptions);
@@ -227,9 +236,10 @@ public final class Store implements AutoCloseable {
     }
 
     /**
-     * Runs {@code work} under {@code FILE.lock}, and returns its result. The file is current when it starts, and stays as
-     * it is unless the work changes it or calls {@link #publish}. If the work returns, all that it did to the file applies,
-     * and removing the file empties the store; if it throws, its deletions are held back.
+     * Runs {@code work} under {@code FILE.lock}, and returns its result. The file is current when it starts, unless it
+     * holds a save that does not parse, which is left for the work to mend. It stays as it is unless the work changes
+     * it or calls {@link #publish}. If the work returns, all that it did to the file applies, and removing the file
+     * empties the store; if it throws, its deletions are held back.
      *
      * <p>Other writers, this handle's other threads among them, go on meanwhile. A field that one of them changes keeps
      * their value, and the work's is listed among the {@link #conflicts}.
@@ -269,7 +279,10 @@ public final class Store implements AutoCloseable {
                 reader.directory().jobLock());
     }
 
-    /** Returns whether the caller has {@code FILE.lock} already: this thread took it, or its holder started this process. */
+    /**
+     * Returns whether the caller has {@code FILE.lock} already: this thread took it, or its holder started this
+     * process.
+     */
     public boolean holdsLock() {
         return writer().isInJob();
     }
@@ -279,12 +292,15 @@ public final class Store implements AutoCloseable {
         return openConflicts(null).stream().toList();
     }
 
-    /** Selects conflicts to list or settle: those of a collection unless it is null, and of some keys unless there are none. */
+    /**
+     * Selects conflicts to list or settle: those of a collection unless it is null, and of some keys unless there are
+     * none.
+     */
     public Conflicts openConflicts(@Nullable String collection, String... keys) {
         return new Conflicts(this, collection, Set.copyOf(List.of(keys)));
     }
 
-    /** Gives an outside edit its way with one record. */
+    /** Gives an outside edit its way with one record, whatever the conflict's fields hold by now. */
     public void accept(Conflict conflict) {
         openConflicts(conflict.collection(), conflict.key()).accept();
     }
@@ -294,14 +310,16 @@ public final class Store implements AutoCloseable {
         openConflicts(conflict.collection(), conflict.key()).dismiss();
     }
 
-    /** Returns whether the file holds a save that the history does not have yet. It is no matter whether that parses. */
+    /**
+     * Returns whether the file holds a save that the history does not have yet. It is no matter whether that parses.
+     */
     public boolean fileIsEdited() {
         return reader.hasLog() && PublishNotes.fileIsEdited(reader.directory());
     }
 
     /**
-     * Returns the store with an outside edit that is not in the history yet, if there is one. A handle that writes takes edits
-     * in, and so has one only while a job has the file.
+     * Returns the store with an outside edit that is not in the history yet, if there is one. A handle that writes
+     * takes edits in, and so has one only while a job has the file.
      */
     public Optional<Snapshot> pendingEdit() {
         return Optional.ofNullable(reader.unloggedEdit()).map(view -> new Snapshot(view, reader, options));
@@ -349,14 +367,17 @@ public final class Store implements AutoCloseable {
         query.forEach(reader, action);
     }
 
-    /** Passes each change that the query selects to {@code listener}, in order and without gaps: the past, then each as it commits. */
+    /**
+     * Passes each change that the query selects to {@code listener}, in order and without gaps: the past, then each as
+     * it commits.
+     */
     public Subscription subscribe(HistoryQuery query, Consumer<Change> listener) {
         return subscribe(follow(query, null), listener);
     }
 
     /**
-     * Like {@link #subscribe(HistoryQuery, Consumer)}, but resumes where the last subscription with this cursor stopped. After
-     * a crash the last changes may come again.
+     * Like {@link #subscribe(HistoryQuery, Consumer)}, but resumes where the last subscription with this cursor
+     * stopped. After a crash the last changes may come again.
      */
     public Subscription subscribe(String cursor, HistoryQuery query, Consumer<Change> listener) {
         writer(); // A read-only handle is refused now, and not later on the subscription's thread.
@@ -380,12 +401,16 @@ public final class Store implements AutoCloseable {
         return writer().compactor().publish();
     }
 
-    /** Like {@link #publish}, and also checks and renews the checkpoints, so that the next open is as quick as can be. */
+    /**
+     * Like {@link #publish}, and also checks and renews the checkpoints, so that the next open is as quick as can be.
+     */
     public long compact() {
         return compact(false);
     }
 
-    /** Like {@link #compact()}. With {@code force}, a save that does not parse is moved to {@code kept/} and replaced. */
+    /**
+     * Like {@link #compact()}. With {@code force}, a save that does not parse is moved to {@code kept/} and replaced.
+     */
     public long compact(boolean force) {
         return writer().compactor().compact(force);
     }
@@ -446,8 +471,8 @@ public final class Store implements AutoCloseable {
     }
 
     /**
-     * Deletes a record, and destroys its key and values in all history. Anchors stay valid, and the history says who erased
-     * from which seqs.
+     * Deletes a record, and destroys its key and values in all history. Anchors stay valid, and the history says who
+     * erased from which seqs.
      *
      * @throws NotFoundException if there never was such a record
      */

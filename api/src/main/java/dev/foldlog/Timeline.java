@@ -109,7 +109,9 @@ public final class Timeline {
     /** Returns the last changes that a query selects, newest first. */
     public List<Change> newest(HistoryQuery query, int most) {
         List<Change> found = new ArrayList<>();
-        long firstSeq = Math.max(prunedSeq() + 1, query.firstSeq(reader));
+        long askedSeq = query.firstSeq(reader);
+        long firstSeq = askedSeq == 0 ? prunedSeq() + 1 : askedSeq;
+        requireKept(firstSeq);
         long end = Math.min(head(), query.lastSeq(reader));
         // The log reads only forwards, so this reads a window at the end, then a larger window before that, and so on.
         for (long width = 1024; end >= firstSeq && found.size() < most; end -= width, width *= 16) {

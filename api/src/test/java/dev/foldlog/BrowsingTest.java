@@ -1,5 +1,7 @@
 package dev.foldlog;
 
+import java.util.function.Consumer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -50,6 +52,7 @@ class BrowsingTest {
             assertThat(timeline.prunedSeq()).isEqualTo(3);
             timeline.requireKept(4);
             assertThatThrownBy(() -> timeline.requireKept(3)).hasMessageContaining("pruned");
+            assertThatThrownBy(() -> timeline.newest(HistoryQuery.all().from(2), 9)).hasMessageContaining("pruned");
             long rewrites = timeline.rewrites();
             store.erase("", "k4");
             assertThat(timeline.rewrites()).isNotEqualTo(rewrites);
@@ -71,6 +74,19 @@ class BrowsingTest {
                 follower.poll(Duration.ZERO, change -> keys.add(change.key()), () -> false);
             }
             assertThat(keys).containsExactly("k2", "k3", "flush", "k3", "k4");
+        }
+    }
+
+    @Test
+    void aFollowerWhoseActionThrewStartsAgainWithThatBatch() {
+        writeOnDays(1, 2, 3);
+        try (Store store = Store.open(file(), Stores.QUIET);
+                Follower follower = store.follow(HistoryQuery.all(), "c")) {
+            Consumer<Change> failing = change -> assertThat(change.key()).isNotEqualTo("k2");
+            assertThatThrownBy(() -> follower.run(4, failing, () -> {}, () -> false)).isInstanceOf(AssertionError.class);
+            List<String> keys = new ArrayList<>();
+            follower.run(4, change -> keys.add(change.key()), () -> {}, () -> false);
+            assertThat(keys).containsExactly("k1", "k2", "k3");
         }
     }
 

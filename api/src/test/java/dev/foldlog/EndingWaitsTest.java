@@ -1,5 +1,7 @@
 package dev.foldlog;
 
+import java.time.temporal.ChronoUnit;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** A thread that waits for others can be interrupted, and closing the store frees it. */
 class EndingWaitsTest {
     private static final Duration HOUR = Duration.ofHours(1);
+    private static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
 
     enum Wait {
         CLAIM,
@@ -47,6 +50,7 @@ class EndingWaitsTest {
                 Store store = Store.open(file, Stores.QUIET.timeout(HOUR))) {
             FutureTask<Boolean> waiting = new FutureTask<>(() -> {
                 await(wait, store);
+                assertThat(store.isClosed()).isNotEqualTo(Thread.currentThread().isInterrupted());
                 return Thread.interrupted();
             });
             Thread waiter = new Thread(waiting);
@@ -66,7 +70,7 @@ class EndingWaitsTest {
                 assertThat(store.queue("jobs", byte[].class).claim(1, HOUR, HOUR))
                         .isEmpty();
             case HEAD ->
-                assertThat(store.timeline().awaitBeyond(1, HOUR, () -> false)).isEqualTo(1);
+                assertThat(store.timeline().awaitBeyond(1, FOREVER, () -> false)).isEqualTo(1);
             case FOLLOWER -> {
                 try (Follower follower = store.follow(HistoryQuery.all(), null)) {
                     follower.run(Long.MAX_VALUE, change -> {}, () -> {}, () -> false);

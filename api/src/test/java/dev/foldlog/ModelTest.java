@@ -51,15 +51,15 @@ class ModelTest {
             new Weighted("rekey", 1, QueueSteps::rekey),
             new Weighted("erase an item", 1, QueueSteps::erase),
             new Weighted("let leases run out", 2, (store, dice) -> store.advanceClock()),
-            new Weighted("write a year ahead", 2, CustodySteps::writeAYearAhead),
-            new Weighted("follow", 2, (store, dice) -> CustodySteps.follow(store)),
+            new Weighted("write a year ahead", 2, HistorySteps::writeAYearAhead),
+            new Weighted("follow", 2, (store, dice) -> HistorySteps.follow(store)),
             new Weighted("compact", 2, (store, dice) -> store.real().compact()),
             new Weighted("archive", 1, (store, dice) -> store.real().archive()),
-            new Weighted("prune", 1, CustodySteps::prune),
-            new Weighted("erase", 2, CustodySteps::erase),
-            new Weighted("back up", 1, CustodySteps::backUp),
-            new Weighted("restore", 1, CustodySteps::restore),
-            new Weighted("reopen", 2, CustodySteps::reopen));
+            new Weighted("prune", 1, HistorySteps::prune),
+            new Weighted("erase", 2, HistorySteps::erase),
+            new Weighted("back up", 1, HistorySteps::backUp),
+            new Weighted("restore", 1, HistorySteps::restore),
+            new Weighted("reopen", 2, HistorySteps::reopen));
 
     private final List<ModelledStore> opened = new ArrayList<>();
 

@@ -1,5 +1,8 @@
 package dev.foldlog;
 
+import java.time.Duration;
+import dev.foldlog.error.LockTimeoutException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -82,6 +85,49 @@ class OperatingTest {
             assertThat(store.timeline().newest(HistoryQuery.all().actor("tidier"), 9))
                     .extracting(Change::key)
                     .containsExactly("a");
+        }
+    }
+
+    @Test
+    void anEditThatIsTakenInDuringTheJobIsCreditedToIt() throws Exception {
+        try (Store store = Store.open(file(), Stores.QUIET);
+                HeldLock lock = store.lock("tidy", false, HeldLock.STALE_AFTER, waiting -> {})) {
+            lock.creditTo("tidier", null);
+            Files.write(file(), Stores.json("{'a':1}"));
+            store.collection("", Integer.class).put("b", 2);
+            assertThat(store.timeline().newest(HistoryQuery.all().key("a"), 9)).extracting(Change::actor).containsExactly("tidier");
+        }
+    }
+
+    @Test
+    void aClosedLockLeavesTheNextJobAlone() throws Exception {
+        Files.write(file(), Stores.json("{'a':1}"));
+        try (Store store = Store.open(file(), Stores.QUIET)) {
+            HeldLock first = store.lock("first", false, HeldLock.STALE_AFTER, waiting -> {});
+            first.succeeded();
+            first.close();
+            assertThatThrownBy(() -> first.start(new ProcessBuilder("true"))).isInstanceOf(IllegalStateException.class);
+            store.withLock("second", () -> {
+                Path away = Files.move(file(), directory.resolve("away"));
+                first.close();
+                assertThat(store.holdsLock()).isTrue();
+                return Files.move(away, file());
+            });
+            assertThat(store.collection("", Integer.class).get("a")).contains(1);
+        }
+    }
+
+    @Test
+    void aForcedRestoreChangesNothingWhileAJobHasTheFile() throws Exception {
+        Path backup = directory.resolve("backup");
+        try (Store store = Store.open(file(), Stores.QUIET)) {
+            store.backup(backup);
+            store.collection("", Integer.class).put("a", 1);
+            store.withLock("job", () -> assertThatThrownBy(
+                            () -> Maintenance.restore(backup, file(), Stores.QUIET.timeout(Duration.ofMillis(200)), true))
+                    .isInstanceOf(LockTimeoutException.class));
+            assertThat(file()).content().contains("\"a\"");
+            assertThat(store.collection("", Integer.class).put("b", 2)).isPositive();
         }
     }
 

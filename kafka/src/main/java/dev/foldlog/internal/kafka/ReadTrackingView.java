@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Notes what is read of a view, so that other hosts can tell whether it has changed. */
 final class ReadTrackingView implements View {
-    final Map<WriteMessage.Read, Long> reads = new HashMap<>();
+    final Map<WriteMessage.StateRead, Long> reads = new HashMap<>();
     private final View view;
 
     ReadTrackingView(View view) {
@@ -28,7 +28,7 @@ final class ReadTrackingView implements View {
     public @Nullable Entry get(String collection, String key) {
         Entry entry = view.get(collection, key);
         if (!collection.equals(Event.LAYOUT)) {
-            reads.put(new WriteMessage.Read(collection, key), entry == null ? 0 : entry.version());
+            reads.put(new WriteMessage.StateRead(collection, key), entry == null ? 0 : entry.version());
         }
         return entry;
     }
@@ -42,7 +42,7 @@ final class ReadTrackingView implements View {
             protected @Nullable Entry advance() {
                 Entry entry = entries.hasNext() ? entries.next() : null;
                 reads.put(
-                        new WriteMessage.Read(collection, entry == null ? null : entry.key()),
+                        new WriteMessage.StateRead(collection, entry == null ? null : entry.key()),
                         entry == null ? view.changedAt(collection) : entry.version());
                 return entry;
             }
@@ -51,7 +51,7 @@ final class ReadTrackingView implements View {
 
     @Override
     public long changedAt(String collection) {
-        reads.put(new WriteMessage.Read(collection, null), view.changedAt(collection));
+        reads.put(new WriteMessage.StateRead(collection, null), view.changedAt(collection));
         return view.changedAt(collection);
     }
 

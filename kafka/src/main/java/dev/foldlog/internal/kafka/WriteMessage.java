@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *     change
  */
 record WriteMessage(
-        long timeMillis, long layoutSeq, long exactSeq, Map<Read, Long> reads, List<EncodedTransaction> transactions) {
+        long timeMillis, long layoutSeq, long exactSeq, Map<StateRead, Long> reads, List<EncodedTransaction> transactions) {
     static final byte KIND = 'M';
 
     /**
@@ -39,9 +39,9 @@ record WriteMessage(
      * last time. Messages of format 1 lack it, and must be dated by the old rule that time never runs backwards.
      * Otherwise a host that replays them would compute a different hash chain.
      */
-    static final Read OWN_CLOCK = new Read("$clock", null);
+    static final StateRead OWN_CLOCK = new StateRead("$clock", null);
 
-    record Read(String collection, @Nullable String key) {
+    record StateRead(String collection, @Nullable String key) {
         long version(View view) {
             Entry entry = key == null ? null : view.get(collection, key);
             return key == null ? view.changedAt(collection) : entry == null ? 0 : entry.version();
@@ -84,7 +84,7 @@ record WriteMessage(
             WriteMessage write =
                     new WriteMessage(in.readLong(), in.readLong(), in.readLong(), new HashMap<>(), new ArrayList<>());
             for (int left = in.readVarint(); left > 0; left--) {
-                write.reads.put(new Read(in.readString(), in.readByte() == 0 ? null : in.readString()), in.readLong());
+                write.reads.put(new StateRead(in.readString(), in.readByte() == 0 ? null : in.readString()), in.readLong());
             }
             while (in.hasMore()) {
                 boolean changesLayout = in.readByte() != 0;

@@ -1,5 +1,7 @@
 package dev.foldlog.internal.log;
 
+import java.util.concurrent.TimeUnit;
+
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -17,17 +19,18 @@ public final class Watch {
     /** Returns the visible seq once it is past {@code seq}, the time is up, {@code stopped} says so, or the thread is interrupted. */
     public static long awaitBeyond(LogReader log, long seq, Duration limit, BooleanSupplier stopped) {
 
+        long limitNanos = TimeUnit.NANOSECONDS.convert(limit);
         for (long start = System.nanoTime(); ; ) {
             long visible = log.visibleSeq();
             long waited = System.nanoTime() - start;
             if (visible > seq
-                    || waited >= limit.toNanos()
+                    || waited >= limitNanos
                     || stopped.getAsBoolean()
                     || Thread.currentThread().isInterrupted()) {
                 return visible;
             }
             LockSupport.parkNanos(Math.min(
-                    limit.toNanos() - waited,
+                    limitNanos - waited,
                     Math.min(LONGEST_PAUSE_NANOS, Math.max(SHORTEST_PAUSE_NANOS, waited / 50))));
         }
     }

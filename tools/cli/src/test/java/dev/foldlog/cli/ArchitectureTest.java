@@ -74,7 +74,7 @@ class ArchitectureTest {
                         .map(JavaClass::getSimpleName)
                         .distinct())
                 .isSubsetOf(
-                        "ByteSink",
+                        "Advice", "ByteSink",
                         "ChronicleRuntime",
                         "Disk",
                         "Json",

@@ -36,6 +36,16 @@ class LockCommandTest {
     }
 
     @Test
+    void anEditThatACommandInsideTakesInIsCreditedToTheJob() throws Exception {
+        Run run = Checkout.shell(directory, """
+            echo '{"a":1}' >db.json
+            foldlog lock db.json --actor 'the admin' --note 'x:y z' -- sh -c 'sed -i s/1/2/ db.json; foldlog put db.json b 3'
+            foldlog log db.json --key a --from 2
+            """);
+        assertThat(run.out()).hasLineCount(1).contains("\"actor\":\"the admin\"", "\"note\":\"x:y z\"");
+    }
+
+    @Test
     void killingTheLockDoesNotFreeItWhileItsCommandLives() throws Exception {
         Run run = Checkout.shell(directory, """
             foldlog lock db.json --name survivor -- sh -c 'kill -9 $PPID; touch started; until [ -e stop ]; do sleep 0.05; done' &

@@ -1,5 +1,7 @@
 package dev.foldlog.server;
 
+import dev.foldlog.internal.base.limits.Limits;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.Answer;
@@ -68,7 +70,7 @@ record RecordRoutes(Served served) {
             request.header("Accept", "application/json");
             throw new Refusal(415, "invalid", "PUT would replace the record with the patch itself; send it with PATCH");
         }
-        set(request, (steps, key) -> steps.put(key, body));
+        set(request, (steps, key) -> steps.put(key, JsonValidator.compact("the body", body, Limits.NESTING)));
     }
 
     void patch(Context request, byte[] body) throws IOException {

@@ -45,7 +45,10 @@ public interface Cluster {
     /** Makes this host's copy a local store. With {@code force}, it does so even if it cannot catch up first. */
     void leave(StoreDirectory directory, Settings settings, boolean force);
 
-    /** Says what only this host has, if the topic has lost messages that {@link #rejoin} can bring back. It writes nothing. */
+    /**
+     * Says what only this host has, if the topic has lost messages that {@link #rejoin} can bring back. It writes
+     * nothing.
+     */
     Optional<String> lostTail(StoreDirectory directory, Settings settings);
 
     /** Brings back what only this host has, sets its copy aside, and fetches it again. Returns what was done. */

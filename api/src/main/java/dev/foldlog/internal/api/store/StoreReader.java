@@ -30,7 +30,10 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The reading half of a store. Unless it is on a cluster, it takes no lock and creates nothing; a file that has no log yet is read as it is. */
+/**
+ * The reading half of a store. Unless it is on a cluster, it takes no lock and creates nothing; a file that has no log
+ * yet is read as it is.
+ */
 public final class StoreReader implements AutoCloseable {
     private final StoreDirectory directory;
     private final Settings settings;
@@ -124,7 +127,9 @@ public final class StoreReader implements AutoCloseable {
         return ownWrites;
     }
 
-    /** Waits until the local log has this thread's writes, and on a cluster, every write that was acknowledged anywhere. */
+    /**
+     * Waits until the local log has this thread's writes, and on a cluster, every write that was acknowledged anywhere.
+     */
     public void catchUp() {
         ownWrites.await();
         Appender cluster = upstream;
@@ -150,6 +155,22 @@ public final class StoreReader implements AutoCloseable {
     /** Returns whether the caller must stop waiting, because its thread is interrupted or the store is being closed. */
     public boolean endsWaits() {
         return closing || Thread.currentThread().isInterrupted();
+    }
+
+    /** Runs work that may wait. If the store is closed while it runs, that ends the work and is no error. */
+    public void untilClosed(Runnable work) {
+        hasLog(); // A store that was closed before is an error all the same.
+        try {
+            work.run();
+        } catch (IllegalStateException e) {
+            if (!closing) {
+                throw e;
+            }
+        }
+    }
+
+    public boolean isClosing() {
+        return closing;
     }
 
     /** Ends every wait for new transactions. Closing starts with this, since it may take a while. */

@@ -1,5 +1,8 @@
 package dev.foldlog.internal.compactor.backup;
 
+import dev.foldlog.internal.log.lock.JobLock;
+import dev.foldlog.internal.compactor.share.JobPass;
+
 import dev.foldlog.internal.base.threads.Patience;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.disk.Access;
@@ -47,6 +50,9 @@ final class StoreSwap {
      * Installs the draft. If the place was {@code occupied}, returns the directory to which the old store was moved.
      */
     Optional<Path> install(StoreDirectory draft, boolean occupied) throws IOException {
+        if (occupied) {
+            awaitJob();
+        }
         Optional<Path> aside;
         try (Holds holds = occupied ? holdWritersOff() : null) {
             aside = occupied ? Optional.of(setAside()) : Optional.empty();
@@ -55,6 +61,18 @@ final class StoreSwap {
         }
         Files.deleteIfExists(target.restoreMark());
         return aside;
+    }
+
+    /**
+     * Waits for another program to let go of {@code FILE.lock}. Otherwise its file would be moved away under it, and the
+     * restored one could not be published.
+     */
+    private void awaitJob() {
+        for (Patience patience = new Patience(options.timeout()); JobPass.isHeldAgainstUs(target); ) {
+            if (!patience.pause()) {
+                throw patience.timedOut(target.jobLock(), JobLock.describeHolder(target));
+            }
+        }
     }
 
     /** Takes all guards of the old store. Returns null if that is so broken that no one can hold them. */

@@ -32,17 +32,15 @@ public record SaveAuthor(
         this(actor, seenSeq, failed, null, null);
     }
 
-    /** Returns this author with a name and a remark for the history. They never change how the save is judged. */
-    public SaveAuthor creditedTo(@Nullable String name, @Nullable String remark) {
-        return new SaveAuthor(actor, seenSeq, failed, name, remark);
-    }
+    
 
     public Origin origin() {
         return Origin.here().with(givenActor == null ? actor : givenActor, note);
     }
 
-    public static SaveAuthor job(long seenSeq, boolean failed) {
-        return new SaveAuthor(OUTSIDE, seenSeq, failed);
+    /** Returns a job as an author. The name and the note are for the history, and never change how a save is judged. */
+    public static SaveAuthor job(long seenSeq, boolean failed, @Nullable String name, @Nullable String note) {
+        return new SaveAuthor(OUTSIDE, seenSeq, failed, name, note);
     }
 
     /** Returns whether the save is known to be finished and meant, so that it applies even if it removes everything. */

@@ -1,5 +1,9 @@
 package dev.foldlog.internal.compactor.share;
 
+import java.net.URLEncoder;
+import java.net.URLDecoder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.log.disk.Machine;
@@ -16,8 +20,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token the token in the job's lock file
  * @param startSeq the seq of the state that the file showed when the job began
+ * @param actor who the history names for the job's changes, whichever process takes them in; null for the default
+ * @param note the remark that the history gives them, or null
  */
-public record JobPass(String token, long startSeq) {
+public record JobPass(String token, long startSeq, @Nullable String actor, @Nullable String note) {
     public static final String VARIABLE = "FOLDLOG_JOB";
 
     /** The name in {@code FILE.lock} while foldlog holds it only to write and publish, which is never for long. */
@@ -34,9 +40,12 @@ public record JobPass(String token, long startSeq) {
         if (token.isEmpty()) {
             return null;
         }
-        Matcher pass = Pattern.compile("(?:^| )" + Pattern.quote(token) + ":(\\d{1,18})")
-                .matcher(PASSES);
-        return pass.find() ? new JobPass(token, Long.parseLong(pass.group(1))) : null;
+        Matcher pass = Pattern.compile("(?:^| )" + Pattern.quote(token) + ":(\\d{1,18})(?::a=([^ :]*))?(?::n=([^ :]*))?").matcher(PASSES);
+        return pass.find() ? new JobPass(token, Long.parseLong(pass.group(1)), decoded(pass.group(2)), decoded(pass.group(3))) : null;
+    }
+
+    private static @Nullable String decoded(@Nullable String text) {
+        return text == null ? null : URLDecoder.decode(text, UTF_8);
     }
 
     /**
@@ -58,12 +67,19 @@ public record JobPass(String token, long startSeq) {
                         .isEmpty();
     }
 
+    /** Returns whether the lock is held for long, by a program that may be alive and that did not start this process. */
+    public static boolean isHeldAgainstUs(StoreDirectory directory) {
+        boolean dead = holder(directory).filter(holder -> holder.madeOnThisMachine() && !holder.seenAlive()).isPresent();
+        return !dead && isHeldForLong(directory) && inherited(directory) == null;
+    }
+
     private static Optional<Holder> holder(StoreDirectory directory) {
         return Optional.ofNullable(JobLock.readText(directory)).flatMap(Holder::parse);
     }
 
     public String text() {
-        return token + ":" + startSeq;
+        return token + ":" + startSeq + (actor == null ? "" : ":a=" + URLEncoder.encode(actor, UTF_8))
+                + (note == null ? "" : ":n=" + URLEncoder.encode(note, UTF_8));
     }
 
     /**
@@ -72,7 +88,8 @@ public record JobPass(String token, long startSeq) {
      */
     public SaveAuthor basis(StoreDirectory directory, boolean failed) {
         PublishNotes.Note published = PublishNotes.read(directory).lastPublished();
-        return SaveAuthor.job(published != null && published.seq() > startSeq ? startSeq : Long.MAX_VALUE, failed);
+        long seenSeq = published != null && published.seq() > startSeq ? startSeq : Long.MAX_VALUE;
+        return SaveAuthor.job(seenSeq, failed, actor, note);
     }
 
     private static boolean isUnseen(Holder holder) {

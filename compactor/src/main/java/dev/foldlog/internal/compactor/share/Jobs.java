@@ -74,7 +74,7 @@ public final class Jobs {
             }
             keeper.publishUnderLock(null, neededSeq, FileKeeper.Urgency.WAITING);
             JobPass pass = new JobPass(
-                    lock.holder().token(), PublishNotes.read(directory).publishedSeq());
+                    lock.holder().token(), PublishNotes.read(directory).publishedSeq(), null, null);
             threadJob = new ThreadJob(Thread.currentThread(), pass);
             return new Held(lock, pass, log.visibleSeq());
         } catch (RuntimeException e) {
@@ -88,11 +88,10 @@ public final class Jobs {
      */
     public final class Held implements AutoCloseable {
         private final JobLock lock;
-        private final JobPass pass;
         private final long startHeadSeq;
+        private JobPass pass;
         private boolean succeeded;
-        private @Nullable String actor;
-        private @Nullable String note;
+        private boolean closed;
 
         private Held(JobLock lock, JobPass pass, long startHeadSeq) {
             this.lock = lock;
@@ -101,6 +100,9 @@ public final class Jobs {
         }
 
         public JobPass pass() {
+            if (closed) {
+                throw new IllegalStateException("the lock has been released");
+            }
             return pass;
         }
 
@@ -110,9 +112,9 @@ public final class Jobs {
         }
 
         /** Sets the actor and the note that the history gives to the job's changes. */
-        public void creditTo(@Nullable String name, @Nullable String remark) {
-            actor = name;
-            note = remark;
+        public void creditTo(@Nullable String actor, @Nullable String note) {
+            pass = new JobPass(pass().token(), pass.startSeq(), actor, note);
+            threadJob = new ThreadJob(Thread.currentThread(), pass);
         }
 
         /** Declares that the job succeeded, so that its deletions apply too. */
@@ -129,6 +131,11 @@ public final class Jobs {
          */
         @Override
         public void close() {
+            // By now the lock may be another job's, and so may whatever has become of the file.
+            if (closed) {
+                return;
+            }
+            closed = true;
             threadJob = null;
             Unreadable obstacle;
             try (lock) {
@@ -152,7 +159,7 @@ public final class Jobs {
         }
 
         private @Nullable Unreadable finish() {
-            SaveAuthor author = pass.basis(directory, !succeeded).creditedTo(actor, note);
+            SaveAuthor author = pass.basis(directory, !succeeded);
             if (succeeded && !Files.exists(directory.file()) && keeper.reset(author)) {
                 return null; // The store is empty, and the job wanted no file.
             }

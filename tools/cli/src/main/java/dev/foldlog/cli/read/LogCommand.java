@@ -73,7 +73,10 @@ public final class LogCommand extends ReadCommand {
 
     @Override
     protected void read(Store store, Terminal terminal) {
-        warnOfPendingEdit(store, terminal);
+        // With a cursor the store is opened for writing, which takes the edit in.
+        if (cursor == null) {
+            warnOfPendingEdit(store, terminal);
+        }
         HistoryQuery query = query(terminal);
         if (cursor != null && store.isBackup()) {
             throw new InvalidInputException("a backup cannot keep a cursor; restore it first");

@@ -1,5 +1,7 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import dev.foldlog.Status;
 import dev.foldlog.Store;
 import dev.foldlog.cli.command.ReadCommand;
@@ -49,7 +51,7 @@ public final class StatusCommand extends ReadCommand {
                     "conflicts",
                     status.conflicts() == 0 ? "none" : status.conflicts() + " open; see `foldlog conflicts`");
             status.topic().ifPresent(topic -> table.row("topic", describe(topic)));
-            status.topic().flatMap(Status.Topic::problem).ifPresent(problem -> table.row("stopped", problem));
+            status.topic().flatMap(Status.Topic::problem).ifPresent(problem -> table.row("stopped", Advice.forCommandLine(problem)));
             table.row("append lock", status.appendLock().orElse("free"));
             table.row("job lock", status.jobLock().orElse("free"));
             status.collections().forEach(collection -> table.row("collection", describe(collection)));

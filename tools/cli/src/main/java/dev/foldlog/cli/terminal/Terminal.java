@@ -1,5 +1,7 @@
 package dev.foldlog.cli.terminal;
 
+import dev.foldlog.internal.base.advice.Advice;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -115,7 +117,7 @@ public final class Terminal {
     }
 
     public void warn(String message) {
-        say("warning: " + message);
+        say("warning: " + Advice.forCommandLine(message));
     }
 
     public void flush() {

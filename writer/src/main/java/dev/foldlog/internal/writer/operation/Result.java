@@ -97,15 +97,10 @@ public sealed interface Result {
      * @throws InvalidInputException if it is of another type, which only a remembered reply can be
      */
     default <R extends Result> R as(Class<R> type) {
-        return requireKind(this, type);
-    }
-
-    /** Like {@link #as}, for a result or for the public API's form of one. */
-    static <R> R requireKind(Object result, Class<R> type) {
-        if (!type.isInstance(result)) {
+        if (!type.isInstance(this)) {
             throw new InvalidInputException("this request id was already used, so nothing was written; its first reply"
                     + " has been erased, or was to another kind of request");
         }
-        return type.cast(result);
+        return type.cast(this);
     }
 }

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** The steps of {@link ModelTest} that deal with the store as a whole: its history, its copies and its clock. */
-final class CustodySteps {
-    private CustodySteps() {}
+final class HistorySteps {
+    private HistorySteps() {}
 
     /** Once the clock is right again, so are the history's dates, the delays, and the request ids. */
     static void writeAYearAhead(ModelledStore store, Dice dice) {
