@@ -20,9 +20,10 @@ public record Applied(long seq, List<Answer> answers) {
     public <A extends Answer> A last(Class<A> kind) {
         Answer answer = answers.isEmpty() ? new Answer.Ok() : answers.get(answers.size() - 1);
         if (!kind.isInstance(answer)) {
-            throw new InvalidInputException("the request took effect as of seq " + seq + ", but its answer is "
-                    + answer.getClass().getSimpleName() + " and not " + kind.getSimpleName()
-                    + "; if its request id was already used, the first reply has been erased, or was to another kind of request");
+            throw new InvalidInputException(
+                    "the request took effect as of seq " + seq + ", but its answer is "
+                            + answer.getClass().getSimpleName() + " and not " + kind.getSimpleName()
+                            + "; if its request id was already used, the first reply has been erased, or was to another kind of request");
         }
         return kind.cast(answer);
     }

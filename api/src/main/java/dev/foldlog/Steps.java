@@ -61,7 +61,11 @@ public final class Steps {
 
     /** Requires a precondition too. Each step but an increment is then answered with {@link Answer.Changed}. */
     public Steps provided(Precondition precondition) {
-        return new Steps(collection, ifVersion, forced, this.precondition == null ? precondition : this.precondition.and(precondition));
+        return new Steps(
+                collection,
+                ifVersion,
+                forced,
+                this.precondition == null ? precondition : this.precondition.and(precondition));
     }
 
     /** Allows replacing or deleting a record that is itself a collection with records in it. */

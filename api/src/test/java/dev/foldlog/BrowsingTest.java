@@ -1,7 +1,5 @@
 package dev.foldlog;
 
-import java.util.function.Consumer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,7 +51,8 @@ class BrowsingTest {
             assertThat(timeline.prunedSeq()).isEqualTo(3);
             timeline.requireKept(4);
             assertThatThrownBy(() -> timeline.requireKept(3)).hasMessageContaining("pruned");
-            assertThatThrownBy(() -> timeline.newest(HistoryQuery.all().from(2), 9)).hasMessageContaining("pruned");
+            assertThatThrownBy(() -> timeline.newest(HistoryQuery.all().from(2), 9))
+                    .hasMessageContaining("pruned");
             long rewrites = timeline.rewrites();
             store.erase("", "k4");
             assertThat(timeline.rewrites()).isNotEqualTo(rewrites);
@@ -83,7 +83,8 @@ class BrowsingTest {
         try (Store store = Store.open(file(), Stores.QUIET);
                 Follower follower = store.follow(HistoryQuery.all(), "c")) {
             Consumer<Change> failing = change -> assertThat(change.key()).isNotEqualTo("k2");
-            assertThatThrownBy(() -> follower.run(4, failing, () -> {}, () -> false)).isInstanceOf(AssertionError.class);
+            assertThatThrownBy(() -> follower.run(4, failing, () -> {}, () -> false))
+                    .isInstanceOf(AssertionError.class);
             List<String> keys = new ArrayList<>();
             follower.run(4, change -> keys.add(change.key()), () -> {}, () -> false);
             assertThat(keys).containsExactly("k1", "k2", "k3");

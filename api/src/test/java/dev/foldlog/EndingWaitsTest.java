@@ -1,13 +1,12 @@
 package dev.foldlog;
 
-import java.time.temporal.ChronoUnit;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.LockTimeoutException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -70,7 +69,8 @@ class EndingWaitsTest {
                 assertThat(store.queue("jobs", byte[].class).claim(1, HOUR, HOUR))
                         .isEmpty();
             case HEAD ->
-                assertThat(store.timeline().awaitBeyond(1, FOREVER, () -> false)).isEqualTo(1);
+                assertThat(store.timeline().awaitBeyond(1, FOREVER, () -> false))
+                        .isEqualTo(1);
             case FOLLOWER -> {
                 try (Follower follower = store.follow(HistoryQuery.all(), null)) {
                     follower.run(Long.MAX_VALUE, change -> {}, () -> {}, () -> false);

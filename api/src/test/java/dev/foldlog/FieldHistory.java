@@ -125,8 +125,8 @@ final class FieldHistory {
     }
 
     /**
-     * Without keys, a new row that stands where a deleted one stood may be that very row with another text. If it has one
-     * of that row's old values, then a stale copy in which the row was reworded gives exactly this save.
+     * Without keys, a new row that stands where a deleted one stood may be that very row with another text. If it has
+     * one of that row's old values, then a stale copy in which the row was reworded gives exactly this save.
      */
     private boolean mayRewordOldRow(
             Map<String, Map<String, String>> shown, Map<String, Map<String, String>> save, int evidenceTick) {

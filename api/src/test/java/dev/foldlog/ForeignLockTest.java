@@ -23,7 +23,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class ForeignLockTest {
-    /** Under the lock, adds a record, changes the one before and removes the one before that, unless it is a multiple of 3. */
+    /**
+     * Under the lock, adds a record, changes the one before and removes the one before that, unless it is a multiple of
+     * 3.
+     */
     private static final String LEGACY_WRITER = """
         const fs = require("fs"), file = process.argv[1], lock = file + ".lock";
         const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);

@@ -27,7 +27,9 @@ class FrameFuzzTest {
     @TempDir
     static Path log;
 
-    /** The input goes in once as it is, and once as a frame with a true length and checksum, which no fuzzer would find. */
+    /**
+     * The input goes in once as it is, and once as a frame with a true length and checksum, which no fuzzer would find.
+     */
     @com.code_intelligence.jazzer.junit.FuzzTest(maxDuration = "2m")
     void theReaderNeverCrashesOrHangs(byte[] input) throws IOException {
         byte[] bytes = requireNonNullElse(input, new byte[0]);

@@ -19,7 +19,9 @@ import net.jqwik.api.state.ActionChain;
 import net.jqwik.api.state.ActionChainArbitrary;
 import net.jqwik.api.state.Transformer;
 
-/** The whole product against a model of it. Most faults lie where two features meet, so every operation belongs here. */
+/**
+ * The whole product against a model of it. Most faults lie where two features meet, so every operation belongs here.
+ */
 @Tag("soak")
 class ModelTest {
     /** A step's random choices. */

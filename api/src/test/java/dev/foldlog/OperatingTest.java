@@ -1,15 +1,14 @@
 package dev.foldlog;
 
-import java.time.Duration;
-import dev.foldlog.error.LockTimeoutException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -95,7 +94,9 @@ class OperatingTest {
             lock.creditTo("tidier", null);
             Files.write(file(), Stores.json("{'a':1}"));
             store.collection("", Integer.class).put("b", 2);
-            assertThat(store.timeline().newest(HistoryQuery.all().key("a"), 9)).extracting(Change::actor).containsExactly("tidier");
+            assertThat(store.timeline().newest(HistoryQuery.all().key("a"), 9))
+                    .extracting(Change::actor)
+                    .containsExactly("tidier");
         }
     }
 
@@ -123,9 +124,11 @@ class OperatingTest {
         try (Store store = Store.open(file(), Stores.QUIET)) {
             store.backup(backup);
             store.collection("", Integer.class).put("a", 1);
-            store.withLock("job", () -> assertThatThrownBy(
-                            () -> Maintenance.restore(backup, file(), Stores.QUIET.timeout(Duration.ofMillis(200)), true))
-                    .isInstanceOf(LockTimeoutException.class));
+            store.withLock(
+                    "job",
+                    () -> assertThatThrownBy(() -> Maintenance.restore(
+                                    backup, file(), Stores.QUIET.timeout(Duration.ofMillis(200)), true))
+                            .isInstanceOf(LockTimeoutException.class));
             assertThat(file()).content().contains("\"a\"");
             assertThat(store.collection("", Integer.class).put("b", 2)).isPositive();
         }

@@ -16,8 +16,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The work of the crash tests. Transaction {@code NAME} puts {@code a-NAME} and {@code b-NAME}, and adds 1 to a count, so
- * that half of one shows, and so does one that was applied twice.
+ * The work of the crash tests. Transaction {@code NAME} puts {@code a-NAME} and {@code b-NAME}, and adds 1 to a count,
+ * so that half of one shows, and so does one that was applied twice.
  */
 final class Pairs {
     private Pairs() {}

@@ -15,7 +15,9 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The steps of {@link ModelTest} that work its queue. Items go by their names, since their keys change with a rekeying. */
+/**
+ * The steps of {@link ModelTest} that work its queue. Items go by their names, since their keys change with a rekeying.
+ */
 final class QueueSteps {
     private QueueSteps() {}
 

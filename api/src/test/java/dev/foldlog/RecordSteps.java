@@ -86,7 +86,9 @@ final class RecordSteps {
         set(store, dice, fresh(dice).put("u", true), put.join() + 1);
     }
 
-    /** The first use of an id adds to a number, a repeat writes nothing, and another request under that id is refused. */
+    /**
+     * The first use of an id adds to a number, a repeat writes nothing, and another request under that id is refused.
+     */
     static void requestWithId(ModelledStore store, Dice dice) {
         String id = "pay-1042" + dice.number() % 4;
         Dice first = store.model.requests.putIfAbsent(id, dice);

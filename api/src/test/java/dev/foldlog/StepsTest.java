@@ -144,14 +144,17 @@ class StepsTest {
     void noConditionIsDroppedInSilence() {
         apply(ITEMS.put("a", Stores.json("1")));
         Steps ifMissing = ITEMS.provided(Precondition.none().versionIn(List.of(0L)));
-        assertThatThrownBy(() -> apply(ifMissing.provided(Precondition.none()).delete("a"))).isInstanceOf(ConflictException.class);
+        assertThatThrownBy(() -> apply(ifMissing.provided(Precondition.none()).delete("a")))
+                .isInstanceOf(ConflictException.class);
         assertThatThrownBy(() -> ITEMS.ifVersion(1).ifVersion(2)).isInstanceOf(InvalidInputException.class);
-        assertThatThrownBy(() -> ifMissing.enqueue("b", Stores.json("1"), Duration.ZERO)).isInstanceOf(InvalidInputException.class);
+        assertThatThrownBy(() -> ifMissing.enqueue("b", Stores.json("1"), Duration.ZERO))
+                .isInstanceOf(InvalidInputException.class);
     }
 
     @Test
     void anAnswerOfAnotherKindDoesNotDenyTheWrite() {
-        assertThatThrownBy(() -> apply(ITEMS.increment("n", "", "1"), ITEMS.get("none")).last(Answer.Found.class))
+        assertThatThrownBy(() ->
+                        apply(ITEMS.increment("n", "", "1"), ITEMS.get("none")).last(Answer.Found.class))
                 .hasMessageContainingAll("took effect as of seq 2", "NotThere")
                 .hasMessageNotContaining("nothing was written");
     }
@@ -177,7 +180,8 @@ class StepsTest {
         assertThat(store.collection("items", Integer.class).get("a")).contains(1);
         WriteOptions other = WriteOptions.none().requestId("s");
         store.apply(other, List.of(Step.revert(two, "", null, List.of())));
-        assertThatThrownBy(() -> store.apply(other, List.of(Step.revert(one, "", null, List.of())))).hasMessageContaining("different request");
+        assertThatThrownBy(() -> store.apply(other, List.of(Step.revert(one, "", null, List.of()))))
+                .hasMessageContaining("different request");
     }
 
     @Test

@@ -13,7 +13,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** The child of the kill test: {@code FILE ROLE NAME LEDGER}. It works until it is killed, and notes each acknowledgement. */
+/**
+ * The child of the kill test: {@code FILE ROLE NAME LEDGER}. It works until it is killed, and notes each
+ * acknowledgement.
+ */
 final class Victim {
     enum Role {
         WRITER,

@@ -19,7 +19,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WithoutJacksonTest {
-    /** Hiding an annotation is what an older jackson-annotations does. Jackson misses one as it loads, and one later. */
+    /**
+     * Hiding an annotation is what an older jackson-annotations does. Jackson misses one as it loads, and one later.
+     */
     @ParameterizedTest
     @ValueSource(
             strings = {

@@ -204,7 +204,9 @@ class KafkaManagedClusterTest {
         return PATIENT.kafka(secured.brokers.bootstrap(), topic, login);
     }
 
-    /** Returns a document with records of 1 KB that hardly compress. A longer one starts with a shorter one's records. */
+    /**
+     * Returns a document with records of 1 KB that hardly compress. A longer one starts with a shorter one's records.
+     */
     private static String noise(int records) {
         Random random = new Random(1);
         return IntStream.range(0, records)

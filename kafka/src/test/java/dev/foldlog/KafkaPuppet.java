@@ -10,7 +10,9 @@ import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** A host in a process of its own, so that it can be paused. It keeps one handle open, and writes when it is told to. */
+/**
+ * A host in a process of its own, so that it can be paused. It keeps one handle open, and writes when it is told to.
+ */
 final class KafkaPuppet implements AutoCloseable {
     private final ChildJvm process;
 
@@ -54,7 +56,9 @@ final class KafkaPuppet implements AutoCloseable {
         process.signal("STOP");
     }
 
-    /** Returns as {@link #attempt} does. A paused host wakes with the order waiting, so it has no time to look around. */
+    /**
+     * Returns as {@link #attempt} does. A paused host wakes with the order waiting, so it has no time to look around.
+     */
     String resumeAndPut(String keys) {
         if (!start.equals("ready")) {
             return start;

@@ -24,7 +24,9 @@ public final class ConflictException extends FoldlogException {
         this.actualVersion = actualVersion;
     }
 
-    /** Returns the version that the write required, if it named exactly one. It is 0 if the record had to be missing. */
+    /**
+     * Returns the version that the write required, if it named exactly one. It is 0 if the record had to be missing.
+     */
     public OptionalLong expectedVersion() {
         return expectedVersion == NONE ? OptionalLong.empty() : OptionalLong.of(expectedVersion);
     }

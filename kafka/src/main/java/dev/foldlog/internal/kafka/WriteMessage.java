@@ -31,7 +31,11 @@ import org.jspecify.annotations.Nullable;
  *     change
  */
 record WriteMessage(
-        long timeMillis, long layoutSeq, long exactSeq, Map<StateRead, Long> reads, List<EncodedTransaction> transactions) {
+        long timeMillis,
+        long layoutSeq,
+        long exactSeq,
+        Map<StateRead, Long> reads,
+        List<EncodedTransaction> transactions) {
     static final byte KIND = 'M';
 
     /**
@@ -84,7 +88,8 @@ record WriteMessage(
             WriteMessage write =
                     new WriteMessage(in.readLong(), in.readLong(), in.readLong(), new HashMap<>(), new ArrayList<>());
             for (int left = in.readVarint(); left > 0; left--) {
-                write.reads.put(new StateRead(in.readString(), in.readByte() == 0 ? null : in.readString()), in.readLong());
+                write.reads.put(
+                        new StateRead(in.readString(), in.readByte() == 0 ? null : in.readString()), in.readLong());
             }
             while (in.hasMore()) {
                 boolean changesLayout = in.readByte() != 0;

@@ -1,8 +1,7 @@
 package dev.foldlog.internal.log;
 
-import java.util.concurrent.TimeUnit;
-
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -16,7 +15,10 @@ public final class Watch {
 
     private Watch() {}
 
-    /** Returns the visible seq once it is past {@code seq}, the time is up, {@code stopped} says so, or the thread is interrupted. */
+    /**
+     * Returns the visible seq once it is past {@code seq}, the time is up, {@code stopped} says so, or the thread is
+     * interrupted.
+     */
     public static long awaitBeyond(LogReader log, long seq, Duration limit, BooleanSupplier stopped) {
 
         long limitNanos = TimeUnit.NANOSECONDS.convert(limit);
@@ -30,8 +32,7 @@ public final class Watch {
                 return visible;
             }
             LockSupport.parkNanos(Math.min(
-                    limitNanos - waited,
-                    Math.min(LONGEST_PAUSE_NANOS, Math.max(SHORTEST_PAUSE_NANOS, waited / 50))));
+                    limitNanos - waited, Math.min(LONGEST_PAUSE_NANOS, Math.max(SHORTEST_PAUSE_NANOS, waited / 50))));
         }
     }
 }

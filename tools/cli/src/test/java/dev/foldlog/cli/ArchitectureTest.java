@@ -63,7 +63,10 @@ class ArchitectureTest {
                                 + MODULES.get(rank(type)).replace("log-store", "log") + "."));
     }
 
-    /** The few internal types that they share with the library handle text, threads and temporary files, and never a store. */
+    /**
+     * The few internal types that they share with the library handle text, threads and temporary files, and never a
+     * store.
+     */
     @Test
     void theToolsAreClientsOfThePublicApi() {
         assertThat(CLASSES.stream()
@@ -74,7 +77,8 @@ class ArchitectureTest {
                         .map(JavaClass::getSimpleName)
                         .distinct())
                 .isSubsetOf(
-                        "Advice", "ByteSink",
+                        "Advice",
+                        "ByteSink",
                         "ChronicleRuntime",
                         "Disk",
                         "Json",

@@ -13,7 +13,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** A fresh copy of the checkout, for the tests of the launcher. It is built by its first command, once for all tests. */
+/**
+ * A fresh copy of the checkout, for the tests of the launcher. It is built by its first command, once for all tests.
+ */
 final class Checkout {
     static final Path ROOT = Corpus.checkout().resolve("tools/cli/target/fresh checkout");
     static final Path LAUNCHER = ROOT.resolve("foldlog");

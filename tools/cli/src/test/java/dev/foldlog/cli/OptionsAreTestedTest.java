@@ -47,7 +47,9 @@ class OptionsAreTestedTest {
                 .toList();
 
         assertThat(untested)
-                .withFailMessage("No test uses these, and OptionUse.EXEMPTIONS does not list them:%n%s", String.join("\n", untested))
+                .withFailMessage(
+                        "No test uses these, and OptionUse.EXEMPTIONS does not list them:%n%s",
+                        String.join("\n", untested))
                 .isEmpty();
     }
 

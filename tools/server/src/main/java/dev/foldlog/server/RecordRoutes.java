@@ -1,7 +1,5 @@
 package dev.foldlog.server;
 
-import dev.foldlog.internal.base.limits.Limits;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.Answer;
@@ -14,6 +12,7 @@ import dev.foldlog.Step;
 import dev.foldlog.Steps;
 import dev.foldlog.Versioned;
 import dev.foldlog.WriteOptions;
+import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonText;
 import dev.foldlog.internal.format.json.JsonValidator;

@@ -1,9 +1,10 @@
 package dev.foldlog.internal.base.advice;
 
 /**
- * What an error message tells the user to do, in the words of the Java API and in those of the command line. Messages are
- * built with the first, through {@link #toString}, and the tools put the second in its place. Advice for an operator, as after
- * damage, is not listed here: it names a whole command, which can be run whatever program met the error.
+ * What an error message tells the user to do, in the words of the Java API and in those of the command line. Messages
+ * are built with the first, through {@link #toString}, and the tools put the second in its place. Advice for an
+ * operator, as after damage, is not listed here: it names a whole command, which can be run whatever program met the
+ * error.
  */
 public enum Advice {
     FORCE("pass true for the argument `force`", "pass --force"),

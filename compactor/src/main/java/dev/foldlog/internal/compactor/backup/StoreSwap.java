@@ -1,15 +1,14 @@
 package dev.foldlog.internal.compactor.backup;
 
-import dev.foldlog.internal.log.lock.JobLock;
-import dev.foldlog.internal.compactor.share.JobPass;
-
 import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.compactor.share.JobPass;
 import dev.foldlog.internal.log.LogWriter;
 import dev.foldlog.internal.log.disk.Access;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Guard.Part;
 import dev.foldlog.internal.log.lock.Holds;
+import dev.foldlog.internal.log.lock.JobLock;
 import dev.foldlog.internal.log.options.LogOptions;
 import java.io.IOException;
 import java.nio.file.AtomicMoveNotSupportedException;
@@ -64,8 +63,8 @@ final class StoreSwap {
     }
 
     /**
-     * Waits for another program to let go of {@code FILE.lock}. Otherwise its file would be moved away under it, and the
-     * restored one could not be published.
+     * Waits for another program to let go of {@code FILE.lock}. Otherwise its file would be moved away under it, and
+     * the restored one could not be published.
      */
     private void awaitJob() {
         for (Patience patience = new Patience(options.timeout()); JobPass.isHeldAgainstUs(target); ) {

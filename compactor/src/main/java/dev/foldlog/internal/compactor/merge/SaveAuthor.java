@@ -32,8 +32,6 @@ public record SaveAuthor(
         this(actor, seenSeq, failed, null, null);
     }
 
-    
-
     public Origin origin() {
         return Origin.here().with(givenActor == null ? actor : givenActor, note);
     }

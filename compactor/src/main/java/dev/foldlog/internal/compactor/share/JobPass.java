@@ -1,7 +1,5 @@
 package dev.foldlog.internal.compactor.share;
 
-import java.net.URLEncoder;
-import java.net.URLDecoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.compactor.merge.SaveAuthor;
@@ -10,6 +8,8 @@ import dev.foldlog.internal.log.disk.Machine;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Holder;
 import dev.foldlog.internal.log.lock.JobLock;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param actor who the history names for the job's changes, whichever process takes them in; null for the default
  * @param note the remark that the history gives them, or null
  */
-public record JobPass(String token, long startSeq, @Nullable String actor, @Nullable String note) {
+public record JobPass(
+        String token,
+        long startSeq,
+        @Nullable String actor,
+        @Nullable String note) {
     public static final String VARIABLE = "FOLDLOG_JOB";
 
     /** The name in {@code FILE.lock} while foldlog holds it only to write and publish, which is never for long. */
@@ -40,8 +44,12 @@ public record JobPass(String token, long startSeq, @Nullable String actor, @Null
         if (token.isEmpty()) {
             return null;
         }
-        Matcher pass = Pattern.compile("(?:^| )" + Pattern.quote(token) + ":(\\d{1,18})(?::a=([^ :]*))?(?::n=([^ :]*))?").matcher(PASSES);
-        return pass.find() ? new JobPass(token, Long.parseLong(pass.group(1)), decoded(pass.group(2)), decoded(pass.group(3))) : null;
+        Matcher pass = Pattern.compile(
+                        "(?:^| )" + Pattern.quote(token) + ":(\\d{1,18})(?::a=([^ :]*))?(?::n=([^ :]*))?")
+                .matcher(PASSES);
+        return pass.find()
+                ? new JobPass(token, Long.parseLong(pass.group(1)), decoded(pass.group(2)), decoded(pass.group(3)))
+                : null;
     }
 
     private static @Nullable String decoded(@Nullable String text) {
@@ -67,9 +75,13 @@ public record JobPass(String token, long startSeq, @Nullable String actor, @Null
                         .isEmpty();
     }
 
-    /** Returns whether the lock is held for long, by a program that may be alive and that did not start this process. */
+    /**
+     * Returns whether the lock is held for long, by a program that may be alive and that did not start this process.
+     */
     public static boolean isHeldAgainstUs(StoreDirectory directory) {
-        boolean dead = holder(directory).filter(holder -> holder.madeOnThisMachine() && !holder.seenAlive()).isPresent();
+        boolean dead = holder(directory)
+                .filter(holder -> holder.madeOnThisMachine() && !holder.seenAlive())
+                .isPresent();
         return !dead && isHeldForLong(directory) && inherited(directory) == null;
     }
 

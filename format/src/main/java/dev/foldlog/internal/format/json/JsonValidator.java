@@ -33,7 +33,9 @@ public final class JsonValidator {
         return compact == text ? text.clone() : compact;
     }
 
-    /** Checks a text, and returns it without white space or a byte order mark. That is the same array if it has neither. */
+    /**
+     * Checks a text, and returns it without white space or a byte order mark. That is the same array if it has neither.
+     */
     public static byte[] compact(String source, byte[] text, int maxDepth) {
         int start = SourceText.afterByteOrderMark(text);
         boolean spaced = check(source, text, start, text.length, maxDepth);

@@ -263,8 +263,8 @@ public final class History {
     }
 
     /**
-     * Returns the first seq that is dated at or after a time. It may lie past the head. A wrong clock may have given some of the
-     * later transactions earlier dates, so the caller still has to check each one's.
+     * Returns the first seq that is dated at or after a time. It may lie past the head. A wrong clock may have given
+     * some of the later transactions earlier dates, so the caller still has to check each one's.
      */
     public long firstSeqSince(Instant time) {
         return firstSeqAfter(millis(time) - 1);

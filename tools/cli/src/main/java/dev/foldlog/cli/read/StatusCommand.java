@@ -1,7 +1,5 @@
 package dev.foldlog.cli.read;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import dev.foldlog.Status;
 import dev.foldlog.Store;
 import dev.foldlog.cli.command.ReadCommand;
@@ -9,6 +7,7 @@ import dev.foldlog.cli.queue.QueueCommand;
 import dev.foldlog.cli.terminal.Table;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.cli.terminal.Visible;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.protocol.Descriptions;
 import java.time.temporal.ChronoUnit;
 import picocli.CommandLine.Command;
@@ -51,7 +50,9 @@ public final class StatusCommand extends ReadCommand {
                     "conflicts",
                     status.conflicts() == 0 ? "none" : status.conflicts() + " open; see `foldlog conflicts`");
             status.topic().ifPresent(topic -> table.row("topic", describe(topic)));
-            status.topic().flatMap(Status.Topic::problem).ifPresent(problem -> table.row("stopped", Advice.forCommandLine(problem)));
+            status.topic()
+                    .flatMap(Status.Topic::problem)
+                    .ifPresent(problem -> table.row("stopped", Advice.forCommandLine(problem)));
             table.row("append lock", status.appendLock().orElse("free"));
             table.row("job lock", status.jobLock().orElse("free"));
             status.collections().forEach(collection -> table.row("collection", describe(collection)));

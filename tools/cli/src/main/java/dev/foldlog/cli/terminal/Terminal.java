@@ -1,11 +1,10 @@
 package dev.foldlog.cli.terminal;
 
-import dev.foldlog.internal.base.advice.Advice;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.foldlog.error.InvalidInputException;
+import dev.foldlog.internal.base.advice.Advice;
 import dev.foldlog.internal.format.json.Json;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;

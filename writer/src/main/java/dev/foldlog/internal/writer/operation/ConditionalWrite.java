@@ -8,9 +8,9 @@ import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 
 /**
- * A change to a record that goes ahead only if a rule holds of its version. The result says whether the record was there
- * before, and which version it has afterwards. Both are read under the append lock, so of two requests that race to create a
- * record, only one is told that it did.
+ * A change to a record that goes ahead only if a rule holds of its version. The result says whether the record was
+ * there before, and which version it has afterwards. Both are read under the append lock, so of two requests that race
+ * to create a record, only one is told that it did.
  *
  * @param rule is given a test for the versions that the record is at; a missing record is at version 0
  */

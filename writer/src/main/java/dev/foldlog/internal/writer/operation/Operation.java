@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * <p>To add an operation:
  * <ol>
  * <li>Write a record that implements this interface, in this package or, for queues, in {@code writer.queue}.
- *     {@link Merge} is a short example, and {@link Increment} one with a result. Check its arguments when it is made, so that bad input never takes the lock.
+ *     {@link Merge} is a short example, and {@link Increment} one with a result. Check its arguments when it is made,
+ *     so that bad input never takes the lock.
  * <li>Implement {@link #apply} and {@link #asked}. If it holds a value, implement {@link #weightBytes} too.
  * <li>Choose the {@link Cause} that the history shows for its events, or add one, and check what the methods of
  *     {@code Cause} say about it. The log stores only the resulting puts and deletes, so readers need no other change.
