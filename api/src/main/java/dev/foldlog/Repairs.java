@@ -27,12 +27,11 @@ final class Repairs {
             return steps;
         }
         String fetch = "set this host's copy aside, and fetch the store again from its topic";
-        return !steps.isEmpty()
-                ? List.of(fetch)
-                : Cluster.load()
-                        .lostTail(directory, settings)
-                        .map(what -> List.of(what + ": send that to the topic again", fetch))
-                        .orElse(List.of());
+        if (!steps.isEmpty()) {
+            return List.of(fetch);
+        }
+        Optional<String> lost = Cluster.load().lostTail(directory, settings);
+        return lost.isEmpty() ? List.of() : List.of(lost.get() + ": send that to the topic again", fetch);
     }
 
     /** Repairs the log, publishes from it, and returns what was done. */

@@ -83,9 +83,8 @@ public final class Snapshot {
      * if the record is itself a collection. Such nested collections are not read, so their size adds no cost.
      */
     public Stream<Versioned<Optional<String>>> outline(String collection, String keyPrefix) {
-        return RecordView.streamOf(
-                        Order.records(view, Pointer.ofCollection(collection).text())
-                                .iterator())
+        String pointer = Pointer.ofCollection(collection).text();
+        return RecordView.streamOf(Order.records(view, pointer).iterator())
                 .filter(entry -> entry.key().startsWith(keyPrefix))
                 .map(entry -> new Versioned<>(
                         entry.key(),

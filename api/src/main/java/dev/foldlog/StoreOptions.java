@@ -241,14 +241,8 @@ public final class StoreOptions {
     }
 
     Settings settings() {
-        return new Settings(
-                new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings, progress),
-                adopt,
-                origin,
-                publishes,
-                declarations,
-                kafka,
-                localReads);
+        LogOptions log = new LogOptions(sync, timeout, segmentBytes, disk, clock, warnings, progress);
+        return new Settings(log, adopt, origin, publishes, declarations, kafka, localReads);
     }
 
     @SuppressWarnings("unchecked")

@@ -73,13 +73,9 @@ final class PageRoutes {
                         record.version(),
                         record.value().map(PageRoutes::shortened).orElse("(a collection)")))
                 .toList();
-        return new RecordsPage(
-                snapshot.seq(),
-                timeline.dateOf(Math.min(snapshot.seq(), timeline.head())).toEpochMilli(),
-                collections,
-                collection,
-                records.stream().limit(PAGE_SIZE).toList(),
-                records.size() > PAGE_SIZE);
+        long time = timeline.dateOf(Math.min(snapshot.seq(), timeline.head())).toEpochMilli();
+        List<ShownRecord> page = records.stream().limit(PAGE_SIZE).toList();
+        return new RecordsPage(snapshot.seq(), time, collections, collection, page, records.size() > PAGE_SIZE);
     }
 
     /** Returns the newest changes first. If they are those of one record, each has the fields that it changed. */
@@ -93,18 +89,20 @@ final class PageRoutes {
             String before = i + 1 < changes.size() ? changes.get(i + 1).value().orElse(null) : null;
             List<Difference> fields =
                     ofOneRecord ? Difference.between(before, change.value().orElse(null)) : List.of();
+            List<ShownDifference> steps = fields.stream()
+                    .limit(MOST_DIFFERENCES)
+                    .map(field -> shown(field.path(), field))
+                    .toList();
+            long time = change.time().toEpochMilli();
             page.add(new ShownChange(
                     change.seq(),
-                    change.time().toEpochMilli(),
+                    time,
                     change.actor(),
                     change.note(),
                     change.op(),
                     change.collection(),
                     change.key(),
-                    fields.stream()
-                            .limit(MOST_DIFFERENCES)
-                            .map(field -> shown(field.path(), field))
-                            .toList()));
+                    steps));
         }
         return page;
     }

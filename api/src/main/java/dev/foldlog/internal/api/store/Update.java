@@ -146,9 +146,8 @@ public final class Update {
     }
 
     private static boolean cameTrue(Forecast forecast) {
-        return forecast.after
-                .reply
-                .handle((outcome, failure) -> failure == null
+        CompletableFuture<Outcome> reply = forecast.after.reply;
+        return reply.handle((outcome, failure) -> failure == null
                         && outcome.last() instanceof Result.Read read
                         && Arrays.equals(read.value(), forecast.value))
                 .join();

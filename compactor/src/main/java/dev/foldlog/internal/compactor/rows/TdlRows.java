@@ -113,13 +113,10 @@ public final class TdlRows implements Rows {
         String pointer = Pointer.child("", SourceText.checkKey(source, command.tag(), text, command.start()));
         String attribute = keyField(layout, pointer);
         Json key = attribute == null ? null : command.record().get(attribute);
-        return new Row(
-                pointer,
-                key == null || !key.isString()
-                        ? null
-                        : SourceText.checkKey(source, TdlRecord.key(attribute, key.text()), text, command.start()),
-                after(command.end()),
-                false);
+        String name = key == null || !key.isString()
+                ? null
+                : SourceText.checkKey(source, TdlRecord.key(attribute, key.text()), text, command.start());
+        return new Row(pointer, name, after(command.end()), false);
     }
 
     @Override

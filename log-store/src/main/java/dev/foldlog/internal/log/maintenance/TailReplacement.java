@@ -3,7 +3,7 @@ package dev.foldlog.internal.log.maintenance;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.control.Control;
 import dev.foldlog.internal.log.disk.StoreDirectory;
-import dev.foldlog.internal.log.lock.Guard;
+import dev.foldlog.internal.log.lock.Guard.Part;
 import dev.foldlog.internal.log.lock.Holds;
 import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.log.segment.ChronicleRuntime;
@@ -22,18 +22,12 @@ public final class TailReplacement implements AutoCloseable {
         ChronicleRuntime.requireJvmFlags();
         this.directory = directory;
         this.options = options;
-        this.holds = Holds.await(
-                directory,
-                options.timeout(),
-                Guard.Part.ARCHIVE,
-                Guard.Part.CHECKPOINT,
-                Guard.Part.APPEND,
-                Guard.Part.SYNC);
+        this.holds = Holds.await(directory, options.timeout(), Part.ARCHIVE, Part.CHECKPOINT, Part.APPEND, Part.SYNC);
     }
 
     /** Makes every handle rebuild its state from the log. Call this after history was pruned or erased. */
     public static void refold(StoreDirectory directory, LogOptions options) throws IOException {
-        try (Holds holds = Holds.await(directory, options.timeout(), Guard.Part.APPEND)) {
+        try (Holds holds = Holds.await(directory, options.timeout(), Part.APPEND)) {
             Control.openForWriting(directory, options.disk()).rewritten();
         }
     }

@@ -1,7 +1,12 @@
 package dev.foldlog.bench.work;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.foldlog.Store;
 import dev.foldlog.internal.format.json.Json;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,50 +19,6 @@ import java.util.stream.Stream;
 /** Runs each command once, from a cold start. */
 final class CommandSurvey {
     private static final String EDITED = ", after an outside edit";
-    private static final List<String> STEPS = List.of(
-            "init F",
-            "put F -c orders 1 {}",
-            "merge F -c orders 2 {\"paid\":true}",
-            "patch F -c orders 2 [] --no-publish",
-            "increment F stats /n --no-publish",
-            "delete F -c orders 3 --no-publish",
-            "get F -c orders 7",
-            "get F -c orders 7 --at POINT",
-            "list F -c orders",
-            "list F -c orders --where city=c7",
-            "export F",
-            "log F",
-            "log F --key 7",
-            "diff F POINT",
-            "revert F -c orders --to POINT 2",
-            "status F",
-            "anchor F",
-            "enqueue F -c orders {} --no-publish",
-            "claim F -c orders --no-publish",
-            "extend F RECEIPT --no-publish",
-            "ack F RECEIPT --no-publish",
-            "claim F -c orders --max 1 --no-publish",
-            "nack F RECEIPT --no-publish",
-            "queue F -c orders",
-            "enqueue F -c jobs {}",
-            "work F -c jobs --drain -- true",
-            "lock F -- true",
-            "unlock F",
-            "compact F" + EDITED,
-            "conflicts F",
-            "compact F --archive",
-            "verify F",
-            "repair F --dry-run",
-            "backup F F.backup",
-            "rebuild F.backup --out F.rebuilt",
-            "restore F.backup F.restored",
-            "erase F -c orders 9 --yes",
-            "revert F --to POINT",
-            "prune F --before 1ms --yes",
-            "init F.tdl --key orders=id",
-            "put F.tdl -c orders 1 {}",
-            "list F.tdl -c orders",
-            "compact F.tdl" + EDITED);
 
     private CommandSurvey() {}
 
@@ -69,7 +30,7 @@ final class CommandSurvey {
         Path output = directory.resolve("output");
         Map<String, String> known = new HashMap<>();
         Map<String, Double> seconds = new LinkedHashMap<>();
-        for (String step : STEPS) {
+        for (String step : steps()) {
             List<String> command = new ArrayList<>(List.of(launcher));
             Stream.of(step.replace(EDITED, "").split(" ", -1))
                     .forEach(word -> command.add(known.getOrDefault(word, word)));
@@ -77,15 +38,12 @@ final class CommandSurvey {
                 Path edited = directory.resolve(command.get(2));
                 Files.writeString(edited, Files.readString(edited).replaceFirst("Zoë", "Zoe"));
             }
+            ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
             long start = System.nanoTime();
-            Row.check(
-                    new ProcessBuilder(command)
-                            .directory(directory.toFile())
-                            .redirectErrorStream(true)
-                            .redirectOutput(output.toFile())
-                            .start()
-                            .waitFor(),
-                    0);
+            Process process = builder.redirectErrorStream(true)
+                    .redirectOutput(output.toFile())
+                    .start();
+            Row.check(process.waitFor(), 0);
             String label = "`" + step.replace(EDITED, "").replace(" -c orders", "") + "`";
             seconds.put(step.endsWith(EDITED) ? label + EDITED : label, (System.nanoTime() - start) / 1e9);
             known.computeIfAbsent("POINT", first -> {
@@ -100,5 +58,11 @@ final class CommandSurvey {
             }
         }
         return seconds;
+    }
+
+    private static List<String> steps() throws IOException {
+        try (InputStream in = requireNonNull(CommandSurvey.class.getResourceAsStream("commands.txt"))) {
+            return new String(in.readAllBytes(), UTF_8).lines().toList();
+        }
     }
 }

@@ -33,11 +33,8 @@ public final class Interfaces {
             String size = String.format(Locale.ROOT, "%,d records", records);
             rows.add(Row.of("cold", "Cold `get`, " + size, Row.TIME, cold(records, "get", Mails.key(0, 7)))
                     .against("empty JVM", 1 / 4.0, Interfaces::emptyJvm));
-            rows.add(Row.of(
-                            "cold",
-                            "Cold `put --no-publish`, " + size,
-                            Row.TIME,
-                            cold(records, "put", "k", "1", "--no-publish"))
+            Row.Trial put = cold(records, "put", "k", "1", "--no-publish");
+            rows.add(Row.of("cold", "Cold `put --no-publish`, " + size, Row.TIME, put)
                     .against("empty JVM", 1 / 7.0, Interfaces::emptyJvm));
         }
         return rows;
@@ -51,13 +48,9 @@ public final class Interfaces {
     }
 
     private static Row.Sample emptyJvm(Path directory, Duration length) throws IOException {
-        return starts(
-                Path.of(System.getProperty("java.home"), "bin", "java"),
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "-cp",
-                "tools/benchmarks/target/classes",
-                Nothing.class.getName());
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        String classes = "tools/benchmarks/target/classes";
+        return starts(java, "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", classes, Nothing.class.getName());
     }
 
     private static Row.Trial cold(int records, String command, String... arguments) {

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 
 /** Stores of a million records and more. */
@@ -26,12 +25,9 @@ public final class LargeStores {
 
     public static List<Row> rows() {
         return List.of(
-                Row.of(
-                        "reads",
-                        "Point reads, current across processes",
-                        "reads",
-                        Map.of(Kind.ROCKSDB, 2.0, Kind.SQLITE, 0.0),
-                        PointReads::of),
+                Row.ofEngines("reads", "Point reads, current across processes", "reads", PointReads::of)
+                        .against(Kind.SQLITE, 0)
+                        .against(Kind.ROCKSDB, 2),
                 Row.of("publish", "Publishing 1,000,000 records", "records", LargeStores::publish)
                         .against("Jackson tree", 3, LargeStores::rewrite),
                 Row.of(

@@ -39,24 +39,25 @@ public final class Processes {
 
     public static List<Row> rows() {
         return List.of(
-                Row.of(
-                        "processes",
-                        "8 processes, one durable write at a time",
-                        "writes",
-                        Map.of(Kind.SQLITE, 2.0, Kind.CHRONICLE, 2.0),
-                        kind -> race(kind, Workload.PUT)),
-                Row.of(
-                        "one-key",
-                        "8 processes, read-modify-write on one key",
-                        "updates",
-                        Map.of(Kind.SQLITE, 1.0),
-                        kind -> race(kind, Workload.SHARED_KEY)),
-                Row.of(
-                        "own-keys",
-                        "8 processes, read-modify-write on their own keys",
-                        "updates",
-                        Map.of(Kind.SQLITE, 2.0),
-                        kind -> race(kind, Workload.OWN_KEY)));
+                Row.ofEngines(
+                                "processes",
+                                "8 processes, one durable write at a time",
+                                "writes",
+                                kind -> race(kind, Workload.PUT))
+                        .against(Kind.SQLITE, 2)
+                        .against(Kind.CHRONICLE, 2),
+                Row.ofEngines(
+                                "one-key",
+                                "8 processes, read-modify-write on one key",
+                                "updates",
+                                kind -> race(kind, Workload.SHARED_KEY))
+                        .against(Kind.SQLITE, 1),
+                Row.ofEngines(
+                                "own-keys",
+                                "8 processes, read-modify-write on their own keys",
+                                "updates",
+                                kind -> race(kind, Workload.OWN_KEY))
+                        .against(Kind.SQLITE, 2));
     }
 
     private static Row.Trial race(Kind kind, Workload change) {

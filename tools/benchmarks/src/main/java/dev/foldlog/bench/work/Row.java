@@ -5,8 +5,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 
 /**
@@ -16,7 +14,7 @@ import java.util.function.Function;
  * @param unit what the rate counts each second, such as {@code writes}, or {@link #TIME}. A higher rate is always
  *     better.
  */
-public record Row(String name, String title, String unit, List<Contender> contenders) {
+public record Row(String name, String title, String unit, Function<Kind, Trial> work, List<Contender> contenders) {
     /**
      * The unit of a row that measures a duration. Its samples hold the reciprocal of the duration, and the report shows
      * the duration.
@@ -53,25 +51,25 @@ public record Row(String name, String title, String unit, List<Contender> conten
         }
     }
 
-    /** Returns a row in which engines do the same work. {@code targets} maps each peer to its target ratio. */
-    public static Row of(
-            String name, String title, String unit, Map<Kind, Double> targets, Function<Kind, Trial> work) {
-        Row row = of(name, title, unit, work.apply(Kind.FOLDLOG));
-        for (Map.Entry<Kind, Double> peer : new TreeMap<>(targets).entrySet()) {
-            row = row.against(peer.getKey().label(), peer.getValue(), work.apply(peer.getKey()));
-        }
-        return row;
+    /** Returns a row in which any engine can do the same work. */
+    public static Row ofEngines(String name, String title, String unit, Function<Kind, Trial> work) {
+        return new Row(name, title, unit, work, List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))));
     }
 
     public static Row of(String name, String title, String unit, Trial foldlog) {
-        return new Row(name, title, unit, List.of(new Contender("foldlog", 0, foldlog)));
+        return ofEngines(name, title, unit, kind -> foldlog);
+    }
+
+    /** Returns a row from {@link #ofEngines} with one more engine. */
+    public Row against(Kind peer, double target) {
+        return against(peer.label(), target, work.apply(peer));
     }
 
     /** Returns this row with one more {@link Contender}. */
     public Row against(String label, double target, Trial peer) {
         List<Contender> more = new ArrayList<>(contenders);
         more.add(new Contender(label, target, peer));
-        return new Row(name, title, unit, more);
+        return new Row(name, title, unit, work, more);
     }
 
     public static void check(long found, long expected) {

@@ -5,7 +5,6 @@ import dev.foldlog.bench.engine.Kind;
 import dev.foldlog.bench.engine.Mails;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** Writes of new records from one process. */
 public final class Writes {
@@ -13,44 +12,49 @@ public final class Writes {
 
     public static List<Row> rows() {
         List<Row> rows = new ArrayList<>();
-        rows.add(Row.of(
-                "threads",
-                "16 threads, one durable write at a time",
-                "writes",
-                Map.of(Kind.ROCKSDB, 2.0, Kind.SQLITE, 0.0, Kind.REWRITE, 0.0),
-                kind -> blocking(kind, 16, true, Mails.USUAL_BYTES)));
-        rows.add(Row.of(
-                "single",
-                "1 writer, one durable write at a time",
-                "writes",
-                Map.of(Kind.BARE_FILE, 0.9, Kind.SQLITE, 0.0, Kind.ROCKSDB, 0.0, Kind.REWRITE, 0.0),
-                kind -> blocking(kind, 1, true, Mails.USUAL_BYTES)));
-        rows.add(Row.of(
-                "streamed",
-                "Streamed durable writes, Java",
-                "writes",
-                Map.of(Kind.ROCKSDB, 2.0, Kind.CHRONICLE, 1.0, Kind.SQLITE, 3.0, Kind.REWRITE, 0.0),
-                kind -> streamed(kind, Mails.USUAL_BYTES)));
-        rows.add(Row.of(
-                "no-sync",
-                "No-sync, one blocking call at a time",
-                "writes",
-                Map.of(Kind.ROCKSDB, 2.0, Kind.SQLITE, 0.0),
-                kind -> blocking(kind, 1, false, Mails.USUAL_BYTES)));
+        rows.add(Row.ofEngines(
+                        "threads",
+                        "16 threads, one durable write at a time",
+                        "writes",
+                        kind -> blocking(kind, 16, true, Mails.USUAL_BYTES))
+                .against(Kind.SQLITE, 0)
+                .against(Kind.ROCKSDB, 2)
+                .against(Kind.REWRITE, 0));
+        rows.add(Row.ofEngines(
+                        "single",
+                        "1 writer, one durable write at a time",
+                        "writes",
+                        kind -> blocking(kind, 1, true, Mails.USUAL_BYTES))
+                .against(Kind.SQLITE, 0)
+                .against(Kind.ROCKSDB, 0)
+                .against(Kind.REWRITE, 0)
+                .against(Kind.BARE_FILE, 0.9));
+        rows.add(Row.ofEngines(
+                        "streamed",
+                        "Streamed durable writes, Java",
+                        "writes",
+                        kind -> streamed(kind, Mails.USUAL_BYTES))
+                .against(Kind.SQLITE, 3)
+                .against(Kind.ROCKSDB, 2)
+                .against(Kind.CHRONICLE, 1)
+                .against(Kind.REWRITE, 0));
+        rows.add(Row.ofEngines(
+                        "no-sync",
+                        "No-sync, one blocking call at a time",
+                        "writes",
+                        kind -> blocking(kind, 1, false, Mails.USUAL_BYTES))
+                .against(Kind.SQLITE, 0)
+                .against(Kind.ROCKSDB, 2));
         for (int bytes : new int[] {50, 4 << 10, 100 << 10}) {
             String size = bytes < 1024 ? bytes + " B" : (bytes >> 10) + " KiB";
-            rows.add(Row.of(
-                    "sizes",
-                    "16 threads, " + size + " records",
-                    "writes",
-                    Map.of(Kind.ROCKSDB, 2.0),
-                    kind -> blocking(kind, 16, true, bytes)));
-            rows.add(Row.of(
-                    "sizes",
-                    "Streamed, " + size + " records",
-                    "writes",
-                    Map.of(Kind.ROCKSDB, 2.0),
-                    kind -> streamed(kind, bytes)));
+            rows.add(Row.ofEngines(
+                            "sizes",
+                            "16 threads, " + size + " records",
+                            "writes",
+                            kind -> blocking(kind, 16, true, bytes))
+                    .against(Kind.ROCKSDB, 2));
+            rows.add(Row.ofEngines("sizes", "Streamed, " + size + " records", "writes", kind -> streamed(kind, bytes))
+                    .against(Kind.ROCKSDB, 2));
         }
         return rows;
     }

@@ -27,14 +27,9 @@ public final class EraseCommand extends WriteCommand {
     boolean yes;
 
     @Override
-    protected boolean showsProgress() {
-        return true;
-    }
-
-    @Override
     public int run(Terminal terminal) throws IOException {
         terminal.requireYes(yes, "destroys " + collection.describe(key) + " with all its history");
-        try (Store store = openExisting(terminal)) {
+        try (Store store = openWithProgress(terminal)) {
             Erased erased = store.erase(collection.name(), key);
             terminal.say("erased the record from " + Visible.count(erased.seqs().size(), "transaction"));
             erased.rewrittenCopies().forEach(copy -> terminal.say("took it out of " + copy));

@@ -29,15 +29,10 @@ public final class PruneCommand extends WriteCommand {
     boolean yes;
 
     @Override
-    protected boolean showsProgress() {
-        return true;
-    }
-
-    @Override
     public int run(Terminal terminal) throws IOException {
         Point point = Points.parse(before, terminal);
         terminal.requireYes(yes, "destroys the history of " + file + " before " + before);
-        try (Store store = openExisting(terminal)) {
+        try (Store store = openWithProgress(terminal)) {
             Timeline timeline = store.timeline();
             long prunedSeq = timeline.prunedSeq();
             if (point.isSeq() && point.seq() > 1) {

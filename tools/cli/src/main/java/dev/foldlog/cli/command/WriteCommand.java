@@ -54,11 +54,6 @@ public abstract class WriteCommand extends Subcommand {
     @Nullable
     FileFormat format;
 
-    /** Returns whether to show a progress bar, as a command does that may work through the whole store. */
-    protected boolean showsProgress() {
-        return false;
-    }
-
     protected StoreOptions options(Terminal terminal) {
         StoreOptions options = StoreOptions.defaults().onWarning(terminal::warn);
         options = actor == null ? options : options.actor(actor);
@@ -66,8 +61,7 @@ public abstract class WriteCommand extends Subcommand {
         options = timeout == null ? options : options.timeout(Point.age(timeout));
         options = noSync ? options.noSync() : options;
         options = noPublish ? options.noPublish() : options;
-        options = format == null ? options : options.format(format);
-        return showsProgress() ? options.onProgress(terminal.progress()) : options;
+        return format == null ? options : options.format(format);
     }
 
     /** Opens the store, which is adopted or created if need be. */
@@ -80,6 +74,11 @@ public abstract class WriteCommand extends Subcommand {
      */
     protected final Store openExisting(Terminal terminal) {
         return Store.open(file, options(terminal).mustExist());
+    }
+
+    /** Like {@link #openExisting}, with a progress bar, for a command that may work through the whole store. */
+    protected final Store openWithProgress(Terminal terminal) {
+        return Store.open(file, options(terminal).mustExist().onProgress(terminal.progress()));
     }
 
     protected final Store openReadOnly(Terminal terminal) {

@@ -24,14 +24,9 @@ public final class CompactCommand extends WriteCommand {
     boolean force;
 
     @Override
-    protected boolean showsProgress() {
-        return !watch;
-    }
-
-    @Override
     public int run(Terminal terminal) {
         try (Shutdown signal = Shutdown.graceful(watch ? Duration.ofMinutes(1) : Duration.ZERO);
-                Store store = openExisting(terminal)) {
+                Store store = watch ? openExisting(terminal) : openWithProgress(terminal)) {
             try {
                 terminal.say(file + " is current at seq " + store.compact(force));
             } catch (ConflictException unreadableSave) {

@@ -97,7 +97,8 @@ public final class InitCommand extends WriteCommand {
 
     @Override
     protected StoreOptions options(Terminal terminal) {
-        StoreOptions options = super.options(terminal).creditAdoption();
+        StoreOptions options =
+                super.options(terminal).onProgress(terminal.progress()).creditAdoption();
         for (String key : keys) {
             int equals = key.indexOf('=');
             if (equals < 0 || equals == key.length() - 1) {
@@ -116,11 +117,6 @@ public final class InitCommand extends WriteCommand {
             throw new InvalidInputException("--kafka and --topic go together");
         }
         return bootstrap == null || topic == null ? options : options.kafka(bootstrap, topic, config);
-    }
-
-    @Override
-    protected boolean showsProgress() {
-        return true;
     }
 
     @Override
