@@ -12,6 +12,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Holder;
+import dev.foldlog.internal.log.transaction.Tip;
 import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.state.View;
@@ -79,12 +80,9 @@ final class Inspection {
         reader.catchUp();
         Verifier.Passed report = Verifier.verify(
                 reader.log(), anchors.stream().map(Anchor::parse).toList());
-        return new Verification(
-                report.head().seq(),
-                report.head().anchor(),
-                report.fileSeq() < 0 ? OptionalLong.empty() : OptionalLong.of(report.fileSeq()),
-                report.tornBytes(),
-                List.copyOf(report.notices()));
+        OptionalLong fileSeq = report.fileSeq() < 0 ? OptionalLong.empty() : OptionalLong.of(report.fileSeq());
+        Tip head = report.head();
+        return new Verification(head.seq(), head.anchor(), fileSeq, report.tornBytes(), List.copyOf(report.notices()));
     }
 
     /** Returns the pointers of the collections. In TDL each tag is a collection, but the top level is not one. */
@@ -94,16 +92,14 @@ final class Inspection {
     }
 
     static List<Status.CollectionInfo> collections(View view) {
-        return pointers(view)
-                .map(pointer -> {
-                    Shape shape = view.layout().requireShape(pointer);
-                    return new Status.CollectionInfo(
-                            Pointer.collectionName(pointer),
-                            shape.kind().label(),
-                            Optional.ofNullable(shape.keyField()),
-                            view.size(pointer));
-                })
-                .toList();
+        return pointers(view).map(pointer -> describe(view, pointer)).toList();
+    }
+
+    private static Status.CollectionInfo describe(View view, String pointer) {
+        Shape shape = view.layout().requireShape(pointer);
+        Optional<String> keyField = Optional.ofNullable(shape.keyField());
+        return new Status.CollectionInfo(
+                Pointer.collectionName(pointer), shape.kind().label(), keyField, view.size(pointer));
     }
 
     /** Returns the bytes in a file or a directory tree. A file that vanishes during the count counts as 0. */

@@ -9,9 +9,9 @@ import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Origin;
+import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.state.View;
-import dev.foldlog.internal.writer.edit.DocumentEditor;
 import dev.foldlog.internal.writer.operation.LeasedItem;
 import dev.foldlog.internal.writer.operation.Operation;
 import dev.foldlog.internal.writer.operation.Receipt;
@@ -136,8 +136,7 @@ final class Queues {
      */
     private static Fit fit(StoreReader reader, Pointer collection, RecordCodec<?> codec) {
         long undecodable = 0;
-        Iterator<Entry> items =
-                QueueAdmin.pending(new DocumentEditor(reader.current()), collection, reader.nowMillis());
+        Iterator<Entry> items = QueueAdmin.pending(new Document(reader.current()), collection, reader.nowMillis());
         while (items.hasNext()) {
             Entry item = items.next();
             try {
@@ -200,8 +199,11 @@ final class Queues {
 
     static QueueStatus status(StoreReader reader, View view, Pointer collection) {
         long nowMillis = reader.nowMillis();
-        DocumentEditor document = new DocumentEditor(view);
+        Document document = new Document(view);
         QueueAdmin.Depth depth = QueueAdmin.depth(document, collection, nowMillis);
+        boolean dated = depth.oldestSeq() != 0 && reader.hasLog();
+        long ageMillis = dated ? Math.max(0, nowMillis - reader.history().timeOf(depth.oldestSeq())) : 0;
+        String pointer = requireNonNullElse(document.find(collection), collection.text());
         return new QueueStatus(
                 Pointer.collectionName(collection.text()),
                 depth.ready(),
@@ -209,17 +211,13 @@ final class Queues {
                 depth.delayed(),
                 depth.dead(),
                 depth.finished(),
-                depth.oldestSeq() == 0 || !reader.hasLog()
-                        ? Optional.empty()
-                        : Optional.of(Duration.ofMillis(
-                                Math.max(0, nowMillis - reader.history().timeOf(depth.oldestSeq())))),
+                dated ? Optional.of(Duration.ofMillis(ageMillis)) : Optional.empty(),
                 depth.attempts(),
-                Optional.ofNullable(
-                        view.layout().readinessRule(requireNonNullElse(document.find(collection), collection.text()))));
+                Optional.ofNullable(view.layout().readinessRule(pointer)));
     }
 
     static <T> List<DeadItem<T>> dead(StoreReader reader, View view, Pointer collection, RecordCodec<T> codec) {
-        return QueueAdmin.dead(new DocumentEditor(view), collection, reader.nowMillis()).stream()
+        return QueueAdmin.dead(new Document(view), collection, reader.nowMillis()).stream()
                 .map(dead -> decoded(dead, codec))
                 .toList();
     }

@@ -36,16 +36,11 @@ record Measured(Row row, List<List<Row.Sample>> samples) {
                             / samples.get(peer).get(repeat).rate())
                     .summaryStatistics();
             double target = row.contenders().get(peer).target();
-            lines.add("| "
-                    + String.join(
-                            " | ",
-                            peer == 1 ? row.title() : "",
-                            peer == 1 ? rate(0) : "",
-                            row.contenders().get(peer).label(),
-                            rate(peer),
-                            figure(ratio(peer)) + "x (" + figure(spread.getMin()) + "-" + figure(spread.getMax()) + ")",
-                            target == 0 ? "" : figure(target) + "x" + (ratio(peer) < target ? ", **missed**" : ""))
-                    + " |");
+            String foldlog = peer == 1 ? row.title() + " | " + rate(0) : " | ";
+            String ratio = figure(ratio(peer)) + "x (" + figure(spread.getMin()) + "-" + figure(spread.getMax()) + ")";
+            String goal = target == 0 ? "" : figure(target) + "x" + (ratio(peer) < target ? ", **missed**" : "");
+            String label = row.contenders().get(peer).label();
+            lines.add("| " + String.join(" | ", foldlog, label, rate(peer), ratio, goal) + " |");
         }
         return lines;
     }

@@ -7,6 +7,7 @@ import dev.foldlog.internal.compactor.intake.EditIntake;
 import dev.foldlog.internal.compactor.intake.Finding;
 import dev.foldlog.internal.compactor.intake.Unreadable;
 import dev.foldlog.internal.compactor.merge.SaveAuthor;
+import dev.foldlog.internal.compactor.publish.FileVersion;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.compactor.publish.Publisher;
 import dev.foldlog.internal.compactor.publish.ReplacedFiles;
@@ -18,6 +19,8 @@ import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.projector.state.View;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,14 +71,11 @@ final class PublishAttempts {
         boolean wasRemoved = found instanceof Finding.Missing
                 && notes.lastDone() != null
                 && notes.lastDone().fingerprint() != 0;
-        if (!publisher.publish(
-                view,
-                notes,
-                known != null ? known.version() : unreadable != null ? unreadable.version() : null,
-                known == null ? null : known.note(),
-                kept -> options.warnings()
-                        .accept(requireNonNull(unreadable).problem() + "; it is kept as " + kept
-                                + ", and published again from its log"))) {
+        FileVersion seen = known != null ? known.version() : unreadable != null ? unreadable.version() : null;
+        Consumer<Path> onKept = kept -> options.warnings()
+                .accept(requireNonNull(unreadable).problem() + "; it is kept as " + kept
+                        + ", and published again from its log");
+        if (!publisher.publish(view, notes, seen, known == null ? null : known.note(), onKept)) {
             return Published.NOT_YET;
         }
         if (wasRemoved) {
