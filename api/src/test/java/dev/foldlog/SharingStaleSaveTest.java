@@ -9,6 +9,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
@@ -115,6 +116,144 @@ class SharingStaleSaveTest {
         save(ids("abcn"));
 
         assertHeldBack(0, ids("abcn"));
+    }
+
+    @Test
+    void anOldCopyDoesNotUndoThePlaceOfARecordThatWasMadeAgain() throws IOException {
+        open(ids("abc"));
+        items.delete("c");
+        putWhole(ids("cab"));
+        save(ids("abc"));
+
+        assertHeldBack(1, ids("cab"));
+    }
+
+    @Test
+    void anOldCopyDoesNotUndoThePlaceThatARevertGave() throws IOException {
+        open(ids("abc"));
+        long adopted = store.status().head();
+        items.delete("a");
+        items.put("a", Stores.tree("{'id':'a'}"));
+        items.delete("a");
+        store.revert(adopted);
+        store.publish();
+        save(ids("bca"));
+
+        assertHeldBack(1, ids("abc"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"id,false", "id,true", "n,false", "n,true"})
+    void anOldCopyDoesNotUndoTheOrderThatADeleteAndAPutGave(String field, boolean pruned) throws IOException {
+        open(ids("ab").replace("id", field));
+        items.delete(field.equals("id") ? "a" : "0");
+        items.put("a", Stores.tree("{'" + field + "':'a'}"));
+        store.publish();
+        if (pruned) {
+            store.prune(store.status().head() + 1, false);
+        }
+        save(ids("ab").replace("id", field));
+
+        assertHeldBack(1, ids("ba").replace("id", field));
+    }
+
+    @Test
+    void aRekeyDoesNotHideAChangeOfOrder() throws IOException {
+        open(ids("ab").replace("id", "n"));
+        putWhole(ids("ba").replace("id", "n"));
+        store.close();
+        store = Store.open(file, Stores.QUIET.noSync().noPublish().key("items", "n"));
+        store.publish();
+        save(ids("ab").replace("id", "n"));
+
+        assertHeldBack(1, ids("ba").replace("id", "n"));
+    }
+
+    @Test
+    void aMoveOfARecordThatIsOnlyNewOrChangedApplies() throws IOException {
+        open(ids("ab"));
+        items.increment("a", "/n", 1);
+        items.put("c", Stores.tree("{'id':'c'}"));
+        store.publish();
+        String moved = rows("{'id':'c'}", "{'id':'b'}", "{'id':'a','n':1}");
+        save(moved);
+
+        assertHeldBack(0, moved);
+    }
+
+    @Test
+    void aMoveOfAChangedRecordAppliesThoughTheSaveShowsNothing() throws IOException {
+        open(ids("ab"));
+        items.increment("a", "/n", 1);
+        store.publish();
+        save(rows("{'id':'b'}", "{'id':'a','n':1}"));
+
+        assertHeldBack(0, rows("{'id':'b'}", "{'id':'a','n':1}"));
+    }
+
+    @Test
+    void aMoveOfARecordThatWasMadeAgainAppliesIfTheSaveShowsALaterChange() throws IOException {
+        open(ids("ab"));
+        items.delete("a");
+        items.put("a", Stores.tree("{'id':'a'}"));
+        items.put("c", Stores.tree("{'id':'c'}"));
+        store.publish();
+        save(ids("abc"));
+
+        assertHeldBack(0, ids("abc"));
+    }
+
+    @Test
+    void aRowIsNotDeletedWhileTheOverwrittenValueThatReplacesItIsHeldBack() throws IOException {
+        open(rows("'todo'", "'wip'", "'later'"));
+        items.with(WriteOptions.none().force()).put("0", Stores.tree("'done'"));
+        store.publish();
+        save(rows("'done'", "'wip'", "'todo'"));
+
+        assertHeldBack(1, rows("'done'", "'wip'", "'later'"));
+    }
+
+    @Test
+    void aRowIsNotDeletedWhileTheDeletedRowThatReplacesItIsHeldBack() throws IOException {
+        open(rows("'buy milk'", "'call mum'", "'pay rent'"));
+        items.delete("0");
+        store.publish();
+        save(rows("'call mum'", "'buy milk'"));
+
+        assertHeldBack(1, rows("'call mum'", "'pay rent'"));
+    }
+
+    @Test
+    void aRowThatChangedAfterASplitIsReplacedWholeOrNotAtAll() throws IOException {
+        open(rows("'todo'", "'wip'"));
+        items.with(WriteOptions.none().force()).put("0", Stores.tree("'done'"));
+        store.publish();
+        save(rows("'todo'", "'wip'"));
+        assertHeldBack(1, rows("'done'", "'wip'"));
+
+        store.accept(store.conflicts().get(0));
+        store.publish();
+        assertHeldBack(0, rows("'todo'", "'wip'"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'1,2,3', 1, '2,1,3'", "'3,2,1', 0, '3,2,1'"})
+    void afterASplitAMoveIsHeldBackOnlyIfTheWholeValueOnceHadThatOrder(String saved, int conflicts, String result)
+            throws IOException {
+        open(rows("1,2,3"));
+        putWhole(rows("2,1,3,4"));
+        items.delete("3");
+        store.publish();
+        save(rows(saved));
+
+        assertHeldBack(conflicts, rows(result));
+    }
+
+    private void putWhole(String content) {
+        store.collection("", JsonNode.class)
+                .with(WriteOptions.none().force())
+                .put("items", Stores.tree(content).get("items"));
+        store.publish();
     }
 
     private static String rows(String... rows) {

@@ -42,7 +42,7 @@ record EditedRecord(
      * The place that a save gives to a record.
      *
      * @param reorderedAt the seq at which the log last gave a place to any record in this order, or 0
-     * @param swapped the record and the neighbour that it has passed; null if it is new, or if neither was ever moved
+     * @param swapped the record and the neighbour that it has passed; null if it is new, or if their order is settled
      */
     record NewPlace(Place place, long reorderedAt, @Nullable SwappedPair swapped) {}
 

@@ -115,7 +115,7 @@ final class HoldBackRules {
         boolean[] anyChanged = {false};
         forEachChunk(chunk -> {
             for (UndoCheck check : chunk) {
-                undoneSeq = Math.max(undoneSeq, check.undoneSeq(log.baseSeq()));
+                undoneSeq = Math.max(undoneSeq, check.undoneSeq(knownSeq, goneSeq));
                 anyChanged[0] |= !check.fields.isEmpty() && !wasSeen(check);
             }
             examined = chunks[0]++ == 0 ? chunk : null;
@@ -207,7 +207,9 @@ final class HoldBackRules {
         if (!stale || move == null || record.shown() == null) {
             return null;
         }
-        long placedSeq = Math.max(move.reorderedAt(), record.shown().bornAt());
+        SwappedPair swapped = move.swapped();
+        long placedSeq =
+                Math.max(move.reorderedAt(), swapped == null ? record.shown().bornAt() : swapped.bornAt());
         return placedSeq > seenSeq
                 ? "the edit moves it, but the order was changed at seq " + placedSeq + NO_SIGN
                 : null;

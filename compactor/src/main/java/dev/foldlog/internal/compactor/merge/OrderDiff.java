@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the order of paired rows with that of their records: which records are missing, and which must move. */
@@ -25,6 +26,7 @@ final class OrderDiff {
     final List<Placer.Name> missing = new ArrayList<>();
 
     private final RowPairs pairs;
+    private final long knownSeq;
 
     /** The rows that keep their place. There are as many as can be, so that the fewest move. */
     private final BitSet staying;
@@ -35,8 +37,9 @@ final class OrderDiff {
     /** The stored key of each row whose key is not in the file. */
     private final @Nullable String[] generatedKeys;
 
-    OrderDiff(RowPairs pairs) {
+    OrderDiff(RowPairs pairs, long knownSeq) {
         this.pairs = pairs;
+        this.knownSeq = knownSeq;
         this.generatedKeys = new String[pairs.pointers.stream().anyMatch(pairs::isKeyless) ? pairs.count() : 0];
         int[] ranks = new int[pairs.count()];
         Arrays.fill(ranks, -1);
@@ -94,16 +97,15 @@ final class OrderDiff {
             } else if (row <= lastKept && !pairs.unkeyable.get(row)) {
                 // New rows after the last kept one are simply appended, and need no place.
                 previous = placer.after(previous);
-                boolean mayUndo = position != 0 && !givenPlaces.isEmpty();
                 move = new EditedRecord.NewPlace(
-                        previous, reorderedAt, mayUndo ? swapped(row, stayingBefore, stayingAfter) : null);
+                        previous, reorderedAt, position != 0 ? swapped(row, stayingBefore, stayingAfter) : null);
             }
             action.accept(move, row);
         }
     }
 
     /**
-     * Returns a moved record with the neighbour that it has passed, or null if the log never placed either of them. It
+     * Returns a moved record with the neighbour that it has passed, or null if neither can have changed its place. It
      * has passed one of the two staying rows around it, since otherwise it could have stayed too.
      */
     private @Nullable SwappedPair swapped(int row, int stayingBefore, int stayingAfter) {
@@ -111,7 +113,9 @@ final class OrderDiff {
         boolean movesDown = stayingBefore >= 0 && Placed.compare(recordOf(stayingBefore), moved) > 0;
         Placed first = movesDown ? recordOf(stayingBefore) : moved;
         Placed second = movesDown ? moved : recordOf(stayingAfter);
-        return first.given() == null && second.given() == null ? null : new SwappedPair(first, second);
+        boolean settled = Stream.of(first, second)
+                .allMatch(record -> record.given() == null && RowPairs.existedAt(record.entry(), knownSeq));
+        return settled ? null : new SwappedPair(first, second, pairs::isKeyless);
     }
 
     private Placed recordOf(int row) {

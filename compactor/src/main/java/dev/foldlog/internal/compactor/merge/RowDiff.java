@@ -26,7 +26,7 @@ final class RowDiff {
 
     RowDiff(RowPairs pairs, long knownSeq) {
         this.pairs = pairs;
-        this.order = new RowMatcher(pairs).matchAll(knownSeq) ? null : new OrderDiff(pairs);
+        this.order = new RowMatcher(pairs).matchAll(knownSeq) ? null : new OrderDiff(pairs, knownSeq);
         this.missing = order == null ? List.of() : order.missing;
         this.renamed = Renames.among(missing, pairs);
     }

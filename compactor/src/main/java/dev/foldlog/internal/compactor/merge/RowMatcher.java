@@ -8,6 +8,7 @@ import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.adopt.DuplicateFinder;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
+import dev.foldlog.internal.projector.hidden.Hidden;
 import dev.foldlog.internal.projector.order.Order;
 import dev.foldlog.internal.projector.order.Placed;
 import dev.foldlog.internal.projector.state.View;
@@ -118,6 +119,18 @@ final class RowMatcher {
         return keyless;
     }
 
+    /**
+     * Returns whether a row of an array without keys existed at a seq. A row that a split made, which is logged before
+     * the array's counter, dates from the last write of the whole array, even if the row has changed since.
+     */
+    private boolean existedAt(String pointer, Entry row, long seq) {
+        Entry counter = shown.get(Hidden.COUNTERS.collection(), pointer);
+        Pointer array = Pointer.stored(pointer);
+        boolean split = counter != null && counter.bornAt() == row.bornAt() && counter.position() > row.position();
+        Entry holder = split && !array.isRoot() ? shown.get(array.parent().text(), array.last()) : null;
+        return RowPairs.existedAt(row, seq) || (holder != null && holder.version() <= seq);
+    }
+
     private static String nameOf(Rows.Row row) {
         return Pointer.child(row.pointer(), requireNonNull(row.key()));
     }
@@ -152,7 +165,7 @@ final class RowMatcher {
                 index -> document.readable(pointer, recordAt.apply(index)).value(),
                 open.length,
                 index -> rows.value(pairs.offset(open[index])),
-                index -> recordAt.apply(index).bornAt() <= knownSeq);
+                index -> existedAt(pointer, recordAt.apply(index), knownSeq));
         for (int i = 0; i < open.length; i++) {
             if (pairing.records()[i] >= 0) {
                 Placed record = new Placed(pointer, recordAt.apply(pairing.records()[i]), null);

@@ -61,6 +61,14 @@ final class RowPairs {
         this.keyFieldOf = keyFieldOf;
     }
 
+    /**
+     * Returns whether a record is known to have existed ever since a seq. A split gives its records new positions but
+     * keeps their version, so either may tell.
+     */
+    static boolean existedAt(Entry record, long seq) {
+        return Math.min(record.bornAt(), record.version()) <= seq;
+    }
+
     /** Adds a row that has no record yet, and returns its number. */
     int add(int offset) {
         if (count == offsets.length) {

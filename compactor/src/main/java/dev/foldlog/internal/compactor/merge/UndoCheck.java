@@ -117,9 +117,9 @@ final class UndoCheck {
     }
 
     /** Returns the seq of the last change of this record's value or place that the save would undo, or 0. */
-    long undoneSeq(long baseSeq) {
+    long undoneSeq(long knownSeq, long goneSeq) {
         SwappedPair swapped = record.swapped();
-        long order = swapped == null ? 0 : swapped.undoneSeq(baseSeq);
+        long order = swapped == null ? 0 : swapped.undoneSeq(knownSeq, goneSeq);
         return fields.stream().mapToLong(field -> field.undoneSeq).reduce(order, Math::max);
     }
 
