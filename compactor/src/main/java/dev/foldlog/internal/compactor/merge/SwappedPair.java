@@ -85,11 +85,16 @@ final class SwappedPair {
             });
             if (keyless.test(pointer)) {
                 byte[] row = track.row();
-                past.watchRowsLike(pointer, row, change -> track.count(
-                        change.seq(), Arrays.equals(change.before(), row), Arrays.equals(change.after(), row)));
+                past.watchRowsLike(
+                        pointer,
+                        row,
+                        change -> track.count(
+                                change.seq(), Arrays.equals(change.before(), row), Arrays.equals(change.after(), row)));
             } else {
-                past.watch(pointer, key, change ->
-                        track.count(change.seq(), change.before() != null, change.after() != null));
+                past.watch(
+                        pointer,
+                        key,
+                        change -> track.count(change.seq(), change.before() != null, change.after() != null));
             }
         }
         Pointer container = Pointer.stored(first.record.pointer());
