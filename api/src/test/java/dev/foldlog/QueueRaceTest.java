@@ -64,12 +64,13 @@ class QueueRaceTest {
             IntStream.range(0, 4).forEach(i -> children.add(ChildJvm.start(QueueRaceTest.class, file)));
             IntStream.range(0, 4).forEach(i -> children.add(ChildJvm.start(QueueRaceTest.class, file, count / 4)));
             Records<Integer> results = store.collection("results", Integer.class);
-            for (Patience patience = new Patience(Duration.ofMinutes(10));
+            for (Patience patience = new Patience(Duration.ofMinutes(30));
                     results.size() < count && patience.pause();
                     kills++) {
                 int victim = random.nextInt(4);
                 children.get(victim).readLine();
-                Thread.sleep(200 + random.nextInt(600));
+                // Over the long soak, quicker kills would leave the processor to JVMs that are starting.
+                Thread.sleep(200 + random.nextInt(Soak.rounds(600, 3600)));
                 children.set(victim, ChildJvm.start(QueueRaceTest.class, file)).close();
             }
             children.subList(4, 8).forEach(ChildJvm::finish);

@@ -108,7 +108,7 @@ class PageTest {
                     .put(MARKUP, "<b>bold</b>");
             awaitText("state", MARKUP + " 2 \"<b>bold</b>\"");
             awaitText("changes", MARKUP + " put");
-            browser.findElement(By.cssSelector("#state button")).click();
+            openFirstRecord();
             awaitText("record", "by " + MARKUP);
             assertThat(browser.findElements(By.cssSelector("img, b"))).isEmpty();
             assertThat(browser.getTitle()).isEqualTo("db.json");
@@ -135,7 +135,7 @@ class PageTest {
                     "\"value " + (events / 10 * 4 + 7) + "\"");
             timed(
                     "record",
-                    () -> browser.findElement(By.cssSelector("#state button")).click(),
+                    this::openFirstRecord,
                     "record",
                     "+ \"value 0\"");
             assertThat(browser.findElements(By.cssSelector("#state tr"))).hasSize(50);
@@ -197,6 +197,11 @@ class PageTest {
             browser.executeScript("scrollTo(0, 0)");
             Files.write(Path.of("target", "page-" + scheme + ".png"), browser.getScreenshotAs(OutputType.BYTES));
         }
+    }
+
+    /** Finds and clicks in one step, since the page may draw the table again between two. */
+    private void openFirstRecord() {
+        browser.executeScript("document.querySelector('#state button').click()");
     }
 
     private void type(String id, CharSequence... keys) {
