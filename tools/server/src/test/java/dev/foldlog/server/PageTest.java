@@ -133,11 +133,7 @@ class PageTest {
                             "slider", Keys.HOME, Keys.PAGE_UP, Keys.PAGE_UP, Keys.PAGE_UP, Keys.PAGE_UP, Keys.PAGE_UP),
                     "state",
                     "\"value " + (events / 10 * 4 + 7) + "\"");
-            timed(
-                    "record",
-                    this::openFirstRecord,
-                    "record",
-                    "+ \"value 0\"");
+            timed("record", this::openFirstRecord, "record", "+ \"value 0\"");
             assertThat(browser.findElements(By.cssSelector("#state tr"))).hasSize(50);
         }
     }
