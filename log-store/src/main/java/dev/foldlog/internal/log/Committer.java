@@ -262,6 +262,9 @@ public final class Committer<P extends Submission> implements AutoCloseable {
                 if (closed && !busy) {
                     return false;
                 }
+                // A turn that outlasts a burst may be a long wait for the lock. This thread then sleeps until the turn
+                // ends, since waking every 2 ms would take the processor from the lock's holder.
+                inBurst &= seenTurns != turns;
                 seenTurns = turns;
                 if (inBurst) {
                     awaitBurst();

@@ -45,7 +45,7 @@ public final class Compactor implements AutoCloseable {
 
     /** Like {@link #publish}, but it gives up at once if the job lock is taken, and reports the outcome. */
     public FileKeeper.Published tryPublish() {
-        return publishing.tryNow(FileKeeper.Urgency.WAITING);
+        return publishing.tryNow();
     }
 
     /**

@@ -71,8 +71,8 @@ final class PublishTiming {
     }
 
     /** Publishes unless the job lock is taken. */
-    FileKeeper.Published tryNow(FileKeeper.Urgency urgency) {
-        return keeper.tryPublish(writer.sync(), urgency);
+    FileKeeper.Published tryNow() {
+        return keeper.tryPublish(writer.sync(), FileKeeper.Urgency.WAITING);
     }
 
     /**
@@ -90,7 +90,10 @@ final class PublishTiming {
         // An attempt leaves no note if it fails, meets a job or finds only bookkeeping changed. The next attempt is
         // put off here, or it would follow at once.
         nextLookNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(restMillis > 0 ? restMillis : RETRY_MILLIS);
-        long seq = restMillis > 0 ? -1 : tryNow(FileKeeper.Urgency.BACKGROUND).seq();
+        long seq = restMillis > 0
+                ? -1
+                : keeper.tryPublish(synced(log.acknowledgedSeq()), FileKeeper.Urgency.BACKGROUND)
+                        .seq();
         if (seq < 0) {
             return false;
         }
@@ -100,6 +103,14 @@ final class PublishTiming {
         }
         currentAtSeq = seq;
         return true;
+    }
+
+    /**
+     * Returns a seq that is on disk, and is at least the given one. If that one is on disk already, this does not sync,
+     * which would cost a turn at the append lock.
+     */
+    private long synced(long seq) {
+        return seq > 0 && log.syncedSeq() >= seq ? seq : writer.sync();
     }
 
     /** Returns what is left of the pause after a publish. If the clock has been set back since, nothing is left. */
@@ -120,8 +131,7 @@ final class PublishTiming {
         if (jobs.current() != null || (ownSeq == 0 && !(keeper.takeInEdits(null) && keeper.mayPublishUnasked()))) {
             return;
         }
-        // If the last write is on disk already, a sync would only cost another turn at the append lock.
-        long neededSeq = ownSeq > 0 && log.syncedSeq() >= ownSeq ? ownSeq : writer.sync();
+        long neededSeq = synced(ownSeq);
         Patience patience = new Patience(log.options().timeout());
         Patience forJob = null;
         while (!(ownSeq > 0 && PublishNotes.read(directory).shows(ownSeq))
