@@ -28,7 +28,6 @@ public final class Follower implements AutoCloseable {
 
     private final StoreReader reader;
     private final HistoryQuery query;
-    private final ChangeFilter filter;
     private final long endSeq;
 
     /**
@@ -57,7 +56,6 @@ public final class Follower implements AutoCloseable {
     Follower(StoreReader reader, HistoryQuery query, @Nullable Supplier<OpenStore> store, @Nullable String cursor) {
         this.reader = reader;
         this.query = query;
-        this.filter = query.filter();
         long firstSeq = query.firstSeq(reader);
         this.endSeq = query.lastSeq(reader);
         this.siftedSeq = cursor == null && query.namesTimes() ? reader.head() : 0;
@@ -79,7 +77,7 @@ public final class Follower implements AutoCloseable {
         this.owesSave = stored == null;
         this.savedNanos = System.nanoTime() - SAVE_NANOS;
         this.cuts = reader.log().cuts();
-        this.log = reader.history().after(seq).onlyFor(filter.key());
+        this.log = query.logAfter(reader, seq);
     }
 
     /** Returns the seq up to which the history has been read, whether or not the query selected its changes. */
@@ -130,12 +128,12 @@ public final class Follower implements AutoCloseable {
         if (unfinished || cuts != reader.log().cuts()) {
             cuts = reader.log().cuts();
             log.close();
-            log = reader.history().after(seq).onlyFor(filter.key());
+            log = query.logAfter(reader, seq);
         }
         unfinished = true;
         log.readTo(goal, transaction -> {
             if (transaction.seq() > siftedSeq || query.admitsDate(transaction.timeMillis())) {
-                filter.select(transaction, action);
+                query.select(transaction, action);
             }
         });
         flush.run();

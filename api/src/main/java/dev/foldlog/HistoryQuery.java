@@ -1,9 +1,17 @@
 package dev.foldlog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.foldlog.internal.api.store.StoreReader;
 import dev.foldlog.internal.format.json.Pointer;
+import dev.foldlog.internal.format.style.Spelling;
+import dev.foldlog.internal.log.transaction.Cause;
+import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.log.transaction.LoggedTransaction;
+import dev.foldlog.internal.log.transaction.Origin;
 import dev.foldlog.internal.projector.history.History;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,10 +24,15 @@ public final class HistoryQuery {
     private long toSeq = Long.MAX_VALUE;
     private @Nullable Instant since;
     private @Nullable Instant until;
+
+    /** The JSON Pointer of the one collection that is wanted, or null for all collections. */
     private @Nullable String pointer;
+
     private @Nullable String key;
     private String keyPrefix = "";
     private @Nullable String actor;
+
+    /** Whether changes to the file's layout and to foldlog's own bookkeeping are wanted too. */
     private boolean hidden;
 
     private HistoryQuery() {}
@@ -104,8 +117,50 @@ public final class HistoryQuery {
                 && (until == null || dateMillis <= History.millis(until));
     }
 
-    ChangeFilter filter() {
-        return new ChangeFilter(pointer, key, keyPrefix, actor, hidden);
+    History.TransactionReader logAfter(StoreReader reader, long seq) {
+        return reader.history().after(seq).onlyFor(key);
+    }
+
+    void select(LoggedTransaction transaction, Consumer<Change> action) {
+        Origin origin = transaction.origin();
+        if (actor != null && !actor.equals(origin.actor())) {
+            return;
+        }
+        for (Event event : transaction.events()) {
+            if (selects(event)) {
+                boolean deletes = event.kind() == Event.Kind.DELETE;
+                byte[] value = deletes ? null : Spelling.compactOf(event.value());
+                boolean makesCollection = !deletes && value == null;
+                // The events that record a gap, a prune or an erasure are never hidden, because an auditor needs to see
+                // them.
+                if (hidden
+                        || event.collection().equals(Event.HISTORY)
+                        || !(event.hidden() || makesCollection || event.cause() == Cause.RESPELL)) {
+                    String json = makesCollection
+                            ? "{\"$collection\":true}"
+                            : value == null ? null : new String(value, UTF_8);
+                    action.accept(new Change(
+                            transaction.seq(),
+                            Instant.ofEpochMilli(transaction.timeMillis()),
+                            origin.actor(),
+                            origin.user(),
+                            origin.host(),
+                            origin.pid(),
+                            origin.note(),
+                            event.cause().word(),
+                            Pointer.collectionName(event.collection()),
+                            event.key(),
+                            Optional.ofNullable(json)));
+                }
+            }
+        }
+    }
+
+    private boolean selects(Event event) {
+        return event.kind() != Event.Kind.ERASED
+                && (pointer == null || pointer.equals(event.collection()))
+                && (key == null || key.equals(event.key()))
+                && event.key().startsWith(keyPrefix);
     }
 
     private HistoryQuery with(Consumer<HistoryQuery> change) {

@@ -6,7 +6,11 @@ import dev.foldlog.error.LockTimeoutException;
 import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.cluster.Cluster;
 import dev.foldlog.internal.api.settings.Settings;
+import dev.foldlog.internal.api.store.OpenStore;
 import dev.foldlog.internal.api.store.StorePaths;
+import dev.foldlog.internal.api.store.StoreReader;
+import dev.foldlog.internal.compactor.backup.Restore;
+import dev.foldlog.internal.compactor.repair.Repair;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Unlock;
 import java.nio.file.Files;
@@ -30,7 +34,19 @@ public final class Maintenance {
      * @return one line for each step that was done; none if the store was sound
      */
     public static List<String> repair(Path file, StoreOptions options) {
-        return Repairs.run(file, options.settings());
+        Settings settings = options.settings();
+        StoreDirectory directory = withLog(file);
+        List<String> steps = !directory.isOnCluster()
+                ? Repair.run(directory, settings.log(), settings.origin())
+                : planRepair(file, options).isEmpty()
+                        ? List.of()
+                        : Cluster.load().rejoin(directory, settings);
+        if (!steps.isEmpty()) {
+            try (OpenStore store = OpenStore.open(file, settings)) {
+                store.compactor().compact(true);
+            }
+        }
+        return steps;
     }
 
     /**
@@ -48,7 +64,25 @@ public final class Maintenance {
      * @return where the earlier contents were moved to, if there were any
      */
     public static Optional<Path> restore(Path source, Path file, StoreOptions options, boolean force) {
-        return Repairs.restore(source, file, options.settings(), force);
+        Settings settings = options.settings();
+        StoreDirectory target = StorePaths.ofFile(file);
+        if (target.isOnCluster() && (force || !Files.exists(target.file()))) {
+            throw new InvalidInputException(file
+                    + " is a host of a Kafka topic, and a restore would cut it off from the others; `foldlog repair` "
+                    + "fetches it again, and after `foldlog init --leave-kafka` it can be restored as a local store");
+        }
+        Optional<Path> aside = Optional.empty();
+        try (StoreReader reader = StoreReader.open(source, settings.local())) {
+            // If the source is the target's own .foldlog directory and only the file is missing, nothing has to be
+            // copied. Publishing below writes the file.
+            if (!reader.log().directory().path().equals(target.path()) || Files.exists(target.file())) {
+                aside = Restore.rewind(reader.log(), target, force);
+            }
+        }
+        try (OpenStore store = OpenStore.open(file, settings)) {
+            store.compactor().compact(false);
+        }
+        return aside;
     }
 
     /**
@@ -101,7 +135,18 @@ public final class Maintenance {
 
     /** Like {@link #planRepair(Path)}, with options. */
     public static List<String> planRepair(Path file, StoreOptions options) {
-        return Repairs.plan(file, options.settings());
+        Settings settings = options.settings();
+        StoreDirectory directory = withLog(file);
+        List<String> steps = Repair.plan(directory, settings.log());
+        if (!directory.isOnCluster()) {
+            return steps;
+        }
+        String fetch = "set this host's copy aside, and fetch the store again from its topic";
+        if (!steps.isEmpty()) {
+            return List.of(fetch);
+        }
+        Optional<String> lost = Cluster.load().lostTail(directory, settings);
+        return lost.isEmpty() ? List.of() : List.of(lost.get() + ": send that to the topic again", fetch);
     }
 
     /**
@@ -122,5 +167,13 @@ public final class Maintenance {
      */
     public static List<String> unlock(Path file, boolean force) {
         return Unlock.run(StorePaths.ofFile(file), force);
+    }
+
+    private static StoreDirectory withLog(Path file) {
+        StoreDirectory directory = StorePaths.ofFile(file);
+        if (!Files.exists(directory.log()) && !Files.exists(directory.control())) {
+            throw new NotFoundException(file + " has no log to repair");
+        }
+        return directory;
     }
 }

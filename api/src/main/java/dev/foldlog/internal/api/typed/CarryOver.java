@@ -51,11 +51,8 @@ final class CarryOver {
     static byte[] apply(
             String key, byte[] stored, byte[] before, ObjectTree objectsBefore, byte[] after, ObjectTree objectsAfter) {
         CarryOver carryOver = new CarryOver(key, Json.of(before));
-        Json result = carryOver.carry(
-                "",
-                Json.of(stored),
-                new Encoded(Json.of(before), objectsBefore),
-                new Encoded(Json.of(after), objectsAfter));
+        Encoded was = new Encoded(Json.of(before), objectsBefore);
+        Json result = carryOver.carry("", Json.of(stored), was, new Encoded(Json.of(after), objectsAfter));
         for (Removal removal : carryOver.removals) {
             if (!Collections.disjoint(removal.knownFields(), carryOver.addedFields)) {
                 throw carryOver.refusal(removal.pointer(), removal.unknownField(), "may have been moved");

@@ -22,7 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.util.RawValue;
 
 /** Maps a type through Jackson 3. Only a program that names a class or a {@code TypeReference} loads it. */
-public final class JacksonCodec<T> implements CheckedCodec.Encoder<T>, CheckedCodec.Decoder<T> {
+public final class JacksonCodec<T> {
     private final ObjectMapper mapper;
     private final JavaType type;
     private final ObjectReader reader;
@@ -44,7 +44,9 @@ public final class JacksonCodec<T> implements CheckedCodec.Encoder<T>, CheckedCo
     public static <T> RecordCodec<T> of(Type type, @Nullable ObjectMapper mapper) {
         JacksonCodec<T> jackson = new JacksonCodec<>(mapper != null ? mapper : defaultMapper(), type);
         return new CheckedCodec<>(
-                jackson, jackson, "as a " + jackson.type.getRawClass().getSimpleName());
+                jackson::encode,
+                jackson.reader::readValue,
+                "as a " + jackson.type.getRawClass().getSimpleName());
     }
 
     /** Returns a copy of an application's mapper that also knows Jackson 2's nodes. */
@@ -80,19 +82,13 @@ public final class JacksonCodec<T> implements CheckedCodec.Encoder<T>, CheckedCo
                 .build();
     }
 
-    @Override
-    public byte[] encode(T value) {
+    private byte[] encode(T value) {
         if (type.isJavaLangObject()) {
             return writer.writeValueAsBytes(tagged(value, 0));
         }
         boolean generic = type.hasGenericTypes() && !type.isContainerType();
         return (generic ? genericWriters.computeIfAbsent(value.getClass(), this::writerWithTypeArguments) : writer)
                 .writeValueAsBytes(value);
-    }
-
-    @Override
-    public T decode(byte[] json) {
-        return reader.readValue(json);
     }
 
     /**

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,10 +66,9 @@ final class ObjectTree {
      * collection has, it returns stand-ins.
      */
     List<ObjectTree> elements(List<Json> written) {
-        boolean agree = elements.size() == written.size();
-        for (int i = 0; agree && i < written.size(); i++) {
-            agree = elements.get(i).agreesWith(written.get(i));
-        }
+        boolean agree = elements.size() == written.size()
+                && IntStream.range(0, written.size())
+                        .allMatch(i -> elements.get(i).agreesWith(written.get(i)));
         return agree ? elements : Collections.nCopies(written.size(), standIn());
     }
 
