@@ -19,16 +19,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Makes a live store from a copy of a log. The file is left to the first publish. */
 public final class Restore {
     private Restore() {}
-
-    /** Adds files to a restored directory before it is moved into place. */
-    private interface Finish {
-        void apply(StoreDirectory draft, Tip tip) throws IOException;
-    }
 
     /**
      * Restores a log that will afterwards catch up with everything that followed it, as a host of a cluster does. If
@@ -47,7 +43,9 @@ public final class Restore {
         return restore(source, target, force, (draft, tip) -> Forgotten.note(draft, disk, tip.seq()));
     }
 
-    private static Optional<Path> restore(LogReader source, StoreDirectory target, boolean force, Finish finish) {
+    /** {@code finish} adds files to the restored directory before it is moved into place. */
+    private static Optional<Path> restore(
+            LogReader source, StoreDirectory target, boolean force, BiConsumer<StoreDirectory, Tip> finish) {
         target.requireUsablePlace();
         if (isOccupied(target) && !force) {
             throw new InvalidInputException((Files.exists(target.file()) ? target.file() : target.path()) + " exists; "
@@ -60,7 +58,7 @@ public final class Restore {
                     : source.directory().format();
             Access.of(model).createDirectory(draft.path());
             new AccessTemplate(draft).copyFrom(model);
-            finish.apply(draft, copy(source, draft));
+            finish.accept(draft, copy(source, draft));
             return new StoreSwap(target, source.options()).install(draft, force && isOccupied(target));
         } catch (IOException e) {
             throw new StoreIoException("restore " + target.file(), e);

@@ -34,17 +34,7 @@ import org.jspecify.annotations.Nullable;
  * A crash leaves the old store whole, in its place or aside. If no store is in the place, writes are refused until the
  * restore is run again.
  */
-final class StoreSwap {
-    private final StoreDirectory target;
-    private final LogOptions options;
-    private final Disk disk;
-
-    StoreSwap(StoreDirectory target, LogOptions options) {
-        this.target = target;
-        this.options = options;
-        this.disk = options.disk();
-    }
-
+record StoreSwap(StoreDirectory target, LogOptions options) {
     /**
      * Installs the draft. If the place was {@code occupied}, returns the directory to which the old store was moved.
      */
@@ -55,8 +45,8 @@ final class StoreSwap {
         Optional<Path> aside;
         try (Holds holds = occupied ? holdWritersOff() : null) {
             aside = occupied ? Optional.of(setAside()) : Optional.empty();
-            disk.rename(draft.path(), target.path());
-            disk.syncDirectory(target.parent());
+            options.disk().rename(draft.path(), target.path());
+            options.disk().syncDirectory(target.parent());
         }
         Files.deleteIfExists(target.restoreMark());
         return aside;
@@ -98,10 +88,10 @@ final class StoreSwap {
         if (!Files.exists(target.restoreMark())) {
             access.createFile(target.restoreMark());
         }
-        disk.syncDirectory(target.parent());
+        options.disk().syncDirectory(target.parent());
         if (Files.exists(target.file())) {
             move(target.file(), aside);
-            disk.syncDirectory(target.parent());
+            options.disk().syncDirectory(target.parent());
         }
         if (Files.exists(target.path())) {
             move(target.path(), aside);
@@ -121,7 +111,7 @@ final class StoreSwap {
     private void move(Path path, Path aside) throws IOException {
         boolean copied = false;
         try {
-            disk.rename(path, aside.resolve(path.getFileName()));
+            options.disk().rename(path, aside.resolve(path.getFileName()));
         } catch (AtomicMoveNotSupportedException e) {
             if (!path.equals(target.path())) {
                 throw e;
@@ -130,7 +120,7 @@ final class StoreSwap {
             copyWholeOrNot(aside.resolve(path.getFileName()));
             copied = true;
         }
-        disk.syncDirectory(aside);
+        options.disk().syncDirectory(aside);
         if (copied) {
             deleteDirectory();
         }
@@ -155,9 +145,9 @@ final class StoreSwap {
             for (Path child : Disk.list(from)) {
                 copy(child, to.resolve(child.getFileName()));
             }
-            disk.syncDirectory(to);
+            options.disk().syncDirectory(to);
         } else if (Files.isRegularFile(to, LinkOption.NOFOLLOW_LINKS)) {
-            disk.sync(to);
+            options.disk().sync(to);
         }
     }
 
@@ -167,7 +157,7 @@ final class StoreSwap {
      */
     private void deleteDirectory() throws IOException {
         Disk.deleteTree(target.format());
-        disk.syncDirectory(target.path());
+        options.disk().syncDirectory(target.path());
         Disk.deleteTree(target.path());
     }
 }

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.compactor.intake;
 
 import dev.foldlog.internal.base.threads.Patience;
+import dev.foldlog.internal.compactor.merge.OpenConflict;
 import dev.foldlog.internal.compactor.merge.OutsideEdit;
 import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.publish.FileStamp;
@@ -160,7 +161,7 @@ public final class EditIntake {
         }
         Optional<String> heldBack = taken.whole()
                 ? Optional.empty()
-                : HeldBack.since(projector.current(), taken.startSeq(), directory.file());
+                : OpenConflict.warningSince(projector.current(), taken.startSeq(), directory.file());
         if (heldBack.isPresent() || saved.edit().dropsComments()) {
             Path kept = directory.keep(options.disk(), name, "edited", now, new ByteArrayInputStream(saved.text()));
             heldBack.ifPresent(options.warnings());

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.compactor.intake;
 
 import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.compactor.merge.OpenConflict;
 import dev.foldlog.internal.compactor.merge.OutsideEdit;
 import dev.foldlog.internal.compactor.merge.SaveAuthor;
 import dev.foldlog.internal.compactor.publish.FileStamp;
@@ -102,7 +103,8 @@ public final class EditPreview {
         long nowMillis = log.options().clock().millis();
         edits.forEach(edit -> edit.forEachStep("", step -> step.apply(document, nowMillis)));
         QueueUpkeep.after(document, head, nowMillis);
-        HeldBack.since(document.view(), head.seq(), log.directory().file()).ifPresent(this::warnOnce);
+        OpenConflict.warningSince(document.view(), head.seq(), log.directory().file())
+                .ifPresent(this::warnOnce);
         // The view keeps the head's seq. Its new records take the last positions within that seq, so that they come
         // after all logged records.
         Draft shown = new Draft(head);

@@ -46,23 +46,17 @@ public record EditMark(long fileId, boolean whole) {
      * whole.
      */
     static @Nullable EditMark of(LoggedTransaction transaction) {
-        Event last = lastOf(transaction.events());
-        if (last == null) {
-            return null;
-        }
-        Json mark = Json.of(last.value());
-        return mark.isObject()
-                ? new EditMark(
-                        mark.require("file").longValue(), mark.require("whole").isTrue())
-                : new EditMark(0, false);
-    }
-
-    private static @Nullable Event lastOf(List<Event> events) {
+        List<Event> events = transaction.events();
         // Only a queue's bookkeeping can follow the mark.
         for (int i = events.size() - 1; i >= 0 && events.get(i).hidden(); i--) {
             if (events.get(i).collection().equals(SETTINGS)
                     && events.get(i).key().equals(LAST_EDIT)) {
-                return events.get(i);
+                Json mark = Json.of(events.get(i).value());
+                return mark.isObject()
+                        ? new EditMark(
+                                mark.require("file").longValue(),
+                                mark.require("whole").isTrue())
+                        : new EditMark(0, false);
             }
         }
         return null;

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -45,6 +46,7 @@ public record OpenConflict(
         boolean isNewRow,
         @Nullable Place place,
         String kept) {
+    private static final int MOST_NAMED = 3;
     private static final String CONFLICTS = Hidden.CONFLICTS.collection();
 
     public static Stream<OpenConflict> all(View view) {
@@ -58,6 +60,28 @@ public record OpenConflict(
                 : StreamSupport.stream(view.all(CONFLICTS).spliterator(), false)
                         .filter(entry -> entry.version() > seq)
                         .map(OpenConflict::decode);
+    }
+
+    /**
+     * Returns a warning that names the conflicts listed after a seq, with their reasons and the commands that accept
+     * them; or nothing if there are none.
+     */
+    public static Optional<String> warningSince(View view, long seq, Path file) {
+        long count = since(view, seq).count();
+        if (count == 0) {
+            return Optional.empty();
+        }
+        String named = since(view, seq)
+                .limit(MOST_NAMED)
+                .map(conflict -> conflict.describe() + " is held back (" + conflict.reason() + "); to accept it, run `"
+                        + conflict.acceptCommand(file) + "`")
+                .collect(Collectors.joining("; "));
+        return Optional.of(file + " was edited, and " + named
+                + (count <= MOST_NAMED
+                        ? ""
+                        : "; so are " + (count - MOST_NAMED) + " more, which `foldlog conflicts "
+                                + ShellWords.quote(file.toString()) + "` lists, and with --accept accepts")
+                + ". With `foldlog edit`, or after `foldlog init --hand-edits`, no edit is taken for an old copy");
     }
 
     static String nameOfRow(byte[] row) {

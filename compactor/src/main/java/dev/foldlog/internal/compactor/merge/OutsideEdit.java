@@ -85,7 +85,7 @@ public final class OutsideEdit {
 
     /** Returns whether the save has comments or trailing commas, which the log does not keep. */
     public boolean dropsComments() {
-        return saveDiff.droppedComments();
+        return saveDiff.droppedComments;
     }
 
     /**

@@ -70,34 +70,30 @@ public record RedoLostTransaction(
         List<Event> outermost = touched.values().stream()
                 .filter(event -> !liesWithin(event.collection(), touched.keySet()))
                 .toList();
-        List<LostChange> found = new ArrayList<>();
-        Document then = new Document(before);
-        for (Event event : outermost) {
+        List<byte @Nullable []> oldValues = valuesIn(before, outermost);
+        List<byte @Nullable []> newValues = valuesIn(after.get(), outermost);
+        List<LostChange> steps = new ArrayList<>();
+        for (int i = 0; i < outermost.size(); i++) {
+            Event event = outermost.get(i);
             Pointer collection = Pointer.stored(event.collection());
-            found.add(new LostChange(
-                    event.cause(), collection, event.key(), OpenConflict.read(then, collection, event.key()), null));
+            steps.add(new LostChange(event.cause(), collection, event.key(), oldValues.get(i), newValues.get(i)));
         }
-        Document next = new Document(after.get());
-        return new RedoLostTransaction(
-                name,
-                lost.seq(),
-                found.stream()
-                        .map(step -> new LostChange(
-                                step.cause,
-                                step.collection,
-                                step.key,
-                                step.before,
-                                OpenConflict.read(next, step.collection, step.key)))
-                        .toList(),
-                lost.events().stream()
-                        .filter(event -> RequestIds.holdsReplies(event.collection()))
-                        .findFirst()
-                        .orElse(null),
-                lost.events().stream()
-                        .filter(event -> event.collection().equals(REDONE)
-                                || event.collection().equals(Hidden.CONFLICTS.collection()))
-                        .toList(),
-                false);
+        Event reply = lost.events().stream()
+                .filter(event -> RequestIds.holdsReplies(event.collection()))
+                .findFirst()
+                .orElse(null);
+        Set<String> carriedCollections = Set.of(REDONE, Hidden.CONFLICTS.collection());
+        List<Event> carried = lost.events().stream()
+                .filter(event -> carriedCollections.contains(event.collection()))
+                .toList();
+        return new RedoLostTransaction(name, lost.seq(), List.copyOf(steps), reply, carried, false);
+    }
+
+    private static List<byte @Nullable []> valuesIn(View view, List<Event> events) {
+        Document document = new Document(view);
+        return events.stream()
+                .map(event -> OpenConflict.read(document, Pointer.stored(event.collection()), event.key()))
+                .toList();
     }
 
     public boolean isEmpty() {

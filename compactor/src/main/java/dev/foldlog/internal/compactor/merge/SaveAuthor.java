@@ -21,16 +21,12 @@ public record SaveAuthor(
     private static final String OUTSIDE = "outside";
 
     /** Anyone, with a copy of any age. */
-    public static final SaveAuthor UNKNOWN = new SaveAuthor(OUTSIDE, 0, false);
+    public static final SaveAuthor UNKNOWN = new SaveAuthor(OUTSIDE, 0, false, null, null);
 
     /** Someone who started from the file as it was just before the save. */
-    public static final SaveAuthor CURRENT = new SaveAuthor(OUTSIDE, Long.MAX_VALUE, false);
+    public static final SaveAuthor CURRENT = new SaveAuthor(OUTSIDE, Long.MAX_VALUE, false, null, null);
 
-    public static final SaveAuthor GIT = new SaveAuthor("git", Long.MAX_VALUE, false);
-
-    private SaveAuthor(String actor, long seenSeq, boolean failed) {
-        this(actor, seenSeq, failed, null, null);
-    }
+    public static final SaveAuthor GIT = new SaveAuthor("git", Long.MAX_VALUE, false, null, null);
 
     public Origin origin() {
         return Origin.here().with(givenActor == null ? actor : givenActor, note);

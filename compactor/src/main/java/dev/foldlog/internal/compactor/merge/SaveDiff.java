@@ -48,10 +48,12 @@ final class SaveDiff {
     /** The seq of the last transaction that the file showed, wholly or in part. */
     final long shownSeq;
 
+    boolean droppedComments;
+
     private final String source;
     private final DocumentEditor shown;
     private final long seenSeq;
-    private boolean droppedComments;
+
     private long keptInCollections;
 
     /**
@@ -73,10 +75,6 @@ final class SaveDiff {
 
     View shown() {
         return shown.view();
-    }
-
-    boolean droppedComments() {
-        return droppedComments;
     }
 
     boolean isRenamed(EditedRecord record) {

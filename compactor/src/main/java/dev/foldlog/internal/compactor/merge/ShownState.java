@@ -65,10 +65,8 @@ final class ShownState {
             boolean makesTag = shown.layout().isTdl() && event.cause() == Cause.CREATE;
             boolean changesData = event.cause() != Cause.SPLIT && shown.layout().shape(event.collection()) != null;
             if (makesTag || changesData || event.collection().startsWith(Order.placesOf(""))) {
-                shown.add(
-                        changesData ? withoutUnseen(event, before, shown) : event,
-                        edit.seq(),
-                        Position.of(edit.seq(), i));
+                Event visible = changesData ? withoutUnseen(event, before, shown) : event;
+                shown.add(visible, edit.seq(), Position.of(edit.seq(), i));
             }
         }
     }

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -39,9 +40,10 @@ final class SwappedPair {
             return new Placed(record.pointer(), record.entry(), given == null ? null : given.getValue());
         }
 
-        void count(long seq, boolean was, boolean is) {
-            if (was != is) {
-                copies.put(seq, copies.lastEntry().getValue() + (is ? 1 : -1));
+        void count(PastValues.PastChange change, Predicate<byte @Nullable []> isCopy) {
+            boolean is = isCopy.test(change.after());
+            if (isCopy.test(change.before()) != is) {
+                copies.put(change.seq(), copies.lastEntry().getValue() + (is ? 1 : -1));
             }
         }
 
@@ -85,16 +87,9 @@ final class SwappedPair {
             });
             if (keyless.test(pointer)) {
                 byte[] row = track.row();
-                past.watchRowsLike(
-                        pointer,
-                        row,
-                        change -> track.count(
-                                change.seq(), Arrays.equals(change.before(), row), Arrays.equals(change.after(), row)));
+                past.watchRowsLike(pointer, row, change -> track.count(change, value -> Arrays.equals(value, row)));
             } else {
-                past.watch(
-                        pointer,
-                        key,
-                        change -> track.count(change.seq(), change.before() != null, change.after() != null));
+                past.watch(pointer, key, change -> track.count(change, Objects::nonNull));
             }
         }
         Pointer container = Pointer.stored(first.record.pointer());

@@ -9,16 +9,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Merges two changes of one value, field by field. Null stands for a value that is absent, and an array is one field.
+ *
+ * @param bothChanged is told of each field that both changed, which keeps its current value; null if the edit wins
  */
-final class ThreeWay {
-    private ThreeWay() {}
-
+record ThreeWay(@Nullable Consumer<Pointer> bothChanged) {
     /**
      * Applies to {@code current} every change from {@code base} to {@code edited}, even in fields that {@code current}
      * changed too.
      */
     static byte @Nullable [] editWins(byte @Nullable [] base, byte @Nullable [] edited, byte @Nullable [] current) {
-        return mergeValues(base, edited, current, null);
+        return new ThreeWay(null).mergeValues(base, edited, current);
     }
 
     /**
@@ -30,28 +30,18 @@ final class ThreeWay {
             byte @Nullable [] edited,
             byte @Nullable [] current,
             Consumer<Pointer> bothChanged) {
-        return mergeValues(base, edited, current, bothChanged);
+        return new ThreeWay(bothChanged).mergeValues(base, edited, current);
     }
 
-    private static byte @Nullable [] mergeValues(
-            byte @Nullable [] base,
-            byte @Nullable [] edited,
-            byte @Nullable [] current,
-            @Nullable Consumer<Pointer> bothChanged) {
+    private byte @Nullable [] mergeValues(byte @Nullable [] base, byte @Nullable [] edited, byte @Nullable [] current) {
         if (Arrays.equals(base, current)) {
             return edited;
         }
-        Json merged =
-                merge("", RecordFields.tree(base), RecordFields.tree(edited), RecordFields.tree(current), bothChanged);
+        Json merged = merge("", RecordFields.tree(base), RecordFields.tree(edited), RecordFields.tree(current));
         return merged == null ? null : merged.toBytes();
     }
 
-    private static @Nullable Json merge(
-            String path,
-            @Nullable Json base,
-            @Nullable Json edited,
-            @Nullable Json current,
-            @Nullable Consumer<Pointer> bothChanged) {
+    private @Nullable Json merge(String path, @Nullable Json base, @Nullable Json edited, @Nullable Json current) {
         if (JsonEquality.same(edited, base)) {
             return current;
         }
@@ -69,8 +59,7 @@ final class ThreeWay {
                 current.members()
                         .compute(
                                 name,
-                                (same, now) -> merge(
-                                        Pointer.child(path, name), base.get(name), edited.get(name), now, bothChanged));
+                                (same, now) -> merge(Pointer.child(path, name), base.get(name), edited.get(name), now));
             }
             return current;
         }

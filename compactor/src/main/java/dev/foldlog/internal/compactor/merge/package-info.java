@@ -7,7 +7,7 @@
  *   <li>{@link ShownState} works out what the file showed just before the save.
  *   <li>{@link SaveDiff} compares the save with that state, by one {@link RowDiff} for each container. There {@link
  *       RowMatcher} finds each row's record ({@link KeylessRows} where rows have no keys) and notes it in {@link
- *       RowPairs}, {@link OrderDiff} finds what is missing or moved, and {@link Renames} what only has another key.
+ *       RowPairs}, {@link OrderDiff} finds what is missing or moved, and {@link RowDiff} what only has another key.
  *       Each difference is an {@link EditedRecord}.
  *   <li>{@link HoldBackRules} decides which differences a stale copy could explain. {@link UndoCheck} (for values) and
  *       {@link SwappedPair} (for moves) find the changes of the log that the save would undo, and {@link

@@ -99,18 +99,16 @@ public final class KeptCopies {
         Json document = parse(copy);
         if (document == null) {
             unparsable.add(copy);
-        } else if (removeRecord(document)) {
-            Replacement.write(disk, copy, directory, true, out -> write(copy, document.toBytes(), out));
-            rewritten.add(copy);
+            return;
         }
-    }
-
-    private boolean removeRecord(Json document) {
         boolean changed = false;
         for (RecordName name : names) {
             changed |= !name.underOldParent() && record.removeBelow(name, "", document);
         }
-        return changed;
+        if (changed) {
+            Replacement.write(disk, copy, directory, true, out -> write(copy, document.toBytes(), out));
+            rewritten.add(copy);
+        }
     }
 
     private @Nullable Json parse(Path copy) throws IOException {

@@ -45,12 +45,7 @@ final class KnownRecord {
 
     /** Returns whether any name that the record had at the moment of an event passes a test. */
     boolean anyNameAt(PastEvents.Logged logged, Predicate<RecordName> test) {
-        for (RecordName name : names) {
-            if (name.holdsAt(logged.at()) && test.test(name)) {
-                return true;
-            }
-        }
-        return false;
+        return names.stream().anyMatch(name -> name.holdsAt(logged.at()) && test.test(name));
     }
 
     /** Notes a value that the record had, or that a save wanted for it, under one of its names. */

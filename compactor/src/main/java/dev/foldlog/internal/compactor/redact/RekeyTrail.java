@@ -137,9 +137,8 @@ record RekeyTrail(PastEvents past, KeyEras eras) {
 
     private void forEachRekeyedRow(String collection, KeyEras.Era era, Consumer<RowLabel> action) throws IOException {
         past.forEach(logged -> {
-            RowLabel label = era.holdsAt(logged.at()) && logged.event().cause() == Cause.REKEY
-                    ? label(collection, logged, era.keyField())
-                    : null;
+            boolean rekeyed = era.holdsAt(logged.at()) && logged.event().cause() == Cause.REKEY;
+            RowLabel label = rekeyed ? label(collection, logged, era.keyField()) : null;
             if (label != null) {
                 action.accept(label);
             }

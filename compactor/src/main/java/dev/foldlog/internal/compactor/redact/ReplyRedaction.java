@@ -19,7 +19,6 @@ final class ReplyRedaction {
     private static final int SHORTEST_TELLING = 4;
 
     private final KnownRecord record;
-    private final Set<String> keys;
 
     /** Digests of the values that the record has had inside the value of a record around it. */
     private final Set<String> nestedValues = new HashSet<>();
@@ -29,7 +28,6 @@ final class ReplyRedaction {
 
     ReplyRedaction(KnownRecord record) {
         this.record = record;
-        this.keys = record.keys;
     }
 
     /**
@@ -67,8 +65,8 @@ final class ReplyRedaction {
         String id = event.key();
         boolean pruned = logged.inBase();
         boolean idTells = !RequestIds.isErased(id)
-                && (keys.contains(id)
-                        || (related && keys.stream().anyMatch(id::contains))
+                && (record.keys.contains(id)
+                        || (related && record.keys.stream().anyMatch(id::contains))
                         || record.keyAsWord
                                 .matcher(id)
                                 .results()
@@ -94,7 +92,8 @@ final class ReplyRedaction {
      */
     private boolean isIn(Json told, boolean pruned) {
         // The reply to an enqueue is the key alone. A short number does not count, since any array gives such keys out.
-        return (told.isString() && keys.contains(told.text()) && Pointer.index(told.text()) < 0) || holds(told, pruned);
+        return (told.isString() && record.keys.contains(told.text()) && Pointer.index(told.text()) < 0)
+                || holds(told, pruned);
     }
 
     private boolean holds(Json value, boolean pruned) {
@@ -105,7 +104,7 @@ final class ReplyRedaction {
     }
 
     private boolean holdsUnderKey(Json object, boolean pruned) {
-        for (String key : keys) {
+        for (String key : record.keys) {
             Json member = object.get(key);
             if (member != null && (pruned || key.length() >= SHORTEST_TELLING || isRecord(member))) {
                 return true;
@@ -114,13 +113,13 @@ final class ReplyRedaction {
         // The reply to a claim gives each item as an object with the members "key" and "value".
         Json key = object.get("key");
         Json value = object.get("value");
-        boolean hasKey = key != null && key.isString() && keys.contains(key.text());
+        boolean hasKey = key != null && key.isString() && record.keys.contains(key.text());
         return (hasKey && value != null && (pruned || isRecord(value)))
                 || ((pruned || isRecord(object)) && record.names.stream().anyMatch(name -> name.isKeyOf(object)));
     }
 
     private boolean isTellingKey(Json value) {
-        return value.isString() && value.text().length() >= SHORTEST_TELLING && keys.contains(value.text());
+        return value.isString() && value.text().length() >= SHORTEST_TELLING && record.keys.contains(value.text());
     }
 
     private boolean isRecord(Json value) {

@@ -125,18 +125,16 @@ final class Reconstruction implements Salvage.Visitor {
                 DocumentEditor document = new DocumentEditor(state.view());
                 byte[] text = FileStamp.read(directory.file());
 
-                document.replaceAll(
-                        Cause.REPAIR, SourceText.isBlank(text) ? Json.object().toBytes() : dataOf(text));
+                Format format = state.view().layout().envelope().format();
+                byte[] data = SourceText.isBlank(text)
+                        ? Json.object().toBytes()
+                        : FileText.data(directory.file().toString(), text, format);
+                document.replaceAll(Cause.REPAIR, data);
                 state.add(document.events());
                 sources.add("the file, which shows seq " + published.seq());
                 coveredUpTo = published.seq();
             }
         }
-    }
-
-    private byte[] dataOf(byte[] text) {
-        Format format = state.view().layout().envelope().format();
-        return FileText.data(directory.file().toString(), text, format);
     }
 
     /**

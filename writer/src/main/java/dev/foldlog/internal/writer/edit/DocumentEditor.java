@@ -76,7 +76,7 @@ public final class DocumentEditor extends Document {
         } else {
             complete = keyField == null
                     ? value
-                    : KeyField.agree(value, key, keyField, () -> ArrayIds.areNumbers(this, pointer, key, keyField));
+                    : KeyField.agree(value, key, keyField, () -> KeyCounter.hasNumberIds(this, pointer, key, keyField));
         }
         new RecordWriter(draft(), cause, reach).put(pointer, storedKey(pointer, key), complete);
         KeyCounter.noteKey(view().layout(), pointer, key);
@@ -110,7 +110,7 @@ public final class DocumentEditor extends Document {
             return null;
         }
         String keyField = shape.keyField();
-        Json like = keyField == null ? null : ArrayIds.countedId(this, pointer, keyField);
+        Json like = keyField == null ? null : KeyCounter.countedId(this, pointer, keyField);
         if (keyField != null && like == null) {
             layout.textKeyed().add(pointer);
             return null;

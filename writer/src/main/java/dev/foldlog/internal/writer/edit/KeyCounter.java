@@ -11,6 +11,7 @@ import dev.foldlog.internal.projector.layout.Layout;
 import dev.foldlog.internal.projector.layout.Shape;
 import dev.foldlog.internal.projector.state.Draft;
 import dev.foldlog.internal.projector.state.View;
+import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,12 @@ public final class KeyCounter {
 
     /** An id below this is too common to identify an erased record, so it need not be hidden. */
     private static final long SMALLEST_TELLING_ID = 1000;
+
+    /**
+     * This many ids, or all if there are fewer, must be strings of digits before new ids are counted in that form. One
+     * is not enough, because an id that is text may consist of digits by chance.
+     */
+    private static final int SAMPLED_IDS = 16;
 
     private KeyCounter() {}
 
@@ -92,8 +99,40 @@ public final class KeyCounter {
         return number(read(view, Hidden.COUNTERS, pointer));
     }
 
+    /**
+     * Returns whether the ids are JSON numbers. It judges by the record with this key, or else by the first record, or
+     * in an empty array by the counter.
+     */
+    static boolean hasNumberIds(Document document, String pointer, String key, String keyField) {
+        Entry neighbour = document.view().get(pointer, key);
+        if (neighbour == null) {
+            Iterator<Entry> records = document.view().scan(pointer, 0);
+            neighbour = records.hasNext() ? records.next() : null;
+        }
+        Json id = neighbour == null ? sample(document.view(), pointer) : document.id(pointer, neighbour, keyField);
+        return id != null && id.isNumber();
+    }
+
+    /** Returns an id to spell new ones like, or null if the array's ids are neither numbers nor strings of digits. */
+    static @Nullable Json countedId(Document document, String pointer, String keyField) {
+        Iterator<Entry> records = document.view().scan(pointer, 0);
+        if (!records.hasNext()) {
+            return sample(document.view(), pointer);
+        }
+        Entry first = records.next();
+        Json id = document.id(pointer, first, keyField);
+        if (id != null && id.isNumber()) {
+            return id;
+        }
+        boolean digits = isCount(first.key());
+        for (int seen = 1; digits && seen < SAMPLED_IDS && records.hasNext(); seen++) {
+            digits = isCount(records.next().key());
+        }
+        return digits ? id : null;
+    }
+
     /** Returns a number that is spelled like the ids which the array has had, or null if they were not numbers. */
-    static @Nullable Json sample(View view, String pointer) {
+    private static @Nullable Json sample(View view, String pointer) {
         Json counter = read(view, Hidden.COUNTERS, pointer);
         Json retired = read(view, Hidden.RETIRED, pointer);
         return number(retired) > number(counter) ? retired : counter;

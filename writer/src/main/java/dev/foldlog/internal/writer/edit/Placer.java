@@ -46,11 +46,6 @@ public final class Placer {
         return place;
     }
 
-    /** Returns the event that puts a record at a place. */
-    private static Event give(Cause cause, String pointer, String key, Place place) {
-        return Event.put(cause, Order.placesOf(pointer), key, place.encode().toBytes());
-    }
-
     /**
      * Moves a record. Followers do not see events about places, so the record is also put again with the same value,
      * unless this transaction has already written it.
@@ -60,7 +55,8 @@ public final class Placer {
         if (record.version() != draft.seq() && !endsWithMove(draft.events(), pointer, key)) {
             out.add(draft.keeping(Event.put(Cause.MOVE, pointer, key, record.value()), record.version()));
         }
-        out.add(give(Cause.MOVE, pointer, key, place));
+        out.add(Event.put(
+                Cause.MOVE, Order.placesOf(pointer), key, place.encode().toBytes()));
     }
 
     /**

@@ -25,17 +25,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Writes one record. If the record is itself a collection, the write becomes puts and deletes of its records. */
-final class RecordWriter {
-    private final Draft draft;
-    private final Cause cause;
-    private final DocumentEditor.Reach reach;
-
-    RecordWriter(Draft draft, Cause cause, DocumentEditor.Reach reach) {
-        this.draft = draft;
-        this.cause = cause;
-        this.reach = reach;
-    }
-
+record RecordWriter(Draft draft, Cause cause, DocumentEditor.Reach reach) {
     void put(String pointer, String key, byte[] value) {
         if (key.equals(draft.layout().requireShape(pointer).idMember())) {
             keepId(pointer, key, Json.of(value));

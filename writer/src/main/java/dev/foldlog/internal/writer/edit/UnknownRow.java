@@ -17,24 +17,12 @@ import org.jspecify.annotations.Nullable;
  * user who gives an unknown key has usually mistaken a row's {@code id} field for its key, and a write would then
  * append a new row instead of changing that one.
  */
-public final class UnknownRow {
+public record UnknownRow(Document document, String pointer, String key, long counted) {
     /**
      * The search for an id reads every row, so filling an array by puts would take quadratic time. The search therefore
      * stops after this many rows whose keys a user chose: such a user is not confusing keys with ids.
      */
     private static final int MOST_CHOSEN_KEYS = 1000;
-
-    private final Document document;
-    private final String pointer;
-    private final String key;
-    private final long counted;
-
-    private UnknownRow(Document document, String pointer, String key) {
-        this.document = document;
-        this.pointer = pointer;
-        this.key = key;
-        this.counted = KeyCounter.counted(document.view(), pointer);
-    }
 
     /** Returns null if the key exists, or if the collection is not an array without a key field. */
     public static @Nullable UnknownRow of(Document document, Pointer collection, String key) {
@@ -46,7 +34,7 @@ public final class UnknownRow {
         boolean unknown = shape.isArray()
                 && shape.keyField() == null
                 && document.view().get(pointer, document.storedKey(pointer, key)) == null;
-        return unknown ? new UnknownRow(document, pointer, key) : null;
+        return unknown ? new UnknownRow(document, pointer, key, KeyCounter.counted(document.view(), pointer)) : null;
     }
 
     /** Returns whether the counter once gave this key to a row. */
