@@ -67,10 +67,8 @@ public final class Main {
             if (arguments.length > 1 && !arguments[1].startsWith("-")) {
                 return run(terminal, arguments[1], "--help");
             }
-            return usage(
-                    Commands.all(),
-                    arguments.length == 0 ? terminal.errors() : terminal.out(),
-                    arguments.length == 0 ? 2 : 0);
+            CommandLine all = Commands.all();
+            return arguments.length == 0 ? usage(all, terminal.errors(), 2) : usage(all, terminal.out(), 0);
         }
         CommandLine parser = Commands.named(name);
         try {
@@ -108,7 +106,7 @@ public final class Main {
             }
             FoldlogException problem = explain(requireNonNull(cause));
             terminal.say(problem.commandLineMessage());
-            if (command.debug()) {
+            if (command.debug) {
                 e.printStackTrace(terminal.errors());
             }
             return problem.exitCode();

@@ -35,13 +35,12 @@ public final class Manuals {
                 .forEach((word, each) ->
                         item(page, word, each.getCommandSpec().usageMessage().description()));
         spec.positionalParameters().forEach(parameter -> item(page, parameter.paramLabel(), parameter.description()));
-        spec.options().stream()
-                .filter(option -> !option.hidden())
-                .forEach(option -> item(
-                        page,
-                        String.join(", ", option.names())
-                                + (option.typeInfo().isBoolean() ? "" : " " + option.paramLabel()),
-                        option.description()));
+        for (CommandLine.Model.OptionSpec option : spec.options()) {
+            if (!option.hidden()) {
+                String label = option.typeInfo().isBoolean() ? "" : " " + option.paramLabel();
+                item(page, String.join(", ", option.names()) + label, option.description());
+            }
+        }
         return page.append(spec.subcommands().isEmpty() ? ".SH EXAMPLES\n.nf\n" : ".SH NOTES\n.nf\n")
                 .append(text(spec.usageMessage().footer()))
                 .toString();

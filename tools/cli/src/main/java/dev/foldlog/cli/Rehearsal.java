@@ -6,6 +6,7 @@ import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.internal.log.disk.Disk;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,9 +43,9 @@ final class Rehearsal {
                     "verify")) {
                 List<String> words = new ArrayList<>(List.of(line.split(" ", -1)));
                 words.add(1, file);
+                InputStream in = new ByteArrayInputStream(requests);
                 Main.run(
-                        new Terminal(
-                                new ByteArrayInputStream(requests), OutputStream.nullOutputStream(), System.err, ""),
+                        new Terminal(in, OutputStream.nullOutputStream(), System.err, ""),
                         words.toArray(String[]::new));
             }
         } finally {

@@ -38,7 +38,7 @@ final class Gate {
         String authorization = requireNonNullElse(request.header("Authorization"), "");
         String given = authorization.regionMatches(true, 0, "Bearer ", 0, 7)
                 ? authorization.substring(7)
-                : requireNonNullElse(Query.of(request).text("token"), "");
+                : Query.of(request).text("token", "");
         if (!MessageDigest.isEqual(given.getBytes(UTF_8), token.getBytes(UTF_8))) {
             request.header("WWW-Authenticate", "Bearer");
             throw new Refusal(

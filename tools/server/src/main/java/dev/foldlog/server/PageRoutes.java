@@ -1,7 +1,5 @@
 package dev.foldlog.server;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.foldlog.Change;
 import dev.foldlog.Difference;
 import dev.foldlog.Snapshot;
@@ -61,11 +59,11 @@ final class PageRoutes {
         Snapshot snapshot = query.text("at") == null ? served.store().snapshot() : past(served.seqOf(request, "at"));
         List<String> collections =
                 snapshot.collectionNames().stream().limit(MOST_COLLECTIONS).toList();
-        String asked = requireNonNullElse(
-                query.text("collection"),
-                collections.stream().filter(name -> !name.isEmpty()).findFirst().orElse(""));
+        String first =
+                collections.stream().filter(name -> !name.isEmpty()).findFirst().orElse("");
+        String asked = query.text("collection", first);
         String collection = collections.contains(asked) || collections.isEmpty() ? asked : collections.get(0);
-        List<ShownRecord> records = snapshot.outline(collection, requireNonNullElse(query.text("prefix"), ""))
+        List<ShownRecord> records = snapshot.outline(collection, query.text("prefix", ""))
                 .skip(query.count("offset"))
                 .limit(PAGE_SIZE + 1)
                 .map(record -> new ShownRecord(

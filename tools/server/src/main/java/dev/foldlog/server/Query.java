@@ -87,8 +87,12 @@ final class Query {
         return all(name).isEmpty() ? null : all(name).get(0);
     }
 
+    String text(String name, String otherwise) {
+        return requireNonNullElse(text(name), otherwise);
+    }
+
     boolean flag(String name) {
-        String text = requireNonNullElse(text(name), "false");
+        String text = text(name, "false");
         if (!text.matches("(?i)true|false")) {
             throw new InvalidInputException("the parameter " + JsonText.quoted(name) + " must be true or false");
         }
@@ -96,7 +100,7 @@ final class Query {
     }
 
     long count(String name) {
-        String text = requireNonNullElse(text(name), "0");
+        String text = text(name, "0");
         if (!text.matches("\\d{1,18}")) {
             throw new InvalidInputException("the parameter " + JsonText.quoted(name) + " must be a whole number");
         }

@@ -1,7 +1,5 @@
 package dev.foldlog.server;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.foldlog.Answer;
 import dev.foldlog.Applied;
 import dev.foldlog.Precondition;
@@ -41,9 +39,9 @@ record RecordRoutes(Served served) {
 
     void list(Context request) throws IOException {
         Snapshot snapshot = served.snapshotOf(request, "at");
-        RecordQuery query = RecordQuery.all()
-                .keyPrefix(requireNonNullElse(Query.of(request).text("prefix"), ""))
-                .where(Query.of(request).all("where"));
+        Query asked = Query.of(request);
+        RecordQuery query =
+                RecordQuery.all().keyPrefix(asked.text("prefix", "")).where(asked.all("where"));
         Stream<Versioned<byte[]>> records =
                 snapshot.collection(served.collectionOf(request), byte[].class).stream(query);
         ReplyWriter reply =

@@ -1,7 +1,5 @@
 package dev.foldlog.server;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.foldlog.HistoryQuery;
 import dev.foldlog.Snapshot;
 import dev.foldlog.Store;
@@ -18,7 +16,7 @@ import java.util.function.Consumer;
  */
 public record Served(Store store, boolean readOnly, String collection, Consumer<String> warnings) {
     String collectionOf(Context request) {
-        return requireNonNullElse(Query.of(request).text("collection"), collection);
+        return Query.of(request).text("collection", collection);
     }
 
     /** Returns the seq at the point that a parameter gives, or the head if the parameter is absent. */

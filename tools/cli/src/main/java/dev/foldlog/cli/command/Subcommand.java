@@ -21,12 +21,8 @@ public abstract class Subcommand {
     boolean help;
 
     @Option(names = "--debug", order = 98, description = "Show the stack trace of an error.")
-    boolean debug;
+    public boolean debug;
 
     /** Returns the exit code. */
     public abstract int run(Terminal terminal) throws IOException, InterruptedException;
-
-    public boolean debug() {
-        return debug;
-    }
 }

@@ -23,10 +23,6 @@ public final class UserCommand {
         return builder;
     }
 
-    public static Process start(ProcessBuilder builder) {
-        return start(builder, null);
-    }
-
     /** Starts the command as part of the job that holds {@code lock}, unless that is null. */
     public static Process start(ProcessBuilder builder, @Nullable HeldLock lock) {
         for (String word : builder.command()) {

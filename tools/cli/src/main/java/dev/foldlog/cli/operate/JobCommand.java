@@ -34,7 +34,7 @@ abstract class JobCommand extends WriteCommand {
         Duration stale = staleAfter == null ? HeldLock.STALE_AFTER : Point.age(staleAfter);
         try (Store store = open(terminal)) {
             if (store.holdsLock()) {
-                return UserCommand.start(UserCommand.builder(command)).waitFor();
+                return UserCommand.start(UserCommand.builder(command), null).waitFor();
             }
             // The lock's path is passed to the shell that starts the program.
             Decoding.requireEncodable("the path " + store.file(), store.file().toString());

@@ -3,7 +3,6 @@ package dev.foldlog.cli.operate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.Maintenance;
-import dev.foldlog.cli.command.OwnJvm;
 import dev.foldlog.cli.command.Subcommand;
 import dev.foldlog.cli.terminal.Terminal;
 import dev.foldlog.error.DamagedException;
@@ -14,7 +13,10 @@ import dev.foldlog.internal.base.limits.Limits;
 import dev.foldlog.internal.format.json.Json;
 import dev.foldlog.internal.format.json.JsonValidator;
 import dev.foldlog.internal.log.disk.Disk;
+import java.io.BufferedWriter;
+import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,18 +74,16 @@ public final class ProbeCommand extends Subcommand {
         List<Process> writers = new ArrayList<>();
         try {
             for (int i = 0; i < processes; i++) {
-                writers.add(new ProcessBuilder(OwnJvm.command("pipe", file.toString()))
+                writers.add(new ProcessBuilder(foldlog("pipe", file.toString()))
                         .redirectError(ProcessBuilder.Redirect.INHERIT)
                         .start());
             }
             // Each round gives every writer one write, and waits for all the replies.
             for (int round = 0; round < writes; round++) {
                 for (int i = 0; i < processes; i++) {
-                    writers.get(i)
-                            .getOutputStream()
-                            .write(("{\"op\":\"put\",\"key\":\"" + i + "-" + round + "\",\"value\":true}\n")
-                                    .getBytes(UTF_8));
-                    writers.get(i).getOutputStream().flush();
+                    BufferedWriter requests = writers.get(i).outputWriter(UTF_8);
+                    requests.write("{\"op\":\"put\",\"key\":\"" + i + "-" + round + "\",\"value\":true}\n");
+                    requests.flush();
                 }
                 for (Process writer : writers) {
                     String reply = writer.inputReader(UTF_8).readLine();
@@ -103,5 +103,18 @@ public final class ProbeCommand extends Subcommand {
                 writer.destroyForcibly().waitFor();
             }
         }
+    }
+
+    /** Builds the command line that starts another foldlog process, with this process's JVM, options and class path. */
+    private static List<String> foldlog(String... arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.removeIf(option -> option.startsWith("-Dfoldlog.terminals") || option.startsWith("-agentlib"));
+        String classPath = System.getProperty("java.class.path");
+        boolean oneJar = classPath.endsWith(".jar") && !classPath.contains(File.pathSeparator);
+        command.addAll(oneJar ? List.of("-jar", classPath) : List.of("-cp", classPath, "dev.foldlog.cli.Main"));
+        command.addAll(List.of(arguments));
+        return command;
     }
 }

@@ -89,7 +89,7 @@ record Worker(Store store, Plan plan, Terminal terminal, BooleanSupplier stoppin
         ProcessBuilder builder = UserCommand.builder(plan.command).redirectInput(ProcessBuilder.Redirect.PIPE);
         builder.environment().put("FOLDLOG_KEY", item.key().replace('\0', ' '));
         builder.environment().put("FOLDLOG_ATTEMPT", Long.toString(item.attempt()));
-        Process process = UserCommand.start(builder);
+        Process process = UserCommand.start(builder, null);
         // The input is written on another thread. If the command does not read it, the write blocks, and this thread
         // must stay free to extend the lease.
         Threads.daemon("foldlog-input", () -> {
