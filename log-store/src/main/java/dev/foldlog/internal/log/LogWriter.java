@@ -66,6 +66,10 @@ public final class LogWriter implements AutoCloseable {
     private final FrameBuilder builder = new FrameBuilder();
     private @Nullable Shared shared;
     private @Nullable SegmentWriter segment;
+    /** The end that this writer's last append left, and {@link Control.Field#CUTS} at that time. */
+    private @Nullable SegmentEnd ownEnd;
+
+    private long ownCuts;
     private boolean checkedAtOpen;
     private boolean checkedSealed;
     private boolean onCluster;
@@ -190,16 +194,18 @@ public final class LogWriter implements AutoCloseable {
                     control.appendHolder());
         }
         AppendLock.Placement placement = AppendLock.Placement.TAKEN;
-        if (!shared.lock().burstIsRunning() || Math.abs(System.nanoTime() - lookedNanos) > LOOK_NANOS) {
-            lookedNanos = System.nanoTime();
+        long nowNanos = System.nanoTime();
+        if (!shared.lock().burstIsRunning(nowNanos) || Math.abs(nowNanos - lookedNanos) > LOOK_NANOS) {
+            lookedNanos = nowNanos;
             checksLinks = true;
             LogReader.requireSame(
                     directory, directory.control(), shared.control().identity());
             LogReader.requireSame(directory, guardPath, guard.identity());
             DamageCheck.requireUnmarked(directory);
             onCluster = directory.isOnCluster();
-            placement =
-                    shared.lock().burstIsRunning() ? placement : shared.lock().startBurst();
+            placement = shared.lock().burstIsRunning(System.nanoTime())
+                    ? placement
+                    : shared.lock().startBurst();
 
             if (segment != null && !segment.stillInPlace()) {
                 closeSegment();
@@ -219,7 +225,7 @@ public final class LogWriter implements AutoCloseable {
             DamageCheck.sealed(directory);
             checkedSealed = true;
         }
-        SegmentEnd end = control.end();
+        SegmentEnd end = endsWhereLeft(control) ? ownEnd : control.end();
         Recovery.Trigger trigger = null;
         if (end == null || !control.current()) {
             trigger = Recovery.Trigger.NEW_EPOCH;
@@ -242,6 +248,15 @@ public final class LogWriter implements AutoCloseable {
         SegmentId id = end.last().segment();
         segment = new SegmentWriter(options.disk(), id.directory(directory.log()), id);
         return end;
+    }
+
+    /** Returns whether nobody has changed the log since this writer did, so that its end need not be read again. */
+    private boolean endsWhereLeft(Control control) {
+        return ownEnd != null
+                && control.get(Control.Mark.HEAD) == ownEnd.last().seq()
+                && control.get(Control.Field.GENERATION)
+                        == ownEnd.last().segment().generation()
+                && control.get(Control.Field.CUTS) == ownCuts;
     }
 
     private boolean isFull(SegmentEnd end) {
@@ -317,6 +332,8 @@ public final class LogWriter implements AutoCloseable {
                     SegmentEnd next = open.append(frame, zeroedTo);
                     hold.requireHeld();
                     control.setEnd(next);
+                    ownEnd = next;
+                    ownCuts = control.get(Control.Field.CUTS);
                 } catch (IOException e) {
                     throw StoreIoException.unconfirmed(String.valueOf(e.getMessage()), e);
                 }

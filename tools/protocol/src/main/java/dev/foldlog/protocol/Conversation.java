@@ -73,8 +73,8 @@ public final class Conversation {
     /** Starts the request on a line. The array is not used after this returns. */
     Reply accept(long lineNumber, byte[] line) {
         try {
-            byte[] compact = JsonValidator.compact("the request", line, Limits.NESTING + ENVELOPE_DEPTH);
-            return start(lineNumber, new Fields(Json.of(compact)));
+            Json request = JsonValidator.parse("the request", line, Limits.NESTING + ENVELOPE_DEPTH);
+            return start(lineNumber, new Fields(request));
         } catch (FoldlogException e) {
             return refusal(lineNumber, e);
         }

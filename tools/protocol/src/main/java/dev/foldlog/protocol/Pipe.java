@@ -29,6 +29,9 @@ public final class Pipe {
     /** The replies in the order of their requests. An empty item marks the end of the input. */
     private final BlockingQueue<Optional<Reply>> replies = new ArrayBlockingQueue<>(MOST_WAITING_REPLIES);
 
+    /** What the replying thread has taken from {@code replies}. It takes many at once, to contend less for the lock. */
+    private final Deque<Optional<Reply>> taken = new ArrayDeque<>();
+
     private volatile @Nullable Throwable readFailure;
 
     private Pipe(Conversation conversation, boolean strict) {
@@ -108,15 +111,19 @@ public final class Pipe {
         }
     }
 
+    private Optional<Reply> take() throws InterruptedException {
+        return !taken.isEmpty() || replies.drainTo(taken, 1024) > 0 ? taken.remove() : replies.take();
+    }
+
     private Optional<FoldlogException> reply(ReplyWriter out) throws IOException, InterruptedException {
         FoldlogException firstFailure = null;
-        for (Optional<Reply> reply = replies.take(); reply.isPresent(); reply = replies.take()) {
+        for (Optional<Reply> reply = take(); reply.isPresent(); reply = take()) {
             FoldlogException failure = out.line(reply.get());
             boolean answer = failure instanceof NotFoundException || failure instanceof ConflictException;
             if (firstFailure == null && (strict || !answer)) {
                 firstFailure = failure;
             }
-            Optional<Reply> next = replies.peek();
+            Optional<Reply> next = taken.isEmpty() ? replies.peek() : taken.peek();
             if (next == null || next.isEmpty() || !next.get().isReady()) {
                 out.flush();
             }

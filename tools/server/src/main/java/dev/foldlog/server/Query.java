@@ -52,6 +52,9 @@ final class Query {
 
     /** Decodes a part of a URL, or refuses it. */
     static String decode(String text, String what) {
+        if (text.indexOf('%') < 0 && text.indexOf('\uFFFD') < 0) {
+            return text;
+        }
         if (BROKEN_ESCAPE.matcher(text).find()) {
             throw new InvalidInputException(what + " has a % without two hex digits; write a percent sign as %25");
         }

@@ -121,15 +121,21 @@ public final class Json {
         if (members == null) {
             members = new LinkedHashMap<>();
             for (JsonItems items = new JsonItems(text, from); items.next(); ) {
-                String name = items.name();
-                members.put(name, items.value());
-                if (items.nameEnd() - items.start() != name.length() + 2) {
-                    escapedNames = escapedNames.isEmpty() ? new HashMap<>() : escapedNames;
-                    escapedNames.put(name, Arrays.copyOfRange(text, items.start(), items.nameEnd()));
-                }
+                addMember(items.start(), items.nameEnd(), items.value());
             }
         }
         return members;
+    }
+
+    /** Notes the next member of this object's own text. The caller goes on to add all of them. */
+    void addMember(int nameStart, int nameEnd, Json value) {
+        String name = JsonText.unquote(text, nameStart, nameEnd);
+        members = members == null ? new LinkedHashMap<>() : members;
+        members.put(name, value);
+        if (nameEnd - nameStart != name.length() + 2) {
+            escapedNames = escapedNames.isEmpty() ? new HashMap<>() : escapedNames;
+            escapedNames.put(name, Arrays.copyOfRange(text, nameStart, nameEnd));
+        }
     }
 
     /** Returns the elements of an array, to read or change. */

@@ -6,6 +6,7 @@ import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.base.limits.Limits;
 import java.util.Arrays;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that bytes are one JSON value in UTF-8, by RFC 8259. All else in this package trusts that they are. */
 public final class JsonValidator {
@@ -17,6 +18,9 @@ public final class JsonValidator {
     private final int maxDepth;
     private int at;
     private boolean sawSpace;
+
+    /** If not null, this is given the members of the outermost object as they are checked. */
+    private @Nullable Json outermost;
 
     private JsonValidator(String source, byte[] text, int from, int to, int maxDepth) {
         this.source = source;
@@ -42,14 +46,26 @@ public final class JsonValidator {
         return spaced || start > 0 ? JsonText.compact(text, start, text.length) : text;
     }
 
+    /** Like {@link #compact}, for a caller who goes on to read the members, which are then found in the same pass. */
+    public static Json parse(String source, byte[] text, int maxDepth) {
+        int start = SourceText.afterByteOrderMark(text);
+        JsonValidator validator = new JsonValidator(source, text, start, text.length, maxDepth);
+        Json json = new Json(text, start, text.length);
+        validator.outermost = json;
+        return validator.whole() ? Json.of(JsonText.compact(text, start, text.length)) : json;
+    }
+
     /** Returns whether the text holds white space outside its strings. {@code source} names it in an error. */
     public static boolean check(String source, byte[] text, int from, int to, int maxDepth) {
-        JsonValidator validator = new JsonValidator(source, text, from, to, maxDepth);
-        validator.value(0);
-        if (validator.peekAfterSpace() >= 0) {
-            throw validator.expected("the end of the text");
+        return new JsonValidator(source, text, from, to, maxDepth).whole();
+    }
+
+    private boolean whole() {
+        value(0);
+        if (peekAfterSpace() >= 0) {
+            throw expected("the end of the text");
         }
-        return validator.sawSpace;
+        return sawSpace;
     }
 
     private void value(int depth) {
@@ -77,10 +93,15 @@ public final class JsonValidator {
                 if (peekAfterSpace() == closer) {
                     throw SourceText.droppable(source, "a trailing comma", text, lastComma());
                 }
+                int nameStart = at;
                 if (object) {
                     name();
                 }
+                int valueStart = at;
                 value(depth);
+                if (depth == 1 && object && outermost != null && !sawSpace) {
+                    outermost.addMember(nameStart, valueStart - 1, new Json(text, valueStart, at));
+                }
             } while (accept(peekAfterSpace() == ','));
         }
         if (!accept(peek() == closer)) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.foldlog.error.InvalidInputException;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -25,6 +26,26 @@ class JsonValidatorTest {
                 .ofMinSize(1)
                 .ofMaxSize(7)
                 .map(tokens -> "[" + String.join("", tokens) + "]");
+    }
+
+    @Provide
+    Arbitrary<String> objects() {
+        return Combinators.combine(
+                        Arbitraries.of("\"a\"", "\"\\u0061\"", "\"é\"", " \"b\" "),
+                        Arbitraries.of("1", "\"x\"", "{\"a\":[{}]}", " null", "[1, 2]", "{} "))
+                .as((name, value) -> name + ":" + value)
+                .list()
+                .ofMaxSize(4)
+                .map(members -> "{" + String.join(",", members) + "}");
+    }
+
+    @Property(tries = 500, seed = "2")
+    void theMembersThatAreFoundWhileCheckingAreThoseOfTheCompactText(@ForAll("objects") String text) {
+        Json parsed = JsonValidator.parse("text", text.getBytes(UTF_8), 9);
+        Json compact = Json.of(JsonValidator.compact("text", text.getBytes(UTF_8), 9));
+
+        assertThat(parsed.members()).hasToString(compact.members().toString());
+        assertThat(parsed.toBytes()).isEqualTo(compact.toBytes());
     }
 
     @Property(tries = 20_000, seed = "1")

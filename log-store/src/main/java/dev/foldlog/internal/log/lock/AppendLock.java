@@ -28,9 +28,9 @@ public record AppendLock(Path path, Control control, Clock clock, Consumer<Strin
     }
 
     /** Returns whether the file is in place for a burst that the caller may join. */
-    public boolean burstIsRunning() {
+    public boolean burstIsRunning(long nowNanos) {
         return control.get(Control.Field.BURST_TOKEN) != 0
-                && burstAgeNanos() < BURST.toNanos()
+                && Math.abs(onBurstClock(nowNanos) - control.get(Control.Field.BURST_START_NANOS)) < BURST.toNanos()
                 && control.get(Control.Field.CHANGING) == 0;
     }
 
@@ -55,7 +55,7 @@ public record AppendLock(Path path, Control control, Clock clock, Consumer<Strin
                 }
             }
         }
-        control.set(Control.Field.BURST_START_NANOS, burstClockNanos());
+        control.set(Control.Field.BURST_START_NANOS, onBurstClock(System.nanoTime()));
         control.set(Control.Field.BURST_TOKEN, HexFormat.fromHexDigitsToLong(self.token()));
         return placement;
     }
@@ -94,16 +94,12 @@ public record AppendLock(Path path, Control control, Clock clock, Consumer<Strin
         return LockFile.describe(Objects.requireNonNullElse(Holder.readText(path), ""));
     }
 
-    private long burstAgeNanos() {
-        return Math.abs(burstClockNanos() - control.get(Control.Field.BURST_START_NANOS));
-    }
-
     /**
-     * Returns the clock by which bursts are timed. It has a large offset, so that every burst seems long over to a
+     * Returns a time on the clock by which bursts are timed. It has a large offset, so that every burst seems long over to a
      * writer of format 1, which uses the plain clock. Such a writer may still be running after an upgrade. If it could
      * join a burst, it would skip the check that tells it that its guard file was replaced.
      */
-    private static long burstClockNanos() {
-        return System.nanoTime() + (1L << 60);
+    private static long onBurstClock(long nanos) {
+        return nanos + (1L << 60);
     }
 }
