@@ -126,16 +126,34 @@ public final class QueueAdmin {
                 });
     }
 
-    /** Counts the items in each state, which reads the whole collection. */
+    /**
+     * Counts the items in each state. Without a readiness rule an item that has no ticket is ready, so only the tickets
+     * are read. With a rule, every item is.
+     */
     public static Depth depth(Document document, Pointer collection, long nowMillis) {
+        View view = document.view();
         Ledger ledger = new Ledger(document, Ledger.pointerOf(document, collection));
         Map<ItemState, Long> counts = new EnumMap<>(ItemState.class);
-        long oldestSeq = 0;
-        for (Entry item : document.view().all(ledger.pointer)) {
-            ItemState state = stateOf(ledger, item, nowMillis);
-            if (counts.merge(state, 1L, Long::sum) == 1 && state == ItemState.READY) {
-                oldestSeq = item.bornAt();
+        if (view.layout().readinessRule(ledger.pointer) != null) {
+            view.all(ledger.pointer).forEach(item -> counts.merge(stateOf(ledger, item, nowMillis), 1L, Long::sum));
+        } else {
+            counts.put(ItemState.READY, view.size(ledger.pointer));
+            for (String place : ledger.places()) {
+                for (Entry ticket : view.all(place)) {
+                    Entry item = view.get(ledger.pointer, ticket.key());
+                    Ledger.Filed filed = item == null ? null : ledger.find(item);
+                    if (item != null && filed != null && filed.place().equals(place)) {
+                        counts.merge(ItemState.READY, -1L, Long::sum);
+                        counts.merge(stateOf(ledger, item, nowMillis), 1L, Long::sum);
+                    }
+                }
             }
+        }
+        long oldestSeq = 0;
+        Iterator<Entry> items = view.scan(ledger.pointer, 0);
+        while (oldestSeq == 0 && counts.getOrDefault(ItemState.READY, 0L) > 0) {
+            Entry item = items.next();
+            oldestSeq = stateOf(ledger, item, nowMillis) == ItemState.READY ? item.bornAt() : 0;
         }
         return new Depth(
                 counts.getOrDefault(ItemState.READY, 0L),
