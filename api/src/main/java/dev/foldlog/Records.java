@@ -18,7 +18,9 @@ import dev.foldlog.internal.writer.operation.Result;
 import dev.foldlog.internal.writer.operation.Target;
 import dev.foldlog.internal.writer.request.Outcome;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -66,6 +68,19 @@ public final class Records<T> extends RecordView<T> {
     /** Like {@link #put}, without waiting. */
     public CompletableFuture<Long> putAsync(String key, T value) {
         return submit(new Put(target(key), codec.encode(value)));
+    }
+
+    /**
+     * Sets several records as {@link #put} does, in the map's order and in one transaction, and returns its seq. This is
+     * the quickest way to write many records. An empty map writes nothing.
+     */
+    public long putAll(Map<String, ? extends T> values) {
+        return store.write(puts(values), options).seq();
+    }
+
+    /** Like {@link #putAll}, without waiting. The map may be changed again as soon as this returns. */
+    public CompletableFuture<Long> putAllAsync(Map<String, ? extends T> values) {
+        return store.writeAsync(puts(values), options, Outcome::seq);
     }
 
     /**
@@ -151,7 +166,7 @@ public final class Records<T> extends RecordView<T> {
     /** Like {@link #increment}, without waiting. */
     public CompletableFuture<BigDecimal> incrementAsync(String key, String pointer, Number amount) {
         Operation increment = Increment.of(target(key), pointer, amount.toString());
-        return store.writeAsync(increment, options, outcome -> Increment.sum(outcome.last()));
+        return store.writeAsync(List.of(increment), options, outcome -> Increment.sum(outcome.last()));
     }
 
     /** Removes a record. It is no error if there is none. */
@@ -192,6 +207,12 @@ public final class Records<T> extends RecordView<T> {
         return codec.decode(key, outcome.last(Result.Read.class).value());
     }
 
+    private List<Operation> puts(Map<String, ? extends T> values) {
+        List<Operation> puts = new ArrayList<>(values.size());
+        values.forEach((key, value) -> puts.add(new Put(target(key), codec.encode(value))));
+        return puts;
+    }
+
     private Target target(String key) {
         return target(key, Target.ANY);
     }
@@ -205,6 +226,6 @@ public final class Records<T> extends RecordView<T> {
     }
 
     private CompletableFuture<Long> submit(Operation operation) {
-        return store.writeAsync(operation, options, Outcome::seq);
+        return store.writeAsync(List.of(operation), options, Outcome::seq);
     }
 }

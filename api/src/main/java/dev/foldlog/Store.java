@@ -552,8 +552,9 @@ public final class Store implements AutoCloseable {
         return writer().write(request(operations, writeOptions));
     }
 
-    <R> CompletableFuture<R> writeAsync(Operation operation, WriteOptions writeOptions, Function<Outcome, R> answer) {
-        return writer().submit(request(List.of(operation), writeOptions), answer, true);
+    <R> CompletableFuture<R> writeAsync(
+            List<Operation> operations, WriteOptions writeOptions, Function<Outcome, R> answer) {
+        return writer().submit(request(operations, writeOptions), answer, true);
     }
 
     private Request requestOf(List<Step> steps, WriteOptions writeOptions) {

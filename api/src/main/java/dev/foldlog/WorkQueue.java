@@ -68,7 +68,7 @@ public final class WorkQueue<T> {
 
     /** Like {@link #enqueue(Object)}, without waiting. */
     public CompletableFuture<String> enqueueAsync(T value) {
-        return store.writeAsync(adding(value), options, outcome -> Enqueue.key(outcome.last()));
+        return store.writeAsync(List.of(adding(value)), options, outcome -> Enqueue.key(outcome.last()));
     }
 
     /** Adds items in one transaction, and returns their keys. */
@@ -132,7 +132,8 @@ public final class WorkQueue<T> {
         write(QueueAdmin.configure(collection, 0, rule));
     }
 
-    /** Counts the items in each state. This reads every item. */
+    /** Counts the items in each state. It reads the items that are not simply waiting, or with {@link #setReadyWhen}
+     * every item. */
     public QueueStatus status() {
         return Queues.status(store.reader(), store.current(), collection);
     }

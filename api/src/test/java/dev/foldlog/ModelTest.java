@@ -36,6 +36,7 @@ class ModelTest {
 
     private static final List<Weighted> STEPS = List.of(
             new Weighted("put", 4, RecordSteps::put),
+            new Weighted("put all", 1, RecordSteps::putAll),
             new Weighted("put if version", 2, RecordSteps::putIfVersion),
             new Weighted("merge", 2, RecordSteps::merge),
             new Weighted("patch", 1, RecordSteps::patch),

@@ -11,6 +11,7 @@ import dev.foldlog.error.LockTimeoutException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -73,6 +74,24 @@ class RecordMethodsTest {
 
         assertThat(List.of(merged.join(), patched.join(), deleted.join())).containsExactly(seq + 1, seq + 2, seq + 3);
         assertThat(items.list()).containsExactly(new Versioned<>("a", tree("{'y':1}"), seq + 2));
+    }
+
+    @Test
+    void aBatchIsOneTransactionInTheOrderOfItsMapAndIsRefusedWhole() {
+        Map<String, JsonNode> batch = new LinkedHashMap<>();
+        batch.put("b", tree("1"));
+        batch.put("a", tree("2"));
+        long seq = items.putAll(batch);
+        batch.put("c", tree("3"));
+        CompletableFuture<Long> next = items.putAllAsync(batch);
+        batch.put("d", tree("4"));
+        batch.put("too long".repeat(1000), tree("5"));
+
+        assertThatThrownBy(() -> items.putAll(batch)).hasMessageContaining("4 KiB");
+        assertThat(next.join()).isEqualTo(seq + 1);
+        assertThat(items.putAll(Map.of())).isEqualTo(seq + 1);
+        assertThat(items.list()).map(Versioned::key).containsExactly("b", "a", "c");
+        assertThat(items.list()).map(Versioned::version).containsOnly(seq + 1);
     }
 
     @Test

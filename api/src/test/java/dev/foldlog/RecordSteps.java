@@ -27,6 +27,15 @@ final class RecordSteps {
         set(store, dice, value, store.records(dice.collection()).put(dice.key(), value));
     }
 
+    static void putAll(ModelledStore store, Dice dice) {
+        Map<String, JsonNode> batch = new LinkedHashMap<>();
+        for (String key : List.of(dice.key(), "k0")) {
+            batch.put(key, fresh(new Dice(dice.collection(), key, dice.number())));
+        }
+        long seq = store.records(dice.collection()).putAllAsync(batch).join();
+        batch.forEach((key, value) -> store.model.set(dice.collection(), key, value, seq));
+    }
+
     static void putIfVersion(ModelledStore store, Dice dice) {
         Versioned<JsonNode> old = store.model.records(dice.collection()).get(dice.key());
         long version = old == null ? 0 : old.version();

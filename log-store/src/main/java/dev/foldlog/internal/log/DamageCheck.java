@@ -88,7 +88,7 @@ public final class DamageCheck {
             }
         }
         long afterSeq = first <= 0 ? pieces.baseSeq() : live.get(first).id().firstSeq() - 1;
-        try (LogCursor cursor = new LogCursor(directory, () -> 0, afterSeq, seq -> {})) {
+        try (LogCursor cursor = new LogCursor(directory, () -> 0, afterSeq, (frame, source) -> {})) {
             cursor.skipTo(live.isEmpty() ? 1 : live.get(live.size() - 1).id().firstSeq() - 1);
         } catch (NotFoundException expected) {
             // The files were pruned while they were being read, so nothing is left to check.

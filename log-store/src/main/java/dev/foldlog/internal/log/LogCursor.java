@@ -15,7 +15,6 @@ import dev.foldlog.internal.log.segment.FrameSource;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogCursor implements AutoCloseable {
     private final StoreDirectory directory;
     private final LongSupplier generation;
-    private final LongConsumer progress;
+    private final Observer observer;
     private @Nullable Pieces pieces;
     private long listedGeneration;
     private @Nullable FrameSource reader;
@@ -35,12 +34,17 @@ public final class LogCursor implements AutoCloseable {
     private @Nullable Bookmark bookmark;
     private long seq;
 
+    /** Is shown each frame that a cursor reads, with the file that it came from. */
+    public interface Observer {
+        void saw(Frame frame, FrameSource source);
+    }
+
     /** Starts with the frame that holds the transaction after {@code afterSeq}. */
-    LogCursor(StoreDirectory directory, LongSupplier generation, long afterSeq, LongConsumer progress) {
+    LogCursor(StoreDirectory directory, LongSupplier generation, long afterSeq, Observer observer) {
         this.directory = directory;
         this.generation = generation;
         this.seq = afterSeq;
-        this.progress = progress;
+        this.observer = observer;
     }
 
     static DamagedException unreadable(StoreDirectory directory, Path file, long seq) {
@@ -96,7 +100,7 @@ public final class LogCursor implements AutoCloseable {
             if (frame == null) {
                 throw unreadable(directory, source().path(), seq + 1);
             }
-            progress.accept(seq);
+            observer.saw(frame, source());
             return frame;
         } catch (IOException e) {
             throw new StoreIoException("read " + directory.log(), e);

@@ -5,7 +5,9 @@ import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.control.Control;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
+import dev.foldlog.internal.log.frame.Frame;
 import dev.foldlog.internal.log.options.LogOptions;
+import dev.foldlog.internal.log.segment.FrameSource;
 import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +31,7 @@ public final class LogReader {
     private final StoreDirectory directory;
     private final LogOptions options;
     private final LongSupplier witness;
+    private final LogCursor.Observer observer;
     private volatile @Nullable Control control;
     private volatile long identityCheckedNanos = System.nanoTime();
     /**
@@ -44,9 +47,22 @@ public final class LogReader {
      * have been on disk. A log that ends before that seq is damaged.
      */
     public LogReader(StoreDirectory directory, LogOptions options, LongSupplier witness) {
+        this(directory, options, witness, (frame, source) -> {});
+    }
+
+    private LogReader(StoreDirectory directory, LogOptions options, LongSupplier witness, LogCursor.Observer observer) {
+        this.observer = observer;
         this.directory = directory;
         this.options = options;
         this.witness = witness;
+    }
+
+    /** Returns another handle on this log, whose cursors show what they read to {@code watcher}. */
+    public LogReader observedBy(LogCursor.Observer watcher) {
+        LogReader observed = new LogReader(directory, options, witness, watcher);
+        observed.control = control;
+        observed.scannedSeq = scannedSeq;
+        return observed;
     }
 
     public StoreDirectory directory() {
@@ -148,7 +164,7 @@ public final class LogReader {
     }
 
     public LogCursor cursorAfter(long seq) {
-        return new LogCursor(directory, this::generation, seq, this::reportProgress);
+        return new LogCursor(directory, this::generation, seq, this::report);
     }
 
     private long generation() {
@@ -156,7 +172,9 @@ public final class LogReader {
         return live == null ? 0 : live.get(Control.Field.GENERATION);
     }
 
-    private void reportProgress(long readSeq) {
+    private void report(Frame frame, FrameSource source) {
+        observer.saw(frame, source);
+        long readSeq = frame.lastSeq();
         options.progress().reached(readSeq, Math.max(readSeq, control == null ? scannedSeq : acknowledgedSeq()));
     }
 

@@ -13,6 +13,7 @@ import dev.foldlog.internal.log.archive.ArchiveReader;
 import dev.foldlog.internal.log.archive.Base;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.frame.Frame;
+import dev.foldlog.internal.log.segment.FrameSource;
 import dev.foldlog.internal.log.transaction.Chain;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.LoggedTransaction;
@@ -28,12 +29,13 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Recomputes every checksum and the whole hash chain, and compares the chain with the given anchors. It also checks
  * that a logged prune or erasure accounts for all history that is missing.
  */
-public final class ChainCheck implements Chain.Listener {
+public final class ChainCheck implements Chain.Listener, LogCursor.Observer, AutoCloseable {
     private final LogReader log;
     private final Chain chain = new Chain(this);
     private final TransactionDecoder decoder = new TransactionDecoder();
@@ -54,7 +56,18 @@ public final class ChainCheck implements Chain.Listener {
     private long anchoredSeq;
     private long seq;
     private boolean aboutHistory;
+    private final FrameLinks links = new FrameLinks(this::follow);
+    private long baseSeq;
+    private long headSeq;
+    private @Nullable String voucher;
+
+    /** The first failure, which is kept for {@link #finish} because it may arise within someone else's read. */
+    private @Nullable DamagedException failure;
+
+    /** How far the chain has been recomputed, and what the last frame that was taken says of itself. */
     private Tip tip = Tip.EMPTY;
+
+    private Tip claimed = Tip.EMPTY;
 
     public ChainCheck(LogReader log, List<Anchor> given) {
         this.log = log;
@@ -62,21 +75,60 @@ public final class ChainCheck implements Chain.Listener {
                 anchors.computeIfAbsent(anchor.seq(), at -> new HashSet<>()).add(anchor.text()));
     }
 
-    /** Checks from the base up to {@code headSeq}, which is the end of a frame, and returns the tip there. */
-    public Tip run(long baseSeq, long headSeq) throws IOException {
-        String voucher = baseSeq == 0 ? null : checkBase(baseSeq);
+    /** Checks from the base up to {@code lastSeq}, which is the end of a frame, and returns the tip there. */
+    public Tip run(long afterSeq, long lastSeq) throws IOException {
+        try (links) {
+            start(afterSeq, lastSeq);
+            return finish();
+        }
+    }
+
+    /** Checks the base. From then on, the frames that others read may be {@linkplain #saw shown} to this check. */
+    void start(long afterSeq, long lastSeq) throws IOException {
+        baseSeq = afterSeq;
+        headSeq = lastSeq;
+        voucher = baseSeq == 0 ? null : checkBase();
         markPrefix = "";
         tip = Base.tip(log.directory(), baseSeq);
+        claimed = tip;
         checkAnchor();
-        try (LogCursor cursor = log.cursorAfter(baseSeq)) {
-            while (cursor.seq() < headSeq) {
+    }
+
+    /** Takes a frame if it is the next one to check. */
+    @Override
+    public void saw(Frame frame, FrameSource source) {
+        boolean isNext = frame.lastSeq() > claimed.seq()
+                && (frame.firstSeq() == claimed.seq() + 1 || (frame.firstSeq() <= baseSeq && claimed.seq() == baseSeq));
+        if (failure != null || !isNext || claimed.seq() >= headSeq) {
+            return;
+        }
+        try {
+            links.add(claimed, frame.after(baseSeq), source.path());
+            claimed = frame.tip();
+            if (source instanceof ArchiveReader archive && !archive.indexIsTrueOf(frame)) {
+                links.finish();
+                throw tampered("the index of " + archive.path() + " is false at seq " + frame.firstSeq());
+            }
+        } catch (DamagedException e) {
+            failure = e;
+        }
+    }
+
+    /** Reads and checks the frames that were not shown, and returns the tip at the end. */
+    Tip finish() {
+        try (LogCursor cursor = log.cursorAfter(claimed.seq())) {
+            while (failure == null && claimed.seq() < headSeq) {
                 Frame frame = cursor.next();
-                link(frame.after(baseSeq), cursor.source().path());
-                if (cursor.source() instanceof ArchiveReader archive && !archive.indexIsTrueOf(frame, decoder)) {
-                    throw tampered("the index of " + archive.path() + " is false at seq " + frame.firstSeq());
+                saw(frame, cursor.source());
+                if (failure == null && claimed.seq() != frame.lastSeq()) {
+                    throw tampered("the frame that ends at seq " + frame.lastSeq() + " overlaps the one before it");
                 }
             }
         }
+        if (failure != null) {
+            throw failure;
+        }
+        links.finish();
         if (voucher != null && !vouchers.contains(voucher)) {
             throw tampered("no prune in the log vouches for the state at seq " + baseSeq);
         }
@@ -97,7 +149,7 @@ public final class ChainCheck implements Chain.Listener {
         return tip;
     }
 
-    private String checkBase(long baseSeq) throws IOException {
+    private String checkBase() throws IOException {
         markPrefix = Erasure.baseMark(baseSeq);
         try (Base.Reader base = new Base.Reader(log.directory(), baseSeq)) {
             for (Frame frame = base.nextFrame(); frame != null; frame = base.nextFrame()) {
@@ -105,6 +157,14 @@ public final class ChainCheck implements Chain.Listener {
             }
         }
         return voucherText(Base.voucher(baseSeq, tip));
+    }
+
+    private void follow(Frame frame, Path file, boolean plain) {
+        if (plain && anchors.subMap(tip.seq(), false, frame.lastSeq(), true).isEmpty()) {
+            tip = frame.tip();
+        } else {
+            link(frame, file);
+        }
     }
 
     private void link(Frame frame, Path file) {
@@ -119,7 +179,7 @@ public final class ChainCheck implements Chain.Listener {
                 }
             }
         });
-        if (!tip.sameAs(frame.tip()) || tip.timeMillis() != frame.tip().timeMillis()) {
+        if (!frame.endsAt(tip)) {
             throw tampered("the hash chain breaks at seq " + frame.firstSeq()
                     + (frame.count() > 1 ? " (in the frame that ends at " + frame.lastSeq() + ")" : "") + " in "
                     + file);
@@ -162,6 +222,11 @@ public final class ChainCheck implements Chain.Listener {
     @Override
     public void aboutHistory() {
         aboutHistory = true;
+    }
+
+    @Override
+    public void close() {
+        links.close();
     }
 
     private static String voucherText(Event event) {

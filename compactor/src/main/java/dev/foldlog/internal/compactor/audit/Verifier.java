@@ -4,7 +4,6 @@ import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.DamagedException;
 import dev.foldlog.error.FoldlogException;
 import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.base.threads.Threads;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.transaction.Tip;
 import dev.foldlog.internal.projector.state.FoldedState;
@@ -13,12 +12,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Verifies a store, and writes nothing. {@link ChainCheck} checks the log itself, while a second thread replays it for
- * {@link CheckpointCheck} and {@link FileCheck}.
+ * Verifies a store, and writes nothing. It replays the log for {@link CheckpointCheck} and {@link FileCheck}, and
+ * {@link ChainCheck} checks each frame that the replay reads.
  */
 public final class Verifier {
     /**
@@ -73,28 +72,29 @@ public final class Verifier {
         }
         checks.removeIf(due -> due.seq < baseSeq);
         checks.sort(Comparator.comparingLong(CheckAtSeq::seq));
-        CompletableFuture<Void> replayed = CompletableFuture.runAsync(
-                () -> replay(log, checks),
-                task -> Threads.daemon("foldlog-verifier", task).start());
-        ChainCheck chain = new ChainCheck(log, anchors);
-        Tip head;
-        try {
-            head = chain.run(baseSeq, headSeq);
-        } finally {
+        try (ChainCheck chain = new ChainCheck(log, anchors)) {
+            chain.start(baseSeq, headSeq);
+            RuntimeException mismatch = replay(log.observedBy(chain), checks);
             // If both fail, the chain's failure is the one thrown, because it names the cause.
-            replayed.handle((done, failure) -> true).join();
+            Tip head = chain.finish();
+            if (mismatch != null) {
+                throw mismatch;
+            }
+            if (!chain.gaps.isEmpty()) {
+                throw new DamagedException("the history has a repaired gap: " + String.join(", ", chain.gaps)
+                        + "; all else is intact, up to " + head.anchor());
+            }
+            return new Passed(head, fileSeq, tornBytes, chain.notices);
         }
-        Threads.await(replayed);
-        if (!chain.gaps.isEmpty()) {
-            throw new DamagedException("the history has a repaired gap: " + String.join(", ", chain.gaps)
-                    + "; all else is intact, up to " + head.anchor());
-        }
-        return new Passed(head, fileSeq, tornBytes, chain.notices);
     }
 
-    private static void replay(LogReader log, List<CheckAtSeq> checks) {
+    /** Returns the failure of the replay or of a check, or null. */
+    private static @Nullable RuntimeException replay(LogReader log, List<CheckAtSeq> checks) {
         try (Replay replay = Replay.fromLogAlone(log)) {
             checks.forEach(due -> due.check.accept(replay.advanceTo(due.seq)));
+            return null;
+        } catch (RuntimeException e) {
+            return e;
         }
     }
 }

@@ -1,21 +1,27 @@
 package dev.foldlog.internal.compactor.compact;
 
+import dev.foldlog.error.NotFoundException;
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.NewFile;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.lock.Guard;
+import dev.foldlog.internal.log.segment.Bookmark;
 import dev.foldlog.internal.projector.checkpoint.Checkpoint;
 import dev.foldlog.internal.projector.checkpoint.CheckpointWriter;
 import dev.foldlog.internal.projector.checkpoint.Checkpoints;
 import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
+import dev.foldlog.internal.projector.entry.Layer;
+import dev.foldlog.internal.projector.range.RangeLayer;
 import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.writer.commit.Appender;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,11 +33,23 @@ final class Checkpointer {
     /** The most log that a closing writer leaves for the next process to replay. */
     private static final long SHORT_TAIL_BYTES = 256 << 10;
 
+    /**
+     * After a checkpoint of a long range, the next one waits this many times as long as that took. The longer the next
+     * range is, the more of its writes are overwritten within it, and those cost almost nothing.
+     */
+    private static final int REST_FACTOR = 3;
+
+    private static final Duration LONGEST_REST = Duration.ofSeconds(5);
+
     private final StoreDirectory directory;
     private final LogReader log;
     private final Projector projector;
     private final Appender writer;
     private long checkpointedAtBytes;
+    private long restUntilNanos = System.nanoTime();
+
+    /** The last seq of the last checkpoint that was made from a {@link RangeLayer}. */
+    private long leaptToSeq;
 
     Checkpointer(LogReader log, Projector projector, Appender writer) {
         this.directory = log.directory();
@@ -40,8 +58,31 @@ final class Checkpointer {
         this.writer = writer;
     }
 
-    /** Checkpoints if this handle has appended enough since the last time. */
+    /** Checkpoints if this handle has appended enough since the last time, and any rest is over. */
     void tick() {
+        if (System.nanoTime() - restUntilNanos >= 0) {
+            ifDue();
+        }
+    }
+
+    /**
+     * Returns the seq that a publish in the background should show. Under a stream of writes that is the end of a new
+     * checkpoint, since the writes after it would have to be folded twice.
+     */
+    long seqToPublish() {
+        leaptToSeq = 0;
+        ifDue();
+        return leaptToSeq > 0 ? leaptToSeq : log.acknowledgedSeq();
+    }
+
+    /** Checkpoints what other handles have appended, if that is much and no rest is under way. */
+    void afterPublish() {
+        if (leaptToSeq == 0) {
+            checkpoint(Projector.checkpointBytes());
+        }
+    }
+
+    private void ifDue() {
         long dueBytes = Projector.checkpointBytes() / 2;
         if (writer.writtenBytes() - checkpointedAtBytes > dueBytes) {
             checkpointedAtBytes = writer.writtenBytes();
@@ -98,14 +139,39 @@ final class Checkpointer {
     private long writeOne(long tailBytes) throws IOException {
         projector.rebase();
         Projector.Material material = projector.material();
-        if (material == null || material.tailBytes() < tailBytes) {
+        if (material == null) {
             return Long.MAX_VALUE;
         }
+        long startNanos = System.nanoTime();
+        try (RangeLayer range = material.rest() == null ? null : material.rest().get()) {
+            if (material.tailBytes() + (range == null ? 0 : range.logBytes()) < tailBytes) {
+                return Long.MAX_VALUE;
+            }
+            if (range == null) {
+                return write(material, material.layers(), material.last());
+            }
+            List<Layer> layers = new ArrayList<>(material.layers());
+            layers.add(range);
+            long lastSeq = write(material, layers, range.last());
+            leaptToSeq = lastSeq == range.last().seq() ? lastSeq : 0;
+            long now = System.nanoTime();
+            restUntilNanos = now + Math.min(REST_FACTOR * (now - startNanos), LONGEST_REST.toNanos());
+            return lastSeq;
+        } catch (DamagedCheckpointException e) {
+            projector.discard(e);
+            return 0;
+        } catch (NotFoundException rewritten) {
+            projector.forget();
+            return 0;
+        }
+    }
+
+    private long write(Projector.Material material, List<Layer> layers, Bookmark last) throws IOException {
         List<Checkpoint> shared = material.shared();
-        int from = Math.min(shared.size(), Checkpoints.mergeFrom(material.layers()));
+        int from = Math.min(shared.size(), Checkpoints.mergeAllFrom(layers));
         long firstSeq = from == 0 ? 1 : shared.get(from - 1).last().seq() + 1;
-        long lastSeq = material.last().seq();
-        if (firstSeq > lastSeq) {
+        if (last.seq()
+                <= (shared.isEmpty() ? 0 : shared.get(shared.size() - 1).last().seq())) {
             return Long.MAX_VALUE;
         }
         writer.sync();
@@ -114,19 +180,15 @@ final class Checkpointer {
         }
         directory.access().createDirectory(directory.checkpoints());
         Files.deleteIfExists(temporary());
-        Path target = Checkpoints.path(directory, firstSeq, lastSeq);
+        Path target = Checkpoints.path(directory, firstSeq, last.seq());
         Disk disk = log.options().disk();
         try (NewFile out = new NewFile(disk, temporary(), directory.access())) {
-            CheckpointWriter.write(
-                    out, material.layers().subList(from, material.layers().size()), firstSeq, material.last());
+            CheckpointWriter.write(out, layers.subList(from, layers.size()), firstSeq, last);
             out.sync();
             disk.rename(temporary(), target);
-        } catch (DamagedCheckpointException e) {
-            projector.discard(e);
-            return 0;
         }
         projector.trust(target);
-        return lastSeq;
+        return last.seq();
     }
 
     /** Deletes the checkpoints that are merged, damaged or half written, and switches the projector to the rest. */

@@ -14,6 +14,7 @@ import dev.foldlog.internal.log.lock.JobLock;
 import dev.foldlog.internal.writer.commit.Appender;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * Decides when the file is published, and how long to wait for the job lock: on request, in the background when a
@@ -79,7 +80,7 @@ final class PublishTiming {
      * Publishes if the file is behind the log, and the pause that the last publish asked for is over. Returns whether
      * this call made the file current.
      */
-    boolean ifDue() {
+    boolean ifDue(LongSupplier seqToShow) {
         if (System.nanoTime() - nextLookNanos < 0
                 || (log.acknowledgedSeq() <= currentAtSeq && !keeper.holdsUnreadableSave())
                 || !keeper.mayPublishUnasked()) {
@@ -92,7 +93,7 @@ final class PublishTiming {
         nextLookNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(restMillis > 0 ? restMillis : RETRY_MILLIS);
         long seq = restMillis > 0
                 ? -1
-                : keeper.tryPublish(synced(log.acknowledgedSeq()), FileKeeper.Urgency.BACKGROUND)
+                : keeper.tryPublish(synced(seqToShow.getAsLong()), FileKeeper.Urgency.BACKGROUND)
                         .seq();
         if (seq < 0) {
             return false;

@@ -9,7 +9,6 @@ import dev.foldlog.internal.compactor.share.FileKeeper;
 import dev.foldlog.internal.log.DamageCheck;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.maintenance.Scrubber;
-import dev.foldlog.internal.projector.state.Projector;
 import dev.foldlog.internal.writer.commit.Appender;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -29,7 +28,7 @@ final class UpkeepSchedule {
     private static final Duration TICK = Duration.ofMillis(40);
 
     /** How much the writer may append during one round before it is slowed down to let the upkeep catch up. */
-    private static final long HEAD_START_BYTES = 512 << 20;
+    private static final long HEAD_START_BYTES = 1 << 30;
 
     private final LogReader log;
     private final Appender writer;
@@ -69,7 +68,7 @@ final class UpkeepSchedule {
                 writer.allow(HEAD_START_BYTES);
                 orWarn(() -> keeper.takeInEdits(null));
                 orWarn(checkpointer::tick);
-                orWarn(archiver::tick);
+                orWarn(() -> archiver.tick(writer.writtenBytes()));
                 orWarn(scrubber::tick);
                 orWarn(this::publishIfDue);
             }
@@ -79,9 +78,9 @@ final class UpkeepSchedule {
     }
 
     private void publishIfDue() {
-        if (publishing != null && publishing.ifDue()) {
+        if (publishing != null && publishing.ifDue(checkpointer::seqToPublish)) {
             lastProblem = "";
-            checkpointer.checkpoint(Projector.checkpointBytes());
+            checkpointer.afterPublish();
         }
     }
 

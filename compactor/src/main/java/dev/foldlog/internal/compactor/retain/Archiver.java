@@ -17,17 +17,17 @@ import java.util.function.Predicate;
  * writes is over.
  */
 public final class Archiver {
-    private static final long LOOK_NANOS = Duration.ofSeconds(5).toNanos();
+    private static final long LOOK_NANOS = Duration.ofSeconds(2).toNanos();
 
-    /** Below this many transactions a second, the writer leaves a core free for archiving. */
-    private static final long QUIET_PER_SECOND = 50_000;
+    /** Below this many bytes of log a second, the writer leaves a core free for archiving. */
+    private static final long QUIET_BYTES_PER_SECOND = 16 << 20;
 
     private static final int MOST_WAITING = 16;
 
     private final LogReader log;
     private final Archives archives;
     private long nextLookNanos = System.nanoTime() + LOOK_NANOS;
-    private long seenSeq = -1;
+    private long seenBytes = -1;
     private long seenNanos;
 
     public Archiver(LogReader log) {
@@ -35,21 +35,26 @@ public final class Archiver {
         this.archives = new Archives(log);
     }
 
-    /** Archives one segment if the store is quiet, and any that exceed the number that may wait. */
-    public void tick() {
-        if (System.nanoTime() - nextLookNanos >= 0) {
-            double seconds = (System.nanoTime() - seenNanos) / 1e9;
-            boolean quiet = seenSeq >= 0 && log.acknowledgedSeq() - seenSeq < QUIET_PER_SECOND * seconds;
-            seenNanos = System.nanoTime();
-            seenSeq = log.acknowledgedSeq();
-            nextLookNanos = System.nanoTime() + LOOK_NANOS;
-            // Under load, only the segments beyond MOST_WAITING are archived, but all of those are.
-            int surplus = waiting().size() - MOST_WAITING;
-            for (long left = quiet ? Math.max(1, surplus) : surplus;
-                    left > 0 && archiveIf(waiting -> !waiting.isEmpty());
-                    left--) {
-                nextLookNanos = quiet ? System.nanoTime() : nextLookNanos;
-            }
+    /**
+     * Archives any segments that exceed the number that may wait, and one more if the handle is quiet.
+     *
+     * @param writtenBytes how much the handle has appended so far
+     */
+    public void tick(long writtenBytes) {
+        if (System.nanoTime() - nextLookNanos < 0) {
+            return;
+        }
+        double seconds = (System.nanoTime() - seenNanos) / 1e9;
+        boolean quiet = seenBytes >= 0 && writtenBytes - seenBytes < QUIET_BYTES_PER_SECOND * seconds;
+        seenNanos = System.nanoTime();
+        seenBytes = writtenBytes;
+        nextLookNanos = System.nanoTime() + LOOK_NANOS;
+        // Under load, only the segments beyond MOST_WAITING are archived, but all of those are.
+        for (int surplus = waiting().size() - MOST_WAITING; surplus > 0; surplus--) {
+            archiveIf(waiting -> waiting.size() > MOST_WAITING);
+        }
+        if (quiet && archiveIf(waiting -> !waiting.isEmpty())) {
+            nextLookNanos = System.nanoTime();
         }
     }
 

@@ -46,6 +46,24 @@ final class PublishAttempts {
         this.publisher = new Publisher(directory, options);
     }
 
+    /**
+     * Returns the last seq on disk. A publish in the background goes no further than it was asked to, provided that all
+     * of the file's content is from before that.
+     */
+    private long seqToShow(long neededSeq, Urgency urgency, Finding.@Nullable Known known) {
+        long syncedSeq = log.syncedSeq();
+        if (syncedSeq < Math.max(1, neededSeq)) {
+            return writer.get().sync();
+        }
+        boolean mayLag = urgency == Urgency.BACKGROUND
+                && known != null
+                && known.note().showsState()
+                && known.note().seq() < neededSeq;
+        return mayLag
+                ? Math.min(syncedSeq, Math.max(neededSeq, projector.recent().seq()))
+                : syncedSeq;
+    }
+
     Published attempt(@Nullable SaveAuthor job, long neededSeq, Urgency urgency, boolean distrustStamp)
             throws IOException {
         publisher.tidy(PublishNotes.read(directory));
@@ -63,11 +81,9 @@ final class PublishAttempts {
                     ? Published.NOT_YET
                     : new Published(-1, unreadable);
         }
-        long syncedSeq = log.syncedSeq();
-        View view = projector.at(
-                syncedSeq >= Math.max(1, neededSeq) ? syncedSeq : writer.get().sync());
-        PublishNotes notes = PublishNotes.read(directory);
         Finding.Known known = found instanceof Finding.Known version ? version : null;
+        View view = projector.at(seqToShow(neededSeq, urgency, known));
+        PublishNotes notes = PublishNotes.read(directory);
         boolean wasRemoved = found instanceof Finding.Missing
                 && notes.lastDone() != null
                 && notes.lastDone().fingerprint() != 0;

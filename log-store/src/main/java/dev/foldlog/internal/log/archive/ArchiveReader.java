@@ -6,12 +6,12 @@ import dev.foldlog.internal.base.bytes.ByteSource;
 import dev.foldlog.internal.base.bytes.Digests;
 import dev.foldlog.internal.base.bytes.LittleEndian;
 import dev.foldlog.internal.base.limits.Limits;
+import dev.foldlog.internal.base.threads.InOrder;
 import dev.foldlog.internal.log.frame.Frame;
 import dev.foldlog.internal.log.frame.KeyFilter;
 import dev.foldlog.internal.log.segment.Bookmark;
 import dev.foldlog.internal.log.segment.FrameSource;
 import dev.foldlog.internal.log.segment.SegmentId;
-import dev.foldlog.internal.log.transaction.TransactionDecoder;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.AccessMode;
@@ -22,19 +22,25 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link ArchiveWriter} wrote, one block at a time. */
+/** Reads what {@link ArchiveWriter} wrote. Once a few blocks were read in a row, the next are decompressed ahead. */
 public final class ArchiveReader implements FrameSource {
     private static final SegmentId NO_SEGMENT = new SegmentId(0, 0);
+
+    private static final int IN_A_ROW_BEFORE_READING_AHEAD = 4;
 
     private final Path path;
     private final RandomAccessFile file;
     private final List<Block> blocks = new ArrayList<>();
     private final boolean indexIntact;
-    private byte[] plain = {};
+    private final InOrder<BlockFrames> ahead = new InOrder<>("foldlog-decompressor");
+    private BlockFrames frames = BlockFrames.NONE;
     private byte[] frameBytes = {};
-    private int plainLength;
-    private int offset;
     private int nextBlock;
+
+    /** The blocks from {@code nextBlock} up to this one are in {@code ahead}. */
+    private int nextAhead;
+
+    private int readInARow;
 
     public ArchiveReader(Path path) throws IOException {
         this.path = path;
@@ -50,20 +56,11 @@ public final class ArchiveReader implements FrameSource {
 
     @Override
     public @Nullable Frame next() throws IOException {
-        if (offset == plainLength && !(indexIntact && nextBlock < blocks.size() && load(blocks.get(nextBlock)))) {
-            return null;
+        if (!frames.hasMore() && indexIntact && nextBlock < blocks.size()) {
+            loadNext();
         }
-        int length = plainLength - offset < Frame.HEADER_BYTES ? 0 : Frame.claimedLength(plain, offset);
-        if (length < Frame.HEADER_BYTES || length > plainLength - offset) {
-            return null;
-        }
-        frameBytes = length > frameBytes.length ? new byte[length] : frameBytes;
-        System.arraycopy(plain, offset, frameBytes, 0, length);
-        Frame frame = new Frame(frameBytes, length);
-        if (!frame.intact()) {
-            return null;
-        }
-        offset += length;
+        Frame frame = frames.hasMore() ? frames.next(frameBytes) : null;
+        frameBytes = frame == null ? frameBytes : frame.array();
         return frame;
     }
 
@@ -73,16 +70,13 @@ public final class ArchiveReader implements FrameSource {
             findBlocks();
         }
         for (Frame frame; ; ) {
-            if (offset < plainLength && (frame = next()) != null) {
+            if (frames.hasMore() && (frame = next()) != null) {
                 return frame;
             }
-            offset = plainLength;
             if (nextBlock == blocks.size()) {
                 return null;
             }
-            if (!load(blocks.get(nextBlock))) {
-                nextBlock++;
-            }
+            loadNext();
         }
     }
 
@@ -92,11 +86,15 @@ public final class ArchiveReader implements FrameSource {
     }
 
     @Override
-    public void approach(long seq) {
+    public void approach(long seq) throws IOException {
         int wanted = blockAfter(seq);
+        if (wanted > nextBlock) {
+            ahead.clear();
+            readInARow = 0;
+        }
         if (wanted >= nextBlock) {
             nextBlock = wanted;
-            offset = plainLength;
+            setFrames(BlockFrames.NONE);
         }
     }
 
@@ -119,15 +117,15 @@ public final class ArchiveReader implements FrameSource {
      * Returns whether the index describes the frame that was just read correctly. Verifying needs this check, because
      * the hash chain does not cover the index, and a false index would hide events from a search.
      */
-    public boolean indexIsTrueOf(Frame frame, TransactionDecoder decoder) {
+    public boolean indexIsTrueOf(Frame frame) {
         Block block = blocks.get(nextBlock - 1);
         boolean[] truthful = {
             frame.lastSeq() <= block.lastSeq()
                     && frame.tip().timeMillis() >= block.earliestMillis()
                     && frame.tip().timeMillis() <= block.latestMillis()
-                    && (offset < plainLength || frame.lastSeq() == block.lastSeq())
+                    && (frames.hasMore() || frame.lastSeq() == block.lastSeq())
         };
-        KeyFilter.collect(frame, decoder, hash -> truthful[0] &= KeyFilter.mayHold(block.keys(), hash));
+        KeyFilter.collect(frame, hash -> truthful[0] &= KeyFilter.mayHold(block.keys(), hash));
         return truthful[0];
     }
 
@@ -147,21 +145,30 @@ public final class ArchiveReader implements FrameSource {
         return index;
     }
 
-    private boolean load(Block block) throws IOException {
-        if (block.plainBytes() <= 0 || block.plainBytes() > Frame.MAX_BYTES + (1 << 20)) {
-            return false;
-        }
-        byte[] stored = read(block.offset(), block.storedBytes());
-        plain = block.plainBytes() > plain.length ? new byte[block.plainBytes()] : plain;
-        offset = 0;
-        plainLength = 0;
-        try {
-            plainLength = (int) Zstd.decompressByteArray(plain, 0, block.plainBytes(), stored, 0, stored.length);
-        } catch (ZstdException e) {
-            return false;
+    private void loadNext() throws IOException {
+        if (ahead.isEmpty()) {
+            Block block = blocks.get(nextBlock);
+            setFrames(BlockFrames.of(read(block.offset(), block.storedBytes()), block.plainBytes()));
+            nextAhead = nextBlock + 1;
+        } else {
+            setFrames(ahead.take());
         }
         nextBlock++;
-        return true;
+        readInARow++;
+        while (readInARow >= IN_A_ROW_BEFORE_READING_AHEAD
+                && !ahead.isFull()
+                && nextAhead < blocks.size()
+                && blocks.get(nextAhead).plainBytes() <= BlockFrames.MOST_WHOLE_BYTES) {
+            Block block = blocks.get(nextAhead);
+            byte[] stored = read(block.offset(), block.storedBytes());
+            ahead.add(() -> BlockFrames.of(stored, block.plainBytes()));
+            nextAhead++;
+        }
+    }
+
+    private void setFrames(BlockFrames next) throws IOException {
+        frames.close();
+        frames = next;
     }
 
     private boolean readIndex() throws IOException {
@@ -190,7 +197,9 @@ public final class ArchiveReader implements FrameSource {
             try {
                 if (LittleEndian.intAt(all, at) == Zstd.magicNumber()) {
                     int storedBytes = (int) Zstd.findFrameCompressedSize(all, at);
-                    int plainBytes = (int) Zstd.getFrameContentSize(all, at, all.length - at);
+                    // A long block does not state its size.
+                    long stated = Zstd.getFrameContentSize(all, at, all.length - at);
+                    int plainBytes = stated < 0 ? Integer.MAX_VALUE : (int) stated;
                     blocks.add(new Block(at, storedBytes, plainBytes, 0, 0, 0, new long[1]));
                 }
             } catch (ZstdException expected) {
@@ -209,6 +218,9 @@ public final class ArchiveReader implements FrameSource {
 
     @Override
     public void close() throws IOException {
-        file.close();
+        try (file;
+                ahead) {
+            frames.close();
+        }
     }
 }

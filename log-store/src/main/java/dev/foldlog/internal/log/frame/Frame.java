@@ -50,7 +50,12 @@ public record Frame(byte[] array, int length) {
     }
 
     public boolean intact() {
-        return LittleEndian.intAt(array, 0) == Digests.crc(array, LENGTH_AT, length);
+        return crc() == Digests.crc(array, LENGTH_AT, length);
+    }
+
+    /** Returns the checksum that the header holds. */
+    public int crc() {
+        return LittleEndian.intAt(array, 0);
     }
 
     public int count() {
@@ -89,6 +94,11 @@ public record Frame(byte[] array, int length) {
         } catch (IndexOutOfBoundsException | NumberFormatException e) {
             throw new DamagedException("the transaction at seq " + seq + " is malformed: " + e.getMessage());
         }
+    }
+
+    /** Returns whether the header states this tip's seq, hash and time. */
+    public boolean endsAt(Tip tip) {
+        return tip.sameAs(tip()) && tip.timeMillis() == tip().timeMillis();
     }
 
     /** Returns the tip that the transactions really lead to from {@code before}, whatever the header says. */

@@ -1,7 +1,7 @@
 package dev.foldlog.internal.log.frame;
 
 import dev.foldlog.internal.log.transaction.Event;
-import dev.foldlog.internal.log.transaction.TransactionDecoder;
+import dev.foldlog.internal.log.transaction.EventReader;
 import java.util.function.LongConsumer;
 
 /** A Bloom filter of the keys in one block, with all the bits of a key in one 64-bit word. */
@@ -16,11 +16,12 @@ public final class KeyFilter {
         return (hash ^ hash >>> 32) * 0xbf58476d1ce4e5b9L;
     }
 
-    public static void collect(Frame frame, TransactionDecoder decoder, LongConsumer hashes) {
-        frame.forEachTransaction(decoder, 0, transaction -> {
-            for (Event event : transaction.events()) {
-                hashes.accept(hash(event.key()));
-                if (event.collection().equals(Event.LAYOUT)) {
+    public static void collect(Frame frame, LongConsumer hashes) {
+        EventReader events = new EventReader();
+        frame.forEachBody((seq, timeMillis, from, to) -> {
+            for (events.start(frame.array(), from, to); events.next(); ) {
+                hashes.accept(hash(events.key()));
+                if (events.collection().equals(Event.LAYOUT)) {
                     hashes.accept(hash(Event.LAYOUT));
                 }
             }

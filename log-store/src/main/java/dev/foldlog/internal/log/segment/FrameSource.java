@@ -28,7 +28,7 @@ public interface FrameSource extends Closeable {
     }
 
     /** Skips ahead toward the frame that holds the transaction after {@code seq}, if the file has an index. */
-    default void approach(long seq) {}
+    default void approach(long seq) throws IOException {}
 
     /**
      * Returns how far after {@code seq} no event has one of these {@link KeyFilter} hashes. The result is {@code seq}

@@ -80,6 +80,14 @@ public record Event(
         return keptVersion != 0 && cause == Cause.SPLIT;
     }
 
+    /**
+     * Returns whether the event counts as a change of its collection. A split does not, since readers see nothing of
+     * it. In the layout it must count, because that is how a cached layout is found to lack the new collection.
+     */
+    public boolean changesCollection() {
+        return !onlySplits() || collection.equals(LAYOUT);
+    }
+
     /** Returns whether the event is in a hidden collection, which is never published in the file. */
     public boolean hidden() {
         return collection.startsWith("$");

@@ -5,7 +5,7 @@ import dev.foldlog.internal.base.bytes.LittleEndian;
 import dev.foldlog.internal.log.disk.Mappings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.MappedByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -18,7 +18,7 @@ final class CheckedMap {
 
     private final Path file;
     private final long size;
-    private final MappedByteBuffer[] regions;
+    private final ByteBuffer[] regions;
     /** How many bytes the CRCs cover. The CRCs are stored right after those bytes, so this is also their offset. */
     private long checkedBytes;
     /** Which blocks have passed their check. It needs no lock, because a race only checks a block twice. */
@@ -27,12 +27,19 @@ final class CheckedMap {
     CheckedMap(Path file) throws IOException {
         this.file = file;
         this.size = Files.size(file);
-        this.regions = new MappedByteBuffer[(int) (size >>> REGION_BITS) + 1];
+        this.regions = new ByteBuffer[(int) (size >>> REGION_BITS) + 1];
         for (int i = 0; i < regions.length; i++) {
             // Each region overlaps the next by eight bytes, so that a long can always be read from a single region.
             long start = i * REGION_BYTES;
             regions[i] = Mappings.map(file, false, start, Math.min(size - start, REGION_BYTES + Long.BYTES));
         }
+    }
+
+    /** Wraps bytes that fit one region. {@code name} stands for the file in an error. */
+    CheckedMap(Path name, byte[] bytes) {
+        this.file = name;
+        this.size = bytes.length;
+        this.regions = new ByteBuffer[] {ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN)};
     }
 
     long size() {
@@ -90,7 +97,7 @@ final class CheckedMap {
         }
     }
 
-    private MappedByteBuffer region(long offset) {
+    private ByteBuffer region(long offset) {
         return regions[(int) (offset >>> REGION_BITS)];
     }
 

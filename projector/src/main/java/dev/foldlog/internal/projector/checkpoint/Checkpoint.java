@@ -26,16 +26,31 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Checkpoint implements Layer {
+    /** What {@link #find} returns for a key that this range never touched. */
+    public static final long UNTOUCHED = -1;
+
     static final int ENTRY_HEADER_BYTES = 24;
     static final int SIGNPOST_BYTES = 16;
+    private static final int LENGTHS_AT = 16;
+
+    private static final Path IN_HEAP = Path.of("(in the heap)");
 
     private final Path file;
     private final CheckedMap map;
     private final Contents contents;
 
     public Checkpoint(Path file) throws IOException {
+        this(file, new CheckedMap(file));
+    }
+
+    /** Opens a checkpoint that is held in the heap. */
+    public Checkpoint(byte[] bytes) {
+        this(IN_HEAP, new CheckedMap(IN_HEAP, bytes));
+    }
+
+    private Checkpoint(Path file, CheckedMap map) {
         this.file = file;
-        this.map = new CheckedMap(file);
+        this.map = map;
         ByteSource trailer = new ByteSource(map.readUnchecked(map.size() - 8, 8));
         int length = trailer.readInt();
         byte[] bytes = map.readUnchecked(map.size() - 8 - length, length);
@@ -63,15 +78,15 @@ public final class Checkpoint implements Layer {
         map.verifyAll();
     }
 
-    /** Returns the newest entry of that key, perhaps a deleted one, or null if this range never touched it. */
-    public @Nullable Entry get(String collection, String key) {
+    /** Returns the offset of the newest entry of that key, which may be a deleted one, or {@link #UNTOUCHED}. */
+    public long find(String collection, String key) {
         Contents.Section section = contents.sections().get(collection);
         if (section == null || !section.mayHold(key)) {
-            return null;
+            return UNTOUCHED;
         }
         long hash = KeyTable.hash(collection, key);
         long slots = contents.tableSlots();
-        Entry deleted = null;
+        long deleted = UNTOUCHED;
         for (long index = KeyTable.firstIndex(hash, slots); ; index = index + 1 == slots ? 0 : index + 1) {
             long slot = map.readLong(contents.tableOffset() + index * Long.BYTES);
             if (slot == 0) {
@@ -79,16 +94,25 @@ public final class Checkpoint implements Layer {
             }
             long offset = KeyTable.offset(slot);
             if (KeyTable.mayMatch(slot, hash) && offset >= section.start() && offset < section.end()) {
-                Entry entry = entryAt(offset, map.readLong(offset + 16));
+                long lengths = map.readLong(offset + LENGTHS_AT);
                 // A key that was deleted and inserted again has two entries, so the search goes on past a deleted one.
-                if (entry.key().equals(key)) {
-                    if (!entry.deleted()) {
-                        return entry;
+                if (keyAt(offset, lengths).equals(key)) {
+                    if (lengths >>> 32 != 0) {
+                        return offset;
                     }
-                    deleted = entry;
+                    deleted = offset;
                 }
             }
         }
+    }
+
+    /** Returns the position of the entry at an offset, or {@link Position#NONE} if it is a deleted one. */
+    public long positionAt(long offset) {
+        return map.readLong(offset + LENGTHS_AT) >>> 32 == 0 ? Position.NONE : map.readLong(offset);
+    }
+
+    public Entry entryAt(long offset) {
+        return entryAt(offset, map.readLong(offset + LENGTHS_AT));
     }
 
     @Override
@@ -104,7 +128,7 @@ public final class Checkpoint implements Layer {
             protected @Nullable Entry advance() {
                 while (offset < section.end()) {
                     long start = offset;
-                    long lengths = map.readLong(start + 16);
+                    long lengths = map.readLong(start + LENGTHS_AT);
                     offset += ENTRY_HEADER_BYTES + (lengths & 0xffffffffL) + (lengths >>> 32);
                     if (map.readLong(start) >= fromPosition) {
                         return entryAt(start, lengths);
@@ -162,9 +186,11 @@ public final class Checkpoint implements Layer {
     }
 
     private Entry entryAt(long offset, long lengths) {
-        int keyLength = (int) lengths;
-        String key = new String(map.read(offset + ENTRY_HEADER_BYTES, keyLength), UTF_8);
-        byte[] value = map.read(offset + ENTRY_HEADER_BYTES + keyLength, (int) (lengths >>> 32));
-        return new Entry(key, value, map.readLong(offset + 8), map.readLong(offset));
+        byte[] value = map.read(offset + ENTRY_HEADER_BYTES + (int) lengths, (int) (lengths >>> 32));
+        return new Entry(keyAt(offset, lengths), value, map.readLong(offset + 8), map.readLong(offset));
+    }
+
+    private String keyAt(long offset, long lengths) {
+        return new String(map.read(offset + ENTRY_HEADER_BYTES, (int) lengths), UTF_8);
     }
 }

@@ -78,6 +78,22 @@ public final class Checkpoints {
         return from;
     }
 
+    /**
+     * Like {@link #mergeFrom}, for layers that start at seq 1. All of them are merged once they hold nearly as many
+     * hidden entries as records, since every scan has to step over those.
+     */
+    public static int mergeAllFrom(List<? extends Layer> oldestFirst) {
+        long entries = 0;
+        long records = 0;
+        for (Layer layer : oldestFirst) {
+            entries += layer.entryCount();
+            for (String collection : layer.collections()) {
+                records += layer.growth(collection);
+            }
+        }
+        return entries - records > records * 3 / 4 ? 0 : mergeFrom(oldestFirst);
+    }
+
     private static List<Range> list(StoreDirectory directory) throws IOException {
         List<Range> ranges = new ArrayList<>();
         for (Path file : Disk.list(directory.checkpoints())) {

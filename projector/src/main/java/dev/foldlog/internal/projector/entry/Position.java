@@ -11,6 +11,9 @@ public final class Position {
     /** Enough for every event of the largest transaction. */
     private static final int EVENT_BITS = 24;
 
+    /** Stands for the position of a record that does not exist. */
+    public static final long NONE = -1;
+
     private Position() {}
 
     /** Returns the position of a record that an event inserts. */

@@ -16,18 +16,21 @@ import dev.foldlog.internal.projector.checkpoint.Checkpoint;
 import dev.foldlog.internal.projector.checkpoint.Checkpoints;
 import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.projector.entry.Layer;
+import dev.foldlog.internal.projector.range.RangeLayer;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Folds the log into state, starting from the checkpoints that reach furthest. Memory is bounded: when the overlay
  * grows large, the fold moves onto newer checkpoints if there are any, and otherwise writes the overlay to a
- * {@link Spill}. Not thread-safe.
+ * {@link Spill}. A fold that is far behind does not fold each event, but leaps ahead by a {@link RangeLayer}. Not
+ * thread-safe.
  */
 final class Fold implements Projector.Head, AutoCloseable {
     /** The overlay's size at which a checkpoint is due. */
@@ -59,6 +62,12 @@ final class Fold implements Projector.Head, AutoCloseable {
     private long foldedSeq;
 
     private long lookForCheckpointsAtBytes;
+
+    /** The mean size of a transaction in the last frame, from which the distance to a seq is guessed. */
+    private long transactionBytes;
+
+    /** No leap is tried before this seq, because the last try found the log to be short. */
+    private long walkToSeq;
     /**
      * Starts a fold that uses no checkpoint past {@code checkpointCeiling}, and none in {@code unusable}. It adds to
      * that set each checkpoint that it finds it cannot use.
@@ -104,7 +113,11 @@ final class Fold implements Projector.Head, AutoCloseable {
                     && relieve(settledSeq)) {
                 return;
             }
+            if (isBehind(settledSeq, leapBytes()) && (rebase(settledSeq) || leap(settledSeq))) {
+                return;
+            }
             Frame frame = unfinished != null ? unfinished : cursor.next();
+            transactionBytes = frame.length() / frame.count();
             long lastSeq = exact ? settledSeq : Long.MAX_VALUE;
             List<List<Event>> group = new ArrayList<>();
             long afterSeq = foldedSeq;
@@ -128,6 +141,47 @@ final class Fold implements Projector.Head, AutoCloseable {
         } catch (RuntimeException | Error e) {
             restart(); // Half a frame may have been folded.
             throw e;
+        }
+    }
+
+    private long leapBytes() {
+        return Math.min(CHECKPOINT_BYTES, log.options().segmentBytes() / 2);
+    }
+
+    /** Returns whether the fold stands at the end of a frame, and seems to be more than {@code bytes} before a seq. */
+    boolean isBehind(long seq, long bytes) {
+        return (seq - foldedSeq) * transactionBytes > bytes
+                && foldedSeq >= walkToSeq
+                && cursor.seq() == foldedSeq
+                && cursor.bookmark() != null;
+    }
+
+    /**
+     * Returns a reader of the range that follows this fold, which must be {@linkplain #isBehind behind}. It may run on
+     * any thread, while the fold goes on.
+     */
+    Supplier<RangeLayer> rangeTo(long lastSeq) {
+        State below = state;
+        Bookmark start = requireNonNull(cursor.bookmark());
+        return () -> RangeLayer.read(log, start, lastSeq, (name, key) -> below.positionOf(name, key, start.seq()));
+    }
+
+    /** Spills the overlay with a range of the log on top. Returns false if the range is too short to be worth that. */
+    private boolean leap(long settledSeq) {
+        try (RangeLayer range = rangeTo(settledSeq).get()) {
+            if (range.logBytes() < leapBytes() / 4) {
+                walkToSeq = Math.max(range.last().seq(), foldedSeq + 1);
+                return false;
+            }
+            List<Layer> layers = state.layers(foldedSeq);
+            layers.add(range);
+            List<Checkpoint> stack = spilled(layers, range.last());
+            if (resume(range.last())) {
+                replace(stack, sharedCount);
+            } else {
+                restart();
+            }
+            return true;
         }
     }
 
@@ -264,13 +318,24 @@ final class Fold implements Projector.Head, AutoCloseable {
                 || last.seq() <= state.baseSeq()) {
             return false;
         }
-        List<Layer> layers = state.layers(last.seq());
-        int from = sharedCount + Checkpoints.mergeFrom(layers.subList(sharedCount, layers.size()));
+        replace(spilled(state.layers(last.seq()), last), sharedCount);
+        return true;
+    }
+
+    /** Returns the checkpoints with one more, which holds the layers on top of them and perhaps earlier spills. */
+    private List<Checkpoint> spilled(List<Layer> layers, Bookmark last) {
+        int wanted = sharedCount == 0
+                ? Checkpoints.mergeAllFrom(layers)
+                : sharedCount + Checkpoints.mergeFrom(layers.subList(sharedCount, layers.size()));
+        int from = Math.min(wanted, state.checkpoints().size());
         List<Checkpoint> stack = new ArrayList<>(state.checkpoints().subList(0, from));
         long firstSeq = from == 0 ? 1 : stack.get(from - 1).last().seq() + 1;
-        stack.add(Spill.write(layers.subList(from, layers.size()), firstSeq, last));
-        replace(stack, sharedCount);
-        return true;
+        List<Layer> merged = layers.subList(from, layers.size());
+        // Only the lowest spill may stay in the heap, so that there is never more than one.
+        boolean small = from == sharedCount
+                && merged.stream().mapToLong(Layer::sizeBytes).sum() < CHECKPOINT_BYTES / 2;
+        stack.add(small ? Spill.inHeap(merged, firstSeq, last) : Spill.write(merged, firstSeq, last));
+        return stack;
     }
 
     long cursorSeq() {

@@ -4,6 +4,7 @@ import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.entry.Lookahead;
 import dev.foldlog.internal.projector.entry.MergedEntries;
+import dev.foldlog.internal.projector.entry.Position;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,25 +55,26 @@ final class OverlayCollection {
     private final NavigableMap<Long, Slot> touched = new ConcurrentSkipListMap<>();
     /**
      * The records inserted since the checkpoints. Their positions only grow, so appending keeps them in order. The
-     * writer stores an array before it raises the count, so a reader who reads the count first finds that many
-     * elements. The same holds for {@code changeSeqs}.
+     * writer stores an array before it raises the count, so a reader who reads the count first finds that many elements.
      */
     private volatile Slot[] inserted = new Slot[4];
 
     private volatile int insertedCount;
-    private volatile long[] changeSeqs = new long[4];
-    private volatile int changeCount;
+    private final SeqSeries lastChange;
+    private final SeqSeries growth;
 
     @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
     private int prefetched;
 
     private final boolean keepsRevisions;
-    private final Lookahead.NullableMapper<String, Entry> below;
+    private final ToLongFunction<String> below;
 
-    /** {@code below} looks a key up in the checkpoints. */
-    OverlayCollection(boolean keepsRevisions, Lookahead.NullableMapper<String, Entry> below) {
+    /** {@code below} gives a key's position in the checkpoints, or {@link Position#NONE}. */
+    OverlayCollection(boolean keepsRevisions, ToLongFunction<String> below) {
         this.keepsRevisions = keepsRevisions;
         this.below = below;
+        this.lastChange = new SeqSeries(keepsRevisions);
+        this.growth = new SeqSeries(keepsRevisions);
     }
 
     /**
@@ -83,24 +86,26 @@ final class OverlayCollection {
         byte[] value = event.value();
         long version = event.versionAt(seq);
         Slot slot = byKey.get(key);
-        Entry old = slot == null ? below.apply(key) : null;
+        long oldPosition = slot == null ? below.applyAsLong(key) : Position.NONE;
+        boolean existed = slot == null ? oldPosition != Position.NONE : slot.newest.value.length > 0;
         int freed = -1;
-        if (slot != null && slot.newest.value.length > 0) {
+        if (slot != null && existed) {
             freed = keepsRevisions ? -1 : slot.newest.value.length;
             slot.newest = new Revision(seq, version, value, keepsRevisions ? slot.newest : null);
-        } else if (old != null) {
-            Slot first = new Slot(key, old.position(), null, new Revision(seq, version, value, null));
-            touched.put(old.position(), first);
+        } else if (existed) {
+            Slot first = new Slot(key, oldPosition, null, new Revision(seq, version, value, null));
+            touched.put(oldPosition, first);
             byKey.put(key, first);
         } else if (value.length > 0) {
             insert(new Slot(key, newPosition, slot, new Revision(seq, version, value, null)));
         } else {
             return 0;
         }
-        // A split changes nothing that readers see, so it does not count as a change. In the layout it must count,
-        // because that is how a cached layout is found to lack the new collection.
-        if (!event.onlySplits() || event.collection().equals(Event.LAYOUT)) {
-            noteChange(seq);
+        if (event.changesCollection()) {
+            lastChange.set(seq, seq);
+        }
+        if (existed != (value.length > 0)) {
+            growth.set(seq, growth.at(seq) + (existed ? -1 : 1));
         }
         return freed;
     }
@@ -135,13 +140,11 @@ final class OverlayCollection {
     }
 
     long changedAt(long seq) {
-        int count = changeCount;
-        long[] seqs = changeSeqs;
-        if (count > 0 && seqs[count - 1] <= seq) {
-            return seqs[count - 1];
-        }
-        int found = Arrays.binarySearch(seqs, 0, count, seq);
-        return found >= 0 ? seq : found == -1 ? 0 : seqs[-found - 2];
+        return lastChange.at(seq);
+    }
+
+    long growth(long seq) {
+        return growth.at(seq);
     }
 
     /**
@@ -172,18 +175,5 @@ final class OverlayCollection {
         inserted[insertedCount] = slot;
         insertedCount++;
         byKey.put(slot.key, slot);
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // One writer.
-    private void noteChange(long seq) {
-        if (!keepsRevisions && changeCount > 0) {
-            changeSeqs[0] = seq;
-        } else if (changeCount == 0 || changeSeqs[changeCount - 1] != seq) {
-            if (changeCount == changeSeqs.length) {
-                changeSeqs = Arrays.copyOf(changeSeqs, 2 * changeCount);
-            }
-            changeSeqs[changeCount] = seq;
-            changeCount++;
-        }
     }
 }

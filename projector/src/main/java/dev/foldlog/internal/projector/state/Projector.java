@@ -8,6 +8,7 @@ import dev.foldlog.internal.projector.checkpoint.DamagedCheckpointException;
 import dev.foldlog.internal.projector.entry.Layer;
 import dev.foldlog.internal.projector.history.History;
 import dev.foldlog.internal.projector.layout.Layout;
+import dev.foldlog.internal.projector.range.RangeLayer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +44,15 @@ public final class Projector implements AutoCloseable {
      * @param layers those checkpoints, then the spills and the overlay, up to {@code last}
      * @param tailBytes the size of the spills and the overlay
      * @param cuts the value of {@link LogReader#cuts} when this was folded
+     * @param rest if the log goes on for long after {@code last}, this reads that part as one more layer
      */
-    public record Material(List<Checkpoint> shared, List<Layer> layers, Bookmark last, long tailBytes, long cuts) {}
+    public record Material(
+            List<Checkpoint> shared,
+            List<Layer> layers,
+            Bookmark last,
+            long tailBytes,
+            long cuts,
+            @Nullable Supplier<RangeLayer> rest) {}
 
     public Projector(LogReader log) {
         this.log = log;
@@ -224,8 +233,8 @@ public final class Projector implements AutoCloseable {
     }
 
     /**
-     * Returns what the next checkpoint should be made from, or null for an empty log. It first folds to the end of the
-     * log, or until there is enough for a checkpoint.
+     * Returns what the next checkpoint should be made from, or null for an empty log. It first folds to the end of
+     * the log, or until there is enough for a checkpoint, unless the end is far enough for a {@link RangeLayer}.
      */
     public @Nullable Material material() {
         long settled = log.acknowledgedSeq();
@@ -236,7 +245,8 @@ public final class Projector implements AutoCloseable {
                 Bookmark last = open.bookmark();
                 boolean full = state.overlayBytes() > Fold.CHECKPOINT_BYTES
                         && open.cursorSeq() >= open.snapshot().seq();
-                if (last == null || (last.seq() < settled && !full)) {
+                boolean far = open.isBehind(settled, log.options().segmentBytes() / 16);
+                if (last == null || (last.seq() < settled && !full && !far)) {
                     open.step(settled);
                     return;
                 }
@@ -245,7 +255,13 @@ public final class Projector implements AutoCloseable {
                         .mapToLong(Layer::sizeBytes)
                         .sum();
                 List<Checkpoint> shared = state.checkpoints().subList(0, open.sharedCount());
-                found.add(new Material(shared, layers, last, spilled + state.overlayBytes(), cuts));
+                found.add(new Material(
+                        shared,
+                        layers,
+                        last,
+                        spilled + state.overlayBytes(),
+                        cuts,
+                        far ? open.rangeTo(settled) : null));
             });
         }
         return found.isEmpty() ? null : found.get(0);

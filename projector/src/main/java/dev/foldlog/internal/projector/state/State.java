@@ -79,7 +79,7 @@ final class State {
                 OverlayCollection changes = overlay.get(event.collection());
                 if (changes == null) {
                     String collection = event.collection();
-                    changes = new OverlayCollection(keepsRevisions, key -> checkpointed(collection, key));
+                    changes = new OverlayCollection(keepsRevisions, key -> checkpointedPosition(collection, key));
                     overlay.put(event.collection(), changes);
                 }
                 int freed = changes.apply(event, seq, Position.of(seq, i));
@@ -94,6 +94,15 @@ final class State {
         OverlayCollection changes = overlay.get(collection);
         Entry entry = changes == null ? null : changes.get(key, seq);
         return entry == null ? checkpointed(collection, key) : entry.deleted() ? null : entry;
+    }
+
+    /** Returns a record's position, or {@link Position#NONE}. Unlike {@link #get}, it copies no value. */
+    long positionOf(String collection, String key, long seq) {
+        OverlayCollection changes = overlay.get(collection);
+        Entry entry = changes == null ? null : changes.get(key, seq);
+        return entry == null
+                ? checkpointedPosition(collection, key)
+                : entry.deleted() ? Position.NONE : entry.position();
     }
 
     long changedAt(String collection, long seq) {
@@ -125,12 +134,23 @@ final class State {
 
     private @Nullable Entry checkpointed(String collection, String key) {
         for (int i = checkpoints.size() - 1; i >= 0; i--) {
-            Entry entry = checkpoints.get(i).get(collection, key);
-            if (entry != null) {
+            long offset = checkpoints.get(i).find(collection, key);
+            if (offset != Checkpoint.UNTOUCHED) {
+                Entry entry = checkpoints.get(i).entryAt(offset);
                 return entry.deleted() ? null : entry;
             }
         }
         return null;
+    }
+
+    private long checkpointedPosition(String collection, String key) {
+        for (int i = checkpoints.size() - 1; i >= 0; i--) {
+            long offset = checkpoints.get(i).find(collection, key);
+            if (offset != Checkpoint.UNTOUCHED) {
+                return checkpoints.get(i).positionAt(offset);
+            }
+        }
+        return Position.NONE;
     }
 
     private final class OverlayLayer implements Layer {
@@ -154,12 +174,8 @@ final class State {
 
         @Override
         public long growth(String collection) {
-            long growth = 0;
-            for (Iterator<Entry> entries = scan(collection, 0); entries.hasNext(); ) {
-                Entry entry = entries.next();
-                growth += (entry.bornAt() > baseSeq() ? 1 : 0) - (entry.deleted() ? 1 : 0);
-            }
-            return growth;
+            OverlayCollection changes = overlay.get(collection);
+            return changes == null ? 0 : changes.growth(seq);
         }
 
         @Override
