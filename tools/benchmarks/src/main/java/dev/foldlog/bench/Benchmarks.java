@@ -8,9 +8,11 @@ import dev.foldlog.bench.work.HttpWrites;
 import dev.foldlog.bench.work.Interfaces;
 import dev.foldlog.bench.work.KafkaWrites;
 import dev.foldlog.bench.work.LargeStores;
+import dev.foldlog.bench.work.PipeImport;
 import dev.foldlog.bench.work.Processes;
 import dev.foldlog.bench.work.QueueWork;
 import dev.foldlog.bench.work.Row;
+import dev.foldlog.bench.work.Streams;
 import dev.foldlog.bench.work.Survey;
 import dev.foldlog.bench.work.Writes;
 import dev.foldlog.internal.log.disk.Disk;
@@ -59,6 +61,8 @@ public final class Benchmarks implements Callable<Integer> {
         return Stream.of(
                         Processes.rows(),
                         Writes.rows(),
+                        Streams.rows(),
+                        PipeImport.rows(),
                         Interfaces.rows(),
                         HttpWrites.rows(),
                         LargeStores.rows(),
@@ -114,8 +118,7 @@ public final class Benchmarks implements Callable<Integer> {
         List<List<Row.Sample>> samples = Stream.<List<Row.Sample>>generate(ArrayList::new)
                 .limit(onlyFoldlog ? 1 : row.contenders().size())
                 .toList();
-        // A row that is timed in fresh processes has nothing to warm up.
-        for (int repeat = row.unit().equals(Row.TIME) ? 1 : 0; repeat <= repeats; repeat++) {
+        for (int repeat = row.warmsUp() ? 0 : 1; repeat <= repeats; repeat++) {
             for (int i = 0; i < samples.size(); i++) {
                 Path arena = newArena();
                 try {

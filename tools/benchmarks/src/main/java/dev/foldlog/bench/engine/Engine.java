@@ -34,6 +34,14 @@ public interface Engine extends AutoCloseable {
     /** Counts the records, for the check that ends each run. */
     long count() throws Exception;
 
+    /** Does the work that the engine has put off, and that closing would leave to the next process. */
+    default void finishUpkeep() {}
+
+    /** Returns how old the readable file is, or 0 if the engine has none. */
+    default long fileAgeMillis() {
+        return 0;
+    }
+
     @Override
     void close() throws IOException, SQLException;
 }

@@ -4,7 +4,10 @@ import dev.foldlog.Records;
 import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** foldlog with its default options, so the file is kept up to date during the run. */
 public final class FoldlogEngine implements Engine {
@@ -24,34 +27,73 @@ public final class FoldlogEngine implements Engine {
 
     @Override
     public Session session() {
-        return new Session() {
-            private CompletableFuture<Long> last = CompletableFuture.completedFuture(0L);
 
-            @Override
-            public void put(String key, byte[] value) {
-                records.put(key, value);
-            }
-
+        return new FoldlogSession() {
             @Override
             public void stream(String key, byte[] value) {
                 last = records.putAsync(key, value);
             }
+        };
+    }
+
+    /** Returns a session that streams batches of objects, which {@code typed} gives for their JSON. */
+    public <T> Session session(Class<T> type, Function<byte[], T> typed) {
+        Records<T> batched = store.collection("", type);
+        Map<String, T> batch = new LinkedHashMap<>();
+        return new FoldlogSession() {
+            @Override
+            public void stream(String key, byte[] value) {
+                batch.put(key, typed.apply(value));
+                if (batch.size() == BATCH) {
+                    send();
+                }
+            }
 
             @Override
             public void flush() {
-                last.join();
+                send();
+                super.flush();
             }
 
-            @Override
-            public byte[] get(String key) {
-                return records.get(key).orElseThrow();
-            }
-
-            @Override
-            public void bump(String key) {
-                records.update(key, Mails.number(0), number -> Mails.number(Mails.number(number) + 1));
+            private void send() {
+                last = batched.putAllAsync(batch);
+                batch.clear();
             }
         };
+    }
+
+    private class FoldlogSession implements Session {
+        CompletableFuture<Long> last = CompletableFuture.completedFuture(0L);
+
+        @Override
+        public void put(String key, byte[] value) {
+            records.put(key, value);
+        }
+
+        @Override
+        public void flush() {
+            last.join();
+        }
+
+        @Override
+        public byte[] get(String key) {
+            return records.get(key).orElseThrow();
+        }
+
+        @Override
+        public void bump(String key) {
+            records.update(key, Mails.number(0), number -> Mails.number(Mails.number(number) + 1));
+        }
+    }
+
+    @Override
+    public void finishUpkeep() {
+        store.archive();
+    }
+
+    @Override
+    public long fileAgeMillis() {
+        return System.currentTimeMillis() - store.file().toFile().lastModified();
     }
 
     @Override

@@ -7,6 +7,7 @@ public enum Kind {
     FOLDLOG("foldlog"),
     SQLITE("SQLite"),
     ROCKSDB("RocksDB"),
+    ROCKSDB_FOR_READS("RocksDB"),
     CHRONICLE("Chronicle"),
     REWRITE("lock and rewrite"),
     BARE_FILE("write and fdatasync");
@@ -25,7 +26,7 @@ public enum Kind {
         return switch (this) {
             case FOLDLOG -> new FoldlogEngine(directory, durable);
             case SQLITE -> new SqliteEngine(directory, durable);
-            case ROCKSDB -> new RocksEngine(directory, durable);
+            case ROCKSDB, ROCKSDB_FOR_READS -> new RocksEngine(directory, durable, this == ROCKSDB_FOR_READS);
             case CHRONICLE -> new ChronicleEngine(directory);
             case REWRITE -> new RewriteEngine(directory);
             case BARE_FILE -> new BareFileEngine(directory);

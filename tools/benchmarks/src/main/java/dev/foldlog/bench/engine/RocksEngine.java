@@ -11,20 +11,29 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
-/** RocksDB with a synced log, write batches, a Bloom filter and a 512 MB block cache. */
+/**
+ * RocksDB with a synced log and write batches. For reads it has a Bloom filter and a 512 MB block cache, and compresses
+ * nothing. For writes it has four write buffers, compacts late, has a background job for each core, and uses LZ4.
+ */
 final class RocksEngine implements Engine {
     static {
         RocksDB.loadLibrary();
     }
 
-    private final Options options = new Options()
-            .setCreateIfMissing(true)
-            .optimizeForPointLookup(512)
-            .setCompressionType(CompressionType.NO_COMPRESSION);
+    private final Options options = new Options().setCreateIfMissing(true);
     private final WriteOptions writing;
     private final RocksDB database;
 
-    RocksEngine(Path directory, boolean durable) throws RocksDBException {
+    RocksEngine(Path directory, boolean durable, boolean forReads) throws RocksDBException {
+        if (forReads) {
+            options.optimizeForPointLookup(512).setCompressionType(CompressionType.NO_COMPRESSION);
+        } else {
+            options.setIncreaseParallelism(Runtime.getRuntime().availableProcessors())
+                    .setWriteBufferSize(64 << 20)
+                    .setMaxWriteBufferNumber(4)
+                    .setLevelZeroFileNumCompactionTrigger(8)
+                    .setCompressionType(CompressionType.LZ4_COMPRESSION);
+        }
         writing = new WriteOptions().setSync(durable);
         database = RocksDB.open(options, directory.toString());
     }

@@ -20,7 +20,9 @@ public final class SqliteEngine implements Engine {
     SqliteEngine(Path directory, boolean durable) throws SQLException {
         this.directory = directory;
         this.durable = durable;
-        execute(track(), "CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value BLOB NOT NULL)");
+        execute(
+                track(),
+                "CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID");
     }
 
     public static Connection connect(Path directory, boolean durable) throws SQLException {

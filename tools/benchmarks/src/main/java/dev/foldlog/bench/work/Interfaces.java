@@ -104,6 +104,14 @@ public final class Interfaces {
         }
     }
 
+    static ByteSink putLine(String key, byte[] value, ByteSink out) {
+        return out.putAscii("{\"op\":\"put\",\"key\":\"")
+                .putAscii(key)
+                .putAscii("\",\"value\":")
+                .put(value)
+                .putAscii("}\n");
+    }
+
     private static long stream(Process process, int writer, Duration length) throws Exception {
         Mails mails = new Mails();
         return Parallel.sum(2, thread -> {
@@ -113,12 +121,7 @@ public final class Interfaces {
                 for (long end = System.nanoTime() + length.toNanos();
                         count % Engine.BATCH != 0 || System.nanoTime() < end;
                         count++) {
-                    lines.putAscii("{\"op\":\"put\",\"key\":\"")
-                            .putAscii(Mails.key(writer, count))
-                            .putAscii("\",\"value\":")
-                            .put(mails.get(count))
-                            .putAscii("}\n")
-                            .drainIfFull(process.getOutputStream());
+                    putLine(Mails.key(writer, count), mails.get(count), lines).drainIfFull(process.getOutputStream());
                 }
                 // This request marks the end for the reading thread. It fails without loading any state, and its reply
                 // is the first that is not ok.

@@ -27,7 +27,7 @@ public final class LargeStores {
         return List.of(
                 Row.ofEngines("reads", "Point reads, current across processes", "reads", PointReads::of)
                         .against(Kind.SQLITE, 0)
-                        .against(Kind.ROCKSDB, 2),
+                        .against(Kind.ROCKSDB_FOR_READS, 2),
                 Row.of("publish", "Publishing 1,000,000 records", "records", LargeStores::publish)
                         .against("Jackson tree", 3, LargeStores::rewrite),
                 Row.of(

@@ -14,7 +14,13 @@ import java.util.function.Function;
  * @param unit what the rate counts each second, such as {@code writes}, or {@link #TIME}. A higher rate is always
  *     better.
  */
-public record Row(String name, String title, String unit, Function<Kind, Trial> work, List<Contender> contenders) {
+public record Row(
+        String name,
+        String title,
+        String unit,
+        Function<Kind, Trial> work,
+        List<Contender> contenders,
+        boolean warmsUp) {
     /**
      * The unit of a row that measures a duration. Its samples hold the reciprocal of the duration, and the report shows
      * the duration.
@@ -53,7 +59,13 @@ public record Row(String name, String title, String unit, Function<Kind, Trial> 
 
     /** Returns a row in which any engine can do the same work. */
     public static Row ofEngines(String name, String title, String unit, Function<Kind, Trial> work) {
-        return new Row(name, title, unit, work, List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))));
+        return new Row(
+                name,
+                title,
+                unit,
+                work,
+                List.of(new Contender("foldlog", 0, work.apply(Kind.FOLDLOG))),
+                !unit.equals(TIME));
     }
 
     public static Row of(String name, String title, String unit, Trial foldlog) {
@@ -69,7 +81,12 @@ public record Row(String name, String title, String unit, Function<Kind, Trial> 
     public Row against(String label, double target, Trial peer) {
         List<Contender> more = new ArrayList<>(contenders);
         more.add(new Contender(label, target, peer));
-        return new Row(name, title, unit, work, more);
+        return new Row(name, title, unit, work, more, warmsUp);
+    }
+
+    /** Returns this row without the unmeasured turn, since each turn starts a new process anyway. */
+    public Row inFreshProcesses() {
+        return new Row(name, title, unit, work, contenders, false);
     }
 
     public static void check(long found, long expected) {
