@@ -102,7 +102,7 @@ class FaithfulJsonTest {
     void aRepeatedKeyIsRefusedUntilOneIsChosen(boolean keepFirst, int value) throws IOException {
         Path file = Files.write(directory.resolve("db.json"), Stores.json("{\n'a':1,\n'a':2\n}"));
         assertThatThrownBy(() -> Store.open(file))
-                .hasMessageContainingAll("line 2 and line 3", "StoreOptions.duplicates");
+                .hasMessageContainingAll("line 2 and line 3", "StoreOptions.duplicates", "drops 1 of the");
         Store.open(file, StoreOptions.defaults().duplicates(keepFirst)).close();
         assertThat(Files.readString(file)).isEqualTo("{\n\"a\":" + value + "\n}");
     }

@@ -52,7 +52,7 @@ public final class DuplicateFinder {
     Set<Integer> losers(String source, byte[] text, IntFunction<String> keyAt, AdoptOptions.Duplicates winner) {
         List<List<Integer>> groups = groups(keyAt);
         if (!groups.isEmpty() && winner == AdoptOptions.Duplicates.REFUSE) {
-            throw refusal(source, keyAt.apply(groups.get(0).get(0)), text, groups.get(0));
+            throw refusal(source, keyAt.apply(groups.get(0).get(0)), text, groups);
         }
         Set<Integer> losers = new HashSet<>();
         for (List<Integer> offsets : groups) {
@@ -64,9 +64,12 @@ public final class DuplicateFinder {
         return losers;
     }
 
-    private static InvalidInputException refusal(String source, String key, byte[] text, List<Integer> offsets) {
+    private InvalidInputException refusal(String source, String key, byte[] text, List<List<Integer>> groups) {
+        List<Integer> offsets = groups.get(0);
+        int dropped = groups.stream().mapToInt(group -> group.size() - 1).sum();
         return new InvalidInputException(source + " has the key " + JsonText.quoted(key) + " twice, on line "
                 + SourceText.line(text, offsets.get(0)) + " and line " + SourceText.line(text, offsets.get(1))
-                + "; remove one, or choose with " + Advice.DUPLICATES);
+                + "; remove one, or choose with " + Advice.DUPLICATES + ", which drops " + dropped + " of the " + count
+                + " records");
     }
 }

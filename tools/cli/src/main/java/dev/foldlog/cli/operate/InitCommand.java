@@ -43,7 +43,8 @@ public final class InitCommand extends WriteCommand {
     @Option(
             names = "--duplicates",
             paramLabel = "first|last",
-            description = "Which of two records with one key stays. The original is kept.")
+            description = "Which of two records with one key stays. An adopted file is kept as it was; after a new"
+                    + " --key, the others are only in the history.")
     DuplicateChoice duplicates = DuplicateChoice.REFUSE;
 
     @Option(

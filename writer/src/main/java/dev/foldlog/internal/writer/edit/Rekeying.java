@@ -28,8 +28,8 @@ final class Rekeying {
         byte[] text = JsonRenderer.spelledCollection(draft, pointer);
         new RecordWriter(draft, Cause.REKEY, DocumentEditor.Reach.FORCE).drop(pointer);
         AdoptOptions options = new AdoptOptions(Map.of(pointer, field), duplicates);
-        new Splitter(Pointer.describe(pointer), text, options, Cause.REKEY, draft)
-                .split(pointer, 0, text.length, shape.style(), null);
+        String source = Pointer.describe(pointer) + " (counting its opening bracket as line 1)";
+        new Splitter(source, text, options, Cause.REKEY, draft).split(pointer, 0, text.length, shape.style(), null);
     }
 
     /**
