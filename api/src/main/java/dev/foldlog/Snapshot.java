@@ -7,6 +7,7 @@ import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.format.style.Spelling;
 import dev.foldlog.internal.projector.diff.Diff;
+import dev.foldlog.internal.projector.diff.Suspects;
 import dev.foldlog.internal.projector.document.FileText;
 import dev.foldlog.internal.projector.order.Order;
 import dev.foldlog.internal.projector.state.View;
@@ -107,6 +108,7 @@ public final class Snapshot {
      * difference's path with records' keys in place of array indexes, for showing to people.
      */
     public void diffTo(Snapshot other, BiConsumer<String, Difference> action) {
-        Diff.between(view, other.view, step -> action.accept(step.place(), Difference.of(step)));
+        Suspects suspects = reader.equals(other.reader) ? Suspects.between(view, other.view) : Suspects.ALL;
+        Diff.between(view, other.view, suspects, step -> action.accept(step.place(), Difference.of(step)));
     }
 }

@@ -68,7 +68,7 @@ class LargeValuesTest {
 
     @Test
     void damageInsideItsBlockIsFound() throws IOException {
-        Stores.flip(Disk.list(Stores.directory(file).archive()).get(0), RECORD_BYTES / 2, 3);
+        Stores.flip(Disk.list(Stores.directory(file).archive()).get(0), RECORD_BYTES / 4, 3);
 
         assertThatThrownBy(() -> Stores.verify(file)).isInstanceOf(DamagedException.class);
     }

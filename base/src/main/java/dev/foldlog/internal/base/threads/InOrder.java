@@ -34,9 +34,14 @@ public final class InOrder<T> implements AutoCloseable {
         results.add(CompletableFuture.supplyAsync(task, threads));
     }
 
-    /** Waits for the oldest task, and returns its result or throws its failure. */
+    /** Waits for the oldest task, and returns its result. If it failed, this drops the later ones too, and throws. */
     public T take() {
-        return Threads.await(results.remove());
+        try {
+            return Threads.await(results.remove());
+        } catch (RuntimeException | Error e) {
+            clear();
+            throw e;
+        }
     }
 
     /** Waits for the tasks that were added, and drops their results and their failures. */

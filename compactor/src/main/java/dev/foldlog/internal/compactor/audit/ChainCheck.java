@@ -64,9 +64,10 @@ public final class ChainCheck implements Chain.Listener, LogCursor.Observer, Aut
     /** The first failure, which is kept for {@link #finish} because it may arise within someone else's read. */
     private @Nullable DamagedException failure;
 
-    /** How far the chain has been recomputed, and what the last frame that was taken says of itself. */
+    /** How far the chain has been recomputed. */
     private Tip tip = Tip.EMPTY;
 
+    /** The tip that the last frame taken states. It is ahead of {@code tip} while frames are being checked. */
     private Tip claimed = Tip.EMPTY;
 
     public ChainCheck(LogReader log, List<Anchor> given) {
@@ -116,7 +117,8 @@ public final class ChainCheck implements Chain.Listener, LogCursor.Observer, Aut
 
     /** Reads and checks the frames that were not shown, and returns the tip at the end. */
     Tip finish() {
-        try (LogCursor cursor = log.cursorAfter(claimed.seq())) {
+        // This starts with the last frame taken, so that the cursor also checks how the next file joins on to it.
+        try (LogCursor cursor = log.cursorAfter(Math.max(baseSeq, claimed.seq() - 1))) {
             while (failure == null && claimed.seq() < headSeq) {
                 Frame frame = cursor.next();
                 saw(frame, cursor.source());

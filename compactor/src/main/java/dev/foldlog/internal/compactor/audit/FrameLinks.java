@@ -20,7 +20,8 @@ final class FrameLinks implements AutoCloseable {
 
     /** Is given each frame, in order and on the thread that adds them. */
     interface Follower {
-        /**
+        /** Takes the next frame.
+         *
          * @param plain whether the frame is known to continue the chain, with no event that was erased or is about the
          *     history
          */

@@ -48,7 +48,7 @@ final class Checkpointer {
     private long checkpointedAtBytes;
     private long restUntilNanos = System.nanoTime();
 
-    /** The last seq of the last checkpoint that was made from a {@link RangeLayer}. */
+    /** Where the last checkpoint of a long range ends, or 0 if there was none since a publish last became due. */
     private long leaptToSeq;
 
     Checkpointer(LogReader log, Projector projector, Appender writer) {
@@ -65,17 +65,21 @@ final class Checkpointer {
         }
     }
 
-    /**
-     * Returns the seq that a publish in the background should show. Under a stream of writes that is the end of a new
-     * checkpoint, since the writes after it would have to be folded twice.
-     */
-    long seqToPublish() {
+    /** Checkpoints if enough was appended, even during a rest, because a publish is about to need that state. */
+    void beforePublish() {
         leaptToSeq = 0;
         ifDue();
+    }
+
+    /**
+     * Returns the seq that a publish in the background should show. Under a stream of writes that is the end of the
+     * checkpoint just made. To show later writes, the publish would have to fold them, and the next checkpoint again.
+     */
+    long seqToPublish() {
         return leaptToSeq > 0 ? leaptToSeq : log.acknowledgedSeq();
     }
 
-    /** Checkpoints what other handles have appended, if that is much and no rest is under way. */
+    /** Checkpoints what other handles have appended, if that is much and the publish did not just do so. */
     void afterPublish() {
         if (leaptToSeq == 0) {
             checkpoint(Projector.checkpointBytes());

@@ -78,10 +78,15 @@ final class UpkeepSchedule {
     }
 
     private void publishIfDue() {
-        if (publishing != null && publishing.ifDue(checkpointer::seqToPublish)) {
+        if (publishing != null && publishing.ifDue(this::seqToPublish)) {
             lastProblem = "";
             checkpointer.afterPublish();
         }
+    }
+
+    private long seqToPublish() {
+        orWarn(checkpointer::beforePublish);
+        return checkpointer.seqToPublish();
     }
 
     /** Stops the thread, and does the last round of upkeep on the caller's. */

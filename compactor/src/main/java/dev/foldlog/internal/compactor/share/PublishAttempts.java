@@ -47,8 +47,8 @@ final class PublishAttempts {
     }
 
     /**
-     * Returns the last seq on disk. A publish in the background goes no further than it was asked to, provided that all
-     * of the file's content is from before that.
+     * Returns the last seq on disk. A publish in the background may stop at {@code neededSeq}, or at what is folded
+     * already if that is later. It may not if the file would then go backwards, or lose an edit.
      */
     private long seqToShow(long neededSeq, Urgency urgency, Finding.@Nullable Known known) {
         long syncedSeq = log.syncedSeq();

@@ -71,7 +71,9 @@ final class BlockFrames implements Closeable {
         byte[] bytes = length > spare.length ? new byte[length] : spare;
         System.arraycopy(header, 0, bytes, 0, header.length);
         int rest = length - header.length;
-        return plain.readNBytes(bytes, header.length, rest) == rest ? new Frame(bytes, length) : null;
+        // After the last frame, reading on to the end makes zstd check the block's own checksum.
+        boolean whole = plain.readNBytes(bytes, header.length, rest) == rest && (length < left || plain.read() < 0);
+        return whole ? new Frame(bytes, length) : null;
     }
 
     @Override

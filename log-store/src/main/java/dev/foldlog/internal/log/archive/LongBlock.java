@@ -17,14 +17,20 @@ final class LongBlock extends OutputStream {
     private static final int MOST_PLAIN_BYTES = 128 << 20;
 
     private static final int MOST_STORED_BYTES = 24 << 20;
-    private static final int MOST_SMALL_BYTES = 1 << 20;
+
+    /** One damaged byte costs the rest of its block, so a block holds only a few versions, and little else. */
+    private static final int MOST_LARGE_FRAMES = 8;
+
+    private static final int MOST_SMALL_BYTES = 256 << 10;
 
     private final OutputStream file;
     private final ZstdOutputStream zstd;
     private int plainBytes;
     private int storedBytes;
 
-    /** The size of the frames since the last one that had a large value. */
+    private int largeFrames;
+
+    /** The size of the frames that have no large value. */
     private int smallBytes;
 
     LongBlock(OutputStream file) throws IOException {
@@ -38,11 +44,15 @@ final class LongBlock extends OutputStream {
     void add(Frame frame, boolean hasLargeValue) throws IOException {
         zstd.write(frame.array(), 0, frame.length());
         plainBytes += frame.length();
-        smallBytes = hasLargeValue ? 0 : smallBytes + frame.length();
+        largeFrames += hasLargeValue ? 1 : 0;
+        smallBytes += hasLargeValue ? 0 : frame.length();
     }
 
     boolean isFull() {
-        return plainBytes > MOST_PLAIN_BYTES || storedBytes > MOST_STORED_BYTES || smallBytes > MOST_SMALL_BYTES;
+        return plainBytes > MOST_PLAIN_BYTES
+                || storedBytes > MOST_STORED_BYTES
+                || largeFrames == MOST_LARGE_FRAMES
+                || smallBytes > MOST_SMALL_BYTES;
     }
 
     /** Writes the end of the block, and frees the compressor. The file stays open. */

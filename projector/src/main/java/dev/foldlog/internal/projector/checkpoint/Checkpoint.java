@@ -31,6 +31,7 @@ public final class Checkpoint implements Layer {
 
     static final int ENTRY_HEADER_BYTES = 24;
     static final int SIGNPOST_BYTES = 16;
+    static final int ENTRIES_PER_SIGNPOST = 64;
     private static final int LENGTHS_AT = 16;
 
     private static final Path IN_HEAP = Path.of("(in the heap)");
@@ -122,14 +123,14 @@ public final class Checkpoint implements Layer {
             return Collections.emptyIterator();
         }
         return new Lookahead<>() {
-            private long offset = seek(section, fromPosition);
+            private long offset = offsetOf(section, signpostFor(section, fromPosition));
 
             @Override
             protected @Nullable Entry advance() {
                 while (offset < section.end()) {
                     long start = offset;
                     long lengths = map.readLong(start + LENGTHS_AT);
-                    offset += ENTRY_HEADER_BYTES + (lengths & 0xffffffffL) + (lengths >>> 32);
+                    offset += entryBytes(lengths);
                     if (map.readLong(start) >= fromPosition) {
                         return entryAt(start, lengths);
                     }
@@ -166,23 +167,41 @@ public final class Checkpoint implements Layer {
         return map.size();
     }
 
-    /**
-     * Returns where to start scanning for a position: the offset of the entry that the last signpost at or before that
-     * position points to.
-     */
-    private long seek(Contents.Section section, long position) {
-        long offset = section.start();
+    /** Returns how many entries of a collection come before a position. */
+    public long entriesBefore(String collection, long position) {
+        Contents.Section section = contents.sections().get(collection);
+        if (section == null) {
+            return 0;
+        }
+        long signpost = signpostFor(section, position);
+        long count = signpost * ENTRIES_PER_SIGNPOST;
+        for (long at = offsetOf(section, signpost); at < section.end() && map.readLong(at) < position; count++) {
+            at += entryBytes(map.readLong(at + LENGTHS_AT));
+        }
+        return count;
+    }
+
+    /** Returns the number of the last signpost at or before a position, or 0 if there is none. */
+    private long signpostFor(Contents.Section section, long position) {
+        long found = 0;
         for (long low = 0, high = section.signposts() - 1; low <= high && position > 0; ) {
             long middle = (low + high) >>> 1;
-            long signpost = section.end() + middle * SIGNPOST_BYTES;
-            if (map.readLong(signpost) <= position) {
-                offset = map.readLong(signpost + Long.BYTES);
+            if (map.readLong(section.end() + middle * SIGNPOST_BYTES) <= position) {
+                found = middle;
                 low = middle + 1;
             } else {
                 high = middle - 1;
             }
         }
-        return offset;
+        return found;
+    }
+
+    private long offsetOf(Contents.Section section, long signpost) {
+        return signpost == 0 ? section.start() : map.readLong(section.end() + signpost * SIGNPOST_BYTES + Long.BYTES);
+    }
+
+    private static long entryBytes(long lengths) {
+        return ENTRY_HEADER_BYTES + (lengths & 0xffffffffL) + (lengths >>> 32);
     }
 
     private Entry entryAt(long offset, long lengths) {

@@ -24,7 +24,6 @@ import java.util.function.Predicate;
 /** Merges layers into one {@link Checkpoint}, in one streaming pass. Only the hash table is held in memory. */
 public final class CheckpointWriter {
     private static final int BLOCK_BYTES = 1 << CheckedMap.BLOCK_BITS;
-    private static final int ENTRIES_PER_SIGNPOST = 64;
 
     private final OutputStream out;
     private final long firstSeq;
@@ -101,7 +100,7 @@ public final class CheckpointWriter {
             growth += entry.deleted() ? -1 : bornHere ? 1 : 0;
             lowestKey = written == 0 || entry.key().compareTo(lowestKey) < 0 ? entry.key() : lowestKey;
             highestKey = entry.key().compareTo(highestKey) > 0 ? entry.key() : highestKey;
-            if (written++ % ENTRIES_PER_SIGNPOST == 0) {
+            if (written++ % Checkpoint.ENTRIES_PER_SIGNPOST == 0) {
                 signposts.putLong(entry.position()).putLong(offset());
             }
             index(KeyTable.hash(collection, entry.key()));

@@ -80,7 +80,7 @@ public final class Checkpoints {
 
     /**
      * Like {@link #mergeFrom}, for layers that start at seq 1. All of them are merged once they hold nearly as many
-     * hidden entries as records, since every scan has to step over those.
+     * overwritten or deleted entries as records, since every scan has to step over those.
      */
     public static int mergeAllFrom(List<? extends Layer> oldestFirst) {
         long entries = 0;

@@ -34,19 +34,24 @@ public final class Diff {
             @Nullable Json before,
             @Nullable Json after) {}
 
+    /** Finding one record's index may cost a scan of the newer layers, so for more than these one full pass is better. */
+    private static final int MOST_INDEXES_LOOKED_UP = 16;
+
+    private final Suspects suspects;
     private final Consumer<PatchStep> out;
 
-    private Diff(Consumer<PatchStep> out) {
+    private Diff(Suspects suspects, Consumer<PatchStep> out) {
+        this.suspects = suspects;
         this.out = out;
     }
 
-    public static void between(View from, View to, Consumer<PatchStep> out) {
-        new Diff(out).collection(new Document(from), new Document(to), "", "");
+    public static void between(View from, View to, Suspects suspects, Consumer<PatchStep> out) {
+        new Diff(suspects, out).collection(new Document(from), new Document(to), "", "");
     }
 
     /** Compares two values of one record. Null stands for none. */
     public static void between(@Nullable Json before, @Nullable Json after, Consumer<PatchStep> out) {
-        new Diff(out).values("", "", before, after);
+        new Diff(Suspects.ALL, out).values("", "", before, after);
     }
 
     /**
@@ -55,31 +60,34 @@ public final class Diff {
      */
     private void collection(Document from, Document to, String pointer, String path) {
         boolean array = isArray(to, pointer);
-        int index = 0;
         boolean placed =
                 from.view().changedAt(Order.placesOf(pointer)) + to.view().changedAt(Order.placesOf(pointer)) > 0;
         BiPredicate<Entry, Entry> moved = (old, now) -> array
                 && (placed
                         ? !Order.placeOf(from.view(), pointer, old).equals(Order.placeOf(to.view(), pointer, now))
                         : old.position() != now.position());
-        for (Entry old : Order.records(from.view(), pointer)) {
+        Suspects compared =
+                array && (placed || suspects.count(pointer) > MOST_INDEXES_LOOKED_UP) ? Suspects.ALL : suspects;
+        boolean skips = array && compared.areKnown();
+        long index = 0;
+        long removed = 0;
+        for (Entry old : compared.in(from.view(), pointer)) {
+            long at = skips ? from.view().countBefore(pointer, old.position()) : index++;
             Entry now = to.view().get(pointer, old.key());
             if (now == null || moved.test(old, now)) {
-                String step = Pointer.child(path, array ? Integer.toString(index) : old.key());
+                String step = Pointer.child(path, array ? Long.toString(at - removed++) : old.key());
                 out.accept(new PatchStep(step, Pointer.child(pointer, old.key()), value(from, pointer, old), null));
-            } else {
-                index++;
             }
         }
         index = 0;
-        for (Entry now : Order.records(to.view(), pointer)) {
+        for (Entry now : compared.in(to.view(), pointer)) {
             Entry old = from.view().get(pointer, now.key());
-            int at = index++;
+            long at = skips ? to.view().countBefore(pointer, now.position()) : index++;
             boolean plain = !Spelling.isCollection(now.value());
             if (old != null && plain && !moved.test(old, now) && Arrays.equals(old.value(), now.value())) {
                 continue;
             }
-            String step = Pointer.child(path, array ? Integer.toString(at) : now.key());
+            String step = Pointer.child(path, array ? Long.toString(at) : now.key());
             String place = Pointer.child(pointer, now.key());
             if (old == null || moved.test(old, now)) {
                 out.accept(new PatchStep(step, place, null, value(to, pointer, now)));

@@ -40,6 +40,7 @@ final class LastWrites {
     private int pageUsed = 1 << PAGE_BITS;
     private long[] slots = new long[64];
     private int size;
+    private long valueBytes;
 
     @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
     private long prefetched;
@@ -129,6 +130,7 @@ final class LastWrites {
     /** Notes a put. If the row has no value, the put inserts the record, at {@code newPosition}. */
     void put(int row, long version, long valueOffset, int valueLength, long newPosition) {
         byte[] page = page(row);
+        valueBytes += valueLength - valueLength(row);
         if (valueLength(row) == 0) {
             LittleEndian.setLong(
                     page, start(row) + POSITION_AT, newPosition | (longAt(row, POSITION_AT) & WAS_DELETED));
@@ -139,6 +141,7 @@ final class LastWrites {
     }
 
     void delete(int row, long seq) {
+        valueBytes -= valueLength(row);
         LittleEndian.setLong(page(row), start(row), seq);
         LittleEndian.setLong(page(row), start(row) + POSITION_AT, WAS_DELETED);
         LittleEndian.setInt(page(row), start(row) + VALUE_LENGTH_AT, 0);
@@ -156,6 +159,11 @@ final class LastWrites {
         slots = new long[0];
         Arrays.sort(rows);
         return rows;
+    }
+
+    /** Returns the size of the values that the rows point to. */
+    long valueBytes() {
+        return valueBytes;
     }
 
     long heapBytes() {

@@ -17,7 +17,7 @@ final class LogRange {
      * Frames that are read again together.
      *
      * @param before where to resume to read them
-     * @param crcs of their checksums, to tell whether they are still the same
+     * @param crcs a hash of their checksums, to tell whether they are still the same
      */
     private record Stretch(Bookmark before, long endOffset, long lastSeq, long crcs) {}
 
@@ -84,6 +84,10 @@ final class LogRange {
                 Stretch stretch = stretches.get(number);
                 if (offsets[next] >= stretch.endOffset) {
                     continue;
+                }
+                // Reading through a short gap is quicker than opening the file again, above all in an archive.
+                if (cursor.bookmark() != null && cursor.seq() >= stretches.get(Math.max(0, number - 3)).lastSeq) {
+                    cursor.skipTo(stretch.before.seq());
                 }
                 moveTo(cursor, stretch.before);
                 long start = startOffset(number);

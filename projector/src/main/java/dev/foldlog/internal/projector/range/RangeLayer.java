@@ -37,6 +37,9 @@ public final class RangeLayer implements Layer, AutoCloseable {
     /** The layers that this process has open. The first gets a large share of the heap, and the others a small one. */
     private static final AtomicInteger OPEN = new AtomicInteger();
 
+    /** Filling a window may take a pass over the whole range, so a range must not need many. */
+    private static final int MOST_WINDOWS = 6;
+
     /** A collection's entries are those from {@code start} to {@code end}. */
     private record Span(int start, int end, long changedAt, long growth) {}
 
@@ -45,10 +48,12 @@ public final class RangeLayer implements Layer, AutoCloseable {
     private final long windowBytes;
     private final Map<String, Span> spans = new HashMap<>();
 
-    /** The entries, by collection and then by position. A deletion has the complement of its row. */
+    /** The position of each entry. The entries are ordered by collection, and then by position. */
     private long[] positions = {};
 
+    /** The row of each entry in {@code writes}, or {@code ~row} for a deletion. */
     private int[] rows = {};
+
     private long sizeBytes;
 
     /** The values of the entries from {@code windowStart} on, and the offset at which each of them ends. */
@@ -66,23 +71,27 @@ public final class RangeLayer implements Layer, AutoCloseable {
 
     /**
      * Reads the frames after {@code start} that end at or before {@code lastSeq}. It stops early if their keys would
-     * take too much of the heap.
+     * take too much of the heap, or their values too many windows.
      */
     public static RangeLayer read(LogReader log, Bookmark start, long lastSeq, Below below) {
-        long share = Runtime.getRuntime().maxMemory() / (OPEN.getAndIncrement() == 0 ? 6 : 24);
+        long tableBytes =
+                Math.min(340 << 20, Runtime.getRuntime().maxMemory() / (OPEN.getAndIncrement() == 0 ? 6 : 24));
+        long windowBytes = tableBytes * 3 / 4;
         // The sizes follow that of a segment, so that tests with small segments meet every boundary.
         long segmentBytes = log.options().segmentBytes();
         RangeScan scan = new RangeScan(new LogRange(log, start, segmentBytes / 64), below);
         RangeLayer layer = null;
         try (LogCursor cursor = log.cursorAfter(0)) {
             LogRange.moveTo(cursor, start);
-            while (cursor.seq() < lastSeq && scan.writes.heapBytes() < Math.min(share, 512 << 20)) {
+            while (cursor.seq() < lastSeq
+                    && scan.writes.heapBytes() < tableBytes
+                    && scan.writes.valueBytes() < MOST_WINDOWS * windowBytes) {
                 Frame frame = cursor.next();
                 if (frame.lastSeq() <= lastSeq) {
                     scan.add(frame, requireNonNull(cursor.bookmark()));
                 }
             }
-            layer = new RangeLayer(scan, below, Math.min(share * 3 / 4, 4 * segmentBytes));
+            layer = new RangeLayer(scan, below, Math.min(windowBytes, 4 * segmentBytes));
             return layer;
         } finally {
             if (layer == null) {

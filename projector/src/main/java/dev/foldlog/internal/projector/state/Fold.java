@@ -66,7 +66,7 @@ final class Fold implements Projector.Head, AutoCloseable {
     /** The mean size of a transaction in the last frame, from which the distance to a seq is guessed. */
     private long transactionBytes;
 
-    /** No leap is tried before this seq, because the last try found the log to be short. */
+    /** No leap is tried before this seq, because the last try came to nothing. */
     private long walkToSeq;
     /**
      * Starts a fold that uses no checkpoint past {@code checkpointCeiling}, and none in {@code unusable}. It adds to
@@ -166,7 +166,8 @@ final class Fold implements Projector.Head, AutoCloseable {
         return () -> RangeLayer.read(log, start, lastSeq, (name, key) -> below.positionOf(name, key, start.seq()));
     }
 
-    /** Spills the overlay with a range of the log on top. Returns false if the range is too short to be worth that. */
+    /** Spills the overlay with a range of the log on top. Returns false if the range is too short to be worth that, or
+     * the spill cannot be written. */
     private boolean leap(long settledSeq) {
         try (RangeLayer range = rangeTo(settledSeq).get()) {
             if (range.logBytes() < leapBytes() / 4) {
@@ -175,7 +176,14 @@ final class Fold implements Projector.Head, AutoCloseable {
             }
             List<Layer> layers = state.layers(foldedSeq);
             layers.add(range);
-            List<Checkpoint> stack = spilled(layers, range.last());
+            List<Checkpoint> stack;
+            try {
+                stack = spilled(layers, range.last());
+            } catch (StoreIoException noTemporaryFile) {
+                // Folding each event needs no temporary file until the heap runs short.
+                walkToSeq = settledSeq;
+                return false;
+            }
             if (resume(range.last())) {
                 replace(stack, sharedCount);
             } else {

@@ -6,6 +6,8 @@ import dev.foldlog.internal.projector.entry.MergedEntries;
 import dev.foldlog.internal.projector.layout.Layout;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,16 @@ public final class FoldedState implements View {
         return state.layers(seq).stream()
                 .mapToLong(layer -> layer.growth(collection))
                 .sum();
+    }
+
+    @Override
+    public @Nullable Map<String, Set<String>> writtenAfter(long earlierSeq) {
+        return earlierSeq < state.baseSeq() || earlierSeq > seq ? null : state.written(earlierSeq, seq);
+    }
+
+    @Override
+    public long countBefore(String collection, long position) {
+        return state.countBefore(collection, position, seq);
     }
 
     @Override

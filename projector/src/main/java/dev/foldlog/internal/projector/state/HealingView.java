@@ -5,6 +5,8 @@ import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.entry.Lookahead;
 import dev.foldlog.internal.projector.layout.Layout;
 import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot that, on meeting a damaged checkpoint, replays the log without it and carries on where it was. */
@@ -70,6 +72,22 @@ final class HealingView implements View {
     @Override
     public long size(String collection) {
         return snapshot.size(collection);
+    }
+
+    @Override
+    public @Nullable Map<String, Set<String>> writtenAfter(long seq) {
+        return snapshot.writtenAfter(seq);
+    }
+
+    @Override
+    public long countBefore(String collection, long position) {
+        while (true) {
+            try {
+                return snapshot.countBefore(collection, position);
+            } catch (DamagedCheckpointException e) {
+                heal(e);
+            }
+        }
     }
 
     @Override

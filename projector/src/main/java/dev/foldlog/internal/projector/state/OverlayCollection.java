@@ -6,10 +6,12 @@ import dev.foldlog.internal.projector.entry.Lookahead;
 import dev.foldlog.internal.projector.entry.MergedEntries;
 import dev.foldlog.internal.projector.entry.Position;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.ToLongFunction;
@@ -41,11 +43,17 @@ final class OverlayCollection {
         }
 
         @Nullable
-        Entry at(long seq) {
+        Revision revisionAt(long seq) {
             Revision revision = newest;
             while (revision != null && revision.seq > seq) {
                 revision = revision.earlier;
             }
+            return revision;
+        }
+
+        @Nullable
+        Entry at(long seq) {
+            Revision revision = revisionAt(seq);
             return revision == null ? null : new Entry(key, revision.value, revision.version, position);
         }
     }
@@ -141,6 +149,20 @@ final class OverlayCollection {
 
     long changedAt(long seq) {
         return lastChange.at(seq);
+    }
+
+    /** Returns the keys that were written after one seq and up to another. */
+    Set<String> written(long afterSeq, long seq) {
+        Set<String> keys = new HashSet<>();
+        for (Slot newest : byKey.values()) {
+            for (Slot slot = newest; slot != null; slot = slot.earlierLife) {
+                Revision revision = slot.revisionAt(seq);
+                if (revision != null && revision.seq > afterSeq) {
+                    keys.add(slot.key);
+                }
+            }
+        }
+        return keys;
     }
 
     long growth(long seq) {

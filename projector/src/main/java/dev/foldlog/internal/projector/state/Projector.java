@@ -27,7 +27,7 @@ public final class Projector implements AutoCloseable {
     private final LogReader log;
     private final Set<Path> unusable = ConcurrentHashMap.newKeySet();
 
-    /** Guards {@code fold}. It is held for one frame at a time, so that a long catch-up does not stall a commit. */
+    /** Guards {@code fold}. It is held for one frame or one leap at a time, so that others get turns in a long catch-up. */
     private final ReentrantLock lock = new ReentrantLock();
 
     private @Nullable Fold fold;

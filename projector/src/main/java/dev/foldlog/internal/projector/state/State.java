@@ -8,6 +8,7 @@ import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.layout.Layout;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +113,35 @@ final class State {
             changedAt = checkpoints.get(i).changedAt(collection);
         }
         return changedAt;
+    }
+
+    /** Returns the keys that were written after one seq and up to another, neither of which is below the base. */
+    Map<String, Set<String>> written(long afterSeq, long seq) {
+        Map<String, Set<String>> written = new HashMap<>();
+        overlay.forEach((collection, changes) -> {
+            Set<String> keys = changes.written(afterSeq, seq);
+            if (!keys.isEmpty()) {
+                written.put(collection, keys);
+            }
+        });
+        return written;
+    }
+
+    /** Counts the records before a position. The lowest checkpoint, which has most of them, is not read through. */
+    long countBefore(String collection, long position, long seq) {
+        List<Layer> layers = layers(seq);
+        long count = checkpoints.isEmpty() ? 0 : checkpoints.get(0).entriesBefore(collection, position);
+        for (int i = Math.min(1, checkpoints.size()); i < layers.size(); i++) {
+            long lowerSeq = i == 0 ? 0 : checkpoints.get(i - 1).last().seq();
+            for (Iterator<Entry> entries = layers.get(i).scan(collection, 0); entries.hasNext(); ) {
+                Entry entry = entries.next();
+                if (entry.position() >= position) {
+                    break;
+                }
+                count += (entry.bornAt() > lowerSeq ? 1 : 0) - (entry.deleted() ? 1 : 0);
+            }
+        }
+        return count;
     }
 
     /** Returns the layout at a seq. One instance is reused until the layout changes, so that it is parsed only once. */

@@ -7,6 +7,8 @@ import dev.foldlog.internal.projector.layout.Layout;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,24 @@ public interface View extends Layout.RecordSource {
     long size(String collection);
 
     Layout layout();
+
+    /**
+     * Returns the keys that the log has put or deleted after a seq, by collection. Returns null if that is not at hand,
+     * or if this view is not simply a state of the log.
+     */
+    default @Nullable Map<String, Set<String>> writtenAfter(long seq) {
+        return null;
+    }
+
+    /** Returns how many records of a collection come before a position. */
+    default long countBefore(String collection, long position) {
+        long count = 0;
+        for (Iterator<Entry> records = scan(collection, 0);
+                records.hasNext() && records.next().position() < position; ) {
+            count++;
+        }
+        return count;
+    }
 
     /** Returns the pointers of the collections that are published, in the order in which they were made. */
     default List<String> pointers() {

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -100,7 +99,7 @@ public final class Streams {
             case BATCHES -> engine.session(byte[].class, json -> json);
             case ONE_BY_ONE -> engine.session();
             case TYPED -> {
-                Map<byte[], Mail> typed = new IdentityHashMap<>();
+                IdentityHashMap<byte[], Mail> typed = new IdentityHashMap<>();
                 JsonMapper mapper = new JsonMapper();
                 for (int i = 0; !typed.containsKey(mails.get(i)); i++) {
                     typed.put(mails.get(i), mapper.readValue(mails.get(i), Mail.class));

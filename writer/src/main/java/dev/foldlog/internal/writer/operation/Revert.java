@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.log.transaction.Cause;
 import dev.foldlog.internal.log.transaction.Event;
+import dev.foldlog.internal.projector.diff.Suspects;
 import dev.foldlog.internal.projector.document.Document;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.layout.Layout;
@@ -31,7 +32,12 @@ public record Revert(View past, @Nullable Pointer collection, List<String> keys)
     @Override
     public Result apply(DocumentEditor document, long nowMillis) {
         if (collection == null && keys.isEmpty()) {
-            all(document);
+            Suspects suspects = past.layout().isTdl() ? Suspects.ALL : Suspects.between(past, document.view());
+            if (suspects.areKnown()) {
+                written(document, suspects);
+            } else {
+                all(document);
+            }
         } else {
             records(document, requireNonNullElse(collection, Pointer.ROOT));
         }
@@ -57,6 +63,34 @@ public record Revert(View past, @Nullable Pointer collection, List<String> keys)
                 document.put(Cause.REVERT, within, key, old.value(), DocumentEditor.Reach.FORCE);
             }
         }
+    }
+
+    /** Like {@link #all}, when the layout is unchanged and no record has been moved, so that only suspects can differ. */
+    private void written(DocumentEditor document, Suspects suspects) {
+        View now = document.view();
+        for (String pointer : past.pointers()) {
+            for (Entry added : suspects.in(now, pointer)) {
+                if (past.get(pointer, added.key()) == null) {
+                    document.retireKey(Cause.REVERT, pointer, added.key());
+                    document.add(Event.delete(Cause.REVERT, pointer, added.key()));
+                }
+            }
+            for (Entry old : suspects.in(past, pointer)) {
+                Entry present = now.get(pointer, old.key());
+                if (present == null || !Arrays.equals(present.value(), old.value())) {
+                    document.add(Event.put(Cause.REVERT, pointer, old.key(), old.value()));
+                }
+                if ((present == null || present.position() != old.position()) && !wasLast(pointer, old)) {
+                    document.move(pointer, old.key(), Order.placeOf(past, pointer, old));
+                }
+            }
+        }
+    }
+
+    /** A record that was last needs no place, since a record that is inserted again goes to the end. */
+    private boolean wasLast(String pointer, Entry old) {
+        return past.changedAt(Order.placesOf(pointer)) == 0
+                && !past.scan(pointer, old.position() + 1).hasNext();
     }
 
     /**
