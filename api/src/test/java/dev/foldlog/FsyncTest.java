@@ -1,4 +1,16 @@
 package dev.foldlog;
+import dev.foldlog.internal.log.options.LogOptions;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.time.Duration;
+import dev.foldlog.internal.log.lock.Guard;
+import java.util.HashSet;
+import dev.foldlog.internal.log.lock.Holds;
+import dev.foldlog.internal.log.LogReader;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.Set;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,13 +20,12 @@ import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;
-import java.nio.channels.AsynchronousFileChannel;
+import dev.foldlog.internal.log.disk.Flush;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,16 +54,87 @@ class FsyncTest {
         Programs.require("strace");
         Path trace = directory.resolve("trace");
         List<String> strace = List.of(
-                "strace", "-f", "--seccomp-bpf", "-y", "-z", "-e", "trace=fdatasync,write", "-o", trace.toString());
+                "strace", "-f", "--seccomp-bpf", "-y", "-z", "-e", "trace=fdatasync,mmap,msync,write", "-o", trace.toString());
         try (ChildJvm child =
                 ChildJvm.startUnder(strace, List.of(), FsyncTest.class, directory.resolve("db.json"), durable)) {
             child.finish();
         }
 
-        String order = Files.readAllLines(trace, ISO_8859_1).stream()
-                .map(line -> line.contains("\"MARK") ? "A" : line.matches(".*fdatasync\\(.*\\.cq4>.*= 0") ? "s" : "")
-                .collect(Collectors.joining());
-        assertThat(order).matches(durable ? "s*A(s+A){20}s*" : "s*A{21}s*");
+        assertThat(acknowledgementsAndSyncs(trace)).matches(durable ? "s*A(s+A){20}s*" : "s*A{21}s*");
+    }
+
+    /**
+     * Returns A for each acknowledgement, and s for each sync of a segment. An msync counts only on a shared, writable
+     * map of a segment, since on any other the kernel does nothing.
+     */
+    private static String acknowledgementsAndSyncs(Path trace) throws IOException {
+        Pattern map = Pattern.compile(".*mmap\\(.*PROT_WRITE, MAP_SHARED, \\d+<.*\\.cq4>.*= (0x\\w+)");
+        Pattern msync = Pattern.compile(".*msync\\((0x\\w+), \\d+, MS_SYNC\\) *= 0");
+        Set<String> segmentMaps = new HashSet<>();
+        StringBuilder order = new StringBuilder();
+        for (String line : Files.readAllLines(trace, ISO_8859_1)) {
+            Matcher mapped = map.matcher(line);
+            Matcher synced = msync.matcher(line);
+            if (mapped.matches()) {
+                segmentMaps.add(mapped.group(1));
+            } else if (line.contains("\"MARK")) {
+                order.append('A');
+            } else if (line.matches(".*fdatasync\\(.*\\.cq4>.*= 0")
+                    || (synced.matches() && segmentMaps.contains(synced.group(1)))) {
+                order.append('s');
+            }
+        }
+        return order.toString();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void largeWritesAreAppendedDuringAnFsyncButNoneIsAnsweredBeforeItsOwn(boolean fsyncFails) throws Exception {
+        Path file = directory.resolve("db.json");
+        Store.open(file).close();
+        CompletableFuture<Boolean> gate = new CompletableFuture<>();
+        AtomicBoolean failing = new AtomicBoolean(fsyncFails);
+        Disk slow = new Disk() {
+            @Override
+            public void sync(Path path, Flush flush) throws IOException {
+                if (Thread.currentThread().getName().equals("foldlog-syncer")) {
+                    gate.join();
+                    if (failing.getAndSet(false)) {
+                        throw new IOException("Input/output error");
+                    }
+                }
+                super.sync(path, flush);
+            }
+        };
+        LogReader log = new LogReader(Stores.directory(file), LogOptions.defaults(warning -> {}), () -> 0);
+        try (Store store = Store.open(file, StoreOptions.defaults().noPublish().disk(slow))) {
+            Records<String> records = store.collection("", String.class);
+            List<CompletableFuture<Long>> writes = new ArrayList<>();
+            // Holding the append guard lets the writes pile up. Each is large enough to fill a batch.
+            try (Holds append = Holds.await(log.directory(), Duration.ofSeconds(20), Guard.Part.APPEND)) {
+                for (int i = 0; i < 3; i++) {
+                    writes.add(records.putAsync("k" + i, "x".repeat(1 << 20)));
+                }
+            }
+            boolean early;
+            try {
+                Stores.await("all three frames", () -> log.appendedSeq() == 4);
+                early = writes.stream().anyMatch(CompletableFuture::isDone) || log.acknowledgedSeq() > 1;
+            } finally {
+                gate.complete(true);
+            }
+
+            assertThat(early).isFalse();
+            if (fsyncFails) {
+                assertThatThrownBy(writes.get(0)::join).hasMessageContaining("may or may not be stored");
+            } else {
+                assertThat(writes.get(0).get()).isEqualTo(2);
+            }
+            // After a failed fsync, the frames are written again to a new segment.
+            assertThat(writes.get(2).get()).isEqualTo(4);
+            assertThat(records.size()).isEqualTo(3);
+            assertThat(store.verify().head()).isEqualTo(4);
+        }
     }
 
     @Test
@@ -63,10 +145,10 @@ class FsyncTest {
         CompletableFuture<Boolean> gate = new CompletableFuture<>();
         Disk slow = new Disk() {
             @Override
-            public void sync(Path path, AsynchronousFileChannel descriptor) throws IOException {
+            public void sync(Path path, Flush flush) throws IOException {
                 entered.release();
                 gate.join();
-                super.sync(path, descriptor);
+                super.sync(path, flush);
             }
         };
         try (Store store = Store.open(file, StoreOptions.defaults().noPublish().disk(slow));

@@ -1,4 +1,5 @@
 package dev.foldlog;
+import java.util.function.IntPredicate;
 
 import java.util.HashSet;
 import java.util.Map;
@@ -38,7 +39,12 @@ final class Node {
     }
 
     void synced() {
-        syncedContent = content.mixedWith(syncedContent, content.length(), this::isDropped);
+        synced(page -> true);
+    }
+
+    void synced(IntPredicate coversPage) {
+        syncedContent =
+                content.mixedWith(syncedContent, content.length(), page -> isDropped(page) || !coversPage.test(page));
         syncedEntries = new TreeMap<>(entries);
         appeared.clear();
         leaving.clear();

@@ -7,7 +7,7 @@ import dev.foldlog.error.ConflictException;
 import dev.foldlog.error.InvalidInputException;
 import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
-import java.nio.channels.AsynchronousFileChannel;
+import dev.foldlog.internal.log.disk.Flush;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -142,7 +142,7 @@ class OutsideEditTest {
         AtomicBoolean saved = new AtomicBoolean();
         Disk slow = new Disk() {
             @Override
-            public void sync(Path path, AsynchronousFileChannel descriptor) throws IOException {
+            public void sync(Path path, Flush flush) throws IOException {
                 saveOnce(!afterTheLastCheck && path.toString().endsWith("foldlog-new"));
             }
 

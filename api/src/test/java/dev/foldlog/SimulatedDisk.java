@@ -1,4 +1,5 @@
 package dev.foldlog;
+import java.util.function.IntPredicate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,7 +8,7 @@ import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.AsynchronousFileChannel;
+import dev.foldlog.internal.log.disk.Flush;
 import java.nio.channels.FileChannel;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;
@@ -100,13 +101,13 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
     }
 
     @Override
-    public void sync(Path file, AsynchronousFileChannel descriptor) throws IOException {
-        flush(file);
+    public void sync(Path file, Flush flush) throws IOException {
+        flush(file, flush::covers);
     }
 
     @Override
     public void syncDirectory(Path directory) throws IOException {
-        flush(directory);
+        flush(directory, page -> true);
     }
 
     @Override
@@ -134,7 +135,7 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
         return "boot " + boot;
     }
 
-    private synchronized void flush(Path path) throws IOException {
+    private synchronized void flush(Path path, IntPredicate coversPage) throws IOException {
         String site = SyncSite.ofCaller();
         syncSites.add(site);
         step();
@@ -147,7 +148,7 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
             stepsSinceSkip = 0;
         } else {
             Node node = observe(path, false);
-            node.synced();
+            node.synced(coversPage);
             syncCount++;
             unsyncedMoves.stream().filter(move -> move.to == node).forEach(move -> move.from.leaving.remove(move.name));
             unsyncedMoves.removeIf(move -> move.to == node);

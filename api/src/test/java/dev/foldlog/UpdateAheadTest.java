@@ -8,7 +8,7 @@ import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
-import java.nio.channels.AsynchronousFileChannel;
+import dev.foldlog.internal.log.disk.Flush;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -48,13 +48,13 @@ class UpdateAheadTest {
         byte[] synced = Files.readAllBytes(SegmentId.listLive(log).get(0).file(log));
         slow = Store.open(file, Stores.QUIET.noPublish().disk(new Disk() {
             @Override
-            public void sync(Path path, AsynchronousFileChannel descriptor) throws IOException {
+            public void sync(Path path, Flush flush) throws IOException {
                 if (syncing.complete(true) && !syncSucceeds.join()) {
                     Files.write(path, synced, StandardOpenOption.WRITE);
                     throw new IOException("Input/output error");
                 }
                 beforeLaterSync.run();
-                super.sync(path, descriptor);
+                super.sync(path, flush);
             }
         }));
         heldUp = slow.collection("", Integer.class).putAsync("k", 1);

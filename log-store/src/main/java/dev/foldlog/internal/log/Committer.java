@@ -20,9 +20,13 @@ import org.jspecify.annotations.Nullable;
  * to them after one fsync.
  *
  * <p>Usually that is the committer's own thread. A blocking caller who is alone commits on its own thread instead,
- * because handing the work over and the reply back costs as much as the fsync.
+ * because handing the work over and the reply back costs as much as the fsync. After a large frame it is the other way
+ * round: the {@link Syncer} waits for the fsync and replies, while the next frame is written.
  */
 public final class Committer<P extends Submission> implements AutoCloseable {
+    /** A frame of this size takes about as long to make as to sync. */
+    public static final int LARGE_FRAME_BYTES = 8 << 10;
+
     private static final long BATCH_BYTES = 1 << 20;
     private static final long WAITING_BYTES = 3 << 20;
 
@@ -33,6 +37,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
     private final LogOptions options;
     private final Decider<P> decider;
     private final Thread thread;
+    private final Syncer syncer = new Syncer();
 
     /** Guards the fields below. */
     private final ReentrantLock lock = new ReentrantLock();
@@ -119,6 +124,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
         } finally {
             lock.unlock();
         }
+        syncer.awaitIdle();
     }
 
     /** The caller holds the lock. */
@@ -165,11 +171,21 @@ public final class Committer<P extends Submission> implements AutoCloseable {
         int expected = 0;
         for (List<P> left = batch; !left.isEmpty(); ) {
             Attempt attempt = new Attempt(left);
-            Throwable failure = attempt.write();
+            attempt.append();
             int covered = attempt.covered();
-            expected = waitingCount + covered;
-            attempt.settle(failure);
             left = covered == left.size() ? List.of() : left.subList(covered, left.size());
+            if (attempt.isWorthOverlapping() && (!left.isEmpty() || waitingCount > 0 || syncer.isBusy())) {
+                expected = 0;
+                syncer.add(() -> {
+                    attempt.sync(false);
+                    attempt.settle();
+                });
+            } else {
+                syncer.awaitIdle();
+                attempt.sync(true);
+                expected = waitingCount + covered;
+                attempt.settle();
+            }
         }
         return expected;
     }
@@ -178,30 +194,46 @@ public final class Committer<P extends Submission> implements AutoCloseable {
     private final class Attempt implements LogWriter.Contribution {
         private final List<P> batch;
         private Decider.@Nullable BatchDecision decision;
+        private int frameBytes;
+
+        /** Null unless the frame was appended and has to be synced. */
+        private LogWriter.@Nullable SyncPoint point;
+
+        /** Even an OutOfMemoryError must reach the callers, who would otherwise wait for ever. */
+        private @Nullable Throwable failure;
 
         Attempt(List<P> batch) {
             this.batch = batch;
         }
 
-        /** Returns the failure, or null on success. */
-        @Nullable
-        Throwable write() {
+        void append() {
             try {
                 decider.prepare(batch);
-                LogWriter.SyncPoint point = log.append(this);
-                if (options.durable() || demandsSync(batch)) {
-                    log.awaitDurable(point);
-                }
-                return null;
+                LogWriter.SyncPoint appended = log.append(this);
+                point = options.durable() || demandsSync(batch) ? appended : null;
             } catch (RuntimeException | Error e) {
-                // Even an OutOfMemoryError must reach the callers, who would otherwise wait for ever.
-                return e;
+                failure = e;
+            }
+        }
+
+        boolean isWorthOverlapping() {
+            return point != null && frameBytes >= LARGE_FRAME_BYTES && requireNonNull(decision).maySettleLate();
+        }
+
+        void sync(boolean gathers) {
+            try {
+                if (point != null) {
+                    log.awaitDurable(point, gathers);
+                }
+            } catch (RuntimeException | Error e) {
+                failure = e;
             }
         }
 
         @Override
         public void fill(FrameBuilder frame) {
             decision = decider.decide(batch, frame);
+            frameBytes = frame.sizeBytes();
         }
 
         @Override
@@ -215,7 +247,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
             return decision == null ? batch.size() : decision.covered();
         }
 
-        void settle(@Nullable Throwable failure) {
+        void settle() {
             try {
                 if (decision == null) {
                     decider.refuse(batch, requireNonNull(failure));
@@ -262,7 +294,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
                 if (closed && !busy) {
                     return false;
                 }
-                // A turn that outlasts a burst may be a long wait for the lock. This thread then sleeps until the turn
+                // A turn that outlasts a pause may be a long wait for the lock. This thread then sleeps until the turn
                 // ends, since waking every 2 ms would take the processor from the lock's holder.
                 inBurst &= seenTurns != turns;
                 seenTurns = turns;
@@ -282,7 +314,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
     @SuppressWarnings("WaitNotInLoop") // The caller loops.
     private void awaitBurst() {
         try {
-            hasWork.awaitNanos(AppendLock.BURST.toNanos());
+            hasWork.awaitNanos(AppendLock.PAUSE.toNanos());
         } catch (InterruptedException expected) {
             // Only closing stops this thread.
         }
@@ -334,6 +366,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
             lock.unlock();
         }
         Threads.join(thread);
+        syncer.close();
         log.close();
     }
 }

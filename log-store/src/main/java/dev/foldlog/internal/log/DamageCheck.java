@@ -1,4 +1,5 @@
 package dev.foldlog.internal.log;
+import dev.foldlog.internal.log.segment.SegmentEnd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -62,7 +63,8 @@ public final class DamageCheck {
      * Returns whether the log really ends at {@code end}. The newest segment is also checked frame by frame, unless it
      * is too large to read at open.
      */
-    static boolean newestEndsAt(StoreDirectory directory, Bookmark end, long witnessedSeq) throws IOException {
+    static boolean newestEndsAt(StoreDirectory directory, SegmentEnd claimed, long witnessedSeq) throws IOException {
+        Bookmark end = claimed.last();
         List<SegmentId> segments = SegmentId.listLive(directory.log());
         if (witnessedSeq > end.seq() || !segments.get(segments.size() - 1).equals(end.segment())) {
             return false;
@@ -70,7 +72,9 @@ public final class DamageCheck {
         if (end.endOffset() > AT_OPEN_BYTES) {
             return true;
         }
-        LogScan scan = LogScan.of(directory, 0);
+        // Whatever lies beyond the zeros is overwritten before it is used. Reading that sparse part would make the kernel
+        // cache it in large units, each of which a small commit then flushes whole.
+        LogScan scan = LogScan.upTo(claimed.zeroedTo(), directory, 0);
         return scan.last().tip().sameAs(end.tip()) && scan.tornBytes() == 0;
     }
 

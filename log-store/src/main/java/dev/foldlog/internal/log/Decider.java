@@ -14,6 +14,12 @@ public interface Decider<P> {
         /** Returns how many proposals were decided, which may be none. The others are offered again. */
         int covered();
 
+        /**
+         * Returns whether later batches may be decided before this one is settled, which is then done on another
+         * thread.
+         */
+        boolean maySettleLate();
+
         /** Forgets what was decided, because the frame did not reach the log. The append lock is still held. */
         void abandon();
 

@@ -25,12 +25,17 @@ public record LogScan(Bookmark last, long syncedSeq, long debrisEnd) {
      * @param witnessedSeq the highest seq that a file outside the log says was on disk, read before the scan
      */
     public static LogScan of(StoreDirectory directory, long witnessedSeq) throws IOException {
+        return upTo(Long.MAX_VALUE, directory, witnessedSeq);
+    }
+
+    /** Like {@link #of}, but it looks at nothing from the offset {@code limit} on. */
+    static LogScan upTo(long limit, StoreDirectory directory, long witnessedSeq) throws IOException {
         List<SegmentId> segments = SegmentId.listLive(directory.log());
         if (segments.isEmpty()) {
             throw directory.damaged(directory.log() + " holds no segment");
         }
         SegmentId newest = segments.get(segments.size() - 1);
-        try (SegmentReader reader = new SegmentReader(directory.log(), newest)) {
+        try (SegmentReader reader = new SegmentReader(directory.log(), newest, limit)) {
             long synced = Math.max(witnessedSeq, newest.firstSeq() - 1);
             Bookmark last = null;
             long nextSeq = newest.firstSeq();

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Appends to the log, and shares fsyncs with other processes. Each call of {@link #append} is one <em>turn</em>: it
- * takes the append lock, writes at most one frame, and releases the lock. One thread uses a writer at a time.
+ * takes the append lock, writes at most one frame, and releases the lock. One thread at a time appends, while
+ * another may wait for an earlier turn to be durable.
  *
  * <p>Two guards order the work. The append guard covers the end of the log, and the sync guard covers fsyncs (see
  * {@link SharedSync}). A writer that changes segments takes both, in that order.
@@ -65,7 +66,7 @@ public final class LogWriter implements AutoCloseable {
 
     private final FrameBuilder builder = new FrameBuilder();
     private @Nullable Shared shared;
-    private @Nullable SegmentWriter segment;
+    private volatile @Nullable SegmentWriter segment;
     /** The end that this writer's last append left, and {@link Control.Field#CUTS} at that time. */
     private @Nullable SegmentEnd ownEnd;
 
@@ -101,7 +102,7 @@ public final class LogWriter implements AutoCloseable {
      * Takes a turn, and appends what {@code contribution} puts into the frame. If this throws, nothing was appended,
      * unless the exception says that the outcome is unknown.
      */
-    public SyncPoint append(Contribution contribution) {
+    public synchronized SyncPoint append(Contribution contribution) {
         SyncPoint point = null;
         Patience patience = new Patience(options.timeout());
         try {
@@ -144,6 +145,11 @@ public final class LogWriter implements AutoCloseable {
 
     /** Returns once the log is on disk up to {@code point}, whether by this process's fsync or by another's. */
     public void awaitDurable(SyncPoint point) {
+        awaitDurable(point, true);
+    }
+
+    /** If {@code gathers}, the fsync waits a moment for other writers who are expected to append. */
+    void awaitDurable(SyncPoint point, boolean gathers) {
         Control control = shared().control();
         SharedSync sync = shared().sync();
         Patience patience = new Patience(options.timeout());
@@ -151,7 +157,7 @@ public final class LogWriter implements AutoCloseable {
             while (sync.isPending(point)) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
                     barrier();
-                } else if (((sync.isWorthWaiting() && patience.isYielding()) || !sync.trySync(point, segment))
+                } else if (((gathers && sync.isWorthWaiting() && patience.isYielding()) || !sync.trySync(point, segment))
                         && !patience.pause()) {
                     throw sync.timedOut(patience);
                 }
@@ -173,7 +179,7 @@ public final class LogWriter implements AutoCloseable {
      * Deletes {@code append.lock} because writing has paused. If another writer is in a turn, the file is left for that
      * writer to delete.
      */
-    public void rest() {
+    public synchronized void rest() {
         try {
             if (shared != null) {
                 shared.lock().endBurstUnlessInTurn(guard);
@@ -280,7 +286,7 @@ public final class LogWriter implements AutoCloseable {
             closeSegment();
             try (SegmentReader reader = new SegmentReader(directory.log(), id)) {
                 if (!reader.resumeAt(end.last())
-                        || !(checkedAtOpen || DamageCheck.newestEndsAt(directory, end.last(), witness.getAsLong()))
+                        || !(checkedAtOpen || DamageCheck.newestEndsAt(directory, end, witness.getAsLong()))
                         || !id.hasMetadata(directory.log())) {
                     return false;
                 }
@@ -326,7 +332,7 @@ public final class LogWriter implements AutoCloseable {
                 }
                 Frame frame = builder.finish(control.get(Control.Mark.SYNCED));
                 hold.requireHeld();
-                long zeroedTo = open.reserve(end, frame);
+                long zeroedTo = open.reserve(end, frame, options.durable());
                 control.set(Control.Field.CHANGING, 1);
                 try {
                     SegmentEnd next = open.append(frame, zeroedTo);

@@ -78,7 +78,9 @@ final class SharedSync {
             long startNanos = System.nanoTime();
             control.set(Control.Field.SYNCING, 1);
             try {
-                segment.sync();
+                // The end is stored before the head and read after it, so it covers the head. It is null if it was read
+                // in the middle of an append.
+                segment.syncUpTo(control.end());
             } catch (IOException e) {
                 control.set(Control.Field.SYNC_FAILED, 1);
                 throw e;

@@ -17,7 +17,7 @@ import dev.foldlog.internal.log.transaction.TransactionDecoder;
 import dev.foldlog.internal.log.transaction.TransactionEncoder;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.channels.AsynchronousFileChannel;
+import dev.foldlog.internal.log.disk.Flush;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -47,6 +47,7 @@ class CommitterTest {
     enum Fate {
         DECIDES_ALL,
         DECIDES_ONE,
+        DECIDES_ONE_LARGE,
         DECIDES_NONE,
         FAILS_TO_PREPARE,
         FAILS_TO_DECIDE,
@@ -288,7 +289,9 @@ class CommitterTest {
                     batch.subList(0, fate == Fate.DECIDES_ALL ? batch.size() : fate == Fate.DECIDES_NONE ? 0 : 1);
             // A large value needs more space than is reserved, and so meets the full disk.
             diskIsFull = fate == Fate.FAILS_TO_APPEND;
-            covered.forEach(proposal -> frame.add(put(proposal.number, diskIsFull ? 400_000 : 1)));
+            int valueBytes = diskIsFull ? 2_000_000 : fate == Fate.DECIDES_ONE_LARGE ? Committer.LARGE_FRAME_BYTES : 1;
+            covered.forEach(proposal -> frame.add(put(proposal.number, valueBytes)));
+            boolean failsToReply = fate == Fate.FAILS_TO_REPLY;
             if (fate == Fate.FAILS_TO_DECIDE) {
                 throw new IllegalStateException("cannot decide");
             }
@@ -300,14 +303,19 @@ class CommitterTest {
                 }
 
                 @Override
+                public boolean maySettleLate() {
+                    return true;
+                }
+
+                @Override
                 public void abandon() {
+                    diskIsFull = false;
                     covered.forEach(proposal -> proposal.folded = false);
                 }
 
                 @Override
                 public void settle(@Nullable Throwable failure) {
-                    diskIsFull = false;
-                    if (fate == Fate.FAILS_TO_REPLY) {
+                    if (failsToReply) {
                         throw new IllegalStateException("cannot reply");
                     }
                     covered.forEach(proposal -> proposal.answer(failure));
@@ -325,7 +333,7 @@ class CommitterTest {
     /** Skips fsyncs, which only cost time here. */
     private final class FillableDisk extends Disk {
         @Override
-        public void sync(Path file, AsynchronousFileChannel descriptor) {}
+        public void sync(Path file, Flush flush) {}
 
         @Override
         public void syncDirectory(Path path) {}

@@ -48,6 +48,11 @@ public final class Threads {
         return Executors.newCachedThreadPool(task -> daemon(name, task));
     }
 
+    /** Returns an executor that runs its tasks one after another on a daemon thread, which starts with the first. */
+    public static ExecutorService single(String name) {
+        return Executors.newSingleThreadExecutor(task -> daemon(name, task));
+    }
+
     /** Runs a short task after a delay, on the JDK's shared timer thread, which by itself would hide a failure. */
     public static void after(long delayMillis, Runnable task) {
         CompletableFuture.delayedExecutor(delayMillis, TimeUnit.MILLISECONDS, Threads::survive)

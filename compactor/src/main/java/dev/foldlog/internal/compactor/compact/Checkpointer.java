@@ -51,6 +51,8 @@ final class Checkpointer {
     /** Where the last checkpoint of a long range ends, or 0 if there was none since a publish last became due. */
     private long leaptToSeq;
 
+    private long writtenToSeq;
+
     Checkpointer(LogReader log, Projector projector, Appender writer) {
         this.directory = log.directory();
         this.log = log;
@@ -79,6 +81,11 @@ final class Checkpointer {
         return leaptToSeq > 0 ? leaptToSeq : log.acknowledgedSeq();
     }
 
+    /** Returns where the last checkpoint that this handle wrote ends, or 0. */
+    long writtenToSeq() {
+        return writtenToSeq;
+    }
+
     /** Checkpoints what other handles have appended, if that is much and the publish did not just do so. */
     void afterPublish() {
         if (leaptToSeq == 0) {
@@ -86,7 +93,8 @@ final class Checkpointer {
         }
     }
 
-    private void ifDue() {
+    /** Checkpoints if this handle has appended enough since the last time. */
+    void ifDue() {
         long dueBytes = Projector.checkpointBytes() / 2;
         if (writer.writtenBytes() - checkpointedAtBytes > dueBytes) {
             checkpointedAtBytes = writer.writtenBytes();
@@ -192,6 +200,7 @@ final class Checkpointer {
             disk.rename(temporary(), target);
         }
         projector.trust(target);
+        writtenToSeq = last.seq();
         return last.seq();
     }
 

@@ -61,9 +61,12 @@ public final class Compactor implements AutoCloseable {
         return publishing.now(force ? FileKeeper.Urgency.FORCED : FileKeeper.Urgency.WAITING);
     }
 
-    /** Seals the log and compresses all of it. */
+    /** Seals the log and compresses all of it. It checkpoints first, since a segment is quicker to read. */
     public void archive() {
-        schedule.exclusively(new Archiver(log)::archiveAll);
+        schedule.exclusively(() -> {
+            checkpointer.ifDue();
+            new Archiver(log).archiveAll();
+        });
     }
 
     /** Runs a prune or an erasure. Both delete every checkpoint, so this writes new ones afterwards. */

@@ -68,7 +68,7 @@ final class UpkeepSchedule {
                 writer.allow(HEAD_START_BYTES);
                 orWarn(() -> keeper.takeInEdits(null));
                 orWarn(checkpointer::tick);
-                orWarn(() -> archiver.tick(writer.writtenBytes()));
+                orWarn(() -> archiver.tick(writer.writtenBytes(), checkpointer.writtenToSeq()));
                 orWarn(scrubber::tick);
                 orWarn(this::publishIfDue);
             }
@@ -93,6 +93,8 @@ final class UpkeepSchedule {
     void close() {
         closing.countDown();
         Threads.join(thread);
+        // Otherwise the publish would fold a long tail in private, and the checkpoint after it would do so again.
+        orWarn(checkpointer::ifDue);
         if (publishing != null) {
             orWarn(publishing::atClose);
         }

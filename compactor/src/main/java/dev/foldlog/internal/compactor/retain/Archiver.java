@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 
 /**
  * Decides when sealed segments are archived. Putting that off costs only disk space, so it waits until a burst of
- * writes is over.
+ * writes is over. A stream that lasts is archived as it goes, behind the checkpoints, which then read no archive.
  */
 public final class Archiver {
     private static final long LOOK_NANOS = Duration.ofSeconds(2).toNanos();
@@ -24,11 +24,19 @@ public final class Archiver {
 
     private static final int MOST_WAITING = 16;
 
+    /** More may wait for a checkpoint, which would otherwise have to decompress them again. */
+    private static final int MOST_UNCHECKPOINTED = 32;
+
+    /** Writes that were not quiet at this many looks in a row are a stream, which will not be over soon. */
+    private static final int LOOKS_UNTIL_STREAM = 3;
+
     private final LogReader log;
     private final Archives archives;
     private long nextLookNanos = System.nanoTime() + LOOK_NANOS;
     private long seenBytes = -1;
     private long seenNanos;
+    private int busyLooks;
+    private long archivedForSeq;
 
     public Archiver(LogReader log) {
         this.log = log;
@@ -39,19 +47,28 @@ public final class Archiver {
      * Archives any segments that exceed the number that may wait, and one more if the handle is quiet.
      *
      * @param writtenBytes how much the handle has appended so far
+     * @param checkpointedSeq where the handle's last checkpoint ends
      */
-    public void tick(long writtenBytes) {
+    public void tick(long writtenBytes, long checkpointedSeq) {
+        if (busyLooks >= LOOKS_UNTIL_STREAM && checkpointedSeq != archivedForSeq) {
+            // One segment at a time, so that a publish that falls due does not wait for long.
+            boolean archived =
+                    archiveIf(waiting -> !waiting.isEmpty() && waiting.get(0).lastSeq() <= checkpointedSeq);
+            archivedForSeq = archived ? archivedForSeq : checkpointedSeq;
+        }
         if (System.nanoTime() - nextLookNanos < 0) {
             return;
         }
         double seconds = (System.nanoTime() - seenNanos) / 1e9;
         boolean quiet = seenBytes >= 0 && writtenBytes - seenBytes < QUIET_BYTES_PER_SECOND * seconds;
+        busyLooks = quiet ? 0 : Math.min(busyLooks + 1, LOOKS_UNTIL_STREAM);
         seenNanos = System.nanoTime();
         seenBytes = writtenBytes;
         nextLookNanos = System.nanoTime() + LOOK_NANOS;
         // Under load, only the segments beyond MOST_WAITING are archived, but all of those are.
         for (int surplus = waiting().size() - MOST_WAITING; surplus > 0; surplus--) {
-            archiveIf(waiting -> waiting.size() > MOST_WAITING);
+            archiveIf(waiting -> waiting.size() > MOST_WAITING
+                    && (waiting.get(0).lastSeq() <= checkpointedSeq || waiting.size() > MOST_UNCHECKPOINTED));
         }
         if (quiet && archiveIf(waiting -> !waiting.isEmpty())) {
             nextLookNanos = System.nanoTime();

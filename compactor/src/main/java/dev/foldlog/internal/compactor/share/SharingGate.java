@@ -40,7 +40,7 @@ public final class SharingGate implements CommitGate {
     private long layoutSeq = -1;
     private boolean othersLock;
     private long exclusiveJob;
-    private long lookedNanos = System.nanoTime() - AppendLock.BURST.toNanos();
+    private long lookedNanos = System.nanoTime() - AppendLock.PAUSE.toNanos();
 
     private @Nullable Holds turn;
     private @Nullable JobLock lock;
@@ -91,6 +91,11 @@ public final class SharingGate implements CommitGate {
     }
 
     @Override
+    public boolean needsAfter() {
+        return turn != null;
+    }
+
+    @Override
     public void after() {
         if (turn == null) {
             return;
@@ -111,14 +116,14 @@ public final class SharingGate implements CommitGate {
 
     /**
      * Returns whether the check for edits may be skipped. Without an fsync, a stat would be half the cost of a write,
-     * so in no-sync mode one stat serves a whole burst of writes.
+     * so in no-sync mode one stat serves the writes of 2 ms.
      */
     private boolean hasJustLooked() {
         if (options.durable()) {
             return false;
         }
         long now = System.nanoTime();
-        boolean recent = now - lookedNanos < AppendLock.BURST.toNanos();
+        boolean recent = now - lookedNanos < AppendLock.PAUSE.toNanos();
         lookedNanos = recent ? lookedNanos : now;
         return recent;
     }

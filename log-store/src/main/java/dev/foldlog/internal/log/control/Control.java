@@ -200,7 +200,8 @@ public final class Control {
         store(field.offset, value);
     }
 
-    /** Returns where the log ends, or null if that record is damaged. The caller holds the append guard. */
+    /** Returns where the log ends, or null if that record is damaged. Without the append guard, it is also null while the
+     * record is being changed. */
     public @Nullable SegmentEnd end() {
         byte[] bytes = new byte[SegmentEnd.BYTES + Integer.BYTES];
         map.get(END_AT, bytes);

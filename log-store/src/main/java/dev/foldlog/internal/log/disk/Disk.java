@@ -25,14 +25,13 @@ import java.util.List;
 public class Disk {
     private static final boolean WINDOWS = File.separatorChar == '\\';
 
-    /** Flushes a file through a descriptor that was open while it was written, and so sees its write errors. */
-    public void sync(Path file, AsynchronousFileChannel descriptor) throws IOException {
-        descriptor.force(false);
+    public void sync(Path file, Flush flush) throws IOException {
+        flush.run();
     }
 
     public final void sync(Path file) throws IOException {
         try (AsynchronousFileChannel descriptor = AsynchronousFileChannel.open(file, WINDOWS ? WRITE : READ)) {
-            sync(file, descriptor);
+            sync(file, Flush.of(descriptor));
         }
     }
 

@@ -24,6 +24,10 @@ public final class Machine {
 
     private Machine() {}
 
+    public static boolean isLinux() {
+        return LINUX;
+    }
+
     public static String hostName() {
         return HOST_NAME;
     }

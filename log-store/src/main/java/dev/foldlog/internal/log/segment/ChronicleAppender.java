@@ -17,7 +17,7 @@ final class ChronicleAppender implements AutoCloseable {
      * From this size on, a payload is written through the file's descriptor instead of the map. Each mapped page costs
      * a fault when it is written, and must be write-protected again at the fsync.
      */
-    private static final int LARGE_BYTES = 16 << 10;
+    private static final int LARGE_BYTES = 6 << 10;
 
     private final SingleChronicleQueue queue;
     private final ExcerptAppender appender;

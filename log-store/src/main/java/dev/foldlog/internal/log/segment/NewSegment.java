@@ -59,7 +59,7 @@ public final class NewSegment implements AutoCloseable {
     }
 
     public void append(Frame frame) throws IOException {
-        end = writer.append(frame, writer.reserve(end, frame));
+        end = writer.append(frame, writer.reserve(end, frame, true));
     }
 
     /** Makes the segment part of the log, durably. The rename is the commit point. */
@@ -76,8 +76,8 @@ public final class NewSegment implements AutoCloseable {
         try (NewFile file = new NewFile(disk, temporary.resolve(name), access)) {
             // Each page is written separately, so that the kernel also flushes it separately. Every append changes the
             // first page, and its fsync should not write the neighbours too.
-            for (int done = 0; done < bytes; done += SegmentWriter.PAGE_BYTES) {
-                file.write(new byte[SegmentWriter.PAGE_BYTES]);
+            for (int done = 0; done < bytes; done += Zeros.PAGE_BYTES) {
+                file.write(new byte[Zeros.PAGE_BYTES]);
             }
             file.keep();
         }

@@ -36,8 +36,15 @@ public final class SegmentReader implements FrameSource {
     private byte[] frameBytes = new byte[SMALLEST_READ];
     private long frameOffset;
     private long offset;
+    private final long limit;
 
     public SegmentReader(Path log, SegmentId id) throws IOException {
+        this(log, id, Long.MAX_VALUE);
+    }
+
+    /** Reads the file as if it ended at {@code limit}. */
+    public SegmentReader(Path log, SegmentId id, long limit) throws IOException {
+        this.limit = limit;
         this.id = id;
         this.path = id.file(log);
         path.getFileSystem().provider().checkAccess(path, AccessMode.READ); // To tell "missing" from "denied".
@@ -161,7 +168,10 @@ public final class SegmentReader implements FrameSource {
     /** Brings a range of the file into the window, and returns its index there; or -1 if the file is too short. */
     private int load(long at, int length) throws IOException {
         if (at < windowOffset || at + length > windowOffset + windowLength) {
-            int wanted = Math.max(length, readAhead);
+            if (at + length > limit) {
+                return -1;
+            }
+            int wanted = (int) Math.min(Math.max(length, readAhead), limit - at);
             readAhead = Math.min(LARGEST_READ, readAhead * 2);
             if (wanted > window.length) {
                 window = new byte[wanted];

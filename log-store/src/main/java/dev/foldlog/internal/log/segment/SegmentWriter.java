@@ -1,6 +1,5 @@
 package dev.foldlog.internal.log.segment;
 
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import dev.foldlog.internal.base.bytes.Digests;
@@ -11,7 +10,6 @@ import dev.foldlog.internal.log.frame.Frame;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.MappedByteBuffer;
-import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -24,25 +22,20 @@ public final class SegmentWriter implements AutoCloseable {
     /** Covers what Chronicle uses of its metadata file: the roll cycle, and its own lock. */
     private static final int METADATA_BYTES = 1024;
 
-    static final int PAGE_BYTES = 4096;
-    private static final int ZERO_AHEAD_BYTES = 256 << 10;
-    /**
-     * Zeros are written in short pieces. The kernel caches each write as one unit, and maps that whole unit as soon as
-     * Chronicle touches one word of it.
-     */
-    private static final byte[] ZEROS = new byte[4 * PAGE_BYTES];
-
     private final Disk disk;
     private final SegmentId id;
     private final Path path;
     private final String identity;
     private final RandomAccessFile writing;
-    private final AsynchronousFileChannel syncing;
+    private final SegmentFlushes flushes;
     private final MappedByteBuffer header;
     private final MappedByteBuffer metadata;
     private final Headroom headroom;
+    private final Zeros zeros;
     /** Null until the first append, so that a writer which only syncs never opens the Chronicle queue. */
     private @Nullable ChronicleAppender appender;
+
+    
 
     public SegmentWriter(Disk disk, Path directory, SegmentId id) throws IOException {
         this(disk, directory, id, null);
@@ -57,8 +50,9 @@ public final class SegmentWriter implements AutoCloseable {
         this.headroom = new Headroom(directory);
         this.header = Mappings.map(path, false, 0, HEADER_BYTES);
         this.metadata = Mappings.map(directory.resolve(SegmentId.METADATA_FILE), false, 0, METADATA_BYTES);
-        this.syncing = AsynchronousFileChannel.open(path, WRITE);
+        this.flushes = new SegmentFlushes(path);
         this.writing = new RandomAccessFile(path.toFile(), "rw");
+        this.zeros = new Zeros(disk, path, writing);
     }
 
     public SegmentId id() {
@@ -74,24 +68,9 @@ public final class SegmentWriter implements AutoCloseable {
         return Digests.crc(header.clear()) ^ Digests.crc(metadata.clear());
     }
 
-    /**
-     * Reserves space for a frame by writing zeros, and returns the offset up to which space is reserved. A full disk
-     * thus fails here, with the log unchanged. In a sparse mapped file it would tear a frame or crash the JVM.
-     */
-    public long reserve(SegmentEnd end, Frame frame) throws IOException {
-        long documents = frame.length() / SegmentReader.DOCUMENT_BYTES + 1L;
-        long needed = end.last().endOffset() + frame.length() + Integer.BYTES * documents + 64;
-        long zeroedTo = end.zeroedTo();
-        if (needed > zeroedTo) {
-            // Pages written one by one are flushed one by one, which keeps the fsync of a small commit small.
-            boolean small = frame.length() < ZERO_AHEAD_BYTES / 4;
-            writing.seek(zeroedTo);
-            for (long goal = small ? needed + ZERO_AHEAD_BYTES : needed; zeroedTo < goal; ) {
-                int step = small ? PAGE_BYTES : ZEROS.length;
-                disk.write(path, writing, ZEROS, 0, step);
-                zeroedTo += step;
-            }
-        }
+    /** Reserves space for a frame as {@link Zeros#makeRoom} does, and returns the offset up to which it is reserved. */
+    public long reserve(SegmentEnd end, Frame frame, boolean durable) throws IOException {
+        long zeroedTo = zeros.makeRoom(end, frame.length(), durable);
         headroom.requireForFrame(frame.length());
         return zeroedTo;
     }
@@ -108,13 +87,21 @@ public final class SegmentWriter implements AutoCloseable {
     }
 
     public void sync() throws IOException {
-        disk.sync(path, syncing);
+        disk.sync(path, flushes.whole());
+    }
+
+    /**
+     * Makes the frames up to {@code end} durable, or all frames if that is null. The caller holds the sync guard, and
+     * need not hold the append lock.
+     */
+    public void syncUpTo(@Nullable SegmentEnd end) throws IOException {
+        disk.sync(path, end == null ? flushes.whole() : flushes.upTo(end));
     }
 
     @Override
     public void close() throws IOException {
         try (writing;
-                syncing) {
+                flushes) {
             if (appender != null) {
                 appender.close();
             }

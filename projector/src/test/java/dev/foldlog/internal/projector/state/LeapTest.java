@@ -23,7 +23,7 @@ import dev.foldlog.internal.projector.entry.Position;
 import dev.foldlog.internal.projector.range.RangeLayer;
 import dev.foldlog.internal.projector.state.MapReplay.Write;
 import java.io.IOException;
-import java.nio.channels.AsynchronousFileChannel;
+import dev.foldlog.internal.log.disk.Flush;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -162,7 +162,7 @@ class LeapTest {
     private static LogOptions options(long segmentBytes) {
         Disk unsynced = new Disk() {
             @Override
-            public void sync(Path file, AsynchronousFileChannel descriptor) {}
+            public void sync(Path file, Flush flush) {}
 
             @Override
             public void syncDirectory(Path path) {}

@@ -25,6 +25,11 @@ public interface CommitGate {
         return true;
     }
 
+    /** Returns whether {@link #before} has begun something that {@link #after} must end. */
+    default boolean needsAfter() {
+        return false;
+    }
+
     /** Runs before the replies are sent, whether the commit succeeded or failed. It must not throw. */
     default void after() {}
 }

@@ -1,4 +1,5 @@
 package dev.foldlog.internal.writer.commit;
+import dev.foldlog.internal.log.Committer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -87,12 +88,8 @@ final class StateDecider implements Decider<Proposal<?>> {
 
     @Override
     public void refuse(List<Proposal<?>> batch, Throwable failure) {
-        reply(batch, failure);
-    }
-
-    private void reply(List<Proposal<?>> proposals, @Nullable Throwable failure) {
         gate.after();
-        Proposal.settle(proposals, failure, notifier);
+        Proposal.settle(batch, failure, notifier);
     }
 
     private boolean needsState(List<Proposal<?>> batch) {
@@ -110,6 +107,7 @@ final class StateDecider implements Decider<Proposal<?>> {
         /** Whether the transactions are folded into the projector's state before they are in the log. */
         private final boolean foldsAhead;
 
+        private final boolean gated = gate.needsAfter();
         private int covered;
         private long lastWrittenSeq;
 
@@ -134,6 +132,10 @@ final class StateDecider implements Decider<Proposal<?>> {
                 covered++;
                 if (transaction != null && head != null) {
                     head.add(transaction.events());
+                    // A large transaction ends its frame, so that its fsync runs while the next ones are decided.
+                    if (!gated && transaction.encoded().body().length >= Committer.LARGE_FRAME_BYTES) {
+                        return;
+                    }
                 }
             }
         }
@@ -141,6 +143,11 @@ final class StateDecider implements Decider<Proposal<?>> {
         @Override
         public int covered() {
             return covered;
+        }
+
+        @Override
+        public boolean maySettleLate() {
+            return !gated;
         }
 
         @Override
@@ -155,7 +162,10 @@ final class StateDecider implements Decider<Proposal<?>> {
             if (failure == null && lastWrittenSeq > 0) {
                 acknowledgedSeq = lastWrittenSeq;
             }
-            reply(covered == batch.size() ? batch : batch.subList(0, covered), failure);
+            if (gated) {
+                gate.after();
+            }
+            Proposal.settle(covered == batch.size() ? batch : batch.subList(0, covered), failure, notifier);
         }
     }
 }

@@ -24,7 +24,7 @@ final class QueueItems {
     }
 
     boolean wasReady(Entry old) {
-        return rule == null || rule.keeps(new Document(document.base()).readable(pointer, old));
+        return rule == null || rule.keeps(readableBefore(old));
     }
 
     byte[] value(Entry item) {
@@ -33,7 +33,11 @@ final class QueueItems {
 
     /** Returns the value of an entry from before this transaction. */
     byte[] oldValue(Entry old) {
-        return new Document(document.base()).readable(pointer, old).value();
+        return readableBefore(old).value();
+    }
+
+    private Entry readableBefore(Entry old) {
+        return new Document(document.base()).readable(pointer, old);
     }
 
     /**
@@ -44,6 +48,8 @@ final class QueueItems {
         Entry old = ticket.claimSeq() == document.base().seq() + 1
                 ? null
                 : document.base().get(pointer, item.key());
-        return ticket.isForOtherThan(old == null ? value(item) : oldValue(old));
+        Entry readable = old == null ? document.readable(pointer, item) : readableBefore(old);
+        // A version from before the claim spares computing the value's digest.
+        return readable.version() >= ticket.claimSeq() && ticket.isForOtherThan(readable.value());
     }
 }

@@ -1,0 +1,93 @@
+package dev.foldlog.internal.log.segment;
+import java.nio.channels.AsynchronousFileChannel;
+import java.io.Closeable;
+import java.nio.channels.FileChannel;
+import dev.foldlog.internal.log.disk.Flush;
+import java.io.IOException;
+import dev.foldlog.internal.log.disk.Machine;
+import java.nio.MappedByteBuffer;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.io.UncheckedIOException;
+
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.nio.channels.ClosedChannelException;
+
+/**
+ * Chooses how a segment is flushed. Every append also changes Chronicle's header, on the first page of the file, and
+ * writing that page adds a fifth to the time of a small commit. Nothing in it is needed after a crash: frames are found
+ * without it, and the segment is then never appended to again. So on Linux, where {@code msync} is an
+ * {@code fdatasync} of a range, small commits flush a map of all but that page.
+ *
+ * <p>The holder of the sync guard is the only user.
+ */
+final class SegmentFlushes implements Closeable {
+    /** With less room left, the file is about to outgrow a new map. */
+    private static final int ROOM_WORTH_MAPPING = 64 << 10;
+
+    // Both stay open from before the first append, since only such a descriptor is sure to be told of a write error.
+    private final AsynchronousFileChannel descriptor;
+    private final FileChannel mappable;
+
+    private @Nullable AfterHeader afterHeader;
+
+    private record AfterHeader(MappedByteBuffer map) implements Flush {
+        @Override
+        public void run() throws IOException {
+            try {
+                map.force();
+            } catch (UncheckedIOException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+        }
+
+        @Override
+        public boolean covers(long offset) {
+            return offset >= Zeros.PAGE_BYTES && offset - Zeros.PAGE_BYTES < map.capacity();
+        }
+    }
+
+    SegmentFlushes(Path file) throws IOException {
+        descriptor = AsynchronousFileChannel.open(file, WRITE);
+        try {
+            mappable = FileChannel.open(file, READ, WRITE);
+        } catch (IOException e) {
+            descriptor.close();
+            throw e;
+        }
+    }
+
+    Flush whole() {
+        return Flush.of(descriptor);
+    }
+
+    /** Returns a flush that covers every frame up to {@code end}. */
+    Flush upTo(SegmentEnd end) throws IOException {
+        if (afterHeader != null && afterHeader.covers(end.zeroedTo() - 1)) {
+            return afterHeader;
+        }
+        if (Machine.isLinux()
+                && end.zeroedTo() - end.last().endOffset() >= ROOM_WORTH_MAPPING
+                && !Thread.currentThread().isInterrupted()) {
+            try {
+                // The range is within the file, so this does not extend it.
+                afterHeader = new AfterHeader(mappable.map(
+                        FileChannel.MapMode.READ_WRITE,
+                        Zeros.PAGE_BYTES,
+                        Math.min(mappable.size() - Zeros.PAGE_BYTES, Integer.MAX_VALUE)));
+            } catch (ClosedChannelException interrupted) {
+                // An interrupt closes the channel. The rest of this segment is then flushed whole.
+            }
+        }
+        return whole();
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (mappable) {
+            descriptor.close();
+        }
+    }
+}
