@@ -1,31 +1,31 @@
 package dev.foldlog;
-import dev.foldlog.internal.log.options.LogOptions;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.time.Duration;
-import dev.foldlog.internal.log.lock.Guard;
-import java.util.HashSet;
-import dev.foldlog.internal.log.lock.Holds;
-import dev.foldlog.internal.log.LogReader;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.Set;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.Flush;
+import dev.foldlog.internal.log.lock.Guard;
+import dev.foldlog.internal.log.lock.Holds;
+import dev.foldlog.internal.log.options.LogOptions;
 import dev.foldlog.testing.ChildJvm;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;
-import dev.foldlog.internal.log.disk.Flush;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,7 +54,15 @@ class FsyncTest {
         Programs.require("strace");
         Path trace = directory.resolve("trace");
         List<String> strace = List.of(
-                "strace", "-f", "--seccomp-bpf", "-y", "-z", "-e", "trace=fdatasync,mmap,msync,write", "-o", trace.toString());
+                "strace",
+                "-f",
+                "--seccomp-bpf",
+                "-y",
+                "-z",
+                "-e",
+                "trace=fdatasync,mmap,msync,write",
+                "-o",
+                trace.toString());
         try (ChildJvm child =
                 ChildJvm.startUnder(strace, List.of(), FsyncTest.class, directory.resolve("db.json"), durable)) {
             child.finish();

@@ -1,5 +1,4 @@
 package dev.foldlog;
-import java.util.function.IntPredicate;
 
 import java.util.HashSet;
 import java.util.Map;
@@ -8,6 +7,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A file or directory in two states: as the kernel holds it in memory, and as it is known to be on disk. */

@@ -1,14 +1,13 @@
 package dev.foldlog;
-import java.util.function.IntPredicate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.foldlog.internal.log.disk.AccessTemplate;
 import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.Flush;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import dev.foldlog.internal.log.disk.Flush;
 import java.nio.channels.FileChannel;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**

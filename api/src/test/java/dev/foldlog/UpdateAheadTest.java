@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.disk.Flush;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
-import dev.foldlog.internal.log.disk.Flush;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;

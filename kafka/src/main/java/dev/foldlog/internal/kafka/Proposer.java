@@ -1,4 +1,5 @@
 package dev.foldlog.internal.kafka;
+import java.util.Arrays;
 
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
@@ -24,12 +25,12 @@ import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
 
 /**
- * Writes requests through the topic. It sends one {@link Round} at a time, and replies once the round's message has
- * been read back and accepted. A round is decided and sent again only if it was rejected, so no request is applied
+ * Writes requests through the topic. It sends one {@link Flight} at a time, and replies once its messages have been
+ * read back and accepted. A round is decided and sent again only if it was rejected, so no request is applied
  * twice.
  */
 final class Proposer implements Cluster.Host {
-    private static final int WAITING_BYTES = 8 << 20;
+    private static final int WAITING_BYTES = 12 << 20;
 
     private record Waiting(Proposal<?> proposal, long sinceNanos) {}
 
@@ -141,7 +142,7 @@ final class Proposer implements Cluster.Host {
             } catch (InterruptedException expected) {
                 continue; // Only closing stops this thread.
             }
-            queue.drainTo(taken, 8192 - taken.size());
+            queue.drainTo(taken, 16_384 - taken.size());
             List<Proposal<?>> proposals = takenProposals();
             if (proposals.isEmpty()) {
                 return;
@@ -170,7 +171,7 @@ final class Proposer implements Cluster.Host {
         takenProposals().forEach(proposal -> proposal.fail(failure));
     }
 
-    /** Sends as many of the first proposals as fit in one round, replies to them, and returns them. */
+    /** Sends as many of the first proposals as fit in one flight, replies to them, and returns them. */
     private List<Proposal<?>> propose(List<Proposal<?>> waiting, long sinceNanos) {
         List<Proposal<?>> settled = waiting;
         Throwable failure = null;
@@ -181,7 +182,8 @@ final class Proposer implements Cluster.Host {
             requireLive();
             gate.before();
             long deadline = Math.max(sinceNanos + topic.timeout.toNanos(), lastVerdictNanos + topic.timeout.toNanos());
-            for (long verdict = Verdicts.REJECTED; verdict == Verdicts.REJECTED; ) {
+            List<Proposal<?>> accepted = List.of();
+            while (accepted.isEmpty()) {
                 if (System.nanoTime() - deadline > 0) {
                     throw topic.unreachable(new KafkaException("no proposal got through within the timeout"));
                 }
@@ -191,16 +193,17 @@ final class Proposer implements Cluster.Host {
                 View snapshot = recentWillDo ? projector.recent() : projector.current();
                 long nowMillis = FrameBuilder.timeAfter(
                         link.tip().timeMillis(), log.options().clock().millis());
-                Round round = new Round(snapshot, nowMillis, waiting, link.membership.mostMessageBytes() / 2);
-                settled = round.decided;
-                WriteMessage write = round.message();
-                verdict = topic.explaining(() -> link.send(write, snapshot.seq(), deadline));
-                if (verdict != Verdicts.REJECTED) {
-                    round.acceptedUpTo(verdict);
-                    lastWrittenSeq = write.transactions().isEmpty() ? lastWrittenSeq : verdict;
-                    lastVerdictNanos = System.nanoTime();
+                Flight flight = new Flight(snapshot, nowMillis, waiting, link.membership.mostMessageBytes() / 2);
+                settled = flight.decided();
+                List<WriteMessage> writes = flight.messages();
+                long[] verdicts = topic.explaining(() -> link.send(writes, snapshot.seq(), deadline));
+                accepted = flight.accepted(verdicts);
+                if (!writes.get(0).transactions().isEmpty() && !accepted.isEmpty()) {
+                    lastWrittenSeq = Arrays.stream(verdicts).max().orElseThrow();
                 }
             }
+            settled = accepted;
+            lastVerdictNanos = System.nanoTime();
         } catch (RuntimeException | Error e) {
             failure = e;
         }

@@ -40,6 +40,7 @@ final class Tailer implements AutoCloseable {
     private final ApplierProgress progress;
     private final Continuity continuity;
     private final Chain chain = new Chain();
+    final SentMessages sent = new SentMessages();
     private final Thread thread = Threads.daemon("foldlog-applier", this::run, this::failWaiters);
 
     private volatile @Nullable KafkaConsumer<byte[], byte[]> consumer;
@@ -161,7 +162,7 @@ final class Tailer implements AutoCloseable {
                     progress.advance(applier.settle(message.offset()));
                     throw DiscontinuityException.moved(topic, destination);
                 }
-                WriteMessage write = WriteMessage.decode(message.value(), chain);
+                WriteMessage write = sent.decode(message.value(), chain);
                 Tie tie = Tie.of(message);
                 if (write != null && tie == null && !checkedForUntied) {
                     continuity.require(applier.readTip());

@@ -1,4 +1,6 @@
 package dev.foldlog.internal.kafka;
+import java.util.List;
+import dev.foldlog.internal.kafka.Verdicts.MessageVerdict;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -84,12 +86,14 @@ final class TopicLink implements AutoCloseable {
     }
 
     /**
-     * Sends a write that was decided against the state at {@code seq}, and waits for its verdict. Returns the log's seq
-     * after the write, or {@link Verdicts#REJECTED}.
+     * Sends writes that were decided against the state at {@code seq}, and waits for their verdicts. Returns for each
+     * the log's seq after it, or {@link Verdicts#REJECTED}.
      */
-    long send(WriteMessage write, long seq, long deadlineNanos) {
-        byte[] message = write.encode();
-        if (message.length > membership.mostMessageBytes()) {
+    long[] send(List<WriteMessage> writes, long seq, long deadlineNanos) {
+        List<SentMessages.Sent> messages = writes.stream()
+                .map(write -> new SentMessages.Sent(write.encode(), write))
+                .toList();
+        if (messages.stream().anyMatch(message -> message.bytes().length > membership.mostMessageBytes())) {
             throw tooLarge();
         }
         progress.requireLive();
@@ -100,23 +104,37 @@ final class TopicLink implements AutoCloseable {
         KafkaProducer<byte[], byte[]> sender = producer != null ? producer : topic.producer();
         producer = sender;
         try {
-            long offset = awaitOffset(topic.send(sender, message, known.tie()), deadlineNanos);
-            Predicate<ApplierProgress.Reached> answered =
-                    reached -> reached.offset() > offset && isOf(applier.verdicts.get(offset), message);
-            if (progress.await(answered, deadlineNanos) == null) {
-                throw new TimeoutException("its verdict did not come back");
+            tailer.sent.set(messages);
+            List<CompletableFuture<Long>> offsets = messages.stream()
+                    .map(message -> topic.send(sender, message.bytes(), known.tie()))
+                    .toList();
+            long[] verdicts = new long[messages.size()];
+            for (int i = 0; i < verdicts.length; i++) {
+                long offset = awaitOffset(offsets.get(i), deadlineNanos);
+                verdicts[i] = awaitVerdict(offset, messages.get(i).bytes(), deadlineNanos);
             }
-            Verdicts.MessageVerdict verdict = applier.verdicts.get(offset);
-            if (verdict == null) {
-                throw new TimeoutException("its verdict is no longer known");
-            }
-            return verdict.seq();
+            return verdicts;
         } catch (ExecutionException | TimeoutException | InterruptedException | RuntimeException e) {
             // The producer is closed, so that a message which it still holds cannot arrive after a later write.
             sender.close(Duration.ZERO);
             producer = null;
-            throw failure(e instanceof ExecutionException ? requireNonNull(e.getCause()) : e);
+            throw failure(e instanceof ExecutionException ? requireNonNull(e.getCause()) : e, messages.size() == 1);
+        } finally {
+            tailer.sent.set(List.of());
         }
+    }
+
+    private long awaitVerdict(long offset, byte[] message, long deadlineNanos) throws TimeoutException {
+        Predicate<ApplierProgress.Reached> answered =
+                reached -> reached.offset() > offset && isOf(applier.verdicts.get(offset), message);
+        if (progress.await(answered, deadlineNanos) == null) {
+            throw new TimeoutException("its verdict did not come back");
+        }
+        Verdicts.MessageVerdict verdict = applier.verdicts.get(offset);
+        if (verdict == null) {
+            throw new TimeoutException("its verdict is no longer known");
+        }
+        return verdict.seq();
     }
 
     /**
@@ -142,11 +160,12 @@ final class TopicLink implements AutoCloseable {
         }
     }
 
-    private RuntimeException failure(Throwable cause) {
-        if (cause instanceof RecordTooLargeException) {
+    /** A refusal shows that nothing was written only if its message was sent {@code alone}. */
+    private RuntimeException failure(Throwable cause, boolean alone) {
+        if (alone && cause instanceof RecordTooLargeException) {
             return tooLarge();
         }
-        if (cause instanceof AuthorizationException refusal) {
+        if (alone && cause instanceof AuthorizationException refusal) {
             return topic.unreachable(refusal);
         }
         DiscontinuityException loss =

@@ -217,7 +217,9 @@ public final class Committer<P extends Submission> implements AutoCloseable {
         }
 
         boolean isWorthOverlapping() {
-            return point != null && frameBytes >= LARGE_FRAME_BYTES && requireNonNull(decision).maySettleLate();
+            return point != null
+                    && frameBytes >= LARGE_FRAME_BYTES
+                    && requireNonNull(decision).maySettleLate();
         }
 
         void sync(boolean gathers) {

@@ -1,5 +1,4 @@
 package dev.foldlog.internal.log;
-import dev.foldlog.internal.log.segment.SegmentEnd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,6 +7,7 @@ import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.log.archive.Pieces;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.segment.Bookmark;
+import dev.foldlog.internal.log.segment.SegmentEnd;
 import dev.foldlog.internal.log.segment.SegmentId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,7 +72,8 @@ public final class DamageCheck {
         if (end.endOffset() > AT_OPEN_BYTES) {
             return true;
         }
-        // Whatever lies beyond the zeros is overwritten before it is used. Reading that sparse part would make the kernel
+        // Whatever lies beyond the zeros is overwritten before it is used. Reading that sparse part would make the
+        // kernel
         // cache it in large units, each of which a small commit then flushes whole.
         LogScan scan = LogScan.upTo(claimed.zeroedTo(), directory, 0);
         return scan.last().tip().sameAs(end.tip()) && scan.tornBytes() == 0;

@@ -157,7 +157,8 @@ public final class LogWriter implements AutoCloseable {
             while (sync.isPending(point)) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
                     barrier();
-                } else if (((gathers && sync.isWorthWaiting() && patience.isYielding()) || !sync.trySync(point, segment))
+                } else if (((gathers && sync.isWorthWaiting() && patience.isYielding())
+                                || !sync.trySync(point, segment))
                         && !patience.pause()) {
                     throw sync.timedOut(patience);
                 }

@@ -1,10 +1,11 @@
 package dev.foldlog.internal.log;
+
+import dev.foldlog.internal.base.threads.Threads;
 import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
-import java.util.Queue;
-import dev.foldlog.internal.base.threads.Threads;
 
 /**
  * Waits for the fsyncs of large frames and replies to their callers, in order, on a thread of its own. The committer

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  */
 public final class InOrder<T> implements AutoCloseable {
     /** Each waiting task holds a buffer or two, so their number stays small even on a large machine. */
-    private static final int MOST_TASKS = Math.min(8, Runtime.getRuntime().availableProcessors() + 1);
+    private static final int MOST_TASKS = Math.min(8, 3 * Runtime.getRuntime().availableProcessors());
 
     private final ExecutorService threads;
     private final Queue<CompletableFuture<T>> results = new ArrayDeque<>();

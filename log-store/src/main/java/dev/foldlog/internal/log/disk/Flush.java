@@ -1,7 +1,7 @@
 package dev.foldlog.internal.log.disk;
-import java.nio.channels.AsynchronousFileChannel;
 
 import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
 
 /** The system call that makes a file durable, or the part of it that it {@link #covers}. */
 public interface Flush {

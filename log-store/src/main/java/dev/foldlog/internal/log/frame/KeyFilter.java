@@ -12,7 +12,11 @@ public final class KeyFilter {
 
     /** Returns the hash to search for. Every change of the layout counts as the key {@code $layout}. */
     public static long hash(String key) {
-        long hash = (key.hashCode() + 1L) * 0x9e3779b97f4a7c15L;
+        return spread(key.hashCode());
+    }
+
+    private static long spread(int hashCode) {
+        long hash = (hashCode + 1L) * 0x9e3779b97f4a7c15L;
         return (hash ^ hash >>> 32) * 0xbf58476d1ce4e5b9L;
     }
 
@@ -20,7 +24,7 @@ public final class KeyFilter {
         EventReader events = new EventReader();
         frame.forEachBody((seq, timeMillis, from, to) -> {
             for (events.start(frame.array(), from, to); events.next(); ) {
-                hashes.accept(hash(events.key()));
+                hashes.accept(spread(events.keyHashCode()));
                 if (events.collection().equals(Event.LAYOUT)) {
                     hashes.accept(hash(Event.LAYOUT));
                 }

@@ -1,19 +1,19 @@
 package dev.foldlog.internal.log.segment;
-import java.nio.channels.AsynchronousFileChannel;
-import java.io.Closeable;
-import java.nio.channels.FileChannel;
-import dev.foldlog.internal.log.disk.Flush;
-import java.io.IOException;
-import dev.foldlog.internal.log.disk.Machine;
-import java.nio.MappedByteBuffer;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
 
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.foldlog.internal.log.disk.Flush;
+import dev.foldlog.internal.log.disk.Machine;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses how a segment is flushed. Every append also changes Chronicle's header, on the first page of the file, and

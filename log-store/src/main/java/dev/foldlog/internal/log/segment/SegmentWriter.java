@@ -35,8 +35,6 @@ public final class SegmentWriter implements AutoCloseable {
     /** Null until the first append, so that a writer which only syncs never opens the Chronicle queue. */
     private @Nullable ChronicleAppender appender;
 
-    
-
     public SegmentWriter(Disk disk, Path directory, SegmentId id) throws IOException {
         this(disk, directory, id, null);
     }

@@ -1,8 +1,9 @@
 package dev.foldlog.internal.log.segment;
+
 import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.io.RandomAccessFile;
+import java.nio.file.Path;
 
 /**
  * Writes zeros ahead of a segment's end, so that a full disk fails here, with the log unchanged. In a sparse mapped file

@@ -74,6 +74,17 @@ public final class EventReader {
         return new String(bytes, keyStart, valueStart - keyStart, UTF_8);
     }
 
+    /** Returns the hash code of {@link #key}. For a key in ASCII it makes no string. */
+    public int keyHashCode() {
+        int hash = 0;
+        int highBits = 0;
+        for (int at = keyStart; at < valueStart; at++) {
+            hash = 31 * hash + bytes[at];
+            highBits |= bytes[at];
+        }
+        return highBits < 0 ? key().hashCode() : hash;
+    }
+
     /** Returns where the key's UTF-8 starts in the array. It ends where the value starts. */
     public int keyStart() {
         return keyStart;

@@ -1,16 +1,18 @@
 package dev.foldlog.internal.log.segment;
-import dev.foldlog.internal.log.disk.Disk;
-import java.nio.file.Files;
-import net.jqwik.api.ForAll;
-import java.io.IOException;
-import net.jqwik.api.constraints.IntRange;
-import java.util.List;
-import java.nio.file.Path;
-import net.jqwik.api.Property;
-import java.io.RandomAccessFile;
-import net.jqwik.api.constraints.Size;
-import dev.foldlog.internal.log.transaction.Tip;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.foldlog.internal.log.disk.Disk;
+import dev.foldlog.internal.log.transaction.Tip;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
 
 class ZerosTest {
     private static final int START = 66_000;

@@ -107,6 +107,11 @@ public final class Proposal<R> implements Submission {
         return false;
     }
 
+    /** Returns whether this is a write that was encoded without state, and that still fits the layout. */
+    public boolean isBlind(long layoutSeq) {
+        return blind != null && blind.layoutSeq() == layoutSeq;
+    }
+
     public boolean needsState(long layoutSeq) {
         return blind == null ? !request.operations().isEmpty() || request.id() != null : blind.layoutSeq() != layoutSeq;
     }

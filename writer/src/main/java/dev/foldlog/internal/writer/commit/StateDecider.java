@@ -1,8 +1,8 @@
 package dev.foldlog.internal.writer.commit;
-import dev.foldlog.internal.log.Committer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.foldlog.internal.log.Committer;
 import dev.foldlog.internal.log.Decider;
 import dev.foldlog.internal.log.frame.FrameBuilder;
 import dev.foldlog.internal.projector.state.Projector;

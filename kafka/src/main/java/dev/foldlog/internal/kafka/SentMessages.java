@@ -1,0 +1,27 @@
+package dev.foldlog.internal.kafka;
+import java.util.Arrays;
+import dev.foldlog.internal.log.transaction.Chain;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The messages that this process has on their way, so that reading one back need not hash it again. Thread-safe. */
+final class SentMessages {
+    record Sent(byte[] bytes, WriteMessage write) {}
+
+    private volatile List<Sent> travelling = List.of();
+
+    void set(List<Sent> messages) {
+        travelling = messages;
+    }
+
+    /** Like {@link WriteMessage#decode}. */
+    @Nullable
+    WriteMessage decode(byte @Nullable [] message, Chain chain) {
+        for (Sent sent : travelling) {
+            if (Arrays.equals(sent.bytes, message)) {
+                return sent.write;
+            }
+        }
+        return WriteMessage.decode(message, chain);
+    }
+}
