@@ -296,8 +296,8 @@ public final class Committer<P extends Submission> implements AutoCloseable {
                 if (closed && !busy) {
                     return false;
                 }
-                // A turn that outlasts a pause may be a long wait for the lock. This thread then sleeps until the turn
-                // ends, since waking every 2 ms would take the processor from the lock's holder.
+                // A turn that outlasts a burst may be a long wait for the lock. This thread then sleeps until the turn
+                // ends, since waking for each burst would take the processor from the lock's holder.
                 inBurst &= seenTurns != turns;
                 seenTurns = turns;
                 if (inBurst) {
@@ -316,7 +316,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
     @SuppressWarnings("WaitNotInLoop") // The caller loops.
     private void awaitBurst() {
         try {
-            hasWork.awaitNanos(AppendLock.PAUSE.toNanos());
+            hasWork.awaitNanos(AppendLock.BURST.toNanos());
         } catch (InterruptedException expected) {
             // Only closing stops this thread.
         }

@@ -7,7 +7,6 @@ import dev.foldlog.internal.compactor.merge.Sharing;
 import dev.foldlog.internal.compactor.publish.PublishNotes;
 import dev.foldlog.internal.log.LogReader;
 import dev.foldlog.internal.log.disk.StoreDirectory;
-import dev.foldlog.internal.log.lock.AppendLock;
 import dev.foldlog.internal.log.lock.Guard;
 import dev.foldlog.internal.log.lock.Holds;
 import dev.foldlog.internal.log.lock.JobLock;
@@ -31,6 +30,9 @@ public final class SharingGate implements CommitGate {
     /** After a turn, the lock is left free for as long as the turn took, but no longer than this. */
     private static final Duration LONGEST_REST = Duration.ofMillis(100);
 
+    /** In no-sync mode, one look for edits serves the writes of this long. */
+    private static final long LOOK_LASTS_NANOS = 2_000_000;
+
     private final StoreDirectory directory;
     private final LogReader log;
     private final LogOptions options;
@@ -40,7 +42,7 @@ public final class SharingGate implements CommitGate {
     private long layoutSeq = -1;
     private boolean othersLock;
     private long exclusiveJob;
-    private long lookedNanos = System.nanoTime() - AppendLock.PAUSE.toNanos();
+    private long lookedNanos = System.nanoTime() - LOOK_LASTS_NANOS;
 
     private @Nullable Holds turn;
     private @Nullable JobLock lock;
@@ -115,15 +117,14 @@ public final class SharingGate implements CommitGate {
     }
 
     /**
-     * Returns whether the check for edits may be skipped. Without an fsync, a stat would be half the cost of a write,
-     * so in no-sync mode one stat serves the writes of 2 ms.
+     * Returns whether the check for edits may be skipped. Without an fsync, a stat would be half the cost of a write.
      */
     private boolean hasJustLooked() {
         if (options.durable()) {
             return false;
         }
         long now = System.nanoTime();
-        boolean recent = now - lookedNanos < AppendLock.PAUSE.toNanos();
+        boolean recent = now - lookedNanos < LOOK_LASTS_NANOS;
         lookedNanos = recent ? lookedNanos : now;
         return recent;
     }

@@ -12,14 +12,11 @@ import java.util.function.Consumer;
 
 /**
  * The lock file {@code append.lock}, which exists during every append. Creating it costs more than an append, so one
- * file serves all writers for a <em>burst</em> of up to 10 ms, within which they take turns by the append guard. Callers hold
+ * file serves all writers for a <em>burst</em> of 10 ms, within which they take turns by the append guard. Callers hold
  * that guard.
  */
 public record AppendLock(Path path, Control control, Clock clock, Consumer<String> warnings) {
-    /** A burst ends early once nothing has been written for this long. */
-    public static final Duration PAUSE = Duration.ofMillis(2);
-
-    private static final Duration BURST = Duration.ofMillis(10);
+    public static final Duration BURST = Duration.ofMillis(10);
 
     /** What came of an attempt to create the lock file. */
     public enum Placement {
