@@ -24,9 +24,10 @@ import org.jspecify.annotations.Nullable;
  * round: the {@link Syncer} waits for the fsync and replies, while the next frame is written.
  */
 public final class Committer<P extends Submission> implements AutoCloseable {
-    /** A frame of this size takes about as long to make as to sync. */
+    /** Deciding a transaction of this size takes about as long as an fsync. */
     public static final int LARGE_FRAME_BYTES = 8 << 10;
 
+    private static final int STREAM_FRAME_BYTES = 128 << 10;
     private static final long BATCH_BYTES = 1 << 20;
     private static final long WAITING_BYTES = 3 << 20;
 
@@ -174,7 +175,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
             attempt.append();
             int covered = attempt.covered();
             left = covered == left.size() ? List.of() : left.subList(covered, left.size());
-            if (attempt.isWorthOverlapping() && (!left.isEmpty() || waitingCount > 0 || syncer.isBusy())) {
+            if (attempt.mayOverlap() && (!left.isEmpty() || syncer.isBusy() || isStream(attempt))) {
                 expected = 0;
                 syncer.add(() -> {
                     attempt.sync(false);
@@ -188,6 +189,11 @@ public final class Committer<P extends Submission> implements AutoCloseable {
             }
         }
         return expected;
+    }
+
+    /** Blocking callers make smaller frames. Overlapping would split them into groups, each with an fsync of its own. */
+    private boolean isStream(Attempt attempt) {
+        return waitingCount > 0 && attempt.frameBytes >= STREAM_FRAME_BYTES;
     }
 
     /** One turn at the log for a batch. If it fails before there is a decision, the whole batch fails. */
@@ -216,7 +222,7 @@ public final class Committer<P extends Submission> implements AutoCloseable {
             }
         }
 
-        boolean isWorthOverlapping() {
+        boolean mayOverlap() {
             return point != null
                     && frameBytes >= LARGE_FRAME_BYTES
                     && requireNonNull(decision).maySettleLate();
