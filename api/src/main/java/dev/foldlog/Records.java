@@ -190,7 +190,7 @@ public final class Records<T> extends RecordView<T> {
 
     @Override
     Document reading(@Nullable String key) {
-        return new Document(store.current());
+        return new Document(store.reading(key != null));
     }
 
     /**

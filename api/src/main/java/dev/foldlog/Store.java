@@ -537,6 +537,10 @@ public final class Store implements AutoCloseable {
         return reader.current();
     }
 
+    View reading(boolean oneRecord) {
+        return oneRecord ? reader.currentForOneRecord() : reader.current();
+    }
+
     OpenStore writer() {
         if (writer == null) {
             throw new IllegalStateException("the store was opened read-only");

@@ -1,10 +1,11 @@
 package dev.foldlog.internal.kafka;
+
+import dev.foldlog.error.StoreIoException;
+import dev.foldlog.internal.projector.state.View;
+import dev.foldlog.internal.writer.commit.Proposal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import dev.foldlog.internal.writer.commit.Proposal;
-import dev.foldlog.error.StoreIoException;
-import dev.foldlog.internal.projector.state.View;
 
 /**
  * The {@link Round}s that are sent together, without waiting for the verdict on one before sending the next. There are

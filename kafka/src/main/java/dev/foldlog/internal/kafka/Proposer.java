@@ -1,5 +1,4 @@
 package dev.foldlog.internal.kafka;
-import java.util.Arrays;
 
 import dev.foldlog.error.StoreIoException;
 import dev.foldlog.internal.api.cluster.Cluster;
@@ -15,6 +14,7 @@ import dev.foldlog.internal.writer.commit.Proposal;
 import dev.foldlog.internal.writer.request.Outcome;
 import dev.foldlog.internal.writer.request.Request;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;

@@ -140,7 +140,7 @@ final class Rejoin implements Closeable {
                 if (write.encode().length > link.membership.mostMessageBytes()) {
                     return false;
                 }
-                if (link.send(write, seq, link.deadline()) == Verdicts.REJECTED) {
+                if (link.send(List.of(write), seq, link.deadline())[0] == Verdicts.REJECTED) {
                     break;
                 }
                 layoutSeq = frame.tip().layoutSeq();

@@ -1,6 +1,7 @@
 package dev.foldlog.internal.kafka;
-import java.util.Arrays;
+
 import dev.foldlog.internal.log.transaction.Chain;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

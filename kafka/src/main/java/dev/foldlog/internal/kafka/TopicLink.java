@@ -1,6 +1,4 @@
 package dev.foldlog.internal.kafka;
-import java.util.List;
-import dev.foldlog.internal.kafka.Verdicts.MessageVerdict;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -13,6 +11,7 @@ import dev.foldlog.internal.log.disk.StoreDirectory;
 import dev.foldlog.internal.log.transaction.Tip;
 import dev.foldlog.internal.projector.state.Projector;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

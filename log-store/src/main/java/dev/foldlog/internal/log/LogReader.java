@@ -78,6 +78,19 @@ public final class LogReader {
         return witness.getAsLong();
     }
 
+    /** Returns how many segments and archives lie wholly between two seqs. */
+    public int filesBetween(long afterSeq, long lastSeq) {
+        try {
+            int count = 0;
+            for (Pieces.Piece piece : Pieces.list(directory).live()) {
+                count += piece.id().firstSeq() > afterSeq && piece.lastSeq() <= lastSeq ? 1 : 0;
+            }
+            return count;
+        } catch (IOException e) {
+            throw new StoreIoException("read " + directory.log(), e);
+        }
+    }
+
     /** Returns a new writer of this log, which the caller closes. */
     public LogWriter openWriter() {
         return new LogWriter(directory, options, witness);

@@ -239,13 +239,25 @@ public final class StoreReader implements AutoCloseable {
 
     /** Returns the state after every write acknowledged so far, and every edit of the file. */
     public View current() {
+        return current(false);
+    }
+
+    /** Like {@link #current()}, for a caller who reads one record and then drops the view. */
+    public View currentForOneRecord() {
+        return current(true);
+    }
+
+    private View current(boolean forOneRecord) {
         if (!hasLog()) {
             return Adoption.preview(directory.file(), settings.adopt());
         }
         catchUp();
         long nowNanos = System.nanoTime();
         View edited = edits.unlogged(nowNanos);
-        return edited != null ? edited : projector.current(nowNanos);
+        if (edited != null) {
+            return edited;
+        }
+        return forOneRecord ? projector.currentForOneRecord(nowNanos) : projector.current(nowNanos);
     }
 
     /** Like {@link #current}, but looks at the file however recent the last look was. */

@@ -2,6 +2,7 @@ package dev.foldlog.internal.log.frame;
 
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.log.transaction.EventReader;
+import java.util.Arrays;
 import java.util.function.LongConsumer;
 
 /** A Bloom filter of the keys in one block, with all the bits of a key in one 64-bit word. */
@@ -22,14 +23,23 @@ public final class KeyFilter {
 
     public static void collect(Frame frame, LongConsumer hashes) {
         EventReader events = new EventReader();
-        frame.forEachBody((seq, timeMillis, from, to) -> {
-            for (events.start(frame.array(), from, to); events.next(); ) {
-                hashes.accept(spread(events.keyHashCode()));
-                if (events.collection().equals(Event.LAYOUT)) {
-                    hashes.accept(hash(Event.LAYOUT));
-                }
+        frame.forEachBody((seq, timeMillis, from, to) -> collect(events.start(frame.array(), from, to), hashes));
+    }
+
+    /** Returns whether one of the events that are left has one of these hashes, which are sorted. */
+    public static boolean anyOf(EventReader events, long[] sortedHashes) {
+        boolean[] found = {false};
+        collect(events, hash -> found[0] |= Arrays.binarySearch(sortedHashes, hash) >= 0);
+        return found[0];
+    }
+
+    private static void collect(EventReader events, LongConsumer hashes) {
+        while (events.next()) {
+            hashes.accept(spread(events.keyHashCode()));
+            if (events.collection().equals(Event.LAYOUT)) {
+                hashes.accept(hash(Event.LAYOUT));
             }
-        });
+        }
     }
 
     public static long[] of(long[] hashes) {

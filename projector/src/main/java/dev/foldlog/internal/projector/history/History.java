@@ -8,6 +8,7 @@ import dev.foldlog.internal.log.frame.Frame;
 import dev.foldlog.internal.log.frame.FrameBuilder;
 import dev.foldlog.internal.log.frame.KeyFilter;
 import dev.foldlog.internal.log.transaction.Chain;
+import dev.foldlog.internal.log.transaction.EventReader;
 import dev.foldlog.internal.log.transaction.LoggedTransaction;
 import dev.foldlog.internal.log.transaction.Tip;
 import dev.foldlog.internal.log.transaction.TransactionDecoder;
@@ -33,6 +34,7 @@ public final class History {
     /** Reads transactions in order. Each call goes on where the last one stopped. Not thread-safe. */
     public static final class TransactionReader implements AutoCloseable {
         private final TransactionDecoder decoder = new TransactionDecoder();
+        private final EventReader events = new EventReader();
         private final LogCursor cursor;
         private @Nullable Frame frame;
         private long seq;
@@ -55,7 +57,7 @@ public final class History {
         public TransactionReader onlyForAny(Collection<String> keys) {
             keyHashes = keys.isEmpty()
                     ? null
-                    : keys.stream().mapToLong(KeyFilter::hash).toArray();
+                    : keys.stream().mapToLong(KeyFilter::hash).sorted().toArray();
             return this;
         }
 
@@ -74,7 +76,9 @@ public final class History {
                 current.forEachBody((next, timeMillis, from, to) -> {
                     if (next > seq && next <= lastSeq) {
                         seq = next;
-                        action.accept(decoder.decode(next, timeMillis, current.array(), from, to));
+                        if (keyHashes == null || KeyFilter.anyOf(events.start(current.array(), from, to), keyHashes)) {
+                            action.accept(decoder.decode(next, timeMillis, current.array(), from, to));
+                        }
                     }
                 });
             }
@@ -226,6 +230,13 @@ public final class History {
             }
         }
         return oldSeq + 1;
+    }
+
+    /** Returns false if the layout is known not to have changed after one seq and up to another, which is visible. */
+    public boolean mayChangeLayout(long afterSeq, long seq) {
+        try (LogCursor cursor = log.cursorAfter(seq - 1)) {
+            return cursor.next().tip().layoutSeq() > afterSeq;
+        }
     }
 
     /** Returns a transaction's date. For a pruned transaction, it returns the date of the last one that was pruned. */

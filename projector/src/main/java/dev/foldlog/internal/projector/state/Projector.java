@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * transactions that must be folded first.
  */
 public final class Projector implements AutoCloseable {
+    /** Fewer transactions are quickly replayed, unless they fill a segment. */
+    private static final long SHORTEST_SEARCH = 50_000;
+
     private final LogReader log;
     private final Set<Path> unusable = ConcurrentHashMap.newKeySet();
 
@@ -33,6 +36,7 @@ public final class Projector implements AutoCloseable {
     private @Nullable Fold fold;
     private volatile FoldedState latest = FoldedState.empty();
     private volatile long cuts;
+    private volatile boolean searched;
     private volatile @Nullable RecentLayout recentLayout;
 
     private record RecentLayout(FoldedState of, Layout layout) {}
@@ -104,10 +108,35 @@ public final class Projector implements AutoCloseable {
         }
         try (Replay replay = replayFrom(seq)) {
             FoldedState start = replay.reached();
-            return seq - start.seq() < PastView.SHORTEST_SEARCH
-                    ? new HealingView(this, replay.advanceTo(seq))
-                    : new PastView(new HealingView(this, start), new History(log), seq, () -> at(seq));
+            return isFar(start.seq(), seq)
+                    ? new SearchingView(new HealingView(this, start), new History(log), seq, () -> at(seq))
+                    : new HealingView(this, replay.advanceTo(seq));
         }
+    }
+
+    /**
+     * Like {@link #current(long)}, for reading one record at once. A stream of writes leaves a long tail. If nothing has
+     * been read yet, that tail is searched, so that a command which reads one record never has to fold it.
+     */
+    public View currentForOneRecord(long nowNanos) {
+        if (latest.seq() > 0) {
+            return current(nowNanos);
+        }
+        long seq = log.visibleSeq(nowNanos);
+        withFold(open -> {});
+        FoldedState start = latest;
+        if (start.seq() != start.state().baseSeq() || !isFar(start.seq(), seq) || searched) {
+            return current(nowNanos);
+        }
+        searched = true;
+        return new SearchingView(new HealingView(this, start), new History(log), seq, () -> {
+            View later = current();
+            return seq < log.baseSeq() ? later : at(seq);
+        });
+    }
+
+    private boolean isFar(long fromSeq, long toSeq) {
+        return toSeq - fromSeq >= SHORTEST_SEARCH || (toSeq > fromSeq && log.filesBetween(fromSeq, toSeq) > 0);
     }
 
     /** Returns the state at a seq that is visible. */

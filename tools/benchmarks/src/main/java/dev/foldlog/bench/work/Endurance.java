@@ -2,8 +2,10 @@ package dev.foldlog.bench.work;
 
 import dev.foldlog.Records;
 import dev.foldlog.Store;
+import dev.foldlog.bench.engine.Engine;
 import dev.foldlog.bench.engine.FoldlogEngine;
 import dev.foldlog.bench.engine.Mails;
+import dev.foldlog.bench.engine.ScatteredKeys;
 import dev.foldlog.internal.log.disk.Disk;
 import dev.foldlog.internal.log.disk.StoreDirectory;
 import java.io.IOException;
@@ -12,7 +14,9 @@ import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
@@ -36,6 +40,8 @@ public final class Endurance {
                 "| Minutes | Writes a second | Heap after GC, MB | Mappings | Descriptors | Age of the file, s | Segments |\n|---|--:|--:|--:|--:|--:|--:|");
         try (Store store = Store.open(file)) {
             Records<byte[]> records = store.collection("", byte[].class);
+            ScatteredKeys keys = new ScatteredKeys(1_000_000);
+            Map<String, byte[]> batch = new LinkedHashMap<>();
             CompletableFuture<Long> last = CompletableFuture.completedFuture(1L);
             long count = 0;
             for (int half = 0; half < 2; half++) {
@@ -43,7 +49,11 @@ public final class Endurance {
                 long before = count;
                 for (long end = System.nanoTime() + SECONDS / 2 * 1_000_000_000L; System.nanoTime() < end; ) {
                     for (int i = 0; i < 200_000; i++, count++) {
-                        last = records.putAsync(Mails.key(0, count * 7919 % 1_000_000), mails.get(count));
+                        batch.put(keys.next(), mails.get(count));
+                        if (batch.size() == Engine.BATCH) {
+                            last = records.putAllAsync(batch);
+                            batch.clear();
+                        }
                     }
                     long[] now = resources(file);
                     Arrays.setAll(highest, i -> Math.max(highest[i], now[i]));
@@ -51,8 +61,8 @@ public final class Endurance {
                 System.out.println((half == 0 ? "| 0-5 | " : "| 5-10 | ") + (count - before) / (SECONDS / 2) + " | "
                         + Arrays.stream(highest).mapToObj(Long::toString).collect(Collectors.joining(" | ")) + " |");
             }
-            Row.check(last.join(), count + 1);
-            Row.check(records.size(), 1_000_000);
+            Row.check(last.join(), count / Engine.BATCH + 1);
+            Row.check(records.size(), keys.used());
         }
     }
 

@@ -1,11 +1,12 @@
 package dev.foldlog.bench.work;
-import java.nio.file.Files;
+
 import dev.foldlog.Store;
 import dev.foldlog.StoreOptions;
 import dev.foldlog.bench.engine.FoldlogEngine;
 import dev.foldlog.bench.engine.Kind;
 import dev.foldlog.bench.engine.Mails;
 import dev.foldlog.testing.Brokers;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 

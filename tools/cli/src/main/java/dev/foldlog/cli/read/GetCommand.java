@@ -1,5 +1,6 @@
 package dev.foldlog.cli.read;
 
+import dev.foldlog.RecordView;
 import dev.foldlog.Store;
 import dev.foldlog.Versioned;
 import dev.foldlog.cli.command.CollectionOption;
@@ -36,9 +37,10 @@ public final class GetCommand extends ReadCommand {
 
     @Override
     protected void read(Store store, Terminal terminal) {
-        Versioned<byte[]> record = Points.snapshot(store, at, terminal)
-                .collection(collection.name(), byte[].class)
-                .require(key);
+        RecordView<byte[]> records = at == null
+                ? store.collection(collection.name(), byte[].class)
+                : Points.snapshot(store, at, terminal).collection(collection.name(), byte[].class);
+        Versioned<byte[]> record = records.require(key);
         terminal.printJson(withVersion ? ReplyWriter.record(record) : record.value());
     }
 }

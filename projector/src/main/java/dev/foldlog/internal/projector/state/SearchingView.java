@@ -1,5 +1,6 @@
 package dev.foldlog.internal.projector.state;
 
+import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.log.transaction.Event;
 import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.projector.entry.Position;
@@ -13,11 +14,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A past state that finds each record by searching the log for its key. After a few searches, or for a question about a
+ * A state that finds each record by searching the log for its key. After a few searches, or for a question about a
  * whole collection, one replay is cheaper, and answers from then on.
  */
-final class PastView implements View {
-    static final long SHORTEST_SEARCH = 50_000;
+final class SearchingView implements View {
+
     private static final int MOST_SEARCHES = 6;
 
     private final View start;
@@ -34,7 +35,7 @@ final class PastView implements View {
     private @Nullable View replayed;
     private @Nullable Layout layout;
 
-    PastView(View start, History history, long seq, Supplier<View> replay) {
+    SearchingView(View start, History history, long seq, Supplier<View> replay) {
         this.start = start;
         this.history = history;
         this.seq = seq;
@@ -52,7 +53,11 @@ final class PastView implements View {
         if (replayed != null || (found.size() >= MOST_SEARCHES && !found.containsKey(wanted))) {
             return whole().get(collection, key);
         }
-        return lookUp(found.computeIfAbsent(wanted, this::search), collection, key);
+        try {
+            return lookUp(found.computeIfAbsent(wanted, this::search), collection, key);
+        } catch (NotFoundException prunedMeanwhile) {
+            return whole().get(collection, key);
+        }
     }
 
     private @Nullable Entry lookUp(Map<List<String>, Entry> changes, String collection, String key) {
@@ -62,6 +67,9 @@ final class PastView implements View {
 
     private Map<List<String>, Entry> search(String wanted) {
         Map<List<String>, Entry> changes = new HashMap<>();
+        if (wanted.equals(Event.LAYOUT) && !history.mayChangeLayout(start.seq(), seq)) {
+            return changes;
+        }
         try (History.TransactionReader reader = history.after(start.seq()).onlyFor(wanted)) {
             reader.readTo(seq, transaction -> {
                 for (int i = 0; i < transaction.events().size(); i++) {
