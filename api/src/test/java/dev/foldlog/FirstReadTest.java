@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A handle's first read of one record searches a long tail of the log, and must find what folding it would. */
 class FirstReadTest {
     private static final List<String> COLLECTIONS = List.of("rows", "/nested/map", "/nested", "");
-    private static final List<String> KEYS = List.of("k0", "k1", "schlüssel", "map", "nested");
+    private static final List<String> KEYS = List.of("k0", "$layout", "schlüssel", "map", "nested");
 
     @TempDir
     Path directory;

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -116,6 +117,35 @@ class KafkaStoreTest extends StoreContract {
         assertThat(state.get("count").asInt()).isEqualTo(state.get("counted").size());
         System.out.println(Files.readAllLines(ledger).size() + " acknowledged writes on three hosts");
         awaitAllBrokers();
+    }
+
+    @Test
+    void aStreamThatFillsSeveralMessagesAtOnceStaysInOrderWhileAnotherHostChangesTheLayout() throws Exception {
+        try (Store streaming = open(host("a"), Stores.QUIET);
+                Store other = open(host("b"), Stores.QUIET)) {
+            Records<String> records = streaming.collection("stream", String.class);
+            records.put("first", "");
+            CompletableFuture<Void> disturbing = CompletableFuture.runAsync(() -> {
+                for (int i = 0; i < 15; i++) {
+                    other.collection("new" + i, Integer.class).put("k", i);
+                }
+            });
+            List<CompletableFuture<Long>> writes = new ArrayList<>();
+            for (int i = 0; i < 150; i++) {
+                writes.add(records.putAsync("k" + i, "x".repeat(200_000)));
+            }
+            List<String> told = IntStream.range(0, writes.size())
+                    .mapToObj(i -> "k" + i + "@" + writes.get(i).join())
+                    .toList();
+            disturbing.join();
+
+            List<String> logged = new ArrayList<>();
+            other.history(
+                    HistoryQuery.all().collection("stream").keyPrefix("k"),
+                    change -> logged.add(change.key() + "@" + change.seq()));
+            assertThat(logged).isEqualTo(told);
+            assertThat(other.verify().anchor()).isEqualTo(streaming.anchor());
+        }
     }
 
     @Test

@@ -7,18 +7,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The messages that this process has on their way, so that reading one back need not hash it again. Thread-safe. */
 final class SentMessages {
-    record Sent(byte[] bytes, WriteMessage write) {}
+    record EncodedWrite(byte[] bytes, WriteMessage write) {}
 
-    private volatile List<Sent> travelling = List.of();
+    private volatile List<EncodedWrite> travelling = List.of();
 
-    void set(List<Sent> messages) {
+    void set(List<EncodedWrite> messages) {
         travelling = messages;
     }
 
     /** Like {@link WriteMessage#decode}. */
     @Nullable
     WriteMessage decode(byte @Nullable [] message, Chain chain) {
-        for (Sent sent : travelling) {
+        for (EncodedWrite sent : travelling) {
             if (Arrays.equals(sent.bytes, message)) {
                 return sent.write;
             }

@@ -89,8 +89,8 @@ final class TopicLink implements AutoCloseable {
      * the log's seq after it, or {@link Verdicts#REJECTED}.
      */
     long[] send(List<WriteMessage> writes, long seq, long deadlineNanos) {
-        List<SentMessages.Sent> messages = writes.stream()
-                .map(write -> new SentMessages.Sent(write.encode(), write))
+        List<SentMessages.EncodedWrite> messages = writes.stream()
+                .map(write -> new SentMessages.EncodedWrite(write.encode(), write))
                 .toList();
         if (messages.stream().anyMatch(message -> message.bytes().length > membership.mostMessageBytes())) {
             throw tooLarge();
@@ -109,8 +109,10 @@ final class TopicLink implements AutoCloseable {
                     .toList();
             long[] verdicts = new long[messages.size()];
             for (int i = 0; i < verdicts.length; i++) {
-                long offset = awaitOffset(offsets.get(i), deadlineNanos);
-                verdicts[i] = awaitVerdict(offset, messages.get(i).bytes(), deadlineNanos);
+                // Each verdict renews the time limit.
+                long dueNanos = i == 0 ? deadlineNanos : deadline();
+                verdicts[i] = awaitVerdict(
+                        awaitOffset(offsets.get(i), dueNanos), messages.get(i).bytes(), dueNanos);
             }
             return verdicts;
         } catch (ExecutionException | TimeoutException | InterruptedException | RuntimeException e) {

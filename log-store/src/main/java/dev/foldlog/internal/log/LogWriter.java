@@ -157,6 +157,7 @@ public final class LogWriter implements AutoCloseable {
             while (sync.isPending(point)) {
                 if (control.get(Control.Field.SYNC_FAILED) != 0 || !control.current()) {
                     barrier();
+                    rest();
                 } else if (((gathers && sync.isWorthWaiting() && patience.isYielding())
                                 || !sync.trySync(point, segment))
                         && !patience.pause()) {

@@ -24,13 +24,17 @@ final class Syncer implements AutoCloseable {
 
     /** Queues the step that ends a commit, and blocks while too many are waiting. */
     void add(Runnable syncAndReply) {
-        if (thread == null) {
-            thread = Threads.single("foldlog-syncer");
-        }
         if (waiting.size() == MOST_WAITING) {
             waiting.remove().join();
         }
-        last = CompletableFuture.runAsync(() -> Threads.survive(syncAndReply), thread);
+        try {
+            thread = thread != null ? thread : Threads.single("foldlog-syncer");
+            last = CompletableFuture.runAsync(() -> Threads.survive(syncAndReply), thread);
+        } catch (OutOfMemoryError noThread) {
+            // The frame is in the log, so its callers must be answered all the same.
+            awaitIdle();
+            syncAndReply.run();
+        }
         waiting.add(last);
     }
 

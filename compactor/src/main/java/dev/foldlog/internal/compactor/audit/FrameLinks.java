@@ -19,7 +19,7 @@ final class FrameLinks implements AutoCloseable {
     private static final int LARGEST_HANDED_OVER = 4 << 20;
 
     /** Is given each frame, in order and on the thread that adds them. */
-    interface Follower {
+    interface Receiver {
         /** Takes the next frame.
          *
          * @param plain whether the frame is known to continue the chain, with no event that was erased or is about the
@@ -31,17 +31,17 @@ final class FrameLinks implements AutoCloseable {
     private record Linked(Frame frame, Path file, boolean plain) {}
 
     private final InOrder<Linked> linking = new InOrder<>("foldlog-verifier");
-    private final Follower follower;
+    private final Receiver receiver;
 
-    FrameLinks(Follower follower) {
-        this.follower = follower;
+    FrameLinks(Receiver receiver) {
+        this.receiver = receiver;
     }
 
     /** Adds the frame that claims to follow {@code before}. */
     void add(Tip before, Frame frame, Path file) {
         if (frame.length() < SMALLEST_HANDED_OVER || frame.length() > LARGEST_HANDED_OVER) {
             finish();
-            follower.next(frame, file, false);
+            receiver.next(frame, file, false);
             return;
         }
         Frame copy = new Frame(Arrays.copyOf(frame.array(), frame.length()), frame.length());
@@ -60,7 +60,7 @@ final class FrameLinks implements AutoCloseable {
 
     private void passOn() {
         Linked linked = linking.take();
-        follower.next(linked.frame, linked.file, linked.plain);
+        receiver.next(linked.frame, linked.file, linked.plain);
     }
 
     private static boolean isPlain(Tip before, Frame frame) {

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
-import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -77,8 +76,8 @@ final class SegmentFlushes implements Closeable {
                         FileChannel.MapMode.READ_WRITE,
                         Zeros.PAGE_BYTES,
                         Math.min(mappable.size() - Zeros.PAGE_BYTES, Integer.MAX_VALUE)));
-            } catch (ClosedChannelException interrupted) {
-                // An interrupt closes the channel. The rest of this segment is then flushed whole.
+            } catch (IOException noMap) {
+                // An interrupt has closed the channel, or the process may map no more. Flushing whole needs no map.
             }
         }
         return whole();

@@ -31,7 +31,7 @@ final class RangeScan {
     }
 
     /** An event that waits for its row to be prefetched. The instances are reused. */
-    private static final class Queued {
+    private static final class WaitingWrite {
         int collection;
         int keyStart;
         int valueStart;
@@ -48,7 +48,7 @@ final class RangeScan {
     private final RangeLayer.Below below;
     private final Map<String, Touched> byName = new HashMap<>();
     private final EventReader events = new EventReader();
-    private final Queued[] queue = new Queued[BATCH];
+    private final WaitingWrite[] queue = new WaitingWrite[BATCH];
     private final int[] hashes = new int[BATCH];
     private int queued;
     private @Nullable Touched recent;
@@ -56,7 +56,7 @@ final class RangeScan {
     RangeScan(LogRange range, RangeLayer.Below below) {
         this.range = range;
         this.below = below;
-        Arrays.setAll(queue, i -> new Queued());
+        Arrays.setAll(queue, i -> new WaitingWrite());
     }
 
     /** Adds the next frame, and the place after it. */
@@ -75,7 +75,7 @@ final class RangeScan {
     }
 
     private void enqueue(byte[] bytes, long seq, int index) {
-        Queued write = queue[queued];
+        WaitingWrite write = queue[queued];
         write.collection = touched(events.collection()).number;
         write.keyStart = events.keyStart();
         write.valueStart = events.valueStart();
@@ -108,7 +108,7 @@ final class RangeScan {
         queued = 0;
     }
 
-    private void apply(Queued write, int hash, byte[] bytes) {
+    private void apply(WaitingWrite write, int hash, byte[] bytes) {
         Touched collection = collections.get(write.collection);
         int row = writes.find(hash, write.collection, bytes, write.keyStart, write.valueStart);
         int valueLength = write.valueEnd - write.valueStart;
@@ -129,7 +129,7 @@ final class RangeScan {
     }
 
     /** A delete changes nothing unless its record exists. */
-    private boolean exists(Touched collection, int row, Queued write, byte[] bytes) {
+    private boolean exists(Touched collection, int row, WaitingWrite write, byte[] bytes) {
         if (row != LastWrites.MISSING) {
             return writes.valueLength(row) > 0;
         }

@@ -50,7 +50,9 @@ final class SearchingView implements View {
     @Override
     public synchronized @Nullable Entry get(String collection, String key) {
         String wanted = collection.equals(Event.LAYOUT) ? Event.LAYOUT : key;
-        if (replayed != null || (found.size() >= MOST_SEARCHES && !found.containsKey(wanted))) {
+        // A search for that name is one for the layout, so it would not find a user's record with it as its key.
+        boolean isNamedLikeLayout = key.equals(Event.LAYOUT) && !collection.equals(Event.LAYOUT);
+        if (replayed != null || isNamedLikeLayout || (found.size() >= MOST_SEARCHES && !found.containsKey(wanted))) {
             return whole().get(collection, key);
         }
         try {
