@@ -6,9 +6,7 @@ import dev.foldlog.internal.api.store.Update;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.state.View;
 import dev.foldlog.internal.writer.operation.Delete;
-import dev.foldlog.internal.writer.operation.Get;
 import dev.foldlog.internal.writer.operation.Increment;
 import dev.foldlog.internal.writer.operation.Merge;
 import dev.foldlog.internal.writer.operation.Operation;
@@ -22,8 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -115,12 +111,12 @@ public final class Records<T> extends RecordView<T> {
      *     not certain where that field belongs in the new value
      */
     public T update(String key, UnaryOperator<T> change) {
-        return updated(key, records -> records.update(key, change));
+        return updated(new RecordUpdate<>(target(key), codec, null, change));
     }
 
     /** Like {@link #update(String, UnaryOperator)}, but a missing record starts as {@code initial}. */
     public T update(String key, T initial, UnaryOperator<T> change) {
-        return updated(key, records -> records.update(key, initial, change));
+        return updated(new RecordUpdate<>(target(key), codec, () -> initial, change));
     }
 
     /**
@@ -193,18 +189,10 @@ public final class Records<T> extends RecordView<T> {
         return new Document(store.reading(key != null));
     }
 
-    /**
-     * Runs an update and returns the new value. The value is read back within the transaction, so that it is part of
-     * the stored reply, and a repeat with the same request id returns the same value.
-     */
-    private T updated(String key, Consumer<TransactionRecords<T>> update) {
-        Function<View, List<Operation>> work = store.attempt(options, transaction -> {
-            update.accept(new TransactionRecords<>(transaction, collection, codec));
-            transaction.apply(new Get(target(key)), collection, key);
-        });
-        Outcome outcome =
-                Update.run(store.writer(), store.request(List.of(), options), new Target(collection, key), work);
-        return codec.decode(key, outcome.last(Result.Read.class).value());
+    private T updated(RecordUpdate<T> update) {
+        Target target = update.target();
+        Outcome outcome = Update.run(store.writer(), store.request(List.of(), options), target, update::operationsOn);
+        return codec.decode(target.key(), outcome.last(Result.Read.class).value());
     }
 
     private List<Operation> puts(Map<String, ? extends T> values) {

@@ -142,8 +142,9 @@ public final class Transaction {
      * Applies a put that was computed from the record's value, or from its absence. If the record is a claimed queue
      * item, such a put does not make it run again.
      */
-    void amend(Target target, byte[] value) {
-        apply(new Put(target, value), target.collection(), target.key());
+    void amend(Put put) {
+        Target target = put.target();
+        apply(put, target.collection(), target.key());
         apply(new Amendment(List.of(target), List.of()), target.collection(), target.key());
     }
 

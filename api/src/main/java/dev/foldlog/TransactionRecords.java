@@ -5,7 +5,6 @@ import dev.foldlog.error.NotFoundException;
 import dev.foldlog.internal.api.typed.RecordCodec;
 import dev.foldlog.internal.format.json.Pointer;
 import dev.foldlog.internal.projector.document.Document;
-import dev.foldlog.internal.projector.entry.Entry;
 import dev.foldlog.internal.writer.operation.Delete;
 import dev.foldlog.internal.writer.operation.Increment;
 import dev.foldlog.internal.writer.operation.Merge;
@@ -42,23 +41,17 @@ public final class TransactionRecords<T> extends RecordView<T> {
      * @throws InvalidInputException if it is not certain where such a field belongs in the new value
      */
     public void update(String key, UnaryOperator<T> change) {
-        Entry entry = reading(key).get(collection, key);
-        if (entry == null) {
-            throw target(key).notFound();
-        }
-        // The put is forced, even if the record is a collection with records in it, because the function has seen the
-        // whole value that it replaces.
-        transaction.amend(new Target(collection, key, Target.ANY, true), codec.update(key, entry.value(), change));
+        update(new RecordUpdate<>(target(key), codec, null, change));
     }
 
     /** Like {@link #update(String, UnaryOperator)}, but a missing record starts as {@code initial}. */
     public void update(String key, T initial, UnaryOperator<T> change) {
-        if (contains(key)) {
-            update(key, change);
-        } else {
-            // The function gets a copy of the initial value, because it may change its argument and then be run again.
-            transaction.amend(target(key), codec.encode(change.apply(codec.decode(key, codec.encode(initial)))));
-        }
+        update(new RecordUpdate<>(target(key), codec, () -> initial, change));
+    }
+
+    private void update(RecordUpdate<T> update) {
+        String key = update.target().key();
+        transaction.amend(update.putAfter(reading(key).get(collection, key)));
     }
 
     /** Applies a JSON Merge Patch. */

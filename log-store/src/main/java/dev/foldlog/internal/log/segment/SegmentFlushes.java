@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Chooses how a segment is flushed. Every append also changes Chronicle's header, on the first page of the file, and
  * writing that page adds a fifth to the time of a small commit. Nothing in it is needed after a crash: frames are found
  * without it, and the segment is then never appended to again. So on Linux, where {@code msync} is an
- * {@code fdatasync} of a range, small commits flush a map of all but that page.
+ * {@code fdatasync} of a range, small commits flush only a map of the part that is being filled.
  *
  * <p>The holder of the sync guard is the only user.
  */
@@ -30,9 +30,9 @@ final class SegmentFlushes implements Closeable {
     private final AsynchronousFileChannel descriptor;
     private final FileChannel mappable;
 
-    private @Nullable AfterHeader afterHeader;
+    private @Nullable MappedRange range;
 
-    private record AfterHeader(MappedByteBuffer map) implements Flush {
+    private record MappedRange(long start, MappedByteBuffer map) implements Flush {
         @Override
         public void run() throws IOException {
             try {
@@ -44,7 +44,7 @@ final class SegmentFlushes implements Closeable {
 
         @Override
         public boolean covers(long offset) {
-            return offset >= Zeros.PAGE_BYTES && offset - Zeros.PAGE_BYTES < map.capacity();
+            return offset >= start && offset - start < map.capacity();
         }
     }
 
@@ -62,20 +62,22 @@ final class SegmentFlushes implements Closeable {
         return Flush.of(descriptor);
     }
 
-    /** Returns a flush that covers every frame up to {@code end}. */
-    Flush upTo(SegmentEnd end) throws IOException {
-        if (afterHeader != null && afterHeader.covers(end.zeroedTo() - 1)) {
-            return afterHeader;
+    /**
+     * Returns a flush that makes every frame up to {@code end} durable. The caller runs it, and if it fails, gives the
+     * segment up. So what lies before a new map is on disk by the time that the map is used.
+     */
+    Flush upTo(SegmentEnd end) {
+        if (range != null && range.covers(end.zeroedTo() - 1)) {
+            return range;
         }
+        long start = Zeros.pageOf(end.last().endOffset());
         if (Machine.isLinux()
-                && end.zeroedTo() - end.last().endOffset() >= ROOM_WORTH_MAPPING
+                && end.zeroedTo() - start >= ROOM_WORTH_MAPPING
                 && !Thread.currentThread().isInterrupted()) {
             try {
                 // The range is within the file, so this does not extend it.
-                afterHeader = new AfterHeader(mappable.map(
-                        FileChannel.MapMode.READ_WRITE,
-                        Zeros.PAGE_BYTES,
-                        Math.min(mappable.size() - Zeros.PAGE_BYTES, Integer.MAX_VALUE)));
+                range = new MappedRange(
+                        start, mappable.map(FileChannel.MapMode.READ_WRITE, start, mappable.size() - start));
             } catch (IOException noMap) {
                 // An interrupt has closed the channel, or the process may map no more. Flushing whole needs no map.
             }

@@ -67,7 +67,7 @@ final class Zeros {
         return fill(at, pageOf(needed + AHEAD_BYTES), durable ? PAGE_BYTES : ZEROS.length);
     }
 
-    private static long pageOf(long offset) {
+    static long pageOf(long offset) {
         return offset - offset % PAGE_BYTES;
     }
 

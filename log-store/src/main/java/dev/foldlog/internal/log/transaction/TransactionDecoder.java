@@ -11,10 +11,15 @@ public final class TransactionDecoder {
 
     public LoggedTransaction decode(long seq, long timeMillis, byte[] bytes, int from, int to) {
         Origin origin = origins.read(bytes, new ByteSource(bytes, from, to));
+        return new LoggedTransaction(seq, timeMillis, origin, events(bytes, from, to));
+    }
+
+    /** Returns only the events of a transaction. */
+    public List<Event> events(byte[] bytes, int from, int to) {
         List<Event> events = new ArrayList<>(1);
         for (reader.start(bytes, from, to); reader.next(); ) {
             events.add(reader.event());
         }
-        return new LoggedTransaction(seq, timeMillis, origin, events);
+        return events;
     }
 }

@@ -123,8 +123,7 @@ final class Fold implements Projector.Head, AutoCloseable {
             long afterSeq = foldedSeq;
             frame.forEachBody((seq, timeMillis, from, to) -> {
                 if (seq > afterSeq && seq <= lastSeq) {
-                    group.add(decoder.decode(seq, timeMillis, frame.array(), from, to)
-                            .events());
+                    group.add(decoder.events(frame.array(), from, to));
                     if (group.size() == PREFETCHED_TRANSACTIONS) {
                         state.prefetch(group);
                         group.forEach(this::add);

@@ -42,7 +42,7 @@ public final class QueueUpkeep {
 
     /** Adds the changes to tickets that a transaction's events call for. {@code before} is the state without them. */
     public static void after(DocumentEditor document, View before, long nowMillis) {
-        if (isQueueWorkOnly(document.events(), before)) {
+        if (needNoUpkeep(document.events(), before)) {
             return;
         }
         List<Event> events = List.copyOf(document.events());
@@ -80,24 +80,23 @@ public final class QueueUpkeep {
     }
 
     /**
-     * Returns whether the events only file tickets and delete acknowledged items, as nearly every claim and ack does.
-     * Those need no upkeep, unless the queue lies inside an item of another queue, which the deletion then changes.
+     * Returns whether the events change no layout and no item, other than by deleting an acknowledged one. That is so of
+     * nearly every claim and ack, and of every write that has nothing to do with queues.
      */
-    private static boolean isQueueWorkOnly(List<Event> events, View before) {
+    private static boolean needNoUpkeep(List<Event> events, View before) {
         for (Event event : events) {
-            if (event.hidden() ? event.collection().equals(Event.LAYOUT) : !deletesOutermostItem(event, before)) {
+            if (event.hidden() ? event.collection().equals(Event.LAYOUT) : changesItem(event, before)) {
                 return false;
             }
         }
         return true;
     }
 
-    private static boolean deletesOutermostItem(Event event, View before) {
-        String queue = event.collection();
-        return event.cause() == Cause.ACK
-                && event.kind() == Event.Kind.DELETE
-                && ItemName.holding(queue, event.key(), outer -> !outer.equals(queue) && Ledger.exists(before, outer))
-                        .isEmpty();
+    /** An ack's deletion counts only if its queue lies inside an item of another queue. */
+    private static boolean changesItem(Event event, View before) {
+        boolean acks = event.cause() == Cause.ACK && event.kind() == Event.Kind.DELETE;
+        Predicate<String> counts = queue -> !(acks && queue.equals(event.collection())) && Ledger.exists(before, queue);
+        return !ItemName.holding(event.collection(), event.key(), counts).isEmpty();
     }
 
     /**
