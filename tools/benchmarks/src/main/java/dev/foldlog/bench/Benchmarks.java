@@ -1,6 +1,7 @@
 package dev.foldlog.bench;
 
 import dev.foldlog.bench.work.AuditWork;
+import dev.foldlog.bench.work.Crowd;
 import dev.foldlog.bench.work.Endurance;
 import dev.foldlog.bench.work.Fixture;
 import dev.foldlog.bench.work.Following;
@@ -64,6 +65,7 @@ public final class Benchmarks implements Callable<Integer> {
                         Streams.rows(),
                         PipeImport.rows(),
                         Interfaces.rows(),
+                        Crowd.rows(),
                         HttpWrites.rows(),
                         LargeStores.rows(),
                         QueueWork.rows(),

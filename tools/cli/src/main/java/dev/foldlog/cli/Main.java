@@ -35,6 +35,9 @@ public final class Main {
         // picocli would load converters for JDBC, time and NIO types by reflection on every start.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setProperty("picocli.disable.closures", "true");
+        // Chronicle makes a date format as it starts, which would load the names of a thousand locales. No output uses
+        // one.
+        System.setProperty("java.locale.providers", "SPI");
         if (Boolean.getBoolean("foldlog.rehearse")) {
             Rehearsal.run();
         }

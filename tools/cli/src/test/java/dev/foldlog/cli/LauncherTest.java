@@ -24,6 +24,17 @@ class LauncherTest {
                 .matches(run -> run.err().contains("building"));
     }
 
+    /** They are enough to overload a small machine, where the launcher then lines them up. */
+    @Test
+    void everyCommandOfACrowdGetsItsTurn() throws Exception {
+        Run run = Checkout.shell(directory, """
+                foldlog put db.json n 0
+                for each in $(seq 16); do foldlog increment db.json n '' & done | sort -n | tr '\\n' ' '
+                """);
+
+        assertThat(run).isEqualTo(new Run(0, "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 ", ""));
+    }
+
     @Test
     void itWorksThroughALinkAndUnderTheCLocale() throws Exception {
         Run run = Checkout.shell(directory, """

@@ -4,11 +4,19 @@ import dev.foldlog.error.InvalidInputException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
+import net.openhft.chronicle.bytes.MappedFile;
 import net.openhft.chronicle.bytes.SyncMode;
 import net.openhft.chronicle.core.OS;
+import net.openhft.chronicle.core.time.SystemTimeProvider;
 import net.openhft.chronicle.queue.RollCycles;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
+import net.openhft.chronicle.queue.impl.table.SingleTableBuilder;
+import net.openhft.chronicle.queue.impl.table.SingleTableStore;
+import net.openhft.chronicle.threads.DiskSpaceMonitor;
+import net.openhft.chronicle.wire.BinaryWire;
+import net.openhft.chronicle.wire.DocumentContext;
+import net.openhft.chronicle.wire.SerializationStrategies;
 import net.openhft.chronicle.wire.WireType;
 import net.openhft.chronicle.wire.Wires;
 
@@ -48,6 +56,15 @@ public final class ChronicleRuntime {
                     OS.class,
                     WireType.class,
                     Wires.class,
+                    BinaryWire.class,
+                    DocumentContext.class,
+                    SerializationStrategies.class,
+                    MappedFile.class,
+                    SystemTimeProvider.class,
+                    DiskSpaceMonitor.class,
+                    RollCycles.class,
+                    SingleTableBuilder.class,
+                    SingleTableStore.class,
                     SingleChronicleQueueBuilder.class,
                     SingleChronicleQueue.class)) {
                 Class.forName(type.getName(), true, type.getClassLoader());

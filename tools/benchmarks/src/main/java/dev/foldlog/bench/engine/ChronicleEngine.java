@@ -22,28 +22,9 @@ final class ChronicleEngine implements Engine {
     public Session session() {
         ExcerptAppender appender = queue.createAppender();
         appender.singleThreadedCheckDisabled(true);
-        return new Session() {
-            private int batched;
-
-            @Override
-            public void put(String key, byte[] value) {
-                stream(key, value);
-                flush();
-            }
-
-            @Override
-            public void stream(String key, byte[] value) {
-                appender.writeBytes(bytes -> bytes.writeUtf8(key).write(value));
-                if (++batched == BATCH) {
-                    flush();
-                }
-            }
-
-            @Override
-            public void flush() {
-                appender.sync();
-                batched = 0;
-            }
+        return (key, value) -> {
+            appender.writeBytes(bytes -> bytes.writeUtf8(key).write(value));
+            appender.sync();
         };
     }
 

@@ -4,8 +4,6 @@ import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
@@ -26,37 +24,17 @@ final class RewriteEngine implements Engine {
 
     @Override
     public Session session() {
-        Map<String, JsonNode> batch = new LinkedHashMap<>();
-        return new Session() {
-            @Override
-            public void put(String key, byte[] value) throws IOException {
-                rewrite(Map.of(key, mapper.readTree(value)));
-            }
-
-            @Override
-            public void stream(String key, byte[] value) throws IOException {
-                batch.put(key, mapper.readTree(value));
-                if (batch.size() == BATCH) {
-                    flush();
-                }
-            }
-
-            @Override
-            public void flush() throws IOException {
-                rewrite(batch);
-                batch.clear();
-            }
-        };
+        return (key, value) -> rewrite(key, mapper.readTree(value));
     }
 
-    private void rewrite(Map<String, JsonNode> changes) throws IOException {
+    private void rewrite(String key, JsonNode value) throws IOException {
         Path lock = directory.resolve("lock");
         while (!lock.toFile().createNewFile()) {
             LockSupport.parkNanos(100_000);
         }
         try {
             Path draft = directory.resolve("draft");
-            mapper.writerWithDefaultPrettyPrinter().writeValue(draft, read().setAll(changes));
+            mapper.writerWithDefaultPrettyPrinter().writeValue(draft, read().set(key, value));
             disk.sync(draft);
             disk.rename(draft, file);
             disk.syncDirectory(directory);

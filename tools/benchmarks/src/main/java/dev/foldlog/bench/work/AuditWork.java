@@ -49,9 +49,9 @@ public final class AuditWork {
         Row.Trial replay = once(AuditTask.REBUILD);
         return List.of(
                 Row.of("audit", "Rebuild from 10,000,000 events", Row.TIME, AuditWork::rebuild)
-                        .against("replay from SQLite", 4, timed(AuditTask.SQLITE_REPLAY)),
+                        .against("replay from SQLite", 6, timed(AuditTask.SQLITE_REPLAY)),
                 Row.of("audit", "Verify them", Row.TIME, timed(AuditTask.VERIFY))
-                        .against("replay from SQLite", 2, once(AuditTask.SQLITE_REPLAY)),
+                        .against("replay from SQLite", 3, once(AuditTask.SQLITE_REPLAY)),
                 Row.of("audit", "One key's history", Row.TIME, timed(AuditTask.KEY_HISTORY))
                         .against("a full replay", 10, replay),
                 Row.of("audit", "`get --at` any point", Row.TIME, timed(AuditTask.GET_AT))

@@ -1,13 +1,9 @@
 package dev.foldlog.bench.work;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.foldlog.bench.engine.Engine;
 import dev.foldlog.bench.engine.FoldlogEngine;
 import dev.foldlog.bench.engine.Kind;
 import dev.foldlog.bench.engine.Mails;
-import dev.foldlog.internal.base.bytes.ByteSink;
 import dev.foldlog.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** Measures the command line as users start it: streaming through {@code pipe}, and cold starts. */
+/** Starts the command line as users do, and measures its cold starts. */
 public final class Interfaces {
     static final String LAUNCHER = Path.of("foldlog").toAbsolutePath().toString();
     private static final int STARTS = 5;
@@ -27,8 +23,7 @@ public final class Interfaces {
 
     public static List<Row> rows() {
         List<Row> rows = new ArrayList<>();
-        rows.add(Row.of("pipe", "Streamed durable writes, `pipe`", "writes", Interfaces::pipe)
-                .against("our Java API", 0.6, Writes.streamed(Kind.FOLDLOG, Mails.USUAL_BYTES)));
+
         for (int records : new int[] {10, 1_000_000}) {
             String size = String.format(Locale.ROOT, "%,d records", records);
             rows.add(Row.of("cold", "Cold `get`, " + size, Row.TIME, cold(records, "get", Mails.key(0, 7)))
@@ -75,24 +70,6 @@ public final class Interfaces {
         return Row.Sample.since(start, STARTS);
     }
 
-    /**
-     * Sends one process a warm-up and then the timed stream. The new process starts with a cold JIT compiler, whereas
-     * the Java API that it is compared with runs in this warm JVM.
-     */
-    private static Row.Sample pipe(Path directory, Duration length) throws Exception {
-        Process process = command("pipe", directory)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        long warm = stream(process, 1, Duration.ofSeconds(5));
-        long start = System.nanoTime();
-        long count = stream(process, 0, length);
-        Row.Sample sample = Row.Sample.since(start, count);
-        process.getOutputStream().close();
-        Row.check(process.waitFor(), 0);
-        checkCount(directory, warm + count);
-        return sample;
-    }
-
     static ProcessBuilder command(String name, Path directory) throws IOException {
         return new ProcessBuilder(
                 installed().toString(), name, FoldlogEngine.file(directory).toString());
@@ -102,38 +79,5 @@ public final class Interfaces {
         try (Engine engine = Kind.FOLDLOG.open(directory, true)) {
             Row.check(engine.count(), written);
         }
-    }
-
-    static ByteSink putLine(String key, byte[] value, ByteSink out) {
-        return out.putAscii("{\"op\":\"put\",\"key\":\"")
-                .putAscii(key)
-                .putAscii("\",\"value\":")
-                .put(value)
-                .putAscii("}\n");
-    }
-
-    private static long stream(Process process, int writer, Duration length) throws Exception {
-        Mails mails = new Mails();
-        return Parallel.sum(2, thread -> {
-            long count = 0;
-            if (thread == 0) {
-                ByteSink lines = new ByteSink(1 << 18);
-                for (long end = System.nanoTime() + length.toNanos();
-                        count % Engine.BATCH != 0 || System.nanoTime() < end;
-                        count++) {
-                    putLine(Mails.key(writer, count), mails.get(count), lines).drainIfFull(process.getOutputStream());
-                }
-                // This request marks the end for the reading thread. It fails without loading any state, and its reply
-                // is the first that is not ok.
-                lines.putAscii("{\"op\":\"get\",\"key\":\"the end\",\"at\":0}\n")
-                        .drain(process.getOutputStream());
-                process.getOutputStream().flush();
-            } else {
-                while (requireNonNull(process.inputReader(UTF_8).readLine()).startsWith("{\"ok\":true")) {
-                    Thread.onSpinWait();
-                }
-            }
-            return count;
-        });
     }
 }

@@ -73,7 +73,10 @@ public final class PipeImport {
                 ByteSink lines = new ByteSink(1 << 18);
                 for (int i = 0; i < LINES; i++) {
                     String key = Mails.key(0, i < KEYS ? i * 7919L % KEYS : random.nextInt(KEYS));
-                    Interfaces.putLine(key, mails.get(i), lines).drainIfFull(out);
+                    lines.putAscii("{\"op\":\"put\",\"key\":\"" + key + "\",\"value\":")
+                            .put(mails.get(i))
+                            .putAscii("}\n")
+                            .drainIfFull(out);
                 }
                 lines.drain(out);
             }

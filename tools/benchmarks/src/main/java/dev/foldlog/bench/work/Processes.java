@@ -44,7 +44,7 @@ public final class Processes {
                                 "8 processes, one durable write at a time",
                                 "writes",
                                 kind -> race(kind, Workload.PUT))
-                        .against(Kind.SQLITE, 2)
+                        .against(Kind.SQLITE, 3)
                         .against(Kind.CHRONICLE, 2),
                 Row.ofEngines(
                                 "one-key",

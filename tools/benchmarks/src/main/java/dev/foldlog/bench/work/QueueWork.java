@@ -32,7 +32,7 @@ public final class QueueWork {
                 Row.of("queue", "Enqueue, claim and ack, one at a time", "items", foldlog(1, 1000))
                         .against("SQLite", 2, sqlite(1)),
                 Row.of("queue", "Enqueue, claim and ack, in batches of 100", "items", foldlog(100, 1000))
-                        .against("SQLite", 2, sqlite(100)),
+                        .against("SQLite", 3, sqlite(100)),
                 Row.of("backlog", "The same one at a time, backlog of 1,000,000", "items", foldlog(1, 1_000_000))
                         .against("backlog of 1,000", 0.8, foldlog(1, 1000)));
     }

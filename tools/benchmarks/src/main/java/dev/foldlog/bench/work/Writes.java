@@ -18,7 +18,7 @@ public final class Writes {
                         "writes",
                         kind -> blocking(kind, 16, true, Mails.USUAL_BYTES))
                 .against(Kind.SQLITE, 0)
-                .against(Kind.ROCKSDB, 2)
+                .against(Kind.ROCKSDB, 2.5)
                 .against(Kind.REWRITE, 0));
         rows.add(Row.ofEngines(
                         "single",
@@ -29,15 +29,6 @@ public final class Writes {
                 .against(Kind.ROCKSDB, 0)
                 .against(Kind.REWRITE, 0)
                 .against(Kind.BARE_FILE, 0.9));
-        rows.add(Row.ofEngines(
-                        "streamed",
-                        "Streamed durable writes, Java",
-                        "writes",
-                        kind -> streamed(kind, Mails.USUAL_BYTES))
-                .against(Kind.SQLITE, 3)
-                .against(Kind.ROCKSDB, 2)
-                .against(Kind.CHRONICLE, 1)
-                .against(Kind.REWRITE, 0));
         rows.add(Row.ofEngines(
                         "no-sync",
                         "No-sync, one blocking call at a time",
@@ -52,8 +43,6 @@ public final class Writes {
                             "16 threads, " + size + " records",
                             "writes",
                             kind -> blocking(kind, 16, true, bytes))
-                    .against(Kind.ROCKSDB, 2));
-            rows.add(Row.ofEngines("sizes", "Streamed, " + size + " records", "writes", kind -> streamed(kind, bytes))
                     .against(Kind.ROCKSDB, 2));
         }
         return rows;
@@ -74,26 +63,6 @@ public final class Writes {
                 });
                 Row.Sample sample = Row.Sample.since(start, written);
                 Row.check(engine.count(), written);
-                return sample;
-            }
-        };
-    }
-
-    static Row.Trial streamed(Kind kind, int bytes) {
-        return (directory, length) -> {
-            Mails mails = new Mails(bytes);
-            try (Engine engine = kind.open(directory, true)) {
-                Engine.Session session = engine.session();
-                long start = System.nanoTime();
-                long count = 0;
-                for (long end = start + length.toNanos();
-                        count % Engine.BATCH != 0 || System.nanoTime() < end;
-                        count++) {
-                    session.stream(Mails.key(0, count), mails.get(count));
-                }
-                session.flush();
-                Row.Sample sample = Row.Sample.since(start, count);
-                Row.check(engine.count(), count);
                 return sample;
             }
         };
