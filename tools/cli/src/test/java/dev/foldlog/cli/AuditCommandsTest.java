@@ -2,6 +2,7 @@ package dev.foldlog.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.foldlog.internal.log.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,6 +69,12 @@ class AuditCommandsTest {
         Run.of("rebuild", backup, "--out", file).failed(2, "--force");
         Run.of("restore", backup, file).failed(2, "--force");
         Run.of("restore", backup, file, "--force").failed(0, "db.json.replaced-");
+        assertThat(Disk.list(file.getParent()))
+                .filteredOn(path -> path.getFileName().toString().contains(".replaced-"))
+                .singleElement()
+                .satisfies(aside -> assertThat(aside.resolve(".gitignore")).hasContent("*"));
+        Run.of("prune", file, "--before", "500", "--yes").failed(3, "no seq 500");
+        Run.of("init", file, "--key", "usres=id").failed(0, "there is no usres yet");
         assertThat(file).hasContent(content);
         Run.ok("put", file, "k", "1");
         Run.ok("verify", file, "--anchor", anchor);

@@ -24,15 +24,29 @@ class LauncherTest {
                 .matches(run -> run.err().contains("building"));
     }
 
-    /** They are enough to overload a small machine, where the launcher then lines them up. */
+    /** A stand-in for Java prints what descriptor 9 is open on. A command holds its place in the line through that. */
     @Test
-    void everyCommandOfACrowdGetsItsTurn() throws Exception {
+    void onAnOverloadedMachineAShortWriteLinesUpUnlessThatCouldHarmIt() throws Exception {
+        Programs.require("flock");
         Run run = Checkout.shell(directory, """
                 foldlog put db.json n 0
-                for each in $(seq 16); do foldlog increment db.json n '' & done | sort -n | tr '\\n' ' '
+                mkdir -p stub/bin
+                printf '#!/bin/sh\\nreadlink /proc/self/fd/9 | sed "s|$PWD/||; s|/log$||" | grep . || echo none\\n' >stub/bin/java
+                chmod +x stub/bin/java
+                export JAVA_HOME=$PWD/stub XDG_CACHE_HOME=/dev/null
+                for each in $(seq $((4 * $(getconf _NPROCESSORS_ONLN) + 8))); do
+                    nice -n 19 sh -c 'until [ -e done ] || [ ! -e db.json ]; do :; done' &
+                done
+                sleep 0.3
+                foldlog put db.json n 1
+                foldlog put db.json n 1 9>own.lock
+                foldlog put db.json n @value
+                foldlog put db.json n 1 --timeout 5
+                foldlog get db.json n
+                touch done && wait
                 """);
 
-        assertThat(run).isEqualTo(new Run(0, "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 ", ""));
+        assertThat(run).isEqualTo(new Run(0, "db.json.foldlog\nown.lock\nnone\nnone\nnone\n", ""));
     }
 
     @Test

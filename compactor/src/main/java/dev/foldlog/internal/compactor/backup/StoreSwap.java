@@ -85,6 +85,9 @@ record StoreSwap(StoreDirectory target, LogOptions options) {
         Access access = Access.of(Files.exists(target.file()) ? target.file() : target.path());
         Path aside = unusedName();
         access.createDirectory(aside);
+        // No erasure reaches this copy, so it must not be committed by a `git add -A`.
+        access.createFile(aside.resolve(".gitignore"));
+        Files.writeString(aside.resolve(".gitignore"), "*\n");
         if (!Files.exists(target.restoreMark())) {
             access.createFile(target.restoreMark());
         }

@@ -35,8 +35,9 @@ public final class PruneCommand extends WriteCommand {
         try (Store store = openWithProgress(terminal)) {
             Timeline timeline = store.timeline();
             long prunedSeq = timeline.prunedSeq();
-            if (point.isSeq() && point.seq() > 1) {
-                timeline.require(point.seq() - 1);
+            // The seq after the head is allowed, and prunes everything.
+            if (point.isSeq() && point.seq() > timeline.head() + 1) {
+                timeline.require(point.seq());
             }
             store.prune(point.isSeq() ? point.seq() : timeline.firstSeqToKeep(point.start()), force);
             long now = timeline.prunedSeq();

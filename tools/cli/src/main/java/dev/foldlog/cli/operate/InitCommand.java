@@ -148,6 +148,12 @@ public final class InitCommand extends WriteCommand {
                                         ? file + " already has its log"
                                         : (existed ? "adopted " : "created ") + file);
             }
+            for (String key : keys) {
+                String name = key.substring(0, key.indexOf('='));
+                if (!store.collection(name, byte[].class).exists()) {
+                    terminal.say("there is no " + name + " yet; it gets its key field when it is first written");
+                }
+            }
             for (Status.CollectionInfo collection : store.snapshot().collections()) {
                 if (json) {
                     terminal.print(Descriptions.of(collection));
