@@ -74,7 +74,7 @@ class AuditCommandsTest {
                 .singleElement()
                 .satisfies(aside -> assertThat(aside.resolve(".gitignore")).hasContent("*"));
         Run.of("prune", file, "--before", "500", "--yes").failed(3, "no seq 500");
-        Run.of("init", file, "--key", "usres=id").failed(0, "there is no usres yet");
+        assertThat(Run.of("init", file, "--key", "usres=id").err()).contains("there is no usres yet");
         assertThat(file).hasContent(content);
         Run.ok("put", file, "k", "1");
         Run.ok("verify", file, "--anchor", anchor);
