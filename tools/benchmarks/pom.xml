@@ -12,6 +12,12 @@
   <description>foldlog beside its peers, in one run and at equal durability.</description>
 
   <dependencies>
+    <!-- Kafka's broker would bring an older one than Jackson 3 needs. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.23</version>
+    </dependency>
     <dependency>
       <groupId>dev.foldlog</groupId>
       <artifactId>foldlog-cli</artifactId>
